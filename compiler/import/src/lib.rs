@@ -1,0 +1,1 @@
+//! Reads StableHLO into prim.

@@ -1,0 +1,1 @@
+//! Rewrites prim into the types and operations that a PE has.

@@ -1,0 +1,1 @@
+//! Routes, schedule, memory and code for the PEs.

@@ -1,0 +1,1 @@
+//! Binds a region to the live PEs of a wafer.

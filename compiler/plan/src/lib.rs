@@ -1,0 +1,1 @@
+//! Fuses kernels and gives each tensor a layout.

@@ -1,0 +1,1 @@
+//! A place-and-route compiler for wafer-scale meshes.

@@ -1,0 +1,176 @@
+//! A program on tensors, in static single assignment. Blocks may use the values of the blocks around them.
+
+use std::ops::{Index, IndexMut};
+
+use crate::{Element, Layout, Location, OpKind, Port};
+
+/// A tensor of a [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub u32);
+
+/// No tensor is empty, and none has 2^31 elements along a dimension.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Tensor {
+    pub element: Element,
+    pub shape: Vec<usize>,
+    /// Set by `partition`.
+    pub layout: Option<Layout>,
+    /// Of its tile in SRAM; set by `allocate`.
+    pub address: Option<u32>,
+}
+
+impl Tensor {
+    pub fn new(element: Element, shape: impl Into<Vec<usize>>) -> Self {
+        Self { element, shape: shape.into(), layout: None, address: None }
+    }
+
+    pub fn elements(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// The layout; before `partition`, every PE counts as holding the whole.
+    pub fn spread(&self) -> Layout {
+        self.layout.unwrap_or(Layout::REPLICATED)
+    }
+
+    pub fn tile(&self) -> Vec<usize> {
+        self.spread().tile(&self.shape)
+    }
+
+    /// The bytes of a tile, in whole words.
+    pub fn tile_bytes(&self) -> usize {
+        (self.tile().iter().product::<usize>() * self.element.bytes()).next_multiple_of(4)
+    }
+}
+
+impl std::fmt::Display for Tensor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let dims: Vec<_> = self.shape.iter().map(usize::to_string).collect();
+        write!(f, "{}[{}]", self.element, dims.join(","))
+    }
+}
+
+/// A stretch of SRAM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub address: u32,
+    pub bytes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Op {
+    pub kind: OpKind,
+    pub operands: Vec<Value>,
+    pub results: Vec<Value>,
+    pub location: Location,
+    /// Working memory while it runs; set by `allocate`.
+    pub scratch: Option<Extent>,
+}
+
+impl Op {
+    pub fn blocks(&self) -> Vec<&Block> {
+        match &self.kind {
+            OpKind::While { condition, body } => vec![condition, body],
+            OpKind::Case(blocks) => blocks.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match &mut self.kind {
+            OpKind::While { condition, body } => vec![condition, body],
+            OpKind::Case(blocks) => blocks.iter_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Each use of a value by this op or inside its blocks.
+    pub fn uses(&self) -> Vec<Value> {
+        let inner = self.blocks().into_iter().flat_map(Block::uses);
+        self.operands.iter().copied().chain(inner).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Block {
+    pub params: Vec<Value>,
+    pub ops: Vec<Op>,
+    pub results: Vec<Value>,
+}
+
+impl Block {
+    /// Each use of a value in this block or those inside it.
+    pub fn uses(&self) -> Vec<Value> {
+        self.ops.iter().flat_map(Op::uses).chain(self.results.iter().copied()).collect()
+    }
+
+    /// Visits each op, then those inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Op)) {
+        for op in &self.ops {
+            visit(op);
+            op.blocks().into_iter().for_each(|block| block.walk(visit));
+        }
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Op)) {
+        for op in &mut self.ops {
+            visit(op);
+            op.blocks_mut().into_iter().for_each(|block| block.walk_mut(visit));
+        }
+    }
+}
+
+/// An argument or result of a graph. It stands for the next `planes` parameters or results of the body, each of
+/// the port's resident shape: none if that is empty, two once `legalize` has halved 8-byte elements, else one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Boundary {
+    pub port: Port,
+    pub planes: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Graph {
+    pub name: String,
+    pub location: Location,
+    /// By [`Value`]. Entries that nothing defines any more may remain.
+    pub tensors: Vec<Tensor>,
+    pub body: Block,
+    pub arguments: Vec<Boundary>,
+    pub results: Vec<Boundary>,
+}
+
+impl Graph {
+    pub fn add(&mut self, tensor: Tensor) -> Value {
+        self.tensors.push(tensor);
+        Value(self.tensors.len() as u32 - 1)
+    }
+
+    /// Each parameter of the body, with the port that it belongs to.
+    pub fn argument_planes(&self) -> impl Iterator<Item = (Value, &Port)> {
+        planes(&self.body.params, &self.arguments)
+    }
+
+    /// Each result of the body, with the port that it belongs to.
+    pub fn result_planes(&self) -> impl Iterator<Item = (Value, &Port)> {
+        planes(&self.body.results, &self.results)
+    }
+}
+
+fn planes<'a>(values: &'a [Value], boundaries: &'a [Boundary]) -> impl Iterator<Item = (Value, &'a Port)> {
+    let ports = boundaries.iter().flat_map(|boundary| std::iter::repeat_n(&boundary.port, boundary.planes));
+    values.iter().copied().zip(ports)
+}
+
+impl Index<Value> for Graph {
+    type Output = Tensor;
+
+    fn index(&self, value: Value) -> &Tensor {
+        &self.tensors[value.0 as usize]
+    }
+}
+
+impl IndexMut<Value> for Graph {
+    fn index_mut(&mut self, value: Value) -> &mut Tensor {
+        &mut self.tensors[value.0 as usize]
+    }
+}

@@ -1,0 +1,20 @@
+//! Typed views and builders for the `prim`, `dist` and `fabric` dialects.
+//!
+//! Between passes a program is an MLIR module. A pass reads it into these dense arrays, computes, and writes ops.
+//! This crate does not link MLIR, so the passes build and test in seconds.
+
+mod builder;
+mod diagnostic;
+mod graph;
+mod module;
+mod ops;
+mod scalar;
+
+pub use builder::Builder;
+pub use diagnostic::{Diagnostic, Location};
+pub use graph::{Block, Boundary, Extent, Graph, Op, Tensor, Value};
+pub use module::{Channel, Mesh, Module, Pattern, Program, Stage, Step};
+pub use ops::{Address, Affine, Collective, CollectiveKind, Kernel, Move, OpKind, Piece, Range, Reduction, Start};
+pub use scalar::{Body, Node, Scalar, ScalarOp};
+pub use waferc_fabric::array::{Array, Element, Port, Shards, row_major_strides};
+pub use waferc_fabric::layout::{Axis, Layout, Spread};

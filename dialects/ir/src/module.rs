@@ -1,0 +1,90 @@
+//! A whole module, at any stage, and what the `fabric` dialect adds to it.
+
+use strum::{Display, EnumIter, EnumString};
+use waferc_fabric::artifact::{Constant, Prediction, Resident};
+use waferc_fabric::binding::Binding;
+use waferc_fabric::isa::{Inst, Queue};
+use waferc_fabric::routing::{Direction, QueueSpan, Route, RouteSpan};
+
+use crate::{Graph, Location};
+
+/// The passes, in order. A module records the last that it has been through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, EnumIter)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    Import,
+    Legalize,
+    /// MLIR's own canonicaliser and common-subexpression elimination.
+    Simplify,
+    Fuse,
+    Partition,
+    Place,
+    Route,
+    Schedule,
+    Allocate,
+    Codegen,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Module {
+    pub stage: Stage,
+    /// Until `codegen`.
+    pub graph: Option<Graph>,
+    /// From `partition` on.
+    pub mesh: Option<Mesh>,
+    /// From `codegen` on.
+    pub program: Option<Program>,
+}
+
+/// The region that a program runs on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    /// Width and height.
+    pub size: [usize; 2],
+    /// Set by `place`.
+    pub binding: Option<Binding>,
+    /// Set by `route`.
+    pub channels: Vec<Channel>,
+}
+
+/// Who talks to whom, on every row or every column of the region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Pattern {
+    /// Each PE whose coordinate is a multiple of `stride` sends to the next such PE in a direction.
+    Hop { toward: Direction, stride: usize },
+    /// The first PE of the line sends to all the others.
+    Multicast { toward: Direction },
+}
+
+/// A pattern with its colours and queues.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Channel {
+    pub pattern: Pattern,
+    pub input: Queue,
+    pub output: Queue,
+    pub routes: Vec<RouteSpan>,
+    pub queues: Vec<QueueSpan>,
+}
+
+/// What every PE of the region runs, and the data that it starts and ends with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    pub name: String,
+    pub data_bytes: u32,
+    pub arguments: Vec<Resident>,
+    pub results: Vec<Resident>,
+    pub constants: Vec<Constant>,
+    pub reroutes: Vec<Route>,
+    /// The code, end to end. Targets count instructions from the start of the first step.
+    pub steps: Vec<Step>,
+    pub prediction: Prediction,
+}
+
+/// The instructions that came from one operation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// Its kind, such as `kernel`, `multicast` or `exchange`.
+    pub name: String,
+    pub location: Location,
+    pub code: Vec<Inst>,
+}

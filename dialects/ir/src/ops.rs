@@ -1,0 +1,209 @@
+//! The operations on tensors: those of `prim`, then those that `dist` adds.
+
+use crate::{Array, Axis, Block, Body};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum OpKind {
+    Constant(Array),
+    Kernel(Kernel),
+    /// The operand's elements, in the same row-major order, under the result's shape.
+    Reshape,
+    Move(Move),
+    /// Operands: the table, then the starts. The result's dimensions are the factors; each element is the table's
+    /// at the address, which lies inside the table.
+    Gather(Vec<Address>),
+    /// Operands: N tables, N updates, then the starts. The updates' dimensions are the factors. In their row-major
+    /// order, the tables' elements at each address become `combine(elements, updates)`. A window (all positions
+    /// that share their starts) that reaches outside the tables is skipped whole.
+    Scatter {
+        addresses: Vec<Address>,
+        combine: Body,
+    },
+    /// Both blocks take the loop's state, which the operands start. `condition` yields a rank-0 `Bool`.
+    While {
+        condition: Block,
+        body: Block,
+    },
+    /// The operand, a rank-0 `I32`, picks a block; out of range it picks the last. The blocks take no parameters.
+    Case(Vec<Block>),
+    Collective(Collective),
+
+    /// Copies from the owner along an axis to every PE.
+    Multicast(Axis),
+    /// Brings the blocks that an axis splits to one owner.
+    Collect(Axis),
+    /// Keeps, of what a PE holds, the part that the result's layout gives it. Nothing travels.
+    Narrow,
+    /// Combines partial results along an axis into one owner. `combine` is as in [`Reduction`].
+    ///
+    /// `tree` gives the distance between the PEs of each level's chains: `[1]` is one chain, and `[1, 4]` is a chain
+    /// in each group of four, then a chain of their heads. It is empty until `route` chooses it.
+    Reduce {
+        axis: Axis,
+        combine: Body,
+        tree: Vec<usize>,
+    },
+    /// A move or, with `None`, a reshape, between any two layouts that hold each element once.
+    Exchange(Option<Move>),
+    /// A copy in storage of its own.
+    Copy,
+}
+
+/// For each point of the space that the factors span, reads an element of each operand and applies the body.
+///
+/// The leading factors are the results' dimensions. Any others are reduced.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    pub factors: Vec<usize>,
+    /// For each operand, the index along each of its dimensions, which is always in range.
+    pub reads: Vec<Vec<Affine>>,
+    /// From an element of each operand to an element of each result, or to the terms of the reduction.
+    pub body: Body,
+    pub reduction: Option<Reduction>,
+}
+
+impl Kernel {
+    /// How many factors are the results' dimensions.
+    pub fn rank(&self) -> usize {
+        self.factors.len() - self.reduction.as_ref().map_or(0, |reduction| reduction.factors)
+    }
+}
+
+/// Terms are combined in any grouping, with the identity any number of times. A single add, multiply, min, max,
+/// and, or, or xor may also take them in any order; any other combination takes them in row-major order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reduction {
+    /// How many of the kernel's last factors are reduced; at least one.
+    pub factors: usize,
+    /// The bits of each result's identity.
+    pub identities: Vec<u64>,
+    /// From N earlier and N later values to N.
+    pub combine: Body,
+}
+
+/// `offset` plus each factor's position times its coefficient. Terms are in order of factor, and never zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Affine {
+    pub terms: Vec<(usize, i64)>,
+    pub offset: i64,
+}
+
+impl Affine {
+    pub fn factor(factor: usize) -> Self {
+        Self { terms: vec![(factor, 1)], offset: 0 }
+    }
+
+    pub fn constant(offset: i64) -> Self {
+        Self { terms: Vec::new(), offset }
+    }
+
+    /// Puts a sum of terms into normal form.
+    pub fn sum(terms: impl IntoIterator<Item = (usize, i64)>, offset: i64) -> Self {
+        let mut merged = std::collections::BTreeMap::new();
+        for (factor, coefficient) in terms {
+            *merged.entry(factor).or_insert(0) += coefficient;
+        }
+        Self { terms: merged.into_iter().filter(|&(_, coefficient)| coefficient != 0).collect(), offset }
+    }
+
+    /// The read of a tensor whose dimensions are the first `rank` factors.
+    pub fn identity(rank: usize) -> Vec<Self> {
+        (0..rank).map(Self::factor).collect()
+    }
+
+    pub fn as_factor(&self) -> Option<usize> {
+        match self.terms[..] {
+            [(factor, 1)] if self.offset == 0 => Some(factor),
+            _ => None,
+        }
+    }
+
+    pub fn coefficient(&self, factor: usize) -> i64 {
+        self.terms.iter().find(|term| term.0 == factor).map_or(0, |term| term.1)
+    }
+
+    /// This index with each factor replaced by an index of other factors.
+    #[must_use]
+    pub fn substitute(&self, factors: &[Self]) -> Self {
+        let scaled = |&(factor, by): &(usize, i64)| factors[factor].terms.iter().map(move |&(f, c)| (f, c * by));
+        let offset = self.terms.iter().map(|&(factor, by)| factors[factor].offset * by).sum::<i64>();
+        Self::sum(self.terms.iter().flat_map(scaled), self.offset + offset)
+    }
+}
+
+/// Copies a box of each operand into the result, in order: a slice, pad, concatenation, reversal or update.
+///
+/// Operands have the result's rank and element type. Transposes and broadcasts are kernels that compute nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Move {
+    /// The bits of the elements that no piece covers, if there are any.
+    pub fill: Option<u64>,
+    /// One for each operand.
+    pub pieces: Vec<Piece>,
+}
+
+/// A range for each dimension.
+pub type Piece = Vec<Range>;
+
+/// For `i` below `count`, which is at least 1, index `from + i * from_step` goes to `to + i * to_step`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
+    pub count: usize,
+    pub from: usize,
+    /// Never zero; negative to reverse.
+    pub from_step: i64,
+    pub to: usize,
+    pub to_step: usize,
+}
+
+impl Range {
+    /// Consecutive indices.
+    pub fn new(count: usize, from: usize, to: usize) -> Self {
+        Self { count, from, from_step: 1, to, to_step: 1 }
+    }
+}
+
+/// The index along one dimension of a table: a start that is data, plus a factor's position. Either may be absent.
+///
+/// No two addresses name the same `factor`. If an address has both, no start is read by its `factor`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub start: Option<Start>,
+    pub factor: Option<usize>,
+}
+
+/// An `I32` operand, whose dimensions are these distinct factors. Each start is the next operand, in order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Start {
+    pub factors: Vec<usize>,
+}
+
+/// Communication among devices. Dimension 0 of operands and results is the device; `dim`s count it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Collective {
+    pub kind: CollectiveKind,
+    /// Devices, in groups of equal size, each device once. For `Permute`, pairs of source and target instead; for
+    /// `Broadcast`, devices may be left out.
+    pub groups: Vec<Vec<usize>>,
+}
+
+/// As in StableHLO, on one operand. Devices that receive nothing get zeros.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CollectiveKind {
+    /// The reduction has one result, and `factors` is 1.
+    AllReduce(Reduction),
+    AllGather {
+        dim: usize,
+    },
+    ReduceScatter {
+        dim: usize,
+        reduction: Reduction,
+    },
+    AllToAll {
+        split_dim: usize,
+        concat_dim: usize,
+    },
+    Permute,
+    /// From the first device of each group.
+    Broadcast,
+}

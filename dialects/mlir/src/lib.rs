@@ -1,0 +1,1 @@
+//! The prim, dist and fabric dialects in MLIR.

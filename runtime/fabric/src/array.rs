@@ -1,0 +1,123 @@
+//! Arrays as the host holds them.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString};
+
+/// The type of an array's elements. `Bool` is one byte, 0 or 1; `C64` is an f32 real part, then the imaginary.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, EnumIter,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Element {
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F16,
+    BF16,
+    F32,
+    /// Only converted to or from: the fabric has no arithmetic for it.
+    F64,
+    #[strum(serialize = "complex64")]
+    C64,
+}
+
+impl Element {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Bool | Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 | Self::F16 | Self::BF16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 | Self::C64 => 8,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    pub fn is_integer(self) -> bool {
+        self.is_signed() || self.is_unsigned()
+    }
+}
+
+/// A dense array: row-major, little-endian.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Array {
+    pub element: Element,
+    pub shape: Vec<usize>,
+    pub bytes: Vec<u8>,
+}
+
+impl Array {
+    /// Packs elements given as their bits.
+    pub fn from_bits(element: Element, shape: Vec<usize>, bits: impl IntoIterator<Item = u64>) -> Self {
+        let bytes = bits.into_iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(element.bytes())).collect();
+        Self { element, shape, bytes }
+    }
+
+    /// Each element's bits, zero-extended.
+    pub fn bits(&self) -> impl ExactSizeIterator<Item = u64> + '_ {
+        self.bytes.chunks_exact(self.element.bytes()).map(|chunk| {
+            let mut wide = [0; 8];
+            wide[..chunk.len()].copy_from_slice(chunk);
+            u64::from_le_bytes(wide)
+        })
+    }
+}
+
+/// The distance, in elements, between neighbours along each dimension of a row-major array.
+pub fn row_major_strides(shape: &[usize]) -> Vec<usize> {
+    let mut strides = vec![1; shape.len()];
+    for dim in (1..shape.len()).rev() {
+        strides[dim - 1] = strides[dim] * shape[dim];
+    }
+    strides
+}
+
+/// An argument or result of a program, as its caller sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Port {
+    pub name: String,
+    pub element: Element,
+    pub shape: Vec<usize>,
+    /// Set where the array is divided among devices.
+    pub shards: Option<Shards>,
+    /// An argument that stays resident between calls: it may be replicated, and is never overwritten.
+    pub weight: bool,
+}
+
+impl Port {
+    /// The shape in which the fabric holds it: its own, or the device count followed by a shard's shape.
+    pub fn resident_shape(&self) -> Vec<usize> {
+        let Some(shards) = &self.shards else { return self.shape.clone() };
+        let pieces = |axes: &Vec<usize>| axes.iter().map(|&axis| shards.mesh[axis]).product::<usize>();
+        let shard = self.shape.iter().zip(&shards.dims).map(|(size, axes)| size / pieces(axes));
+        [shards.mesh.iter().product()].into_iter().chain(shard).collect()
+    }
+}
+
+/// How an array is divided evenly among the devices of a mesh, which are numbered in row-major order.
+///
+/// Along a mesh axis that no dimension names, only the devices at position 0 are loaded or read back: the fabric
+/// makes the other copies.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Shards {
+    /// The size of each mesh axis.
+    pub mesh: Vec<usize>,
+    /// For each dimension of the array, the mesh axes that divide it, major first.
+    pub dims: Vec<Vec<usize>>,
+}

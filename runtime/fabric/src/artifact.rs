@@ -1,0 +1,84 @@
+//! The artifact: all that the runtime reads. A logical program, bound to one wafer.
+
+use serde::{Deserialize, Serialize};
+
+use crate::array::{Array, Port};
+use crate::binding::Binding;
+use crate::layout::Layout;
+use crate::routing::{QueueSpan, Route, RouteSpan};
+use crate::target::Target;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Artifact {
+    pub name: String,
+    pub target: Target,
+    pub regions: Vec<Region>,
+    pub arguments: Vec<Resident>,
+    pub results: Vec<Resident>,
+    pub prediction: Prediction,
+}
+
+/// A rectangle of PEs that all run one program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Region {
+    pub width: u32,
+    pub height: u32,
+    pub binding: Binding,
+    pub routes: Vec<RouteSpan>,
+    pub queues: Vec<QueueSpan>,
+    /// What `Reroute` instructions choose from. The table lies in SRAM, with the code.
+    pub reroutes: Vec<Route>,
+    /// Data lies in SRAM from address 0 up to here, and starts as zeros. Code follows, out of programs' reach.
+    pub data_bytes: u32,
+    /// The encoded program. Every core starts at its first instruction.
+    pub code: Vec<u32>,
+    pub constants: Vec<Constant>,
+    /// Where the code came from, in order of `first`.
+    pub origins: Vec<Origin>,
+}
+
+/// Where the tiles of a tensor lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Storage {
+    pub layout: Layout,
+    pub address: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Constant {
+    pub array: Array,
+    pub storage: Storage,
+}
+
+/// An argument or result, and where the host loads or reads it. Only weights are replicated.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resident {
+    pub port: Port,
+    pub region: u32,
+    /// One tensor of the port's resident shape; none if it is empty; two for 8-byte elements, which hold the first
+    /// and the second four bytes of each.
+    pub planes: Vec<Storage>,
+}
+
+/// The source of the instructions from index `first` up to the next origin.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub first: u32,
+    /// The kind of step, such as `kernel`, `multicast` or `exchange`.
+    pub step: String,
+    /// The operation in the user's program.
+    pub op: String,
+    pub file: String,
+    pub line: u32,
+}
+
+/// What the compiler expects. No simulated figure is derived from it but the share of peak, which uses the counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Prediction {
+    pub cycles: u64,
+    /// The program's floating-point operations, a multiply-add as two.
+    pub flops: u64,
+    /// How often the general exchange is used, and its part of `cycles`.
+    pub exchanges: u64,
+    pub exchange_cycles: u64,
+}

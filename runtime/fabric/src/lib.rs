@@ -1,0 +1,11 @@
+//! The machine: targets, instruction set, defect maps and the artifact format.
+//!
+//! This crate knows nothing of graphs, of MLIR or of how programs are simulated.
+
+pub mod array;
+pub mod artifact;
+pub mod binding;
+pub mod isa;
+pub mod layout;
+pub mod routing;
+pub mod target;

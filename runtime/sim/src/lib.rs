@@ -1,0 +1,1 @@
+//! Executes an artifact, cycle by cycle.

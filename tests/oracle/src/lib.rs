@@ -1,0 +1,1 @@
+//! The reference interpreter of prim, and random programs to hold against it.
