@@ -1,1 +1,28 @@
-//! The reference interpreter of prim, and random programs to hold against it.
+//! The reference interpreter of `prim`, and random programs to hold against it.
+//!
+//! The interpreter is the oracle, and never a back end. It shares no arithmetic with the compiler or the simulator.
+
+mod collective;
+mod interpreter;
+pub mod number;
+mod ports;
+pub mod scalar;
+mod space;
+
+pub use interpreter::interpret;
+use waferc_ir::{Element, Location, ScalarOp};
+
+/// Why a graph has no results.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Input(String),
+    #[error("{0} is not defined on {1}")]
+    Undefined(ScalarOp, Element),
+    #[error("{0}: an index is out of range, or a move leaves an element unset")]
+    OutOfRange(Location),
+    #[error("{0}: the loop is still going after {trips} trips", trips = interpreter::MOST_TRIPS)]
+    Endless(Location),
+    #[error("{0}: not an operation of prim")]
+    NotPrim(Location),
+}
