@@ -1,11 +1,17 @@
 //! The artifact: all that the runtime reads. A logical program, bound to one wafer.
 
+mod file;
+mod validate;
+
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::file::ArtifactError;
 use crate::array::{Array, Port};
 use crate::binding::Binding;
 use crate::layout::Layout;
-use crate::routing::{QueueSpan, Route, RouteSpan};
+use crate::routing::{Color, QueueSpan, Route, RouteSpan};
 use crate::target::Target;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +41,34 @@ pub struct Region {
     pub constants: Vec<Constant>,
     /// Where the code came from, in order of `first`.
     pub origins: Vec<Origin>,
+}
+
+impl Region {
+    /// Width and height.
+    pub fn size(&self) -> [usize; 2] {
+        [self.width as usize, self.height as usize]
+    }
+
+    /// The bytes of code, and of the table of reroutes: a word for each route's positions, and three for a filter.
+    pub fn code_bytes(&self) -> u64 {
+        let words = |route: &Route| route.positions.len().div_ceil(4) + if route.filter.is_some() { 3 } else { 0 };
+        4 * (self.code.len() + self.reroutes.iter().map(words).sum::<usize>()) as u64
+    }
+
+    /// All the SRAM that each PE needs.
+    pub fn sram_bytes(&self) -> u64 {
+        u64::from(self.data_bytes).next_multiple_of(4) + self.code_bytes()
+    }
+
+    /// The colours that some router starts with a route for, in order.
+    pub fn colors(&self) -> Vec<Color> {
+        self.routes.iter().map(|span| span.color).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Where the instruction at this index came from.
+    pub fn origin(&self, instruction: u32) -> Option<&Origin> {
+        self.origins[..self.origins.partition_point(|origin| origin.first <= instruction)].last()
+    }
 }
 
 /// Where the tiles of a tensor lie.

@@ -1,9 +1,10 @@
 //! The instruction set of a core: a scalar register machine, plus vector instructions over streams.
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString};
+use strum::{Display, EnumIter, EnumString, FromRepr};
 
 use crate::layout::Axis;
+use crate::routing::Flow;
 
 /// A 32-bit scalar register. A narrower value lies in its low bits: signed integers sign-extended, others
 /// zero-extended.
@@ -19,7 +20,7 @@ pub struct Desc(pub u8);
 pub struct Queue(pub u8);
 
 /// The type on which a lane operation works.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter, FromRepr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Lane {
     F32,
@@ -34,6 +35,7 @@ pub enum Lane {
 }
 
 impl Lane {
+    #[inline(always)]
     pub fn bytes(self) -> usize {
         match self {
             Self::F32 | Self::I32 | Self::U32 => 4,
@@ -44,7 +46,7 @@ impl Lane {
 }
 
 /// A lane operation. None faults: integers wrap, and floats follow IEEE 754, rounding to nearest even.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter, FromRepr)]
 #[strum(serialize_all = "lowercase")]
 pub enum LaneOp {
     Move,
@@ -151,7 +153,7 @@ pub enum Field {
 }
 
 /// A comparison of 32-bit integers: signed, but for `Below` and `NotBelow`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter, FromRepr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Condition {
     Eq,
@@ -162,6 +164,22 @@ pub enum Condition {
     Ge,
     Below,
     NotBelow,
+}
+
+impl Condition {
+    #[inline(always)]
+    pub fn holds(self, a: u32, b: u32) -> bool {
+        match self {
+            Self::Eq => a == b,
+            Self::Ne => a != b,
+            Self::Lt => (a as i32) < b as i32,
+            Self::Le => a as i32 <= b as i32,
+            Self::Gt => a as i32 > b as i32,
+            Self::Ge => a as i32 >= b as i32,
+            Self::Below => a < b,
+            Self::NotBelow => a >= b,
+        }
+    }
 }
 
 /// An instruction. A `target` is an index into the program's list of instructions.
@@ -311,6 +329,33 @@ impl<R: Copy> Inst<R> {
             Self::BindOutput { queue, color } => Inst::BindOutput { queue, color: color.map(f) },
             Self::Reroute { color, route } => Inst::Reroute { color: color.map(f), route: route.map(f) },
             Self::Halt => Inst::Halt,
+        }
+    }
+}
+
+impl Inst {
+    /// The descriptors that the instruction names.
+    pub fn descriptors(self) -> impl Iterator<Item = Desc> {
+        let places = match self {
+            Self::Open { desc, .. } | Self::Describe { desc, .. } => [Some(Place::Stream(desc)), None, None, None],
+            Self::Vector { dst, sources: [a, b, c], .. } => [Some(dst), a, b, c],
+            _ => [None; 4],
+        };
+        places.into_iter().filter_map(|place| if let Place::Stream(desc) = place? { Some(desc) } else { None })
+    }
+
+    /// The queue that the instruction names.
+    pub fn queue(self) -> Option<(Flow, Queue)> {
+        match self {
+            Self::Open { stream: Stream::Input { queue, .. }, .. }
+            | Self::Receive { queue, .. }
+            | Self::BindInput { queue, .. } => Some((Flow::Input, queue)),
+            Self::Open { stream: Stream::Output { queue, .. }, .. }
+            | Self::Send { queue, .. }
+            | Self::Control { queue }
+            | Self::Advance { queue }
+            | Self::BindOutput { queue, .. } => Some((Flow::Output, queue)),
+            _ => None,
         }
     }
 }

@@ -4,8 +4,13 @@
 
 pub mod array;
 pub mod artifact;
+pub mod assembly;
 pub mod binding;
+pub mod defects;
+pub mod encoding;
 pub mod isa;
+mod lanes;
 pub mod layout;
 pub mod routing;
 pub mod target;
+pub mod text;

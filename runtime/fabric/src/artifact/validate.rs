@@ -1,0 +1,248 @@
+//! What an artifact must satisfy before anything indexes by its numbers. Nothing here visits each PE.
+
+use super::{Artifact, ArtifactError, Region, Resident, Storage};
+use crate::array::Port;
+use crate::encoding::decode;
+use crate::isa::{Inst, Operand, Queue};
+use crate::layout::{Axis, Spread};
+use crate::routing::{Area, Color, Flow, Route};
+use crate::target::{MAX_SIDE, Target};
+
+/// The most elements in one array. It keeps every size and offset far from overflow.
+const MAX_ELEMENTS: usize = 1 << 40;
+
+type Checked = Result<(), String>;
+
+macro_rules! require {
+    ($holds:expr, $($message:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+impl Artifact {
+    /// Checks that the artifact is well formed, and keeps within its target and the rules for arguments and results.
+    pub fn validate(&self) -> Result<(), ArtifactError> {
+        self.check().map_err(ArtifactError::Invalid)
+    }
+
+    fn check(&self) -> Checked {
+        self.target.validate().map_err(|error| format!("the target's {error}"))?;
+        for (index, region) in self.regions.iter().enumerate() {
+            region.check(&self.target).map_err(|problem| format!("region {index}: {problem}"))?;
+        }
+        for (role, residents) in [("argument", &self.arguments), ("result", &self.results)] {
+            for resident in residents {
+                self.check_resident(resident, role == "argument" && resident.port.weight)
+                    .map_err(|problem| format!("{role} `{}` {problem}", resident.port.name))?;
+            }
+        }
+        self.check_results_lie_apart()
+    }
+
+    fn check_resident(&self, resident: &Resident, may_be_copied: bool) -> Checked {
+        let Resident { port, region, planes } = resident;
+        let region = self.regions.get(*region as usize).ok_or(format!("lies in region {region}, which is absent"))?;
+        check_port(port)?;
+        let shape = port.resident_shape();
+        let expected = if shape.contains(&0) { 0 } else { port.element.bytes().div_ceil(4) };
+        require!(planes.len() == expected, "has {} planes, but needs {expected}", planes.len());
+        for storage in planes {
+            region.check_storage(storage, &shape, port.element.bytes().min(4))?;
+            for axis in Axis::BOTH {
+                let copies = storage.layout.holders(axis, &shape, region.size()[axis as usize]).len() > 1;
+                match storage.layout.along(axis) {
+                    Spread::Partial { .. } if copies => return Err(format!("is a partial result along {axis}")),
+                    Spread::Replicated if copies && !may_be_copied => {
+                        return Err(format!("is replicated along {axis}, as only weights may be"));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Otherwise the host, by reading one place twice, would make a copy that the fabric did not pay for.
+    fn check_results_lie_apart(&self) -> Checked {
+        let mut boxes = Vec::new();
+        for Resident { port, region, planes } in &self.results {
+            let (shape, size) = (port.resident_shape(), self.regions[*region as usize].size());
+            for Storage { layout, address } in planes {
+                let bytes = layout.tile(&shape).iter().product::<usize>() * port.element.bytes().min(4);
+                let [x, y] = Axis::BOTH.map(|axis| layout.holders(axis, &shape, size[axis as usize]));
+                let (region, address) = (*region as usize, *address as usize);
+                boxes.push((&port.name, [address..address + bytes, x, y, region..region + 1]));
+            }
+        }
+        boxes.sort_by_key(|(_, extents)| extents[0].start);
+        for (index, (name, extents)) in boxes.iter().enumerate() {
+            for (other, others) in boxes[index + 1..].iter().take_while(|(_, next)| next[0].start < extents[0].end) {
+                let apart = extents.iter().zip(others).any(|(a, b)| a.end <= b.start || b.end <= a.start);
+                require!(apart, "results `{name}` and `{other}` share storage");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_shape(shape: &[usize]) -> Checked {
+    let elements = shape.iter().try_fold(1_usize, |product, &size| product.checked_mul(size.max(1)));
+    require!(elements.is_some_and(|elements| elements <= MAX_ELEMENTS), "has too large a shape, {shape:?}");
+    Ok(())
+}
+
+fn check_port(port: &Port) -> Checked {
+    check_shape(&port.shape)?;
+    let Some(shards) = &port.shards else { return Ok(()) };
+    check_shape(&shards.mesh)?;
+    let mut named: Vec<_> = shards.dims.iter().flatten().collect();
+    named.sort();
+    let distinct = named.is_sorted_by(|a, b| a < b) && named.iter().all(|&&axis| axis < shards.mesh.len());
+    let divides =
+        |(size, axes): (&usize, &Vec<usize>)| size % axes.iter().map(|&a| shards.mesh[a]).product::<usize>() == 0;
+    require!(
+        distinct
+            && !shards.mesh.contains(&0)
+            && shards.dims.len() == port.shape.len()
+            && port.shape.iter().zip(&shards.dims).all(divides),
+        "is not divided evenly among its devices"
+    );
+    check_shape(&port.resident_shape())
+}
+
+impl Region {
+    fn check(&self, target: &Target) -> Checked {
+        self.check_binding()?;
+        let needed = self.sram_bytes();
+        require!(needed <= target.sram_bytes.into(), "it needs {needed} bytes of SRAM, of {}", target.sram_bytes);
+        for span in &self.routes {
+            check_area(span.area)?;
+            check_color(span.color, target)?;
+            check_route(&span.route, target).map_err(|problem| format!("colour {} has {problem}", span.color.0))?;
+        }
+        for (index, route) in self.reroutes.iter().enumerate() {
+            check_route(route, target).map_err(|problem| format!("reroute {index} has {problem}"))?;
+        }
+        for span in &self.queues {
+            check_area(span.area)?;
+            check_color(span.color, target)?;
+            check_queue(span.flow, span.queue, target)?;
+        }
+        let program = decode(&self.code).map_err(|error| error.to_string())?;
+        require!(!program.is_empty(), "it has no code");
+        for (index, &inst) in program.iter().enumerate() {
+            self.check_instruction(inst, program.len(), target)
+                .map_err(|problem| format!("instruction {index}, `{inst}`: {problem}"))?;
+        }
+        for (index, constant) in self.constants.iter().enumerate() {
+            let (array, width) = (&constant.array, constant.array.element.bytes());
+            check_shape(&array.shape)
+                .and_then(|()| self.check_storage(&constant.storage, &array.shape, width))
+                .map_err(|problem| format!("constant {index} {problem}"))?;
+            let elements: usize = array.shape.iter().product();
+            require!(array.bytes.len() == elements * width, "constant {index} does not fill its shape");
+        }
+        require!(self.origins.is_sorted_by_key(|origin| origin.first), "its origins are out of order");
+        Ok(())
+    }
+
+    /// Only what makes every link exist. Whether the PEs are alive is a matter for a defect map.
+    fn check_binding(&self) -> Checked {
+        let (binding, width, height) = (&self.binding, self.width, self.height);
+        require!(
+            binding.wafer.iter().all(|&side| side <= MAX_SIDE)
+                && (1..=binding.wafer[0]).contains(&width)
+                && (1..=binding.wafer[1].saturating_sub(binding.top)).contains(&height),
+            "{width}x{height} PEs do not fit on the wafer, which has {}x{}",
+            binding.wafer[0],
+            binding.wafer[1]
+        );
+        require!(binding.rows.len() == height as usize, "its binding has {} rows, not {height}", binding.rows.len());
+        for (y, row) in (0..).zip(&binding.rows) {
+            require!(
+                row.first().is_some_and(|run| run.x == 0)
+                    && row.is_sorted_by(|a, b| a.x < b.x)
+                    && row.iter().all(|run| run.x < width && run.physical_x < binding.wafer[0])
+                    && binding.physical(width - 1, y)[0] < binding.wafer[0],
+                "row {y} of its binding is out of order, or leaves the wafer"
+            );
+            let column = |x, y| binding.physical(x, y)[0];
+            for run in &row[1..] {
+                let reach = run.physical_x.saturating_sub(column(run.x - 1, y));
+                require!((1..=3).contains(&reach), "no wire reaches PE ({}, {y}) from the west", run.x);
+            }
+            let Some(above) = y.checked_sub(1) else { continue };
+            for run in row.iter().chain(&binding.rows[above as usize]) {
+                let aside = column(run.x, y).abs_diff(column(run.x, above));
+                require!(aside <= 1, "no wire reaches PE ({}, {y}) from the north", run.x);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_storage(&self, storage: &Storage, shape: &[usize], width: usize) -> Checked {
+        let Storage { layout, address } = *storage;
+        require!(layout.suits(shape, self.size()), "has a layout that does not suit its shape and region");
+        let end = layout.tile(shape).into_iter().fold(width, usize::saturating_mul).saturating_add(address as usize);
+        require!(end <= self.data_bytes as usize, "ends at byte {end}, past the {} bytes of data", self.data_bytes);
+        Ok(())
+    }
+
+    fn check_instruction(&self, mut inst: Inst, length: usize, target: &Target) -> Checked {
+        let below = |index: u8, count: u32, what: &str| {
+            require!(u32::from(index) < count, "the target has only {count} {what}");
+            Ok(())
+        };
+        let color = |color| match color {
+            Operand::Imm(color) => check_color(Color(color.try_into().unwrap_or(u8::MAX)), target),
+            Operand::Reg(_) => Ok(()),
+        };
+        let mut highest = 0;
+        inst.map_registers(|reg| highest = reg.0.max(highest));
+        below(highest, target.registers, "registers")?;
+        require!(inst.target_mut().is_none_or(|to| (*to as usize) < length), "it leaves the program");
+        inst.descriptors().try_for_each(|desc| below(desc.0, target.descriptors, "descriptors"))?;
+        inst.queue().map_or(Ok(()), |(flow, queue)| check_queue(flow, queue, target))?;
+        match inst {
+            Inst::Vector { thread: Some(thread), .. } | Inst::Wait { thread } => {
+                below(thread, target.microthreads, "microthreads")
+            }
+            Inst::BindInput { color: bound, .. } | Inst::BindOutput { color: bound, .. } => color(bound),
+            Inst::Reroute { route: Operand::Imm(route), .. } if route as usize >= self.reroutes.len() => {
+                Err(format!("the region has only {} reroutes", self.reroutes.len()))
+            }
+            Inst::Reroute { color: changed, .. } => color(changed),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn check_area(Area { x, y }: Area) -> Checked {
+    require!(x.period > 0 && y.period > 0, "a span has a period of zero");
+    Ok(())
+}
+
+fn check_color(Color(color): Color, target: &Target) -> Checked {
+    require!(u32::from(color) < target.usable_colors, "colour {color} is past the {} usable", target.usable_colors);
+    Ok(())
+}
+
+fn check_queue(flow: Flow, Queue(queue): Queue, target: &Target) -> Checked {
+    let count = if flow == Flow::Input { target.input_queues.len() } else { target.output_queues.len() };
+    require!(usize::from(queue) < count, "{flow} queue {queue} is past the target's {count}");
+    Ok(())
+}
+
+fn check_route(route: &Route, target: &Target) -> Checked {
+    let (count, most) = (route.positions.len(), target.switch_positions as usize);
+    require!((1..=most).contains(&count), "{count} switch positions, where 1 to {most} are possible");
+    require!(route.positions.iter().all(|position| position.outputs.0 < 32), "an output that is no port");
+    let changes_both =
+        route.positions.windows(2).any(|pair| pair[0].input != pair[1].input && pair[0].outputs != pair[1].outputs);
+    require!(target.switch_both_sides || !changes_both, "a switch position that changes both input and outputs");
+    require!(route.filter.is_none_or(|filter| filter.period > 0), "a filter with a period of zero");
+    Ok(())
+}
