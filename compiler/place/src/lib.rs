@@ -1,1 +1,113 @@
 //! Binds a region to the live PEs of a wafer.
+//!
+//! Every binding made here passes [`DefectMap::admit`], and [`place`] succeeds exactly where [`fits`] says so.
+
+mod band;
+mod position;
+
+use std::collections::BinaryHeap;
+use std::fmt;
+
+use waferc_fabric::binding::Binding;
+use waferc_fabric::defects::DefectMap;
+use waferc_fabric::target::Target;
+
+/// Bounds the search for the largest region that fits: this many PEs' worth of heights are tried.
+const SEARCHED_PES: u64 = 1 << 19;
+const FEWEST_HEIGHTS: u64 = 4;
+
+/// A region that has no place on the wafer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NoRoom {
+    pub size: [usize; 2],
+    /// The most that the wafer would offer if nothing were dead.
+    pub limit: [u32; 2],
+    /// The region with the most PEs, of those found to fit that are neither wider nor higher than `size`.
+    pub largest: Option<[u32; 2]>,
+}
+
+impl NoRoom {
+    pub fn remedy(&self) -> String {
+        match self.largest {
+            Some([width, height]) => {
+                format!("the largest region within that size that fits is --region {width}x{height}")
+            }
+            None if self.size.contains(&0) => "give a region of at least 1x1".to_owned(),
+            None => "every PE of this wafer is dead: check its defect map".to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for NoRoom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ([width, height], [columns, rows]) = (self.size, self.limit);
+        write!(f, "a region of {width}x{height} PEs does not fit ")?;
+        if within(self.size, self.limit).is_some() {
+            write!(f, "round the defects of this wafer")
+        } else {
+            write!(f, "this wafer, which offers at most {columns}x{rows}")
+        }
+    }
+}
+
+impl std::error::Error for NoRoom {}
+
+/// Whether a region of this width and height has a place on the wafer.
+pub fn fits(size: [usize; 2], map: &DefectMap, target: &Target) -> bool {
+    within(size, map.limit(target)).is_some_and(|size| map.is_flawless() || band::first_band(map, size).is_some())
+}
+
+/// Binds a region of this width and height, where its links pay for the fewest extra pitches and seams.
+pub fn place(size: [usize; 2], map: &DefectMap, target: &Target) -> Result<Binding, NoRoom> {
+    let limit = map.limit(target);
+    let binding = within(size, limit).and_then(|size| {
+        if map.is_flawless() {
+            // A reticle starts in the corner, so no position crosses fewer seams.
+            return Some(Binding::unbroken(map.size(), size[1]));
+        }
+        band::first_band(map, size).map(|first| position::cheapest(map, size, target, first).binding())
+    });
+    binding.ok_or_else(|| {
+        let bound = [0, 1].map(|axis| size[axis].min(limit[axis] as usize) as u32);
+        NoRoom { size, limit, largest: largest_within(bound, map, target) }
+    })
+}
+
+fn within(size: [usize; 2], limit: [u32; 2]) -> Option<[u32; 2]> {
+    let is_within = size.iter().zip(limit).all(|(side, most)| (1..=most as usize).contains(side));
+    is_within.then(|| size.map(|side| side as u32))
+}
+
+/// Branch and bound over heights: a taller region is never wider, so two heights bound the area of those between.
+fn largest_within([width, height]: [u32; 2], map: &DefectMap, target: &Target) -> Option<[u32; 2]> {
+    let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
+    let fits = |width: u32, height: u32| fits([width as usize, height as usize], map, target);
+    let mut best = [0, 0];
+    // Each entry: the most area that it could give, the heights still open, and the widths that bound theirs.
+    let mut open = BinaryHeap::from([(area([width, height]), [1, height], [0, width])]);
+    for _ in 0..(SEARCHED_PES / area([width, height]).max(1)).max(FEWEST_HEIGHTS) {
+        let Some((_, [low, high], [narrow, wide])) = open.pop().filter(|entry| entry.0 > area(best)) else { break };
+        let tried = if high == height { high } else { low.midpoint(high) };
+        let widest = last_true(narrow, wide, |width| fits(width, tried));
+        if area([widest, tried]) > area(best) {
+            best = [widest, tried];
+        }
+        for (heights, widths) in [([low, tried - 1], [widest, wide]), ([tried + 1, high], [narrow, widest])] {
+            if heights[0] <= heights[1] {
+                open.push((area([widths[1], heights[1]]), heights, widths));
+            }
+        }
+    }
+    let width = best[0].max(1);
+    let height = last_true(best[1], height, |height| fits(width, height));
+    fits(width, height).then_some([width, height])
+}
+
+/// The largest number in `low..=high` that passes a test, given that `low` does.
+fn last_true(mut low: u32, mut high: u32, test: impl Fn(u32) -> bool) -> u32 {
+    while low < high {
+        let middle = low + (high - low).div_ceil(2);
+        if test(middle) { low = middle } else { high = middle - 1 }
+    }
+    low
+}

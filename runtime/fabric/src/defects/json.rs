@@ -1,0 +1,109 @@
+//! The JSON form of a defect map.
+//!
+//! No defect is ever dropped unseen: a list under an unknown key is refused, while other unknown keys are notes.
+
+use std::collections::BTreeMap;
+
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use super::{DefectMap, Defects, MapError, VERSION, off_wafer, whole_number};
+use crate::routing::Direction;
+
+const EXAMPLE: &str = concat!(
+    r#"a map looks like {"version": 1, "width": 40, "height": 40, "dead_pes": [[3, 4]], "#,
+    r#""dead_links": [[5, 5, "east"]], "dead_rects": [[20, 8, 6, 6]]}"#
+);
+
+#[derive(Deserialize)]
+struct Header {
+    version: Whole,
+}
+
+#[derive(Deserialize)]
+struct Body {
+    width: Whole,
+    height: Whole,
+    dead_pes: Option<Vec<Entry<[Whole; 2]>>>,
+    dead_links: Option<Vec<Entry<(Whole, Whole, String)>>>,
+    dead_rects: Option<Vec<Entry<[Whole; 4]>>>,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+/// A whole number, which may have been stored as a float or as text.
+#[derive(Clone, Copy)]
+struct Whole(u32);
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let number = match &value {
+            Value::String(text) => whole_number(text),
+            other => whole_number(&other.to_string()),
+        };
+        number.map(Self).ok_or_else(|| D::Error::custom(format!("{value:.40} is not a whole number from 0 up")))
+    }
+}
+
+/// An item of a list, which is quoted whole if it has the wrong form.
+struct Entry<T>(T);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Entry<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let fault = |error| D::Error::custom(format!("the entry {:.60} is malformed: {error}", value.to_string()));
+        T::deserialize(&value).map(Self).map_err(fault)
+    }
+}
+
+pub(super) fn read(text: &str) -> Result<DefectMap, MapError> {
+    let uncommented = text.lines().map(|line| if line.trim_start().starts_with("//") { "" } else { line });
+    let text = uncommented.collect::<Vec<_>>().join("\n");
+    let Header { version: Whole(version) } = parse(&text)?;
+    if version != VERSION {
+        let cause = format!("the defect map has version {version}, and this waferc reads version {VERSION}");
+        return Err(MapError::new(None, cause, "use a waferc that reads it, or save the map in this version"));
+    }
+    let body: Body = parse(&text)?;
+    let lists_defects = |key: &str, value: &Value| {
+        key.to_lowercase().starts_with("dead")
+            || value.as_array().is_some_and(|items| items.iter().any(|item| item.is_array() || item.is_object()))
+    };
+    if let Some((key, _)) = body.others.iter().find(|(key, value)| lists_defects(key, value)) {
+        let remedy = "the lists are `dead_pes`, `dead_links` and `dead_rects`";
+        return Err(MapError::new(None, format!("the defect map has an unknown list `{key}`"), remedy));
+    }
+    let size = [body.width.0, body.height.0];
+    let links = body.dead_links.into_iter().flatten().map(|Entry((x, y, toward))| link([x.0, y.0], &toward, size));
+    let defects = Defects {
+        pes: body.dead_pes.into_iter().flatten().map(|Entry(pe)| pe.map(|Whole(value)| value)).collect(),
+        links: links.collect::<Result<_, _>>()?,
+        rects: body.dead_rects.into_iter().flatten().map(|Entry(rect)| rect.map(|Whole(value)| value)).collect(),
+    };
+    DefectMap::new(size, defects)
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, MapError> {
+    serde_json::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        MapError::new(Some(error.line()), format!("{cause} (column {})", error.column()), EXAMPLE)
+    })
+}
+
+/// Names a link by its western or northern end.
+fn link([x, y]: [u32; 2], toward: &str, size: [u32; 2]) -> Result<([u32; 2], Direction), MapError> {
+    let link = match toward.trim().to_lowercase().as_str() {
+        "east" | "e" => Some(([x, y], Direction::East)),
+        "south" | "s" => Some(([x, y], Direction::South)),
+        "west" | "w" => x.checked_sub(1).map(|x| ([x, y], Direction::East)),
+        "north" | "n" => y.checked_sub(1).map(|y| ([x, y], Direction::South)),
+        _ => {
+            let cause = format!("the dead link at ({x}, {y}) has the unknown direction \"{toward:.40}\"");
+            return Err(MapError::new(None, cause, r#"write "east" or "south""#));
+        }
+    };
+    link.ok_or_else(|| off_wafer(None, &format!("the dead link {toward} of ({x}, {y})"), size))
+}

@@ -1,0 +1,79 @@
+//! Holds a binding against a wafer: every PE that it uses is alive, and a wire joins each pair of neighbours.
+//!
+//! Rows run strictly eastward and each has a physical row to itself, so no PE is used twice and no port has two
+//! partners.
+
+use super::DefectMap;
+use crate::binding::Binding;
+use crate::target::Target;
+
+/// How many columns away an east port can link.
+pub const EAST_REACH: u32 = 3;
+/// How many columns aside a south port can link.
+pub const SOUTH_REACH: u32 = 1;
+
+/// Why a binding cannot run on a wafer. Positions are physical.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BindingFault {
+    #[error("its binding to the wafer is malformed in row {row}")]
+    Malformed { row: u32 },
+    #[error("its region of {}x{} PEs is over the limit of {}x{}", size[0], size[1], limit[0], limit[1])]
+    TooLarge { size: [u32; 2], limit: [u32; 2] },
+    #[error("it uses the PE at ({}, {}), which is off the {}x{} wafer", at[0], at[1], wafer[0], wafer[1])]
+    OffWafer { at: [u32; 2], wafer: [u32; 2] },
+    #[error("it uses the dead PE at ({}, {}), as its logical PE {},{}", at[0], at[1], logical[0], logical[1])]
+    DeadPe { at: [u32; 2], logical: [u32; 2] },
+    #[error("it uses the dead link from ({}, {}) to ({}, {})", from[0], from[1], to[0], to[1])]
+    DeadLink { from: [u32; 2], to: [u32; 2] },
+    #[error("it needs a link from ({}, {}) to ({}, {}), and no spare wire joins them", from[0], from[1], to[0], to[1])]
+    NoWire { from: [u32; 2], to: [u32; 2] },
+}
+
+impl DefectMap {
+    /// Checks that a region `width` PEs wide can run on this wafer as `binding` places it.
+    pub fn admit(&self, binding: &Binding, width: u32, target: &Target) -> Result<(), BindingFault> {
+        let height = u32::try_from(binding.rows.len()).unwrap_or(u32::MAX);
+        let limit = self.limit(target);
+        if width > limit[0] || height > limit[1] {
+            return Err(BindingFault::TooLarge { size: [width, height], limit });
+        }
+        for (row, runs) in (0..).zip(&binding.rows) {
+            let ordered = runs.first().is_some_and(|run| run.x == 0) && runs.is_sorted_by(|a, b| a.x < b.x);
+            let bounded = runs.iter().all(|run| run.x < width && run.physical_x.checked_add(width).is_some());
+            if !ordered || !bounded || binding.top.checked_add(height).is_none() {
+                return Err(BindingFault::Malformed { row });
+            }
+        }
+        for y in 0..height {
+            for x in 0..width {
+                let to = binding.physical(x, y);
+                if to[0] >= self.size[0] || to[1] >= self.size[1] {
+                    return Err(BindingFault::OffWafer { at: to, wafer: self.size });
+                }
+                if self.is_dead(to) {
+                    return Err(BindingFault::DeadPe { at: to, logical: [x, y] });
+                }
+                if x > 0 {
+                    let from = binding.physical(x - 1, y);
+                    let reaches = from[0] < to[0] && to[0] - from[0] <= EAST_REACH;
+                    wire(from, to, reaches, to[0] == from[0] + 1 && self.is_cut_east(from))?;
+                }
+                if y > 0 {
+                    let from = binding.physical(x, y - 1);
+                    let reaches = from[0].abs_diff(to[0]) <= SOUTH_REACH;
+                    wire(from, to, reaches, to[0] == from[0] && self.is_cut_south(from))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn wire(from: [u32; 2], to: [u32; 2], reaches: bool, is_cut: bool) -> Result<(), BindingFault> {
+    match (reaches, is_cut) {
+        (false, _) => Err(BindingFault::NoWire { from, to }),
+        (true, true) => Err(BindingFault::DeadLink { from, to }),
+        (true, false) => Ok(()),
+    }
+}

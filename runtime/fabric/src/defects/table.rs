@@ -1,0 +1,138 @@
+//! A table of dead PEs, as a prober or a spreadsheet saves it.
+//!
+//! From its first PE on, every line is a PE, empty, a comment or the header again: anything else is refused, so no
+//! dead PE is skipped unseen.
+
+use super::{DefectMap, Defects, MapError, off_wafer, whole_number};
+use crate::target::Target;
+
+const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+/// How far down the header may be.
+const TITLE_LINES: usize = 100;
+const REMEDY: &str = "write a header `x,y`, then a line of two whole numbers for each dead PE, with no thousands marks";
+
+/// How a table's lines are laid out.
+#[derive(Clone, Copy, PartialEq)]
+struct Columns {
+    separator: u8,
+    count: usize,
+    /// Which hold x and y.
+    axes: [usize; 2],
+}
+
+pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, MapError> {
+    let has_content = |line: &str| line.contains(char::is_alphanumeric);
+    let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| has_content(line)).collect();
+    let (columns, body) = find_columns(&lines)?;
+    let mut defects = Defects::default();
+    let mut splitter = Splitter::new(columns.separator);
+    for (index, &(number, line)) in body.iter().enumerate() {
+        if line.trim_start().starts_with('#') {
+            continue;
+        }
+        let cells = splitter.cells(line);
+        let coordinates = columns.axes.map(|axis| cells.get(axis).map_or("", String::as_str));
+        let fault = |cause: String| Err(MapError::new(Some(number), cause, REMEDY));
+        match coordinates.map(whole_number) {
+            [Some(_), Some(_)] if cells.len() > columns.count => {
+                return fault(format!("the line has {} cells, and the table {} columns", cells.len(), columns.count));
+            }
+            [Some(x), Some(y)] if x >= target.physical[0] || y >= target.physical[1] => {
+                return Err(off_wafer(Some(number), &format!("the dead PE ({x}, {y})"), target.physical));
+            }
+            [Some(x), Some(y)] => _ = defects.pes.insert([x, y]),
+            _ if index == 0 && !coordinates.concat().contains(char::is_numeric) => {} // A row of units.
+            _ if header(&cells, columns.separator) == Some(columns) => {}
+            [None, _] => return fault(format!("x is `{:.40}`, not a plain whole number from 0 up", coordinates[0])),
+            [_, None] => return fault(format!("y is `{:.40}`, not a plain whole number from 0 up", coordinates[1])),
+        }
+    }
+    DefectMap::new(target.physical, defects)
+}
+
+type Line<'a> = (usize, &'a str);
+
+/// The layout, and the lines after the header. With no header, the table must be bare pairs under at most a title.
+fn find_columns<'a>(lines: &'a [Line<'a>]) -> Result<(Columns, &'a [Line<'a>]), MapError> {
+    let top = &lines[..lines.len().min(TITLE_LINES)];
+    let mut splitters = SEPARATORS.map(Splitter::new);
+    let mut pairs = None;
+    let mut named = None;
+    let mut titled = true;
+    for (index, (_, line)) in top.iter().enumerate() {
+        for (splitter, separator) in splitters.iter_mut().zip(SEPARATORS) {
+            let cells = splitter.cells(line.trim_start_matches('#'));
+            let numbers = cells.iter().filter(|cell| whole_number(cell).is_some()).count();
+            if let Some(columns) = header(&cells, separator) {
+                named = Some((columns, &lines[index + 1..]));
+                break;
+            } else if numbers >= 2 && (separator != b' ' || numbers == cells.len()) && !line.starts_with('#') {
+                if let Some(found) = named {
+                    return Ok(found);
+                }
+                let columns = Columns { separator, count: 2, axes: [0, 1] };
+                pairs = pairs.or((titled && cells.len() == 2).then_some((columns, &lines[index..])));
+            }
+        }
+        // A line with a separator in it may be a header that we do not know, or a damaged PE.
+        titled &= line.starts_with('#') || !line.contains([',', ';', '\t', '|']);
+    }
+    let cause = "this is neither a JSON defect map nor a table with columns named x and y";
+    named.or(pairs).ok_or_else(|| MapError::new(lines.first().map(|&(number, _)| number), cause, REMEDY))
+}
+
+fn header(cells: &[String], separator: u8) -> Option<Columns> {
+    let column = |names: &[&str]| {
+        let rank = |cell: &String| {
+            let cell = cell.to_lowercase();
+            let name = cell.split(['(', '[']).next().unwrap_or_default();
+            let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+            let preference = names.iter().position(|name| words.contains(name)).filter(|_| words.len() <= 2)?;
+            // `physical_x` beats `x`, which beats `die_x`; all of them beat `column`.
+            Some((preference, !words.contains(&"physical"), words.len()))
+        };
+        cells.iter().enumerate().filter_map(|(index, cell)| Some((rank(cell)?, index))).min().map(|(_, index)| index)
+    };
+    let axes = [column(&["x", "col", "column"])?, column(&["y", "row"])?];
+    // Any sentence splits at its spaces, so there the header must be just the two names.
+    let plausible = axes[0] != axes[1] && (separator != b' ' || cells.len() == 2);
+    plausible.then_some(Columns { separator, count: cells.len(), axes })
+}
+
+/// Splits single lines, so that a stray quote cannot swallow the lines after it.
+struct Splitter {
+    reader: csv_core::Reader,
+    separator: u8,
+}
+
+impl Splitter {
+    fn new(separator: u8) -> Self {
+        Self { reader: csv_core::ReaderBuilder::new().delimiter(separator).build(), separator }
+    }
+
+    /// The trimmed cells of a line, without the empty ones at its end.
+    fn cells(&mut self, line: &str) -> Vec<String> {
+        let mut input = line.as_bytes();
+        let mut buffer = vec![0; line.len() + 1];
+        let (mut cells, mut filled) = (Vec::new(), 0);
+        self.reader.reset();
+        loop {
+            let (result, read, written) = self.reader.read_field(input, &mut buffer[filled..]);
+            input = &input[read..];
+            filled += written;
+            match result {
+                csv_core::ReadFieldResult::InputEmpty => {}
+                csv_core::ReadFieldResult::Field { .. } => {
+                    let cell = String::from_utf8_lossy(&buffer[..std::mem::take(&mut filled)]);
+                    let cell = cell.trim().trim_matches('"');
+                    if self.separator != b' ' || !cell.is_empty() {
+                        cells.push(cell.to_owned());
+                    }
+                }
+                _ => break,
+            }
+        }
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        cells
+    }
+}

@@ -1,0 +1,94 @@
+use super::*;
+use crate::binding::{Binding, Run};
+
+fn parse(text: &str) -> Result<DefectMap, MapError> {
+    DefectMap::parse(text, "map", &Target::wse2())
+}
+
+fn wafer(lists: &str) -> String {
+    format!(r#"{{"version": 1, "width": 10, "height": 8, {lists}}}"#)
+}
+
+#[test]
+fn json_gives_its_own_size_and_all_three_lists() {
+    let lists = r#""note": "by hand", "dead_pes": [[3, 4], [3.0, "4"]], "dead_rects": [[6, 1, 2, 3], [7, 3, 3, 1]],
+        "dead_links": [[5, 5, "east"], [6, 5, "West"], [9, 2, "south"]]"#;
+    let map = parse(&format!("// probed\n{}", wafer(lists))).unwrap();
+    assert_eq!((map.size(), map.listed().pes.len(), map.listed().links.len()), ([10, 8], 1, 2));
+    assert_eq!(map.live_pes(), 80 - 1 - 8);
+    assert!(map.is_dead([3, 4]) && map.is_dead([6, 1]) && map.is_dead([9, 3]) && !map.is_dead([8, 2]));
+    assert!(map.is_cut_east([5, 5]) && map.is_cut_south([9, 2]) && !map.is_cut_south([5, 5]));
+    assert_eq!(map.limit(&Target::wse2()), [10, 8]);
+}
+
+#[test]
+fn tables_read_alike_however_they_are_saved() {
+    for text in [
+        "x,y\n3,4\n10,12\n",
+        "3,4\n10,12",
+        "Dead PEs\n3 4\n 10   12\n",
+        "Wafer 7 probe results\n\nX;Y\n3;4\n\n10;12\n;;\n",
+        "sep=;\nx;y;\n3;4;\n10;12;\n",
+        "Lot,7,2\nDead PEs, by x, y\n\"y\", \"x\", note\n4,3,\"open, at probe\"\n12,10\n",
+        "id\tRow\tCol\n\t(PE)\t(PE)\n1\t4\t3\n2\t12.0\t1.0E+01\n",
+        "# x,y\n3,4\n# second pass\n10,12\nx,y\n3,4\n",
+        "x,y,physical_x,physical_y\n0,0,3,4\n1,0,10,12\n",
+        "| x | y |\n|---|---|\n| 3 | 4 |\n| 10 | 12 |\n",
+    ] {
+        let map = parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!(map.listed().pes, [[3, 4], [10, 12]].into(), "{text:?}");
+        assert_eq!(map.limit(&Target::wse2()), Target::wse2().logical);
+    }
+    assert!(parse("x,y\n").unwrap().is_flawless());
+}
+
+#[test]
+fn faults_are_named_with_their_place() {
+    for (text, expected) in [
+        ("\n".to_owned(), "map: the defect map is empty"),
+        ("x,y\n1,2\nn/a,4\n".to_owned(), "map:3: x is `n/a`"),
+        ("x,y\n1,\n".to_owned(), "map:2: y is ``"),
+        ("x;y\n1;1.000\n".to_owned(), "map:2: y is `1.000`"),
+        ("x,y\n5,1,020\n".to_owned(), "map:2: the line has 3 cells"),
+        ("x,y\n-1,2\n".to_owned(), "map:2: x is `-1`"),
+        ("x,y\n792,2\n".to_owned(), "map:2: the dead PE (792, 2) does not lie on the 792x1078 wafer"),
+        ("a,b\n1,2\n".to_owned(), "map:1: this is neither"),
+        ("?,4\n1,2\n".to_owned(), "map:1: this is neither"),
+        (r#"{"version": 99, "tiles": 3}"#.to_owned(), "version 99"),
+        (r#"{"version": 1, "width": 4}"#.to_owned(), "missing field `height`"),
+        (r#"{"version": 1, "width": 4, "height": 5000}"#.to_owned(), "from 1 to 4096"),
+        (wafer("\n\"dead_pes\": [[1, 2, 3]]"), "map:2: the entry [1,2,3] is malformed"),
+        (wafer(r#""dead_pes": [[1, 2.5]]"#), "2.5 is not a whole number"),
+        (wafer(r#""dead_pes": [[77, 3]]"#), "(77, 3) does not lie"),
+        (wafer(r#""dead_pes": [], "dead_pes": []"#), "duplicate field"),
+        (wafer(r#""dead_pe": [[1, 2]]"#), "unknown list `dead_pe`"),
+        (wafer(r#""dead_links": [[9, 2, "east"]]"#), "link east of (9, 2)"),
+        (wafer(r#""dead_links": [[1, 2, "up"]]"#), "\"up\""),
+        (wafer(r#""dead_rects": [[8, 2, 4294967295, 1]]"#), "dead rectangle"),
+    ] {
+        let message = parse(&text).unwrap_err().to_string();
+        assert!(message.contains(expected) && message.contains("help: "), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn bindings_are_held_to_the_spare_wires() {
+    let map = parse(&wafer(r#""dead_pes": [[1, 1]], "dead_links": [[4, 2, "east"], [8, 0, "south"]]"#)).unwrap();
+    let admit = |top: u32, rows: &[[u32; 2]]| {
+        let runs = |row: &[u32; 2]| (0..).zip(row).map(|(x, &physical_x)| Run { x, physical_x }).collect();
+        map.admit(&Binding { wafer: [10, 8], top, rows: rows.iter().map(runs).collect() }, 2, &Target::wse2())
+    };
+    assert_eq!(admit(0, &[[0, 1], [0, 2], [1, 3]]), Ok(()));
+    assert_eq!(admit(2, &[[4, 7]]), Ok(()));
+    assert_eq!(admit(1, &[[0, 1]]), Err(BindingFault::DeadPe { at: [1, 1], logical: [1, 0] }));
+    assert_eq!(admit(2, &[[4, 5]]), Err(BindingFault::DeadLink { from: [4, 2], to: [5, 2] }));
+    assert_eq!(admit(0, &[[7, 8], [6, 8]]), Err(BindingFault::DeadLink { from: [8, 0], to: [8, 1] }));
+    assert_eq!(admit(0, &[[0, 4]]), Err(BindingFault::NoWire { from: [0, 0], to: [4, 0] }));
+    assert_eq!(admit(0, &[[3, 3]]), Err(BindingFault::NoWire { from: [3, 0], to: [3, 0] }));
+    assert_eq!(admit(0, &[[0, 1], [0, 3]]), Err(BindingFault::NoWire { from: [1, 0], to: [3, 1] }));
+    assert_eq!(admit(8, &[[0, 1]]), Err(BindingFault::OffWafer { at: [0, 8], wafer: [10, 8] }));
+    assert_eq!(admit(0, &[[0, u32::MAX]]), Err(BindingFault::Malformed { row: 0 }));
+    let target = Target::wse2();
+    let whole = DefectMap::flawless(&target).admit(&Binding::unbroken(target.physical, 1), 758, &target);
+    assert_eq!(whole, Err(BindingFault::TooLarge { size: [758, 1], limit: [757, 996] }));
+}
