@@ -1,1 +1,18 @@
-//! Routes, schedule, memory and code for the PEs.
+//! Routes, schedule, memory and code for the PEs: the passes from `partition` to the artifact, but for `place`.
+
+mod allocate;
+mod asm;
+mod codegen;
+mod costs;
+mod emit;
+mod predict;
+mod route;
+mod schedule;
+mod search;
+
+pub use allocate::allocate;
+pub use codegen::codegen;
+pub use emit::emit;
+pub use route::route;
+pub use schedule::schedule;
+pub use search::partition;

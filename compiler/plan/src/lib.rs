@@ -1,1 +1,10 @@
-//! Fuses kernels and gives each tensor a layout.
+//! Fuses kernels and gives each tensor a layout. It knows a machine only through [`Costs`].
+
+mod costs;
+mod fuse;
+mod partition;
+mod tidy;
+
+pub use costs::{Costs, Placed};
+pub use fuse::fuse;
+pub use partition::partition;

@@ -4,7 +4,7 @@ use crate::{Affine, Array, Block, Body, Element, Graph, Kernel, Location, Move, 
 use crate::{Scalar, Tensor, Value};
 
 /// Appends ops to a graph's body, or to the block that [`block`](Self::block) has open.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Builder {
     pub graph: Graph,
     /// Given to each new op.

@@ -12,9 +12,10 @@ pub enum OpKind {
     /// Operands: the table, then the starts. The result's dimensions are the factors; each element is the table's
     /// at the address, which lies inside the table.
     Gather(Vec<Address>),
-    /// Operands: N tables, N updates, then the starts. The updates' dimensions are the factors. In their row-major
-    /// order, the tables' elements at each address become `combine(elements, updates)`. A window (all positions
-    /// that share their starts) that reaches outside the tables is skipped whole.
+    /// Operands: N tables, N updates, then the starts. The updates' dimensions are the factors. A window is all the
+    /// positions that agree on the factors that starts read. Window by window, in the row-major order of those
+    /// factors, the tables' elements at each address become `combine(elements, updates)`; a single add, multiply,
+    /// min, max, and, or, or xor may take them in any order. A window that reaches outside is skipped whole.
     Scatter {
         addresses: Vec<Address>,
         combine: Body,

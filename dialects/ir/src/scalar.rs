@@ -1,5 +1,7 @@
 //! Scalar bodies: straight-line code, in which each node reads only earlier ones.
 
+use std::collections::HashMap;
+
 use half::{bf16, f16};
 use strum::{Display, EnumIter, EnumString};
 
@@ -205,15 +207,63 @@ impl Body {
 
     /// The constant of type `element` nearest to `value`. Integers wrap.
     pub fn number(&mut self, value: f64, element: Element) -> Scalar {
-        let bits = match element {
-            Element::Bool => u64::from(value != 0.0),
-            Element::F16 => f16::from_f64(value).to_bits().into(),
-            Element::BF16 => bf16::from_f64(value).to_bits().into(),
-            Element::F32 | Element::C64 => (value as f32).to_bits().into(),
-            Element::F64 => value.to_bits(),
-            _ => (value as i128 as u64) & (u64::MAX >> (64 - 8 * element.bytes())),
+        self.push(Node::Const(bits_of(value, element)), element)
+    }
+
+    /// The operation and its identity's bits, if this body is one that may take its terms in any order.
+    pub fn as_monoid(&self) -> Option<(ScalarOp, u64)> {
+        let op = self.as_binary()?;
+        let element = self.element(self.results[0]);
+        let ones = if element == Element::Bool { 1 } else { u64::MAX >> (64 - 8 * element.bytes()) };
+        let identity = match op {
+            // Only -0 leaves both zeros as they are.
+            ScalarOp::Add => bits_of(-0.0, element),
+            ScalarOp::Mul => bits_of(1.0, element),
+            ScalarOp::Min if element.is_float() => bits_of(f64::INFINITY, element),
+            ScalarOp::Max if element.is_float() => bits_of(f64::NEG_INFINITY, element),
+            ScalarOp::Min if element.is_signed() => ones >> 1,
+            ScalarOp::Max if element.is_signed() => ones ^ ones >> 1,
+            ScalarOp::Min | ScalarOp::And => ones,
+            ScalarOp::Max | ScalarOp::Or | ScalarOp::Xor => 0,
+            _ => return None,
         };
-        self.push(Node::Const(bits), element)
+        Some((op, identity))
+    }
+
+    /// How many operations it applies.
+    pub fn operations(&self) -> usize {
+        self.nodes.iter().filter(|(node, _)| matches!(node, Node::Apply(..))).count()
+    }
+
+    /// For each node, whether a result depends on it.
+    pub fn live(&self) -> Vec<bool> {
+        let mut live = vec![false; self.nodes.len()];
+        self.results.iter().for_each(|result| live[result.0 as usize] = true);
+        for (at, (node, _)) in self.nodes.iter().enumerate().rev() {
+            if let (true, Node::Apply(_, args)) = (live[at], node) {
+                args.iter().for_each(|arg| live[arg.0 as usize] = true);
+            }
+        }
+        live
+    }
+
+    /// The same body without repeated or dead nodes. Parameters all stay.
+    #[must_use]
+    pub fn pruned(&self) -> Self {
+        let mut pruned = Self::default();
+        let mut known = HashMap::new();
+        let mut copies = vec![Scalar(0); self.nodes.len()];
+        for (at, ((node, element), live)) in self.nodes.iter().zip(self.live()).enumerate() {
+            let node = match node {
+                Node::Param(_) => node.clone(),
+                _ if !live => continue,
+                Node::Apply(op, args) => Node::Apply(*op, args.iter().map(|arg| copies[arg.0 as usize]).collect()),
+                _ => node.clone(),
+            };
+            copies[at] = *known.entry((node.clone(), *element)).or_insert_with(|| pruned.push(node, *element));
+        }
+        pruned.results = self.results.iter().map(|result| copies[result.0 as usize]).collect();
+        pruned
     }
 
     /// Copies `other` into this body with `args` for its parameters, and returns its results.
@@ -240,5 +290,16 @@ impl Body {
             });
         }
         other.results.iter().map(|result| copies[result.0 as usize]).collect()
+    }
+}
+
+fn bits_of(value: f64, element: Element) -> u64 {
+    match element {
+        Element::Bool => u64::from(value != 0.0),
+        Element::F16 => f16::from_f64(value).to_bits().into(),
+        Element::BF16 => bf16::from_f64(value).to_bits().into(),
+        Element::F32 | Element::C64 => (value as f32).to_bits().into(),
+        Element::F64 => value.to_bits(),
+        _ => (value as i128 as u64) & (u64::MAX >> (64 - 8 * element.bytes())),
     }
 }

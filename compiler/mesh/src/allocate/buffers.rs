@@ -1,0 +1,224 @@
+//! Finds which values share a buffer, and how long each buffer lives.
+//!
+//! Time counts steps in program order. A value that a loop reads from outside lives until that loop ends, and
+//! weights and constants live throughout.
+
+use waferc_fabric::target::Target;
+use waferc_ir::{Affine, Block, Graph, Op, OpKind, Tensor, Value, dist};
+
+use crate::codegen::scratch_bytes;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Buffer {
+    pub bytes: usize,
+    pub born: usize,
+    pub dies: usize,
+    /// Its first occupant; scratch has none.
+    value: Option<Value>,
+}
+
+#[derive(Default)]
+pub struct Buffers {
+    pub all: Vec<Buffer>,
+    pub of_value: Vec<Option<usize>>,
+    /// Each op's scratch, in the order of [`Block::walk`].
+    pub of_op: Vec<Option<usize>>,
+}
+
+/// Whether an op's result is its operand's memory under another description. A multicast writes only on PEs where
+/// the operand is nothing.
+pub fn is_alias(tensors: &[Tensor], op: &Op) -> bool {
+    let layout = |value: Value| tensors[value.0 as usize].spread();
+    match op.kind {
+        OpKind::Reshape | OpKind::Multicast(_) => true,
+        OpKind::Narrow => dist::covers(layout(op.operands[0]), layout(op.results[0])),
+        _ => false,
+    }
+}
+
+impl Buffers {
+    pub fn find(graph: &Graph, size: [usize; 2], target: &Target) -> Self {
+        let count = graph.tensors.len();
+        let mut lives = Lives {
+            graph,
+            roots: (0..count as u32).map(Value).collect(),
+            depths: vec![0; count],
+            last_uses: vec![0; count],
+            loops: Vec::new(),
+            now: 0,
+        };
+        lives.block(&graph.body);
+        let forever = graph.argument_planes().filter(|(_, port)| port.weight).map(|(value, _)| value);
+        forever.chain(graph.body.results.iter().copied()).for_each(|value| lives.keep(value, usize::MAX));
+
+        let buffers = Self { of_value: vec![None; count], ..Self::default() };
+        let mut sharing = Sharing { lives: &lives, size, target, buffers, now: 0 };
+        graph.body.params.iter().for_each(|&param| sharing.house(param, None, 0));
+        sharing.block(&graph.body);
+        sharing.buffers
+    }
+
+    /// The largest tensor that is alive when most bytes are.
+    pub fn largest_at_peak(&self) -> Option<Value> {
+        let alive = |time: usize| self.all.iter().filter(move |buffer| (buffer.born..=buffer.dies).contains(&time));
+        let peak = self
+            .all
+            .iter()
+            .map(|buffer| buffer.born)
+            .max_by_key(|&time| alive(time).map(|b| b.bytes).sum::<usize>())?;
+        alive(peak).filter(|buffer| buffer.value.is_some()).max_by_key(|buffer| buffer.bytes)?.value
+    }
+}
+
+/// The steps that a block takes: its ops', and one at its end to hand its results on.
+fn duration(block: &Block) -> usize {
+    1 + block.ops.iter().map(op_duration).sum::<usize>()
+}
+
+fn op_duration(op: &Op) -> usize {
+    1 + op.blocks().into_iter().map(duration).sum::<usize>()
+}
+
+struct Lives<'a> {
+    graph: &'a Graph,
+    /// For each value, the one that it is an alias of, or itself. The rest is kept by root.
+    roots: Vec<Value>,
+    /// How many loops surround its definition.
+    depths: Vec<usize>,
+    last_uses: Vec<usize>,
+    /// When each of the loops around the current op ends.
+    loops: Vec<usize>,
+    now: usize,
+}
+
+impl Lives<'_> {
+    fn keep(&mut self, value: Value, until: usize) {
+        let root = self.roots[value.0 as usize].0 as usize;
+        let until = self.loops.get(self.depths[root]).map_or(until, |&end| end.max(until));
+        self.last_uses[root] = self.last_uses[root].max(until);
+    }
+
+    fn last_use(&self, value: Value) -> usize {
+        self.last_uses[self.roots[value.0 as usize].0 as usize]
+    }
+
+    fn block(&mut self, block: &Block) {
+        block.params.iter().for_each(|param| self.depths[param.0 as usize] = self.loops.len());
+        for op in &block.ops {
+            let (start, end) = (self.now + 1, self.now + op_duration(op));
+            self.now = start;
+            op.operands.iter().for_each(|&operand| self.keep(operand, start));
+            op.results.iter().for_each(|result| self.depths[result.0 as usize] = self.loops.len());
+            match &op.kind {
+                OpKind::Constant(_) => self.keep(op.results[0], usize::MAX),
+                OpKind::While { condition, body } => {
+                    self.loops.push(end);
+                    self.block(condition);
+                    self.block(body);
+                    // The body goes on to read what the condition has only looked at.
+                    condition.params.iter().for_each(|&param| self.keep(param, end));
+                    self.loops.pop();
+                }
+                OpKind::Case(branches) => branches.iter().for_each(|branch| self.block(branch)),
+                _ if is_alias(&self.graph.tensors, op) => {
+                    self.roots[op.results[0].0 as usize] = self.roots[op.operands[0].0 as usize]
+                }
+                _ => {}
+            }
+        }
+        self.now += 1;
+        block.results.iter().for_each(|&result| self.keep(result, self.now));
+    }
+}
+
+struct Sharing<'a> {
+    lives: &'a Lives<'a>,
+    size: [usize; 2],
+    target: &'a Target,
+    buffers: Buffers,
+    now: usize,
+}
+
+impl Sharing<'_> {
+    fn buffer(&self, value: Value) -> Option<usize> {
+        self.buffers.of_value[value.0 as usize]
+    }
+
+    fn add(&mut self, bytes: usize, born: usize, value: Option<Value>) -> usize {
+        self.buffers.all.push(Buffer { bytes, born, dies: born, value });
+        self.buffers.all.len() - 1
+    }
+
+    /// Puts a value into an existing buffer, or a new one.
+    fn house(&mut self, value: Value, existing: Option<usize>, born: usize) {
+        let buffer = existing.unwrap_or_else(|| self.add(self.lives.graph[value].tile_bytes(), born, Some(value)));
+        self.buffers.of_value[value.0 as usize] = Some(buffer);
+        self.outlive(value, self.lives.last_use(value));
+    }
+
+    fn outlive(&mut self, value: Value, time: usize) {
+        if let Some(buffer) = self.buffer(value) {
+            self.buffers.all[buffer].dies = self.buffers.all[buffer].dies.max(time);
+        }
+    }
+
+    fn block(&mut self, block: &Block) {
+        for op in &block.ops {
+            let end = self.now + op_duration(op);
+            self.now += 1;
+            let scratch = scratch_bytes(self.lives.graph, op, self.size, self.target);
+            let scratch = (scratch > 0).then(|| self.add(scratch, self.now, None));
+            self.buffers.of_op.push(scratch);
+            for (at, &result) in op.results.iter().enumerate() {
+                let born = if matches!(op.kind, OpKind::Constant(_)) { 0 } else { self.now };
+                self.house(result, self.reusable(op, at), born);
+                self.outlive(result, end);
+            }
+            for inner in op.blocks() {
+                inner
+                    .params
+                    .iter()
+                    .zip(&op.results)
+                    .for_each(|(&param, &state)| self.house(param, self.buffer(state), self.now));
+                self.block(inner);
+            }
+        }
+        self.now += 1;
+    }
+
+    /// The operand's buffer that a result can take: as an alias, or by overwriting what nothing will read again.
+    fn reusable(&self, op: &Op, result: usize) -> Option<usize> {
+        let graph = self.lives.graph;
+        if is_alias(&graph.tensors, op) {
+            return self.buffer(op.operands[0]);
+        }
+        let wanted = &graph[op.results[result]];
+        // A loop's state outlives its parameters, and is free inside the body from their last use on.
+        let spent = |at: usize| self.lives.last_use(op.operands[at]) == self.now;
+        let sharers = |at: usize| {
+            (0..op.operands.len()).filter(move |&other| self.buffer(op.operands[other]) == self.buffer(op.operands[at]))
+        };
+        let unclaimed = |at: usize| {
+            op.results[..result].iter().all(|&earlier| self.buffer(earlier) != self.buffer(op.operands[at]))
+        };
+        let operand = match &op.kind {
+            OpKind::Reduce { .. } | OpKind::Scatter { .. } | OpKind::While { .. } => {
+                Some(result).filter(|&at| spent(at) && sharers(at).count() == 1)
+            }
+            OpKind::Kernel(kernel) if kernel.reduction.is_none() => {
+                let in_step = |at: usize| {
+                    let operand = &graph[op.operands[at]];
+                    let same_tile = operand.tile() == wanted.tile() && dist::covers(operand.spread(), wanted.spread());
+                    let moves =
+                        |(dim, index): (usize, &Affine)| operand.shape[dim] > 1 && index.as_factor() != Some(dim);
+                    same_tile
+                        && operand.element.bytes() == wanted.element.bytes()
+                        && !kernel.reads[at].iter().enumerate().any(moves)
+                };
+                (0..op.operands.len()).find(|&at| spent(at) && unclaimed(at) && sharers(at).all(in_step))
+            }
+            _ => None,
+        };
+        self.buffer(op.operands[operand?])
+    }
+}

@@ -1,0 +1,97 @@
+//! Gives each tile, and each step's scratch, an address in SRAM. All PEs use the same ones.
+
+mod buffers;
+
+use waferc_fabric::target::Target;
+use waferc_ir::{Diagnostic, Extent, Graph, Mesh};
+
+pub use buffers::is_alias;
+use buffers::{Buffer, Buffers};
+
+pub fn allocate(graph: &mut Graph, mesh: &Mesh, target: &Target) -> Result<(), Diagnostic> {
+    let bytes = assign(graph, mesh.size, target);
+    check_fit(graph, mesh.size, bytes, 0, target)
+}
+
+/// As [`allocate`], whether or not it fits. Returns the bytes taken.
+pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> usize {
+    let buffers = Buffers::find(graph, size, target);
+    let addresses = pack(&buffers.all);
+    let address = |buffer: usize| u32::try_from(addresses[buffer]).unwrap_or(u32::MAX);
+    for (tensor, buffer) in graph.tensors.iter_mut().zip(&buffers.of_value) {
+        tensor.address = buffer.map(address);
+    }
+    let mut scratches = buffers.of_op.iter();
+    graph.body.walk_mut(&mut |op| {
+        let buffer = scratches.next().copied().flatten();
+        op.scratch = buffer.map(|buffer| Extent { address: address(buffer), bytes: buffers.all[buffer].bytes as u32 });
+    });
+    buffers.all.iter().zip(&addresses).map(|(buffer, address)| address + buffer.bytes).max().unwrap_or(0)
+}
+
+/// Puts each buffer, the largest first, in the lowest gap among those that are alive with it.
+fn pack(buffers: &[Buffer]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..buffers.len());
+    order.sort_by_key(|&at| std::cmp::Reverse(buffers[at].bytes));
+    let mut addresses = vec![0; buffers.len()];
+    // In order of address.
+    let mut placed: Vec<usize> = Vec::with_capacity(buffers.len());
+    for at in order {
+        let buffer = &buffers[at];
+        for &other in
+            placed.iter().filter(|&&other| buffers[other].born <= buffer.dies && buffer.born <= buffers[other].dies)
+        {
+            if addresses[at] + buffer.bytes <= addresses[other] {
+                break;
+            }
+            addresses[at] = addresses[at].max(addresses[other] + buffers[other].bytes);
+        }
+        placed.insert(placed.partition_point(|&other| addresses[other] <= addresses[at]), at);
+    }
+    addresses
+}
+
+/// The end of the memory that an allocated graph uses.
+pub fn data_bytes(graph: &Graph) -> u32 {
+    let tiles =
+        graph.tensors.iter().filter_map(|tensor| Some(tensor.address?.saturating_add(tensor.tile_bytes() as u32)));
+    let mut end = tiles.max().unwrap_or(0);
+    graph
+        .body
+        .walk(&mut |op| end = end.max(op.scratch.map_or(0, |scratch| scratch.address.saturating_add(scratch.bytes))));
+    end
+}
+
+/// Refuses a program that takes `bytes` on each PE, `code_bytes` among them, if that is more than there is.
+pub fn check_fit(
+    graph: &Graph,
+    size: [usize; 2],
+    bytes: usize,
+    code_bytes: usize,
+    target: &Target,
+) -> Result<(), Diagnostic> {
+    let Some(over @ 1..) = bytes.checked_sub(target.sram_bytes as usize) else { return Ok(()) };
+    let code = if code_bytes > 0 { format!(", {code_bytes} of them for code") } else { String::new() };
+    let mut cause = format!(
+        "the program does not fit a {}x{} region: each PE needs {bytes} bytes{code}, which is {over} bytes over its {}",
+        size[0], size[1], target.sram_bytes
+    );
+    let mut location = &graph.location;
+    if let Some(value) = Buffers::find(graph, size, target).largest_at_peak() {
+        let mut name = graph
+            .argument_planes()
+            .find(|&(argument, _)| argument == value)
+            .map(|(_, port)| format!("argument {}", port.name));
+        graph.body.walk(&mut |op| {
+            if op.results.contains(&value) {
+                (name, location) = (Some(format!("a result or operand of {}", op.location.op)), &op.location);
+            }
+        });
+        let (tensor, name) = (&graph[value], name.unwrap_or_else(|| "the state of a loop".into()));
+        cause += &format!(
+            "; the largest tensor at the peak is {tensor}, {name}, with {} bytes on each PE",
+            tensor.tile_bytes()
+        );
+    }
+    Err(Diagnostic::new(location, cause, "compile for a larger region"))
+}

@@ -1,0 +1,150 @@
+//! Code for a kernel on one PE's part of its space.
+
+use waferc_fabric::isa::{Lane, LaneOp, Operation};
+use waferc_fabric::target::Target;
+use waferc_ir::{Affine, Body, Element, Kernel, Layout, Node, Scalar, ScalarOp, Tensor, dist};
+
+use super::lanes::{LaneCode, Source, lane_of, single_operation};
+use super::loops::{self, Site};
+use super::nest::{Dim, Nest, Plan};
+use crate::asm::{Asm, Val, imm};
+use crate::codegen::Machine;
+use crate::codegen::tile::{self, Reach, Tile};
+
+pub struct KernelCode<'a> {
+    kernel: &'a Kernel,
+    space: Layout,
+    /// The operands, then the results.
+    reaches: Vec<Reach>,
+    ragged: Vec<bool>,
+    pub plan: Plan,
+}
+
+impl<'a> KernelCode<'a> {
+    pub fn new(kernel: &'a Kernel, operands: &[&Tensor], results: &[&Tensor], target: &Target) -> Self {
+        let (factors, rank) = (&kernel.factors, kernel.rank());
+        let space = dist::kernel_space(results[0].spread());
+        let own = Affine::identity(rank);
+        let reads = operands.iter().zip(&kernel.reads).chain(results.iter().zip(std::iter::repeat(&own)));
+        let reaches: Vec<_> = reads.map(|(tensor, read)| Reach::new(tensor, read, space, factors.len())).collect();
+        // Elsewhere it is simplest to compute on the padding too: no lane operation can fault.
+        let exact = |factor| factor >= rank || reaches.iter().any(|reach| reach.drifts_with(space, factor));
+        let ragged: Vec<_> = (0..factors.len()).map(|f| exact(f) && tile::is_ragged(space, f, factors[f])).collect();
+        let dim = |(factor, extent): (usize, usize)| Dim {
+            factor,
+            extent,
+            ragged: ragged[factor].then_some(1),
+            reduced: factor >= rank,
+            strides: reaches.iter().map(|reach| reach.strides[factor]).collect(),
+        };
+        let accumulation = kernel
+            .reduction
+            .as_ref()
+            .filter(|r| r.combine.as_monoid().is_some())
+            .and_then(|r| single_operation(&r.combine));
+        let nest = Nest {
+            dims: space.tile(factors).into_iter().enumerate().map(dim).collect(),
+            lanes: operands.iter().chain(results).map(|tensor| lane_of(tensor.element)).collect(),
+            codes: [Some(plain_code(kernel, accumulation)), accumulation.and_then(|op| fused_code(kernel, op))]
+                .into_iter()
+                .flatten()
+                .collect(),
+            accumulates: accumulation.is_some(),
+        };
+        Self { kernel, space, reaches, ragged, plan: nest.plan(target) }
+    }
+
+    pub fn write(
+        &self,
+        asm: &mut Asm,
+        machine: &Machine<'_>,
+        operands: &[Tile<'_>],
+        results: &[Tile<'_>],
+        scratch: Val,
+    ) {
+        let (kernel, done) = (self.kernel, asm.label());
+        tile::keep_to_holders(asm, results[0].tensor, machine.size, done);
+        let mut identity = None;
+        if let Some(reduction) = &kernel.reduction {
+            // A PE may be left with no terms only where both axes split a factor. It still owes its identity.
+            let accumulates = reduction.combine.as_monoid().is_some();
+            if accumulates && self.plan.reduces_at_once() && !dist::is_nested(self.space) {
+                identity = Some(reduction.identities[0] as u32);
+            } else {
+                results.iter().zip(&reduction.identities).for_each(|(result, &bits)| result.fill(asm, bits));
+            }
+        }
+        let factors = 0..kernel.factors.len();
+        let count = |f: usize| {
+            if self.ragged[f] { tile::real_count(asm, self.space, f, kernel.factors[f], done) } else { imm(1) }
+        };
+        let counts: Vec<_> = factors.clone().map(count).collect();
+        let origin = |f| if self.plan.uses(Source::Origin(f)) > 0 { tile::origin(asm, self.space, f) } else { imm(0) };
+        let origins: Vec<_> = factors.map(origin).collect();
+        let tiles = operands.iter().chain(results);
+        let bases: Vec<_> = self.reaches.iter().zip(tiles).map(|(reach, tile)| reach.base(asm, tile.address)).collect();
+        let site = Site { bases: &bases, counts: &counts, origins: &origins, scratch, identity };
+        loops::write(asm, &self.plan, &site, machine.descriptors());
+        asm.place(done);
+    }
+}
+
+/// Lane code for `nodes` of the body, whose parameters are the first accesses.
+fn evaluate(body: &Body, nodes: &[Scalar]) -> (LaneCode, Vec<Source>) {
+    let mut code = LaneCode::default();
+    let params: Vec<_> = body.params().enumerate().map(|(access, element)| code.load(access, element)).collect();
+    let values = code.lower(body, &params, nodes);
+    (code, values)
+}
+
+/// Lane code that writes the results of `body` to the accesses from `first` on.
+pub fn body_code(body: &Body, first: usize) -> LaneCode {
+    let (mut code, values) = evaluate(body, &body.results);
+    let store = |(at, (value, element))| (first + at, code.stored(value, element), element);
+    let stores: Vec<_> = values.into_iter().zip(body.result_elements()).enumerate().map(store).collect();
+    code.finish(&stores)
+}
+
+fn plain_code(kernel: &Kernel, accumulation: Option<Operation>) -> LaneCode {
+    let (body, first) = (&kernel.body, kernel.reads.len());
+    match (&kernel.reduction, accumulation) {
+        (None, _) => body_code(body, first),
+        (Some(_), Some(op)) => {
+            let (mut code, terms) = evaluate(body, &body.results);
+            let element = body.element(body.results[0]);
+            let term = code.stored(terms[0], element);
+            let sum = code.push(op, &[term, Source::Access(first)]);
+            code.finish(&[(first, sum, element)])
+        }
+        (Some(reduction), None) => {
+            let params: Vec<_> = body.params().chain(body.result_elements()).collect();
+            let update = Body::build(&params, |update, params| {
+                let terms = update.inline(body, &params[..first]);
+                update.inline(&reduction.combine, &[&params[first..], &terms].concat())
+            });
+            body_code(&update, first)
+        }
+    }
+}
+
+/// For a sum of products, code that ends in one multiply-add; on 16-bit floats, without widening them first.
+fn fused_code(kernel: &Kernel, accumulation: Operation) -> Option<LaneCode> {
+    let (body, first) = (&kernel.body, kernel.reads.len());
+    let (Node::Apply(ScalarOp::Mul, args), LaneOp::Add) = (body.node(body.results[0]), accumulation.op) else {
+        return None;
+    };
+    let narrow = |arg: Scalar| match body.node(arg) {
+        Node::Apply(ScalarOp::Convert, from) if matches!(body.element(from[0]), Element::F16 | Element::BF16) => {
+            Some(from[0])
+        }
+        _ => None,
+    };
+    let factors = match (narrow(args[0]), narrow(args[1])) {
+        (Some(a), Some(b)) if body.element(a) == body.element(b) && accumulation.lane == Lane::F32 => [a, b],
+        _ => [args[0], args[1]],
+    };
+    let (mut code, values) = evaluate(body, &factors);
+    let op = Operation { op: LaneOp::MulAdd, lane: lane_of(body.element(factors[0])), to: accumulation.lane };
+    let sum = code.push(op, &[values[0], values[1], Source::Access(first)]);
+    Some(code.finish(&[(first, sum, body.element(body.results[0]))]))
+}

@@ -1,0 +1,78 @@
+//! Code for loops and branches. Every PE holds the predicate, so all follow one order of steps.
+
+use waferc_fabric::isa::{Condition, Lane, LaneOp, Operation};
+use waferc_ir::{Block, Op, Value};
+
+use super::Writer;
+use super::tile::Tile;
+use crate::asm::{Asm, imm};
+
+impl<'a> Writer<'a> {
+    pub(super) fn while_loop(&mut self, op: &Op, condition: &'a Block, body: &'a Block) {
+        let (top, end) = (self.linker.symbol(), self.linker.symbol());
+        self.control(op, |this, asm| this.assign(asm, &condition.params, &op.operands));
+        self.linker.define(top);
+        self.block(condition);
+        self.control(op, |this, asm| {
+            let proceed = asm.load(Lane::U8, this.tile(condition.results[0]).address, 0);
+            asm.branch(Condition::Eq, proceed, imm(0), end);
+            this.assign(asm, &body.params, &condition.params);
+        });
+        self.block(body);
+        self.control(op, |this, asm| {
+            this.assign(asm, &condition.params, &body.results);
+            asm.jump(top);
+        });
+        self.linker.define(end);
+        self.control(op, |this, asm| this.assign(asm, &op.results, &condition.params));
+    }
+
+    pub(super) fn case(&mut self, op: &Op, branches: &'a [Block]) {
+        let starts: Vec<_> = branches.iter().map(|_| self.linker.symbol()).collect();
+        let (end, last) = (self.linker.symbol(), branches.len() - 1);
+        self.control(op, |this, asm| {
+            let index = asm.load(Lane::I32, this.tile(op.operands[0]).address, 0);
+            (0..last).for_each(|at| asm.branch(Condition::Eq, index, imm(at), starts[at]));
+        });
+        // The last branch also serves any other index, so it is the one that follows the tests.
+        for at in (0..branches.len()).rev() {
+            self.linker.define(starts[at]);
+            self.block(&branches[at]);
+            self.control(op, |this, asm| {
+                this.assign(asm, &op.results, &branches[at].results);
+                if at > 0 {
+                    asm.jump(end);
+                }
+            });
+        }
+        self.linker.define(end);
+    }
+
+    fn control(&mut self, op: &Op, write: impl FnOnce(&Self, &mut Asm)) {
+        let mut asm = Asm::default();
+        write(self, &mut asm);
+        self.linker.step("control", &op.location, &asm);
+    }
+
+    /// Copies each source to its target as if all at once: a target may be another's source.
+    fn assign(&self, asm: &mut Asm, targets: &[Value], sources: &[Value]) {
+        let mut moves: Vec<_> =
+            targets.iter().zip(sources).map(|(&to, &from)| (self.tile(to), self.tile(from))).collect();
+        loop {
+            moves.retain(|(to, from)| to.address != from.address);
+            let unread = |to: &Tile<'_>| moves.iter().all(|(_, from)| from.address != to.address);
+            if let Some(at) = moves.iter().position(|(to, _)| unread(to)) {
+                let (to, from) = moves.remove(at);
+                to.copy_from(asm, from);
+                continue;
+            }
+            // Only cycles are left, of tiles of one size. Three exclusive ors swap two with no room to spare.
+            let Some((to, from)) = moves.pop() else { return };
+            let (a, b) = (to.open(asm, 0), from.open(asm, 1));
+            for dst in [a, b, a] {
+                asm.vector(Operation::new(LaneOp::Xor, Lane::U32), dst, &[a, b]);
+            }
+            moves.iter_mut().filter(|(_, source)| source.address == to.address).for_each(|(_, source)| *source = from);
+        }
+    }
+}

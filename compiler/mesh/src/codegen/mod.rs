@@ -1,0 +1,161 @@
+//! Writes the one program that every PE of a region runs.
+//!
+//! Each op becomes a step, and every PE runs its share of the steps in the same order. A step consumes all that it
+//! sends and completes with any amount of buffering, so the program needs no barrier and cannot deadlock.
+
+pub mod compute;
+mod control;
+pub mod exchange;
+mod lines;
+mod step;
+mod tile;
+
+use std::collections::HashMap;
+
+use waferc_fabric::artifact::{Constant, Resident, Storage};
+use waferc_fabric::isa::{Lane, Operation};
+use waferc_fabric::target::Target;
+use waferc_ir::{
+    Axis, Block, Boundary, Channel, Diagnostic, Graph, Location, Mesh, Op, OpKind, Pattern, Program, Value,
+};
+
+use crate::asm::{Asm, Linker, Routine, Val, imm};
+use crate::{allocate, predict, route};
+pub use step::scratch_bytes;
+use tile::Tile;
+
+/// What the code runs on.
+pub struct Machine<'a> {
+    pub target: &'a Target,
+    pub size: [usize; 2],
+    channels: &'a [Channel],
+}
+
+impl Machine<'_> {
+    fn descriptors(&self) -> usize {
+        self.target.descriptors as usize
+    }
+
+    fn channel(&self, pattern: Pattern) -> Option<&Channel> {
+        self.channels.iter().find(|channel| channel.pattern == pattern)
+    }
+}
+
+/// The routines that many steps call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Shared {
+    Multicast(Axis),
+    Collect {
+        axis: Axis,
+        lane: Lane,
+        alone: bool,
+    },
+    Reduce {
+        axis: Axis,
+        op: Operation,
+        tree: Vec<usize>,
+    },
+    /// The exchange's, some for each size of element.
+    Begin(usize),
+    Post(usize),
+    Round,
+    /// A step that recurs, by the number of its kind.
+    Step(usize),
+}
+
+struct Writer<'a> {
+    graph: &'a Graph,
+    machine: &'a Machine<'a>,
+    linker: Linker,
+    routines: HashMap<Shared, Routine>,
+    exchange_state: Option<Val>,
+    repeats: step::Repeats<'a>,
+    /// The step being written.
+    current: (&'static str, &'a Location),
+}
+
+/// Writes the program of a graph that has its channels and addresses.
+pub fn codegen(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Diagnostic> {
+    let program = write(graph, mesh, target)?;
+    let code_bytes = crate::emit::encode(&program)?.len() * 4;
+    allocate::check_fit(graph, mesh.size, program.data_bytes as usize + code_bytes, code_bytes, target)?;
+    Ok(program)
+}
+
+/// As [`codegen`], whether or not it fits.
+pub fn write(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Diagnostic> {
+    route::check_channels(graph, mesh)?;
+    let machine = Machine { target, size: mesh.size, channels: &mesh.channels };
+    step::check_steps(graph, &machine)?;
+    let mut writer = Writer {
+        graph,
+        machine: &machine,
+        linker: Linker::new(allocate::data_bytes(graph), &graph.location),
+        routines: HashMap::new(),
+        exchange_state: None,
+        repeats: step::Repeats::find(graph),
+        current: ("start", &graph.location),
+    };
+    writer.block(&graph.body);
+    let (steps, data_bytes) = writer.linker.finish(&graph.location);
+
+    let storage = |value: Value| Storage { layout: graph[value].spread(), address: graph[value].address.unwrap_or(0) };
+    let residents = |boundaries: &[Boundary], values: &[Value]| {
+        let mut planes = values.iter().copied().map(storage);
+        let resident = |b: &Boundary| Resident {
+            port: b.port.clone(),
+            region: 0,
+            planes: planes.by_ref().take(b.planes).collect(),
+        };
+        boundaries.iter().map(resident).collect()
+    };
+    let mut constants = Vec::new();
+    graph.body.walk(&mut |op| {
+        if let OpKind::Constant(array) = &op.kind {
+            constants.push(Constant { array: array.clone(), storage: storage(op.results[0]) });
+        }
+    });
+    Ok(Program {
+        name: graph.name.clone(),
+        data_bytes,
+        arguments: residents(&graph.arguments, &graph.body.params),
+        results: residents(&graph.results, &graph.body.results),
+        constants,
+        reroutes: Vec::new(),
+        steps,
+        prediction: predict::predict(graph, mesh.size, target),
+    })
+}
+
+impl<'a> Writer<'a> {
+    fn block(&mut self, block: &'a Block) {
+        block.ops.iter().for_each(|op| self.op(op));
+    }
+
+    fn op(&mut self, op: &'a Op) {
+        match &op.kind {
+            OpKind::Constant(_) => {}
+            OpKind::While { condition, body } => self.while_loop(op, condition, body),
+            OpKind::Case(branches) => self.case(op, branches),
+            _ => self.step(op),
+        }
+    }
+
+    fn tile(&self, value: Value) -> Tile<'a> {
+        let tensor = &self.graph[value];
+        Tile { tensor, address: imm(tensor.address.unwrap_or(0)) }
+    }
+
+    /// The routine of this name, which `write` makes from its parameters on first use.
+    fn shared(&mut self, name: Shared, parameters: usize, write: impl FnOnce(&mut Self, &mut Asm, &[Val])) -> Routine {
+        if let Some(&known) = self.routines.get(&name) {
+            return known;
+        }
+        let (mut asm, parameters) = Linker::begin(parameters);
+        write(self, &mut asm, &parameters);
+        let (step, location) = self.current;
+        let routine = self.linker.routine(step, location, &asm, name == Shared::Round);
+        self.routines.insert(name, routine);
+        routine
+    }
+}

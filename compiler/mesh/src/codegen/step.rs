@@ -1,0 +1,185 @@
+//! One op as one step of the program: its code, its scratch, and the sharing of code between equal steps.
+
+use std::collections::HashMap;
+
+use waferc_fabric::target::Target;
+use waferc_ir::{Affine, Body, Diagnostic, Element, Graph, Kernel, Layout, Op, OpKind, Tensor, Value, dist};
+
+use super::compute::{self, KernelCode, LookupCode, single_operation};
+use super::exchange::Footprint;
+use super::tile::{self, Tile};
+use super::{Machine, Shared, Writer};
+use crate::asm::{Asm, MOST_ARGUMENTS, Val, imm};
+
+/// A step with fewer instructions than this is written out each time: a call would save too little.
+const SHORTEST_SHARED: usize = 24;
+
+fn tensors<'a>(graph: &'a Graph, values: &[Value]) -> Vec<&'a Tensor> {
+    values.iter().map(|&value| &graph[value]).collect()
+}
+
+/// A `Narrow` that shrinks the tile is this kernel.
+fn identity(tensor: &Tensor) -> Kernel {
+    let body = Body::build(&[tensor.element], |_, params| params.to_vec());
+    Kernel { factors: tensor.shape.clone(), reads: vec![Affine::identity(tensor.shape.len())], body, reduction: None }
+}
+
+/// The working memory that an op's step needs.
+pub fn scratch_bytes(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) -> usize {
+    let (operands, results) = (tensors(graph, &op.operands), tensors(graph, &op.results));
+    match &op.kind {
+        OpKind::Kernel(kernel) => KernelCode::new(kernel, &operands, &results, target).plan.scratch_bytes(),
+        OpKind::Gather(addresses) => {
+            LookupCode::new(addresses, None, &operands, &results, target).window.scratch_bytes()
+        }
+        OpKind::Scatter { addresses, combine } => {
+            LookupCode::new(addresses, Some(combine), &operands, &results, target).window.scratch_bytes()
+        }
+        OpKind::Reduce { combine, .. } if single_operation(combine).is_none() => {
+            let staged: usize = results.iter().map(|result| result.tile_bytes()).sum();
+            staged + compute::plan_combine(combine, &results, target).scratch_bytes()
+        }
+        OpKind::Exchange(moved) => Footprint::of(moved.as_ref(), &operands, results[0], size).scratch_bytes(),
+        _ => 0,
+    }
+}
+
+/// Refuses steps that cannot be written: indices past a register's range, or too little scratch in an edited dump.
+pub fn check_steps(graph: &Graph, machine: &Machine<'_>) -> Result<(), Diagnostic> {
+    let mut verdict = Ok(());
+    graph.body.walk(&mut |op| {
+        let needed = scratch_bytes(graph, op, machine.size, machine.target);
+        let huge = |values: &[Value]| values.iter().any(|&value| graph[value].elements() > i32::MAX as usize / 2);
+        if matches!(op.kind, OpKind::Exchange(_)) && (huge(&op.operands) || huge(&op.results)) {
+            let cause = format!("{} moves a tensor of more than 2^30 elements between PEs", op.location.op);
+            verdict = Err(Diagnostic::new(&op.location, cause, "split the tensor into parts"));
+        } else if needed > op.scratch.map_or(0, |scratch| scratch.bytes as usize) {
+            let cause = format!("this step needs {needed} bytes of scratch, and has fewer");
+            verdict = Err(Diagnostic::new(&op.location, cause, "edit the dump from before `allocate` instead"));
+        }
+    });
+    verdict
+}
+
+/// All that a step's code depends on, but addresses.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness<'a> {
+    op: String,
+    /// Each tensor, and the first among them that has its address.
+    tensors: Vec<(Element, &'a [usize], Layout, usize)>,
+}
+
+/// The kinds of step in a program, each with its number and how often it occurs.
+pub struct Repeats<'a>(HashMap<Likeness<'a>, (usize, usize)>);
+
+impl<'a> Repeats<'a> {
+    pub fn find(graph: &'a Graph) -> Self {
+        let mut kinds = HashMap::new();
+        graph.body.walk(&mut |op| {
+            if let Some(likeness) = Self::likeness(graph, op) {
+                let next = kinds.len();
+                kinds.entry(likeness).or_insert((next, 0)).1 += 1;
+            }
+        });
+        Self(kinds)
+    }
+
+    fn likeness(graph: &'a Graph, op: &Op) -> Option<Likeness<'a>> {
+        let long = matches!(
+            op.kind,
+            OpKind::Kernel(_)
+                | OpKind::Gather(_)
+                | OpKind::Scatter { .. }
+                | OpKind::Exchange(_)
+                | OpKind::Reduce { .. }
+        );
+        let all = [tensors(graph, &op.operands), tensors(graph, &op.results)].concat();
+        let first = |tensor: &Tensor| all.iter().position(|other| other.address == tensor.address).unwrap_or(0);
+        let tensors =
+            all.iter().map(|&tensor| (tensor.element, &tensor.shape[..], tensor.spread(), first(tensor))).collect();
+        (long && all.len() < MOST_ARGUMENTS).then(|| Likeness { op: format!("{:?}", op.kind), tensors })
+    }
+}
+
+fn name(kind: &OpKind) -> &'static str {
+    match kind {
+        OpKind::Kernel(_) => "kernel",
+        OpKind::Gather(_) => "gather",
+        OpKind::Scatter { .. } => "scatter",
+        OpKind::Multicast(_) => "multicast",
+        OpKind::Collect(_) => "collect",
+        OpKind::Reduce { .. } => "reduce",
+        OpKind::Exchange(_) => "exchange",
+        _ => "copy",
+    }
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn step(&mut self, op: &'a Op) {
+        self.current = (name(&op.kind), &op.location);
+        let values = op.operands.iter().chain(&op.results);
+        let scratch = imm(op.scratch.map_or(0, |scratch| scratch.address));
+        let addresses: Vec<_> = values.map(|&value| self.tile(value).address).chain([scratch]).collect();
+        let mut asm = Asm::default();
+        self.write_step(&mut asm, op, &addresses);
+
+        let likeness = Repeats::likeness(self.graph, op).filter(|_| asm.len() >= SHORTEST_SHARED);
+        if let Some(&(kind, 2..)) = likeness.and_then(|likeness| self.repeats.0.get(&likeness)) {
+            // Tiles that share an address share a parameter, so that the routine knows them to be the same.
+            let first =
+                |at: usize| (0..at).find(|&other| addresses[other] == addresses[at] && at + 1 < addresses.len());
+            let distinct: Vec<_> = (0..addresses.len()).filter(|&at| first(at).is_none()).collect();
+            let routine = self.shared(Shared::Step(kind), distinct.len(), |this, asm, params| {
+                let kept: Vec<Val> = params.iter().map(|&param| asm.var(param).into()).collect();
+                let param = |at| kept[distinct.partition_point(|&other| other < first(at).unwrap_or(at))];
+                this.write_step(asm, op, &Vec::from_iter((0..addresses.len()).map(param)));
+            });
+            asm = Asm::default();
+            asm.call(routine, &Vec::from_iter(distinct.iter().map(|&at| addresses[at])));
+        }
+        self.linker.step(self.current.0, &op.location, &asm);
+    }
+
+    /// `addresses` are those of the operands, the results and the scratch.
+    fn write_step(&mut self, asm: &mut Asm, op: &'a Op, addresses: &[Val]) {
+        let (machine, scratch) = (self.machine, addresses[addresses.len() - 1]);
+        let (ins, outs) = (tensors(self.graph, &op.operands), tensors(self.graph, &op.results));
+        let tiles: Vec<_> =
+            ins.iter().chain(&outs).zip(addresses).map(|(&tensor, &address)| Tile { tensor, address }).collect();
+        let (operands, results) = tiles.split_at(ins.len());
+        let target = machine.target;
+        match &op.kind {
+            OpKind::Kernel(kernel) => {
+                KernelCode::new(kernel, &ins, &outs, target).write(asm, machine, operands, results, scratch)
+            }
+            OpKind::Narrow if !dist::covers(ins[0].spread(), outs[0].spread()) => {
+                KernelCode::new(&identity(outs[0]), &ins, &outs, target)
+                    .write(asm, machine, operands, results, scratch);
+            }
+            OpKind::Narrow | OpKind::Reshape | OpKind::Copy => results[0].copy_from(asm, operands[0]),
+            OpKind::Move(moved) => {
+                let done = asm.label();
+                tile::keep_to_holders(asm, outs[0], machine.size, done);
+                moved.fill.into_iter().for_each(|bits| results[0].fill(asm, bits));
+                for (piece, &operand) in moved.pieces.iter().zip(operands) {
+                    compute::copy_piece(asm, machine, piece, operand, results[0]);
+                }
+                asm.place(done);
+            }
+            OpKind::Gather(addresses) => {
+                LookupCode::new(addresses, None, &ins, &outs, target).write(asm, machine, operands, results, scratch)
+            }
+            OpKind::Scatter { addresses, combine } => {
+                LookupCode::new(addresses, Some(combine), &ins, &outs, target)
+                    .write(asm, machine, operands, results, scratch);
+            }
+            OpKind::Multicast(axis) => self.multicast(asm, *axis, operands[0], results[0]),
+            OpKind::Collect(axis) => self.collect(asm, *axis, operands[0], results[0]),
+            OpKind::Reduce { axis, combine, tree } => {
+                self.reduce(asm, (*axis, combine, tree), operands, results, scratch)
+            }
+            OpKind::Exchange(moved) => self.exchange(asm, moved.as_ref(), operands, results[0], scratch),
+            other => unreachable!("{other:?} is no step of a partitioned graph"),
+        }
+    }
+}

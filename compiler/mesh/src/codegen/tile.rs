@@ -1,0 +1,127 @@
+//! A tensor's tile as code sees it: who holds one, where it starts, and how to fill or copy it.
+
+use waferc_fabric::isa::{Condition, Desc, Lane, LaneOp, Operand, Place, Stream};
+use waferc_ir::{Affine, Axis, Layout, Tensor, row_major_strides};
+
+use crate::asm::{Asm, Label, Val, Var, imm};
+
+#[derive(Clone, Copy)]
+pub struct Tile<'a> {
+    pub tensor: &'a Tensor,
+    pub address: Val,
+}
+
+impl Tile<'_> {
+    pub fn words(&self) -> usize {
+        self.tensor.tile_bytes() / 4
+    }
+
+    pub fn open(&self, asm: &mut Asm, desc: u8) -> Place<Var> {
+        asm.open(Desc(desc), Stream::Memory(self.address), imm(self.words()))
+    }
+
+    /// Sets every element to `bits`.
+    pub fn fill(&self, asm: &mut Asm, bits: u64) {
+        let word = match self.tensor.element.bytes() {
+            1 => bits as u32 * 0x0101_0101,
+            2 => bits as u32 * 0x0001_0001,
+            _ => bits as u32,
+        };
+        let word = asm.reg(Operand::Imm(word as i32));
+        if self.words() == 1 {
+            return asm.store(Lane::U32, word, self.address, 0);
+        }
+        let all = self.open(asm, 0);
+        asm.copy(Lane::U32, all, Place::Reg(word));
+    }
+
+    /// Copies a tile of the same size into this one, unless they are the same.
+    pub fn copy_from(&self, asm: &mut Asm, source: Tile<'_>) {
+        if self.address == source.address {
+            return;
+        }
+        if self.words() == 1 {
+            let word = asm.load(Lane::U32, source.address, 0);
+            return asm.store(Lane::U32, word, self.address, 0);
+        }
+        let (to, from) = (self.open(asm, 0), source.open(asm, 1));
+        asm.copy(Lane::U32, to, from);
+    }
+}
+
+/// Sends PEs whose coordinate along `axis` lies outside `range` to `skip`.
+pub fn keep_to(asm: &mut Asm, axis: Axis, range: std::ops::Range<usize>, size: [usize; 2], skip: Label) {
+    let coordinate = asm.coordinate(axis);
+    if range.start > 0 {
+        asm.branch(Condition::Lt, coordinate, imm(range.start), skip);
+    }
+    if range.end < size[axis as usize] {
+        asm.branch(Condition::Ge, coordinate, imm(range.end), skip);
+    }
+}
+
+/// Sends PEs that hold nothing of `tensor` to `skip`.
+pub fn keep_to_holders(asm: &mut Asm, tensor: &Tensor, size: [usize; 2], skip: Label) {
+    for axis in Axis::BOTH {
+        keep_to(asm, axis, tensor.spread().holders(axis, &tensor.shape, size[axis as usize]), size, skip);
+    }
+}
+
+/// The index along `dim` at which this PE's tile starts.
+pub fn origin(asm: &mut Asm, layout: Layout, dim: usize) -> Val {
+    layout.splits_of(dim).fold(imm(0), |origin, (axis, block)| asm.offset(origin, asm.coordinate(axis), block as i64))
+}
+
+/// Whether some tile along a dimension of `size` ends in padding.
+pub fn is_ragged(layout: Layout, dim: usize, size: usize) -> bool {
+    layout.splits_of(dim).last().is_some_and(|(_, block)| !size.is_multiple_of(block))
+}
+
+/// How many of this PE's positions along a ragged dimension are not padding. With none, it goes to `skip`.
+pub fn real_count(asm: &mut Asm, layout: Layout, dim: usize, size: usize, skip: Label) -> Val {
+    let start = origin(asm, layout, dim);
+    let left = asm.sub(imm(size), start);
+    // Where one axis splits it, only holders get here; of two, the last row can run out.
+    if layout.splits_of(dim).count() > 1 {
+        asm.branch(Condition::Le, left, imm(0), skip);
+    }
+    layout.splits_of(dim).next().map_or(left, |(_, block)| asm.op(LaneOp::Min, left, imm(block)))
+}
+
+/// How a PE finds, in its tile of a tensor, the elements that an affine read names for its part of a space.
+pub struct Reach {
+    /// For each factor, in elements.
+    pub strides: Vec<i64>,
+    offset: i64,
+    /// How far the first element moves from one PE to the next along each axis. It stays put where the tensor is
+    /// split as the space is.
+    drift: [i64; 2],
+    bytes: i64,
+}
+
+impl Reach {
+    pub fn new(tensor: &Tensor, read: &[Affine], space: Layout, factors: usize) -> Self {
+        let steps = row_major_strides(&tensor.tile());
+        let weigh = |part: &dyn Fn(&Affine) -> i64| {
+            read.iter().zip(&steps).map(|(index, &step)| part(index) * step as i64).sum()
+        };
+        let strides: Vec<i64> = (0..factors).map(|factor| weigh(&|index| index.coefficient(factor))).collect();
+        let drift = Axis::BOTH.map(|axis| {
+            let own = tensor.spread().split(axis).map_or(0, |(dim, _)| steps[dim] as i64);
+            space.split(axis).map_or(0, |(factor, block)| block as i64 * (strides[factor] - own))
+        });
+        Self { strides, offset: weigh(&|index| index.offset), drift, bytes: tensor.element.bytes() as i64 }
+    }
+
+    /// Whether padding along `factor` would lead it out of the tile.
+    pub fn drifts_with(&self, space: Layout, factor: usize) -> bool {
+        space.splits_of(factor).any(|(axis, _)| self.drift[axis as usize] != 0)
+    }
+
+    pub fn base(&self, asm: &mut Asm, address: Val) -> Val {
+        let start = asm.offset(address, imm(self.offset), self.bytes);
+        Axis::BOTH
+            .into_iter()
+            .fold(start, |base, axis| asm.offset(base, asm.coordinate(axis), self.drift[axis as usize] * self.bytes))
+    }
+}

@@ -1,0 +1,169 @@
+//! Merges kernels into the kernels that read them, so that fewer tensors exist at all.
+//!
+//! Fusion never adds arithmetic: a kernel that computes nothing goes into all its readers, and any other only into
+//! a sole reader that visits each of its elements once.
+
+use std::collections::{BTreeSet, HashMap};
+
+use waferc_ir::{Affine, Block, Body, Element, Graph, Kernel, Node, Op, OpKind, Scalar, ScalarOp, Tensor, Value};
+
+use crate::tidy;
+
+/// A PE has a descriptor for each stream of a kernel, and needs some for temporaries.
+const MOST_OPERANDS: usize = 12;
+/// Longer bodies keep more temporaries alive, and gain next to nothing.
+const MOST_NODES: usize = 400;
+
+pub fn fuse(graph: &mut Graph) {
+    tidy::hoist_loop_invariants(&mut graph.body);
+    let mut body = std::mem::take(&mut graph.body);
+    inline_views(&graph.tensors, &mut body, &mut HashMap::new());
+    tidy::remove_dead(&mut body);
+    fuse_block(&graph.tensors, &mut body);
+    tidy::remove_dead(&mut body);
+    graph.body = body;
+}
+
+/// Replaces each read of a transpose, broadcast, splat or iota by what it stands for. `makers` holds those ops, and
+/// reshapes, by result.
+fn inline_views(tensors: &[Tensor], block: &mut Block, makers: &mut HashMap<Value, Op>) {
+    for op in &mut block.ops {
+        op.blocks_mut().into_iter().for_each(|inner| inline_views(tensors, inner, makers));
+        if op.kind == OpKind::Reshape {
+            simplify_reshape(tensors, op, makers);
+        }
+        if matches!(op.kind, OpKind::Kernel(_)) {
+            let is_kernel = |maker: &&Op| matches!(maker.kind, OpKind::Kernel(_));
+            while let Some(view) = op.operands.iter().find_map(|operand| makers.get(operand).filter(is_kernel)) {
+                absorb(tensors, op, view);
+            }
+        }
+        if op.kind == OpKind::Reshape || is_view(op) {
+            makers.extend(op.results.iter().map(|&result| (result, op.clone())));
+        }
+    }
+}
+
+pub(crate) fn is_view(op: &Op) -> bool {
+    matches!(&op.kind, OpKind::Kernel(kernel) if kernel.reduction.is_none() && kernel.body.operations() == 0)
+}
+
+/// Skips an earlier reshape, and turns one that only adds or drops dimensions of size 1, or reads a splat, into a
+/// kernel.
+fn simplify_reshape(tensors: &[Tensor], op: &mut Op, makers: &HashMap<Value, Op>) {
+    if let Some(earlier) = makers.get(&op.operands[0]).filter(|maker| maker.kind == OpKind::Reshape) {
+        op.operands[0] = earlier.operands[0];
+    }
+    let (from, to) = (&tensors[op.operands[0].0 as usize], &tensors[op.results[0].0 as usize].shape);
+    let uniform = makers.get(&op.operands[0]).is_some_and(|maker| match &maker.kind {
+        OpKind::Kernel(kernel) => {
+            kernel.reads.iter().flatten().all(|index| index.terms.is_empty())
+                && !kernel.body.nodes.iter().any(|(node, _)| matches!(node, Node::Index(_)))
+        }
+        _ => false,
+    });
+    if !uniform && !from.shape.iter().filter(|&&size| size > 1).eq(to.iter().filter(|&&size| size > 1)) {
+        return;
+    }
+    let mut factors = (0..to.len()).filter(|&factor| to[factor] > 1).map(Affine::factor);
+    let index = |&size: &usize| if size == 1 || uniform { None } else { factors.next() }.unwrap_or_default();
+    let reads = vec![from.shape.iter().map(index).collect()];
+    let body = Body::build(&[from.element], |_, params| params.to_vec());
+    op.kind = OpKind::Kernel(Kernel { factors: to.clone(), reads, body, reduction: None });
+}
+
+fn fuse_block(tensors: &[Tensor], block: &mut Block) {
+    let mut readers: HashMap<Value, BTreeSet<usize>> = HashMap::new();
+    let mut maker = HashMap::new();
+    for (at, op) in block.ops.iter_mut().enumerate() {
+        op.blocks_mut().into_iter().for_each(|inner| fuse_block(tensors, inner));
+        op.uses().into_iter().for_each(|value| _ = readers.entry(value).or_default().insert(at));
+        maker.extend(op.results.iter().map(|&result| (result, at)));
+    }
+    block.results.iter().for_each(|&value| _ = readers.entry(value).or_default().insert(usize::MAX));
+
+    // From the end, so that the branches of a diamond have joined before their common source is considered.
+    let mut absorbed = vec![false; block.ops.len()];
+    for at in (0..block.ops.len()).rev() {
+        let (earlier, [op, ..]) = block.ops.split_at_mut(at) else { continue };
+        while !absorbed[at] {
+            let alone = |result| readers.get(result).is_none_or(|readers| readers.iter().all(|&other| other == at));
+            let suitable = |&source: &usize| earlier[source].results.iter().all(alone) && pays(op, &earlier[source]);
+            let Some(source) = op.operands.iter().filter_map(|v| maker.get(v).copied()).filter(suitable).max() else {
+                break;
+            };
+            absorb(tensors, op, &earlier[source]);
+            absorbed[source] = true;
+            for operand in &earlier[source].operands {
+                let readers = readers.entry(*operand).or_default();
+                readers.remove(&source);
+                readers.insert(at);
+            }
+        }
+    }
+}
+
+/// Whether `reader` can take in `source` without computing anything twice.
+fn pays(reader: &Op, source: &Op) -> bool {
+    let (OpKind::Kernel(outer), OpKind::Kernel(inner)) = (&reader.kind, &source.kind) else { return false };
+    let mut reads = reader.operands.iter().zip(&outer.reads).filter(|(value, _)| source.results.contains(value));
+    let Some((_, read)) = reads.next() else { return false };
+    let walked = |factor| read.iter().any(|index| index.as_factor() == Some(factor));
+    let once = (0..outer.factors.len()).all(|factor| outer.factors[factor] == 1 || walked(factor));
+    let whole = outer.factors.iter().product::<usize>() == inner.factors.iter().product::<usize>();
+    inner.reduction.is_none()
+        && once
+        && whole
+        && reads.all(|(_, other)| other == read)
+        && reader.operands.len() + source.operands.len() <= MOST_OPERANDS + 1
+        && outer.body.nodes.len() + inner.body.nodes.len() <= MOST_NODES
+}
+
+/// Makes the kernel `reader` compute for itself what it read from the kernel `source`.
+fn absorb(tensors: &[Tensor], reader: &mut Op, source: &Op) {
+    let (OpKind::Kernel(outer), OpKind::Kernel(inner)) = (&mut reader.kind, &source.kind) else { return };
+    let through = |read: &[Affine]| -> Vec<(Value, Vec<Affine>)> {
+        let compose = |indices: &Vec<Affine>| indices.iter().map(|index| index.substitute(read)).collect();
+        source.operands.iter().copied().zip(inner.reads.iter().map(compose)).collect()
+    };
+    let old: Vec<_> = reader.operands.iter().copied().zip(outer.reads.iter().cloned()).collect();
+    let mut inputs = Vec::new();
+    for (value, read) in &old {
+        for input in if source.results.contains(value) { through(read) } else { vec![(*value, read.clone())] } {
+            if !inputs.contains(&input) {
+                inputs.push(input);
+            }
+        }
+    }
+    let elements: Vec<_> = inputs.iter().map(|(value, _)| tensors[value.0 as usize].element).collect();
+    let fused = Body::build(&elements, |body, params| {
+        let param = |input: &_| params[inputs.iter().position(|known| known == input).expect("listed above")];
+        let mut supply = |input @ (value, read): &(Value, Vec<Affine>)| {
+            let Some(result) = source.results.iter().position(|result| result == value) else { return param(input) };
+            let args: Vec<_> = through(read).iter().map(param).collect();
+            body.inline_with(&inner.body, &args, |body, factor| position(body, &read[factor]))[result]
+        };
+        let args: Vec<_> = old.iter().map(&mut supply).collect();
+        body.inline(&outer.body, &args)
+    });
+    outer.body = fused.pruned();
+    (reader.operands, outer.reads) = inputs.into_iter().unzip();
+    if outer.reduction.is_none() && inner.body.operations() > outer.body.operations() / 2 {
+        // A report should blame the line that does most of the work.
+        reader.location = source.location.clone();
+    }
+}
+
+/// The value of an affine index.
+fn position(body: &mut Body, index: &Affine) -> Scalar {
+    let mut sum = (index.offset != 0 || index.terms.is_empty()).then(|| body.number(index.offset as f64, Element::I32));
+    for &(factor, coefficient) in &index.terms {
+        let mut term = body.index(factor);
+        if coefficient != 1 {
+            let by = body.number(coefficient as f64, Element::I32);
+            term = body.apply(ScalarOp::Mul, &[term, by]);
+        }
+        sum = Some(sum.map_or(term, |sum| body.apply(ScalarOp::Add, &[sum, term])));
+    }
+    sum.expect("an index has an offset or a term")
+}
