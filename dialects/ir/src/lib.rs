@@ -5,10 +5,12 @@
 
 mod builder;
 mod diagnostic;
+pub mod dist;
 mod graph;
 mod module;
 mod ops;
 mod scalar;
+mod verify;
 
 pub use builder::Builder;
 pub use diagnostic::{Diagnostic, Location};
@@ -16,5 +18,6 @@ pub use graph::{Block, Boundary, Extent, Graph, Op, Tensor, Value};
 pub use module::{Channel, Mesh, Module, Pattern, Program, Stage, Step};
 pub use ops::{Address, Affine, Collective, CollectiveKind, Kernel, Move, OpKind, Piece, Range, Reduction, Start};
 pub use scalar::{Body, Node, Scalar, ScalarOp};
+pub use verify::{MAX_NESTING, verify, verify_graph};
 pub use waferc_fabric::array::{Array, Element, Port, Shards, row_major_strides};
 pub use waferc_fabric::layout::{Axis, Layout, Spread};

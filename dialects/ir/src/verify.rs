@@ -1,0 +1,81 @@
+//! Checks every invariant that this crate states.
+//!
+//! Users edit dumps, so a module may hold anything. The checks therefore index nothing that they have not bounded and
+//! use no arithmetic that can overflow; in return, a pass may rely on whatever they accept.
+
+/// Fails the enclosing check, with a formatted cause, unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($cause:tt)+) => {
+        if !$condition {
+            return Err(format!($($cause)+));
+        }
+    };
+}
+
+mod collective;
+mod fabric;
+mod graph;
+mod ops;
+mod scalar;
+mod stage;
+mod tensor;
+#[cfg(test)]
+mod tests;
+
+use crate::{Diagnostic, Graph, Location, Module, Stage};
+
+/// How deep loops and branches may lie inside one another.
+pub const MAX_NESTING: usize = 100;
+
+/// The cause of a fault. Whoever knows its place makes it a [`Diagnostic`].
+type Check = Result<(), String>;
+
+/// Checks what holds of a graph at every stage.
+pub fn verify_graph(graph: &Graph) -> Result<(), Diagnostic> {
+    graph::check(graph)
+}
+
+/// Checks a module, and that it has just what the passes up to its stage leave behind.
+pub fn verify(module: &Module) -> Result<(), Diagnostic> {
+    let nowhere = Location::default();
+    let location = module.graph.as_ref().map_or(&nowhere, |graph| &graph.location);
+    at(location, parts(module))?;
+    if let Some(mesh) = &module.mesh {
+        at(location, fabric::mesh(mesh, module.stage))?;
+    }
+    if let Some(graph) = &module.graph {
+        verify_graph(graph)?;
+        stage::check(graph, module.stage, module.mesh.as_ref())?;
+    }
+    if let (Some(program), Some(mesh)) = (&module.program, &module.mesh) {
+        fabric::program(program, mesh)?;
+    }
+    Ok(())
+}
+
+fn parts(module: &Module) -> Check {
+    let stage = module.stage;
+    let coded = stage >= Stage::Codegen;
+    presence("a function", module.graph.is_some(), !coded, stage)?;
+    presence("a region", module.mesh.is_some(), stage >= Stage::Partition, stage)?;
+    presence("a program", module.program.is_some(), coded, stage)
+}
+
+fn presence(part: &str, present: bool, wanted: bool, stage: Stage) -> Check {
+    ensure!(present || !wanted, "{part} is needed after `{stage}`");
+    ensure!(wanted || !present, "{part} has no place after `{stage}`");
+    Ok(())
+}
+
+fn at(location: &Location, check: Check) -> Result<(), Diagnostic> {
+    check.map_err(|cause| Diagnostic::invalid_ir(location, cause))
+}
+
+impl Diagnostic {
+    /// A module breaks a rule of its dialects.
+    pub fn invalid_ir(location: &Location, cause: impl Into<String>) -> Self {
+        let remedy = "in a dump that you edited, correct the edit (docs/dialects.md gives the rules); \
+                      otherwise this is a fault in waferc, so please report it";
+        Self::new(location, cause, remedy)
+    }
+}

@@ -1,0 +1,111 @@
+//! Regions and programs, as far as they can be judged without a target.
+
+use waferc_fabric::artifact::{Resident, Storage};
+use waferc_fabric::binding::Binding;
+use waferc_fabric::routing::{Area, Direction, Route};
+
+use super::{Check, at, presence, tensor};
+use crate::{Channel, Diagnostic, Element, Location, Mesh, Pattern, Program, Stage, Step, Tensor};
+
+const MAX_SIDE: usize = 1 << 16;
+
+pub fn mesh(mesh: &Mesh, stage: Stage) -> Check {
+    let [width, height] = mesh.size;
+    let sound = mesh.size.iter().all(|side| (1..=MAX_SIDE).contains(side));
+    ensure!(sound, "a region cannot be {width}x{height}: each side is 1 to {MAX_SIDE}");
+    presence("a binding", mesh.binding.is_some(), stage >= Stage::Place, stage)?;
+    mesh.binding.as_ref().map_or(Ok(()), |found| binding(found, mesh.size))?;
+    ensure!(stage >= Stage::Route || mesh.channels.is_empty(), "a channel has no place after `{stage}`");
+    let mut patterns = std::collections::BTreeSet::new();
+    for found in &mesh.channels {
+        ensure!(patterns.insert(found.pattern), "two channels have the pattern {:?}", found.pattern);
+        channel(found, mesh.size)?;
+    }
+    Ok(())
+}
+
+fn binding(binding: &Binding, [width, height]: [usize; 2]) -> Check {
+    let [wafer_width, wafer_height] = binding.wafer.map(|side| side as usize);
+    ensure!(binding.rows.len() == height, "the binding has {} rows, but the region {height}", binding.rows.len());
+    ensure!(binding.top as usize + height <= wafer_height, "the binding reaches past the wafer's {wafer_height} rows");
+    for (y, runs) in binding.rows.iter().enumerate() {
+        ensure!(runs.first().is_some_and(|run| run.x == 0), "row {y} of the binding does not start at column 0");
+        let ends = runs.iter().skip(1).map(|run| run.x as usize).chain([width]);
+        let mut free = 0;
+        for (run, end) in runs.iter().zip(ends) {
+            let (x, physical) = (run.x as usize, run.physical_x as usize);
+            ensure!(x < end && physical >= free, "the runs of row {y} of the binding are out of order");
+            free = physical + end - x;
+        }
+        ensure!(free <= wafer_width, "row {y} of the binding reaches past the wafer's {wafer_width} columns");
+    }
+    Ok(())
+}
+
+fn channel(channel: &Channel, size: [usize; 2]) -> Check {
+    let (Pattern::Hop { toward, .. } | Pattern::Multicast { toward }) = channel.pattern;
+    ensure!(toward != Direction::Ramp, "a channel cannot run toward the ramp");
+    if let Pattern::Hop { stride, .. } = channel.pattern {
+        ensure!((1..=MAX_SIDE).contains(&stride), "a channel cannot hop {stride} PEs");
+    }
+    for span in &channel.routes {
+        area(span.area, size)?;
+        route(&span.route)?;
+    }
+    channel.queues.iter().try_for_each(|span| area(span.area, size))
+}
+
+fn area(area: Area, size: [usize; 2]) -> Check {
+    for (span, side) in [area.x, area.y].into_iter().zip(size) {
+        ensure!(span.end as usize <= side, "a span ends at {}, but the region at {side}", span.end);
+        ensure!((1..=span.period).contains(&span.run), "a span cannot take {} of each {}", span.run, span.period);
+    }
+    Ok(())
+}
+
+fn route(route: &Route) -> Check {
+    ensure!(!route.positions.is_empty(), "a route needs a position");
+    let known = route.positions.iter().all(|position| position.outputs.0 >> Direction::ALL.len() == 0);
+    ensure!(known, "a route has an output that is no port");
+    if let Some(filter) = route.filter {
+        let fits = filter.period > 0 && u64::from(filter.start) + u64::from(filter.length) <= filter.period.into();
+        ensure!(fits, "a filter cannot take {} from {} of each {}", filter.length, filter.start, filter.period);
+    }
+    Ok(())
+}
+
+pub fn program(program: &Program, mesh: &Mesh) -> Result<(), Diagnostic> {
+    at(&Location::default(), data(program, mesh))?;
+    let length = program.steps.iter().map(|step| step.code.len()).sum();
+    program.steps.iter().try_for_each(|step| at(&step.location, targets(step, length)))
+}
+
+fn data(program: &Program, mesh: &Mesh) -> Check {
+    let stored = |mut value: Tensor, storage: &Storage| {
+        tensor::layout(&value, storage.layout, mesh.size)?;
+        value.layout = Some(storage.layout);
+        tensor::address(&value, storage.address, program.data_bytes)
+    };
+    for Resident { port, region, planes } in program.arguments.iter().chain(&program.results) {
+        tensor::port(port)?;
+        ensure!(*region == 0, "`{}` lies in region {region}, but there is only region 0", port.name);
+        let expected = tensor::planes(port, true);
+        ensure!(planes.len() == expected, "`{}` must lie in {expected} planes, not {}", port.name, planes.len());
+        let element = if expected == 2 { Element::U32 } else { port.element };
+        planes.iter().try_for_each(|plane| stored(Tensor::new(element, port.resident_shape()), plane))?;
+    }
+    for constant in &program.constants {
+        tensor::array(&constant.array)?;
+        stored(Tensor::new(constant.array.element, constant.array.shape.clone()), &constant.storage)?;
+    }
+    program.reroutes.iter().try_for_each(route)
+}
+
+fn targets(step: &Step, length: usize) -> Check {
+    for mut inst in step.code.iter().copied() {
+        if let Some(&mut target) = inst.target_mut() {
+            ensure!((target as usize) < length, "a branch goes to instruction {target}, but there are {length}");
+        }
+    }
+    Ok(())
+}

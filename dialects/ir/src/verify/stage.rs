@@ -1,0 +1,65 @@
+//! What the passes up to a stage must have done to a sound graph, and what later ones must not have.
+
+use super::{Check, at, presence, scalar, tensor};
+use crate::{Diagnostic, Graph, Mesh, Op, OpKind, Stage, Tensor};
+
+pub fn check(graph: &Graph, stage: Stage, mesh: Option<&Mesh>) -> Result<(), Diagnostic> {
+    at(&graph.location, ports(graph, stage))?;
+    at(&graph.location, graph.body.params.iter().try_for_each(|&param| value(&graph[param], stage, mesh)))?;
+    let mut ops = Vec::new();
+    graph.body.walk(&mut |op| ops.push(op));
+    for op in ops {
+        at(&op.location, operation(op, stage))?;
+        let mut defined = op.blocks().into_iter().flat_map(|block| &block.params).chain(&op.results);
+        at(&op.location, defined.try_for_each(|&result| value(&graph[result], stage, mesh)))?;
+    }
+    Ok(())
+}
+
+fn ports(graph: &Graph, stage: Stage) -> Check {
+    for boundary in graph.arguments.iter().chain(&graph.results) {
+        let planes = tensor::planes(&boundary.port, stage >= Stage::Legalize);
+        ensure!(boundary.planes == planes, "after `{stage}`, `{}` must lie in {planes} planes", boundary.port.name);
+    }
+    ensure!(graph.results.iter().all(|result| !result.port.weight), "a result cannot be a weight");
+    Ok(())
+}
+
+fn value(value: &Tensor, stage: Stage, mesh: Option<&Mesh>) -> Check {
+    ensure!(stage < Stage::Legalize || value.element.bytes() <= 4, "{value} is too wide to be left after `legalize`");
+    presence("a layout", value.layout.is_some(), stage >= Stage::Partition, stage)?;
+    presence("an address", value.address.is_some(), stage >= Stage::Allocate, stage)?;
+    if let (Some(layout), Some(mesh)) = (value.layout, mesh) {
+        tensor::layout(value, layout, mesh.size)?;
+    }
+    value.address.map_or(Ok(()), |address| tensor::address(value, address, i32::MAX as u32))
+}
+
+fn operation(op: &Op, stage: Stage) -> Check {
+    if let Some(scratch) = op.scratch {
+        presence("scratch memory", true, stage >= Stage::Allocate, stage)?;
+        let end = u64::from(scratch.address) + u64::from(scratch.bytes);
+        ensure!(scratch.address.is_multiple_of(4), "scratch memory is not aligned at address {}", scratch.address);
+        ensure!(end <= i32::MAX as u64, "scratch memory reaches to address {end}");
+    }
+    let distributed = || presence("an operation of `dist`", true, stage >= Stage::Partition, stage);
+    let core = |body| if stage >= Stage::Legalize { scalar::core(body) } else { Ok(()) };
+    match &op.kind {
+        OpKind::Kernel(kernel) => {
+            core(&kernel.body)?;
+            kernel.reduction.as_ref().map_or(Ok(()), |reduction| core(&reduction.combine))
+        }
+        OpKind::Scatter { combine, .. } => core(combine),
+        OpKind::Collective(_) => presence("a collective", true, stage < Stage::Legalize, stage),
+        OpKind::Reduce { combine, tree, .. } => {
+            distributed()?;
+            ensure!(stage < Stage::Route || !tree.is_empty(), "a reduction needs a tree after `{stage}`");
+            core(combine)
+        }
+        OpKind::Multicast(_) | OpKind::Collect(_) | OpKind::Narrow | OpKind::Exchange(_) | OpKind::Copy => {
+            distributed()
+        }
+        OpKind::Constant(_) | OpKind::Reshape | OpKind::Move(_) | OpKind::Gather(_) => Ok(()),
+        OpKind::While { .. } | OpKind::Case(_) => Ok(()),
+    }
+}
