@@ -1,0 +1,1 @@
+"""The sample programs, written as users of JAX, Flax and Optax write theirs."""
