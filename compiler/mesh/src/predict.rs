@@ -103,7 +103,7 @@ impl Predictor<'_> {
             }
             OpKind::Narrow if dist::covers(operands[0].spread(), results[0].spread()) => 0.0,
             OpKind::Narrow | OpKind::Move(_) | OpKind::Copy => moved(),
-            OpKind::Constant(_) | OpKind::Reshape | OpKind::Collective(_) => 0.0,
+            OpKind::Constant(_) | OpKind::Reshape | OpKind::Collective(_) | OpKind::Send(_) | OpKind::Receive(_) => 0.0,
         };
         tally
     }

@@ -174,6 +174,7 @@ pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
             carried && state(&condition.params) && state(&body.params) && everywhere(&condition.results)
         }
         OpKind::Case(blocks) => everywhere(&op.operands) && blocks.iter().all(|b| same(&b.results, &op.results)),
+        OpKind::Send(transfer) => operands.iter().all(|operand| covers(operand.spread(), transfer.layout)),
         _ => op.results.first().is_some_and(|&first| {
             let result = &graph[first];
             op.results.iter().all(|&other| graph[other].layout == result.layout)
@@ -235,6 +236,7 @@ fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [
         OpKind::Narrow => contains(operands[0].spread(), layout),
         OpKind::Exchange(_) => operands.iter().all(|operand| can_exchange(operand.spread(), layout)),
         OpKind::Copy => all(layout),
-        OpKind::Collective(_) | OpKind::While { .. } | OpKind::Case(_) => false,
+        OpKind::Receive(transfer) => layout == transfer.layout,
+        OpKind::Collective(_) | OpKind::While { .. } | OpKind::Case(_) | OpKind::Send(_) => false,
     }
 }

@@ -5,6 +5,7 @@ use waferc_fabric::artifact::{Constant, Prediction, Resident};
 use waferc_fabric::binding::Binding;
 use waferc_fabric::isa::{Inst, Queue};
 use waferc_fabric::routing::{Direction, QueueSpan, Route, RouteSpan};
+use waferc_fabric::wire::Wire;
 
 use crate::{Graph, Location};
 
@@ -34,6 +35,19 @@ pub struct Module {
     pub mesh: Option<Mesh>,
     /// From `codegen` on.
     pub program: Option<Program>,
+}
+
+/// A program in one region or, from `partition` on, in several, each a module of its own at the same stage.
+///
+/// Regions send only to later ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct System {
+    pub regions: Vec<Module>,
+    /// The region of each of the program's arguments and results. A region has its own in the same order.
+    pub arguments: Vec<usize>,
+    pub results: Vec<usize>,
+    /// Set by `route`.
+    pub wires: Vec<Wire>,
 }
 
 /// The region that a program runs on.

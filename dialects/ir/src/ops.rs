@@ -1,6 +1,9 @@
 //! The operations on tensors: those of `prim`, then those that `dist` adds.
 
-use crate::{Array, Axis, Block, Body};
+use waferc_fabric::isa::Queue;
+use waferc_fabric::routing::Color;
+
+use crate::{Array, Axis, Block, Body, Layout};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum OpKind {
@@ -48,6 +51,24 @@ pub enum OpKind {
     Exchange(Option<Move>),
     /// A copy in storage of its own.
     Copy,
+    /// Hands its one operand to another region, and has no result.
+    Send(Transfer),
+    /// Takes its one result from another region.
+    Receive(Transfer),
+}
+
+/// How a tensor crosses between two regions. Both ends state the same, but for the queue.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    /// Names the pair of regions. A link's tensors arrive in the order in which they are sent.
+    pub link: usize,
+    /// The tensor's on both sides. Each axis is split, or has its owner at 0.
+    pub layout: Layout,
+    /// So many rows share a wire, whose gate is the first of them.
+    pub pitch: usize,
+    /// The queue that this end's gates bind to their wires, and each wire's colour. Set by `route`.
+    pub queue: Queue,
+    pub colors: Vec<Color>,
 }
 
 /// For each point of the space that the factors span, reads an element of each operand and applies the body.

@@ -13,12 +13,14 @@ use crate::binding::Binding;
 use crate::layout::Layout;
 use crate::routing::{Color, QueueSpan, Route, RouteSpan};
 use crate::target::Target;
+use crate::wire::Wire;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Artifact {
     pub name: String,
     pub target: Target,
     pub regions: Vec<Region>,
+    pub wires: Vec<Wire>,
     pub arguments: Vec<Resident>,
     pub results: Vec<Resident>,
     pub prediction: Prediction,

@@ -14,3 +14,4 @@ pub mod layout;
 pub mod routing;
 pub mod target;
 pub mod text;
+pub mod wire;

@@ -2,7 +2,7 @@
 
 use super::graph::{control, tensors};
 use super::{Check, collective, scalar, tensor};
-use crate::{Address, Affine, Body, Element, Graph, Kernel, Move, Op, OpKind, Range, Tensor};
+use crate::{Address, Affine, Body, Element, Graph, Kernel, Move, Op, OpKind, Range, Spread, Tensor, Transfer};
 
 pub fn check(graph: &Graph, op: &Op) -> Check {
     let (operands, results) = (&tensors(graph, &op.operands)[..], &tensors(graph, &op.results)[..]);
@@ -23,7 +23,19 @@ pub fn check(graph: &Graph, op: &Op) -> Check {
             tensor::all_alike("results", &[only("result", results)?], operands)
         }
         OpKind::Reduce { combine, tree, .. } => reduce(combine, tree, operands, results),
+        OpKind::Send(transfer) => crossing(transfer, only("operand", operands)?, results),
+        OpKind::Receive(transfer) => crossing(transfer, only("result", results)?, operands),
     }
+}
+
+fn crossing(transfer: &Transfer, tensor: &Tensor, others: &[&Tensor]) -> Check {
+    ensure!(others.is_empty(), "a transfer has one end in each region");
+    let plain = |spread| matches!(spread, Spread::Split { .. } | Spread::Owner(0));
+    let Transfer { layout, pitch, .. } = *transfer;
+    let suits = plain(layout.x) && plain(layout.y) && layout.suits(&tensor.shape, [tensor::MAX_DIMENSION; 2]);
+    ensure!(suits, "{tensor} cannot cross between regions in this layout");
+    ensure!((1..=tensor::MAX_DIMENSION).contains(&pitch), "a transfer cannot have the pitch {pitch}");
+    Ok(())
 }
 
 fn only<'a>(what: &str, tensors: &[&'a Tensor]) -> Result<&'a Tensor, String> {

@@ -59,6 +59,7 @@ fn operation(op: &Op, stage: Stage) -> Check {
         OpKind::Multicast(_) | OpKind::Collect(_) | OpKind::Narrow | OpKind::Exchange(_) | OpKind::Copy => {
             distributed()
         }
+        OpKind::Send(_) | OpKind::Receive(_) => distributed(),
         OpKind::Constant(_) | OpKind::Reshape | OpKind::Move(_) | OpKind::Gather(_) => Ok(()),
         OpKind::While { .. } | OpKind::Case(_) => Ok(()),
     }
