@@ -11,6 +11,9 @@ use std::ops::Range;
 use waferc_fabric::binding::{Binding, Run};
 use waferc_fabric::defects::{DefectMap, EAST_REACH, SOUTH_REACH};
 
+/// The physical column of each logical PE, row by row.
+pub type Rows = VecDeque<Vec<u32>>;
+
 /// A row ran off the eastern bound.
 pub struct Overflow;
 
@@ -21,8 +24,7 @@ pub struct Band<'a> {
     /// The physical columns that it may use.
     columns: Range<u32>,
     top: u32,
-    /// The physical column of each logical PE.
-    rows: VecDeque<Vec<u32>>,
+    rows: Rows,
 }
 
 impl<'a> Band<'a> {
@@ -31,37 +33,46 @@ impl<'a> Band<'a> {
         Self { map, width, columns, top, rows: VecDeque::new() }
     }
 
+    /// The least placement in which no PE lies west of where `rows` has it.
+    pub fn resume(map: &'a DefectMap, top: u32, rows: Rows) -> Result<Self, Overflow> {
+        let mut band = Self { map, width: rows[0].len() as u32, columns: 0..map.size()[0], top, rows };
+        band.settle((0..band.rows.len()).collect()).map(|()| band)
+    }
+
     pub fn grow_south(&mut self) -> Result<(), Overflow> {
         self.rows.push_back(vec![0; self.width as usize]);
-        self.settle(self.rows.len() - 1)
+        self.settle_round(self.rows.len() - 1)
     }
 
     pub fn grow_north(&mut self) -> Result<(), Overflow> {
         self.top -= 1;
         self.rows.push_front(vec![0; self.width as usize]);
-        self.settle(0)
+        self.settle_round(0)
     }
 
     pub fn top(&self) -> u32 {
         self.top
     }
 
-    pub fn rows(&self) -> &VecDeque<Vec<u32>> {
+    pub fn rows(&self) -> &Rows {
         &self.rows
     }
 
-    pub fn binding(&self) -> Binding {
-        let runs = |row: &Vec<u32>| {
-            let starts = (0..row.len()).filter(|&x| x == 0 || row[x] != row[x - 1] + 1);
-            starts.map(|x| Run { x: x as u32, physical_x: row[x] }).collect()
-        };
-        Binding { wafer: self.map.size(), top: self.top, rows: self.rows.iter().map(runs).collect() }
+    pub fn into_rows(self) -> Rows {
+        self.rows
     }
 
-    /// Shifts a new row, then the neighbours of every row that moved, until none moves.
-    fn settle(&mut self, new: usize) -> Result<(), Overflow> {
-        // The new row's neighbours are looked at even if it stays put: it may put a dead link under one of them.
-        let mut waiting: VecDeque<_> = [new].into_iter().chain(self.neighbours(new)).collect();
+    pub fn binding(&self) -> Binding {
+        binding(self.map, self.top, &self.rows)
+    }
+
+    /// A new row's neighbours are looked at even if it stays put: it may put a dead link under one of them.
+    fn settle_round(&mut self, new: usize) -> Result<(), Overflow> {
+        self.settle([new].into_iter().chain(self.neighbours(new)).collect())
+    }
+
+    /// Shifts the waiting rows, then the neighbours of every row that moved, until none moves.
+    fn settle(&mut self, mut waiting: VecDeque<usize>) -> Result<(), Overflow> {
         while let Some(index) = waiting.pop_front() {
             let mut row = std::mem::take(&mut self.rows[index]);
             let mut moved = self.push_east(&mut row, index)?;
@@ -133,21 +144,33 @@ impl<'a> Band<'a> {
     }
 }
 
+pub fn binding(map: &DefectMap, top: u32, rows: &Rows) -> Binding {
+    let runs = |row: &Vec<u32>| {
+        let starts = (0..row.len()).filter(|&x| x == 0 || row[x] != row[x - 1] + 1);
+        starts.map(|x| Run { x: x as u32, physical_x: row[x] }).collect()
+    };
+    Binding { wafer: map.size(), top, rows: rows.iter().map(runs).collect() }
+}
+
 /// The least placement of `height` rows from `top`, within some columns.
 pub fn band_at(map: &DefectMap, [width, height]: [u32; 2], columns: Range<u32>, top: u32) -> Option<Band<'_>> {
     let mut band = Band::new(map, width, columns, top);
     (0..height).try_for_each(|_| band.grow_south()).ok().map(|()| band)
 }
 
-/// The most northerly placement on the whole wafer, if there is any.
-pub fn first_band(map: &DefectMap, [width, height]: [u32; 2]) -> Option<Band<'_>> {
-    let [columns, rows] = map.size();
-    let mut top = 0;
-    while top + height <= rows {
-        let mut band = Band::new(map, width, 0..columns, top);
+/// The most northerly placement within some columns and rows, if there is any.
+pub fn first_band(
+    map: &DefectMap,
+    [width, height]: [u32; 2],
+    columns: Range<u32>,
+    rows: Range<u32>,
+) -> Option<Band<'_>> {
+    let mut top = rows.start;
+    while top.saturating_add(height) <= rows.end {
+        let mut band = Band::new(map, width, columns.clone(), top);
         let Some(last) = (top..top + height).find(|_| band.grow_south().is_err()) else { return Some(band) };
         // The fewest rows up to `last` that overflow on their own rule out every position that holds them all.
-        let mut culprits = Band::new(map, width, 0..columns, last + 1);
+        let mut culprits = Band::new(map, width, columns.clone(), last + 1);
         top = (top..=last).rev().find(|_| culprits.grow_north().is_err()).unwrap_or(top) + 1;
     }
     None

@@ -6,7 +6,7 @@ use waferc_fabric::binding::Run;
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::routing::Direction;
 use waferc_fabric::target::Target;
-use waferc_place::{fits, place};
+use waferc_place::{fits, holes, largest_within, moved, place, place_in, remap};
 
 fn wafer(rng: &mut ChaCha8Rng, [width, height]: [u32; 2], dead: u32, links: &[Direction], rects: u32) -> DefectMap {
     let mut at = |margin: u32| [rng.random_range(0..width - margin), rng.random_range(0..height - margin)];
@@ -18,8 +18,14 @@ fn wafer(rng: &mut ChaCha8Rng, [width, height]: [u32; 2], dead: u32, links: &[Di
     DefectMap::new([width, height], defects).unwrap()
 }
 
-/// Tries every way to lay each row, given those of the row above.
-fn fits_by_search(map: &DefectMap, [width, height]: [usize; 2]) -> bool {
+fn aged(map: &DefectMap, dead: impl IntoIterator<Item = [u32; 2]>) -> DefectMap {
+    let mut defects = map.listed().clone();
+    defects.pes.extend(dead);
+    DefectMap::new(map.size(), defects).unwrap()
+}
+
+/// Tries every way to lay each row, given those of the row above, and gives the least sum of the PEs' costs.
+fn search(map: &DefectMap, [width, height]: [usize; 2], cost: impl Fn([u32; 2], [u32; 2]) -> usize) -> Option<usize> {
     let [columns, rows] = map.size();
     let ways = |y: u32| {
         let subsets = (0_u32..1 << columns).map(|set| (0..columns).filter(|x| set >> x & 1 == 1).collect::<Vec<_>>());
@@ -27,13 +33,18 @@ fn fits_by_search(map: &DefectMap, [width, height]: [usize; 2]) -> bool {
         let legal = |row: &Vec<u32>| row.windows(2).all(wired) && row.iter().all(|&x| !map.is_dead([x, y]));
         subsets.filter(|row| row.len() == width).filter(legal).collect::<Vec<_>>()
     };
-    (0..=rows - height as u32).any(|top| {
-        let last = (top + 1..top + height as u32).fold(ways(top), |above, y| {
-            let joined = |north: &Vec<u32>, row: &Vec<u32>| north.iter().zip(row).all(|(a, b)| a.abs_diff(*b) <= 1);
-            ways(y).into_iter().filter(|row| above.iter().any(|north| joined(north, row))).collect()
+    let cheapest_from = |top: u32| {
+        let last = (top..top + height as u32).fold(vec![(Vec::new(), 0)], |above: Vec<(Vec<u32>, usize)>, y| {
+            let extend = |row: Vec<u32>| {
+                let joined = above.iter().filter(|(north, _)| north.iter().zip(&row).all(|(a, b)| a.abs_diff(*b) <= 1));
+                let own: usize = (0..).zip(&row).map(|(x, &column)| cost([x, y - top], [column, y])).sum();
+                joined.map(|(_, sum)| sum + own).min().map(|sum| (row, sum))
+            };
+            ways(y).into_iter().filter_map(extend).collect()
         });
-        !last.is_empty()
-    })
+        last.into_iter().map(|(_, sum)| sum).min()
+    };
+    (0..=rows - height as u32).filter_map(cheapest_from).min()
 }
 
 #[test]
@@ -64,7 +75,7 @@ fn whatever_can_be_placed_is_placed() {
         let sizes = (1..=8).flat_map(|width| (1..=6).map(move |height| [width, height]));
         let mut most = 0;
         for size in sizes {
-            let possible = fits_by_search(&map, size);
+            let possible = search(&map, size, |_, _| 0).is_some();
             assert_eq!(fits(size, &map, &target), possible, "{size:?} on {:?}", map.listed());
             most = most.max(usize::from(possible) * size[0] * size[1]);
         }
@@ -109,4 +120,71 @@ fn a_position_with_no_flaw_and_no_seam_is_preferred() {
     let binding = place([16, 16], &DefectMap::new([200, 200], defects).unwrap(), &target).unwrap();
     assert_eq!(binding.top, target.reticle[1]);
     assert!(binding.rows.iter().all(|runs| runs == &[Run { x: 0, physical_x: 0 }]));
+}
+
+#[test]
+fn only_what_no_wire_crosses_is_a_hole() {
+    let defects = Defects {
+        pes: [[0, 0], [1, 0], [5, 1], [6, 1], [7, 1], [9, 6]].into(),
+        rects: [[2, 3, 4, 2], [8, 3, 2, 3]].into(),
+        ..Defects::default()
+    };
+    let map = DefectMap::new([12, 8], defects).unwrap();
+    assert_eq!(holes(&map), [[5, 1, 3, 1], [2, 3, 4, 2]]);
+    assert_eq!(place_in([4, 1], [4, 1, 7, 1], &map), None);
+    let binding = place_in([4, 2], [6, 3, 6, 5], &map).unwrap();
+    assert_eq!((binding.physical(1, 0), binding.physical(2, 0)), ([7, 3], [10, 3]));
+}
+
+#[test]
+fn the_largest_region_is_found_beside_a_dead_reticle() {
+    let target = Target::wse3();
+    let defects = Defects { rects: [[335, 860, 67, 172]].into(), ..Defects::default() };
+    let map = DefectMap::new(target.physical, defects).unwrap();
+    assert_eq!(largest_within(target.logical, &map, &target), Some([762, 860]));
+}
+
+#[test]
+fn after_one_new_dead_pe_no_binding_moves_fewer() {
+    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(4), Target::wse3());
+    let mut outcomes = [0, 0];
+    for _ in 0..300 {
+        let map = wafer(&mut rng, [9, 6], 5, &[Direction::East; 2], 0);
+        let [width, height] = [rng.random_range(2..8), rng.random_range(1..=6)];
+        let size = [width as usize, height as usize];
+        let Ok(old) = place(size, &map, &target) else { continue };
+        assert_eq!(remap(&old, width, &map, &target), Ok(old.clone()));
+        let map = aged(&map, [old.physical(rng.random_range(0..width), rng.random_range(0..height))]);
+        let new = remap(&old, width, &map, &target).ok();
+        let fewest = search(&map, size, |[x, y], at| usize::from(old.physical(x, y) != at));
+        assert_eq!(new.as_ref().map(|new| moved(&old, new, width)), fewest, "{size:?} on {:?}", map.listed());
+        outcomes[usize::from(new.is_some())] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 5), "{outcomes:?}");
+}
+
+#[test]
+fn a_remap_onto_any_wafer_obeys_the_rules_and_succeeds_where_a_placement_does() {
+    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(5), Target::wse3());
+    let links = [Direction::East, Direction::South].repeat(4);
+    for round in 0..300 {
+        let first = wafer(&mut rng, [24, 20], 12, &links, 0);
+        let size = [rng.random_range(1..22), rng.random_range(1..18)];
+        let Ok(old) = place(size, &first, &target) else { continue };
+        let side = if round % 2 == 0 { [24, 20] } else { [rng.random_range(8..30), rng.random_range(8..30)] };
+        let other = wafer(&mut rng, side, 8, &links, round % 3 / 2);
+        let map = if round % 2 == 0 { aged(&first, other.listed().pes.clone()) } else { other };
+        match remap(&old, size[0] as u32, &map, &target) {
+            Ok(new) => assert_eq!((map.admit(&new, size[0] as u32, &target), new.wafer), (Ok(()), map.size())),
+            Err(_) => assert!(!fits(size, &map, &target)),
+        }
+    }
+}
+
+#[test]
+fn distant_faults_each_take_their_nearer_side() {
+    let map = DefectMap::new([24, 8], Defects::default()).unwrap();
+    let old = place_in([20, 8], [2, 0, 20, 8], &map).unwrap();
+    let new = remap(&old, 20, &aged(&map, [[3, 1], [19, 6]]), &Target::wse3()).unwrap();
+    assert_eq!(moved(&old, &new, 20), 2 + 3);
 }
