@@ -7,6 +7,7 @@ mod rules;
 mod table;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::collections::BTreeSet;
 

@@ -92,3 +92,14 @@ fn bindings_are_held_to_the_spare_wires() {
     let whole = DefectMap::flawless(&target).admit(&Binding::unbroken(target.physical, 1), 758, &target);
     assert_eq!(whole, Err(BindingFault::TooLarge { size: [758, 1], limit: [757, 996] }));
 }
+
+#[test]
+fn what_is_written_is_read_back() {
+    let note = "a \"note\", with\n1,2";
+    let linked =
+        parse(&wafer(r#""dead_pes": [[3, 4]], "dead_links": [[9, 2, "south"]], "dead_rects": [[6, 1, 2, 3]]"#));
+    let linked = linked.unwrap();
+    assert_eq!((parse(&linked.to_json(note)).as_ref(), linked.to_table(note)), (Ok(&linked), None));
+    let plain = parse(&wafer(r#""dead_pes": [[3, 4]], "dead_rects": [[6, 1, 2, 1]]"#)).unwrap();
+    assert_eq!(parse(&plain.to_table(note).unwrap()).unwrap().listed().pes, [[3, 4], [6, 1], [7, 1]].into());
+}
