@@ -11,6 +11,7 @@ use waferc_fabric::target::Target;
 use waferc_ir::{Axis, Channel, Diagnostic, Graph, Location, Mesh, Op, OpKind, Pattern, Spread};
 
 use crate::codegen::exchange::Footprint;
+use crate::codegen::transfer;
 use crate::costs::MeshCosts;
 
 /// The direction in which coordinates grow.
@@ -102,6 +103,8 @@ fn patterns_of(graph: &Graph, op: &Op, size: [usize; 2]) -> Vec<Pattern> {
             let axes = Axis::BOTH.into_iter().filter(|&axis| travels[axis as usize]);
             axes.flat_map(|axis| [hop(forward(axis), 1), hop(backward(axis), 1)]).collect()
         }
+        OpKind::Send(ref crossing) => transfer::patterns(crossing, &operands[0].shape, true),
+        OpKind::Receive(ref crossing) => transfer::patterns(crossing, &graph[op.results[0]].shape, false),
         _ => Vec::new(),
     }
 }

@@ -45,6 +45,10 @@ fn separate_results(graph: &mut Graph) {
 
 fn order(tensors: &[Tensor], block: &mut Block) {
     block.ops.iter_mut().flat_map(Op::blocks_mut).for_each(|inner| order(tensors, inner));
+    // Other regions rely on the order of transfers, and it has been chosen so that they wait least.
+    if block.ops.iter().any(|op| matches!(op.kind, OpKind::Send(_) | OpKind::Receive(_))) {
+        return;
+    }
     let uses: Vec<_> = block.ops.iter().map(Op::uses).collect();
     let lazy = on_demand(block, &uses);
     let mut written = lazy.clone();

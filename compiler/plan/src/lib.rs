@@ -3,8 +3,10 @@
 mod costs;
 mod fuse;
 mod partition;
+mod stages;
 mod tidy;
 
 pub use costs::{Costs, Placed};
 pub use fuse::fuse;
-pub use partition::partition;
+pub use partition::{leanest_layout, partition};
+pub use stages::{Balance, Link, Stages, split};

@@ -1,9 +1,8 @@
 //! The operations on tensors: those of `prim`, then those that `dist` adds.
 
 use waferc_fabric::isa::Queue;
-use waferc_fabric::routing::Color;
 
-use crate::{Array, Axis, Block, Body, Layout};
+use crate::{Array, Axis, Block, Body, Layout, Spread};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum OpKind {
@@ -66,9 +65,16 @@ pub struct Transfer {
     pub layout: Layout,
     /// So many rows share a wire, whose gate is the first of them.
     pub pitch: usize,
-    /// The queue that this end's gates bind to their wires, and each wire's colour. Set by `route`.
+    /// The queue that this end's gates keep for the link.
     pub queue: Queue,
-    pub colors: Vec<Color>,
+}
+
+impl Transfer {
+    /// From the first PE of one region to the first of the other.
+    pub fn new(link: usize) -> Self {
+        let layout = Layout { x: Spread::Owner(0), y: Spread::Owner(0) };
+        Self { link, layout, pitch: 1, queue: Queue(0) }
+    }
 }
 
 /// For each point of the space that the factors span, reads an element of each operand and applies the body.

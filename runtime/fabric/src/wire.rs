@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::isa::Queue;
 use crate::routing::Color;
 
 /// Where a wire meets a region: the west port of the first PE of a row, which has no partner inside the region.
@@ -9,10 +10,12 @@ use crate::routing::Color;
 pub struct Gate {
     pub region: u32,
     pub row: u32,
+    /// Starts bound to the wire's colour: an output queue where the wire starts, an input queue where it ends.
+    pub queue: Queue,
 }
 
 /// One colour's way from the ramp of one gate to the ramp of another. It sets that colour's route in every router on
-/// the way, those of the gates too; the programs bind their own queues to it.
+/// the way, those of the gates too.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wire {
     pub from: Gate,

@@ -9,6 +9,7 @@ pub mod exchange;
 mod lines;
 mod step;
 mod tile;
+pub mod transfer;
 
 use std::collections::HashMap;
 

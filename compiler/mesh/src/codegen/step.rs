@@ -8,7 +8,7 @@ use waferc_ir::{Affine, Body, Diagnostic, Element, Graph, Kernel, Layout, Op, Op
 use super::compute::{self, KernelCode, LookupCode, single_operation};
 use super::exchange::Footprint;
 use super::tile::{self, Tile};
-use super::{Machine, Shared, Writer};
+use super::{Machine, Shared, Writer, transfer};
 use crate::asm::{Asm, MOST_ARGUMENTS, Val, imm};
 
 /// A step with fewer instructions than this is written out each time: a call would save too little.
@@ -110,6 +110,8 @@ fn name(kind: &OpKind) -> &'static str {
         OpKind::Collect(_) => "collect",
         OpKind::Reduce { .. } => "reduce",
         OpKind::Exchange(_) => "exchange",
+        OpKind::Send(_) => "send",
+        OpKind::Receive(_) => "receive",
         _ => "copy",
     }
 }
@@ -179,6 +181,8 @@ impl<'a> Writer<'a> {
                 self.reduce(asm, (*axis, combine, tree), operands, results, scratch)
             }
             OpKind::Exchange(moved) => self.exchange(asm, moved.as_ref(), operands, results[0], scratch),
+            OpKind::Send(crossing) => transfer::write(asm, machine, crossing, operands[0], true),
+            OpKind::Receive(crossing) => transfer::write(asm, machine, crossing, results[0], false),
             other => unreachable!("{other:?} is no step of a partitioned graph"),
         }
     }

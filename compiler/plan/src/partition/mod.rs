@@ -36,6 +36,13 @@ pub fn partition(graph: &Graph, costs: &dyn Costs, byte_price: f64) -> Graph {
     graph
 }
 
+/// The layout with each element on one PE that has the smallest tiles, on a region of `size`.
+pub fn leanest_layout(shape: &[usize], size: [usize; 2]) -> Layout {
+    let layouts = options::layouts(shape, &Vec::from_iter(0..shape.len()), shape.len(), size, &[]);
+    let elements = |layout: Layout| layout.tile(shape).iter().map(|&extent| extent as f64).product();
+    lowest(layouts.into_iter().map(|layout| (elements(layout), dist::single(layout)))).expect("one owner will do").1
+}
+
 #[derive(Clone, Copy)]
 struct Prices<'a> {
     costs: &'a dyn Costs,
@@ -92,6 +99,14 @@ impl<'a> Partitioner<'a> {
                 OpKind::Scatter { addresses, combine } => self.scatter(op, addresses, combine),
                 OpKind::While { condition, body } => self.while_loop(op, condition, body),
                 OpKind::Case(blocks) => self.case(op, blocks),
+                OpKind::Send(transfer) => {
+                    let sent = self.supply(op.operands[0], Need::tiles(transfer.layout));
+                    self.out.op(op.kind.clone(), &[sent], Vec::new());
+                }
+                OpKind::Receive(transfer) => {
+                    let received = self.out.op(op.kind.clone(), &[], vec![self.tensor(op.results[0], transfer.layout)]);
+                    self.record(&op.results, &received);
+                }
                 other => unreachable!("the verifier admits no {other:?} between legalize and partition"),
             }
         }
