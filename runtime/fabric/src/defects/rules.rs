@@ -24,6 +24,8 @@ pub enum BindingFault {
     OffWafer { at: [u32; 2], wafer: [u32; 2] },
     #[error("it uses the dead PE at ({}, {}), as its logical PE {},{}", at[0], at[1], logical[0], logical[1])]
     DeadPe { at: [u32; 2], logical: [u32; 2] },
+    #[error("it routes between regions through the dead PE at ({}, {})", at[0], at[1])]
+    DeadRelay { at: [u32; 2] },
     #[error("it uses the dead link from ({}, {}) to ({}, {})", from[0], from[1], to[0], to[1])]
     DeadLink { from: [u32; 2], to: [u32; 2] },
     #[error("it needs a link from ({}, {}) to ({}, {}), and no spare wire joins them", from[0], from[1], to[0], to[1])]
@@ -48,9 +50,7 @@ impl DefectMap {
         for y in 0..height {
             for x in 0..width {
                 let to = binding.physical(x, y);
-                if to[0] >= self.size[0] || to[1] >= self.size[1] {
-                    return Err(BindingFault::OffWafer { at: to, wafer: self.size });
-                }
+                self.holds(to)?;
                 if self.is_dead(to) {
                     return Err(BindingFault::DeadPe { at: to, logical: [x, y] });
                 }
@@ -67,6 +67,30 @@ impl DefectMap {
             }
         }
         Ok(())
+    }
+
+    /// Checks that wavelets can pass along these physical positions, in either direction.
+    pub fn admit_path(&self, path: &[[u32; 2]]) -> Result<(), BindingFault> {
+        for &at in path {
+            self.holds(at)?;
+            if self.is_dead(at) {
+                return Err(BindingFault::DeadRelay { at });
+            }
+        }
+        path.array_windows().try_for_each(|&[from, to]| {
+            let first = from.min(to);
+            match [0, 1].map(|axis| from[axis].abs_diff(to[axis])) {
+                [aside, 0] => wire(from, to, (1..=EAST_REACH).contains(&aside), aside == 1 && self.is_cut_east(first)),
+                [aside, down] => {
+                    wire(from, to, down == 1 && aside <= SOUTH_REACH, aside == 0 && self.is_cut_south(first))
+                }
+            }
+        })
+    }
+
+    fn holds(&self, at: [u32; 2]) -> Result<(), BindingFault> {
+        let is_on = at[0] < self.size[0] && at[1] < self.size[1];
+        is_on.then_some(()).ok_or(BindingFault::OffWafer { at, wafer: self.size })
     }
 }
 

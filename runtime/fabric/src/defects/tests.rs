@@ -103,3 +103,13 @@ fn what_is_written_is_read_back() {
     let plain = parse(&wafer(r#""dead_pes": [[3, 4]], "dead_rects": [[6, 1, 2, 1]]"#)).unwrap();
     assert_eq!(parse(&plain.to_table(note).unwrap()).unwrap().listed().pes, [[3, 4], [6, 1], [7, 1]].into());
 }
+
+#[test]
+fn paths_are_held_to_the_spare_wires() {
+    let map = parse(&wafer(r#""dead_pes": [[1, 1]], "dead_links": [[4, 2, "east"], [8, 0, "south"]]"#)).unwrap();
+    assert_eq!(map.admit_path(&[[0, 1], [2, 1], [3, 2], [6, 2], [7, 1], [8, 0]]), Ok(()));
+    assert_eq!(map.admit_path(&[[0, 1], [1, 1]]), Err(BindingFault::DeadRelay { at: [1, 1] }));
+    assert_eq!(map.admit_path(&[[5, 2], [4, 2]]), Err(BindingFault::DeadLink { from: [5, 2], to: [4, 2] }));
+    assert_eq!(map.admit_path(&[[8, 1], [8, 0]]), Err(BindingFault::DeadLink { from: [8, 1], to: [8, 0] }));
+    assert_eq!(map.admit_path(&[[3, 0], [3, 2]]), Err(BindingFault::NoWire { from: [3, 0], to: [3, 2] }));
+}

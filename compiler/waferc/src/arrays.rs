@@ -1,0 +1,126 @@
+//! Named arrays on the host: a program's arguments and results.
+//!
+//! Every [`Array`] holds exactly the bytes that its type and shape call for.
+
+mod compare;
+mod npy;
+mod npz;
+mod ports;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::path::Path;
+
+pub use compare::{Comparison, Tolerance};
+pub(crate) use ports::Side;
+use waferc_fabric::array::{self as dense, Element};
+
+use crate::files::{self, MIB};
+use crate::{Diagnostic, Error};
+
+/// The most bytes that a set of arrays may hold.
+const MAX_BYTES: u64 = 8192 * MIB;
+
+/// A dense array, row-major and little-endian.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Array(pub(crate) dense::Array);
+
+impl Array {
+    /// An array of the given bytes, unless their count is wrong for the type and shape.
+    pub fn new(element: Element, shape: &[usize], bytes: Vec<u8>) -> Option<Self> {
+        let whole = byte_count(element.bytes(), shape) == Some(bytes.len());
+        whole.then(|| Self(dense::Array { element, shape: shape.to_vec(), bytes }))
+    }
+
+    /// An f32 array, unless the count of values is wrong for the shape.
+    pub fn from_f32(shape: &[usize], values: &[f32]) -> Option<Self> {
+        Self::new(Element::F32, shape, values.iter().flat_map(|value| value.to_le_bytes()).collect())
+    }
+
+    pub fn element(&self) -> Element {
+        self.0.element
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        &self.0.shape
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
+    /// The values of an f32 array.
+    pub fn to_f32(&self) -> Option<Vec<f32>> {
+        (self.0.element == Element::F32).then(|| self.0.bits().map(|bits| f32::from_bits(bits as u32)).collect())
+    }
+}
+
+/// Arrays by name, as in a NumPy `.npz` file.
+#[derive(Clone, Debug)]
+pub struct Arrays {
+    /// Where they came from, for messages.
+    source: String,
+    entries: Vec<(String, Array)>,
+}
+
+impl Default for Arrays {
+    fn default() -> Self {
+        Self { source: "arrays".to_owned(), entries: Vec::new() }
+    }
+}
+
+impl Arrays {
+    /// Reads an `.npz` file, or an `.npy` file as the one array `arr_0`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let entries = npz::read(&files::read(path, MAX_BYTES)?).map_err(|cause| {
+            Error::Format(Diagnostic::new(path, cause, "save numeric arrays with numpy.savez(FILE, arg0=..., arg1=...)"))
+        })?;
+        Ok(Self { source: path.display().to_string(), entries })
+    }
+
+    /// Writes an `.npz` file, atomically. The same arrays always give the same bytes.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let bytes = npz::write(&self.entries).map_err(|source| Error::Write { path: path.to_owned(), source })?;
+        files::write_atomically(path, &bytes)
+    }
+
+    /// Adds an array, in place of any with that name.
+    pub fn insert(&mut self, name: impl Into<String>, array: Array) {
+        let name = name.into();
+        match self.entries.iter_mut().find(|(known, _)| *known == name) {
+            Some(entry) => entry.1 = array,
+            None => self.entries.push((name, array)),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Array> {
+        self.iter().find(|(known, _)| *known == name).map(|(_, array)| array)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Array)> {
+        self.entries.iter().map(|(name, array)| (name.as_str(), array))
+    }
+
+    /// Arrays named by position, such as `out0`, `out1`...
+    pub(crate) fn numbered(side: Side, arrays: Vec<dense::Array>) -> Self {
+        let entries = arrays.into_iter().enumerate().map(|(index, array)| (side.name(index), Array(array))).collect();
+        Self { entries, ..Self::default() }
+    }
+}
+
+/// The bytes in an array, unless they are beyond counting.
+fn byte_count(element_bytes: usize, shape: &[usize]) -> Option<usize> {
+    if shape.contains(&0) { Some(0) } else { shape.iter().try_fold(element_bytes, |bytes, &size| bytes.checked_mul(size)) }
+}
+
+/// Shows a type as JAX does: `f32[2,3]`.
+struct Typed<'a>(Element, &'a [usize]);
+
+impl fmt::Display for Typed<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]", self.0, self.1.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
+    }
+}

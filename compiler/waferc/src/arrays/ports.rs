@@ -1,0 +1,106 @@
+//! Pairs named arrays with a program's arguments or results, and draws random arguments.
+//!
+//! What comes out has exactly each port's type and shape.
+
+use half::{bf16, f16};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use waferc_fabric::array::{Array, Element, Port};
+
+use super::{Arrays, MAX_BYTES, Typed, byte_count};
+use crate::{Diagnostic, Error};
+
+/// How many names or faults one message lists.
+const LISTED: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Arguments,
+    Results,
+}
+
+impl Side {
+    pub fn name(self, index: usize) -> String {
+        match self {
+            Self::Arguments => format!("arg{index}"),
+            Self::Results => format!("out{index}"),
+        }
+    }
+}
+
+impl Arrays {
+    /// The array for each port, found by its position's name, its own name, or the name that `numpy.savez` gives it.
+    pub(crate) fn for_ports(&self, side: Side, ports: &[&Port]) -> Result<Vec<Array>, Error> {
+        let (mut arrays, mut faults) = (Vec::new(), Vec::new());
+        let mut remedy = "save each array with the type and shape that the program was exported for".to_owned();
+        for (index, port) in ports.iter().enumerate() {
+            let name = side.name(index);
+            let wanted = Typed(port.element, &port.shape);
+            let Some(found) = [&name, &port.name, &format!("arr_{index}")].into_iter().find_map(|name| self.get(name))
+            else {
+                faults.push(format!("{name} ({wanted}) is missing"));
+                let names: Vec<_> = self.iter().map(|(name, _)| name.to_owned()).collect();
+                let present = if names.is_empty() { "none".to_owned() } else { listing(&names, ", ") };
+                remedy = format!("name the arrays {}, {}... in order; here are: {present}", side.name(0), side.name(1));
+                continue;
+            };
+            match narrowed(&found.0, port.element).filter(|array| array.shape == port.shape) {
+                Some(array) => arrays.push(array),
+                None => faults.push(format!("{name} is {}, not {wanted}", Typed(found.element(), found.shape()))),
+            }
+        }
+        if faults.is_empty() {
+            return Ok(arrays);
+        }
+        Err(Error::Arrays(Diagnostic::new(&self.source, listing(&faults, "; "), remedy)))
+    }
+
+    /// Floats from -1 to 1, and integers from 0 to 7, which are likely to be valid as indices and counts.
+    pub(crate) fn random(ports: &[&Port], seed: u64, program: &str) -> Result<Self, Error> {
+        let sizes = ports.iter().map(|port| byte_count(port.element.bytes(), &port.shape).unwrap_or(usize::MAX));
+        let total = sizes.fold(0, usize::saturating_add);
+        if total as u64 > MAX_BYTES {
+            let cause = format!("the arguments take {total} bytes, and a run is limited to {} GiB", MAX_BYTES >> 30);
+            return Err(Error::Arrays(Diagnostic::new(program, cause, "use `compile`, which predicts the cycles")));
+        }
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let draw = |port: &&Port| {
+            let bits = (0..port.shape.iter().product()).map(|_| random_bits(port.element, &mut rng));
+            Array::from_bits(port.element, port.shape.clone(), bits)
+        };
+        Ok(Self::numbered(Side::Arguments, ports.iter().map(draw).collect()))
+    }
+}
+
+fn listing(items: &[String], separator: &str) -> String {
+    let shown = items[..items.len().min(LISTED)].join(separator);
+    if items.len() > LISTED { format!("{shown}{separator}and {} more", items.len() - LISTED) } else { shown }
+}
+
+/// NumPy's 64-bit defaults stand for the 32-bit types, as they do when JAX is called. Integers must be in range.
+fn narrowed(array: &Array, element: Element) -> Option<Array> {
+    let narrow = |bits: u64| match (array.element, element) {
+        (Element::F64, Element::F32) => Some((f64::from_bits(bits) as f32).to_bits()),
+        (Element::I64, Element::I32) => i32::try_from(bits.cast_signed()).ok().map(i32::cast_unsigned),
+        (Element::U64, Element::U32) => u32::try_from(bits).ok(),
+        _ => None,
+    };
+    if array.element == element {
+        return Some(array.clone());
+    }
+    let bits: Option<Vec<_>> = array.bits().map(|bits| narrow(bits).map(u64::from)).collect();
+    Some(Array::from_bits(element, array.shape.clone(), bits?))
+}
+
+fn random_bits(element: Element, rng: &mut ChaCha8Rng) -> u64 {
+    let mut real = || rng.random_range(-1.0_f32..1.0);
+    match element {
+        Element::F16 => f16::from_f32(real()).to_bits().into(),
+        Element::BF16 => bf16::from_f32(real()).to_bits().into(),
+        Element::F32 => real().to_bits().into(),
+        Element::F64 => f64::from(real()).to_bits(),
+        Element::C64 => u64::from(real().to_bits()) | u64::from(real().to_bits()) << 32,
+        Element::Bool => rng.random_range(0..2),
+        _ => rng.random_range(0..8),
+    }
+}

@@ -1,0 +1,168 @@
+//! A compiled program, and what can be known of it without running it.
+
+use std::path::Path;
+
+use serde::Serialize;
+use waferc_fabric::array::Element;
+use waferc_fabric::artifact::{self, ArtifactError, Region};
+
+use crate::{Diagnostic, Error, Program, Target, files};
+
+/// A program compiled for one wafer.
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    pub(crate) compiled: artifact::Artifact,
+    /// Where it came from, for messages.
+    pub(crate) file: String,
+}
+
+/// What an artifact uses, and what the compiler expects of it. Nothing here is simulated.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    pub name: String,
+    pub target: String,
+    pub clock_mhz: u32,
+    pub predicted_cycles: u64,
+    pub pes: u64,
+    pub regions: usize,
+    /// Each region's logical width and height.
+    pub region_sizes: Vec<[usize; 2]>,
+    /// The most that any PE needs, code included; then its code alone; then what it has.
+    pub peak_sram_bytes: u64,
+    pub code_bytes: u64,
+    pub sram_bytes: u32,
+    /// The most that any region uses, and what it may.
+    pub colors: usize,
+    pub usable_colors: u32,
+    /// Links that are spare wires, not direct ones.
+    pub spare_links: usize,
+    /// The program's floating-point operations, a multiply-add as two.
+    pub flops: u64,
+    /// Of all its PEs, in multiply-adds: 16-bit ones if an argument is f16 or bf16, and otherwise f32.
+    pub peak_flops_per_cycle: u64,
+    /// How often the general exchange is used, and its part of `predicted_cycles`.
+    pub exchanges: u64,
+    pub predicted_exchange_cycles: u64,
+}
+
+impl Summary {
+    /// The share of the PEs' peak rate that the program reaches if it takes so many cycles.
+    pub fn share_of_peak(&self, cycles: u64) -> f64 {
+        self.flops as f64 / (self.peak_flops_per_cycle as f64 * cycles as f64).max(1.0)
+    }
+}
+
+/// A logical PE, and the physical one that plays it. x grows east and y south.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pe {
+    pub region: usize,
+    pub logical: [u32; 2],
+    pub physical: [u32; 2],
+}
+
+/// An argument or a result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Port {
+    pub name: String,
+    pub element: Element,
+    pub shape: Vec<usize>,
+    /// Whether it stays resident between calls.
+    pub weight: bool,
+}
+
+impl Artifact {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        match Program::open(&path)? {
+            Program::Artifact(artifact) => Ok(*artifact),
+            Program::Model(_) => {
+                let remedy = "make one with `waferc compile MODEL -o OUT.wafer`";
+                Err(Error::Format(Diagnostic::new(path, ArtifactError::Foreign, remedy)))
+            }
+        }
+    }
+
+    pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let refused = |fault| Error::Format(Diagnostic::new(path, fault, "`waferc compile` makes a new one"));
+        let compiled = artifact::Artifact::from_bytes(bytes).map_err(refused)?;
+        Ok(Self { compiled, file: path.display().to_string() })
+    }
+
+    /// Writes it atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        files::write_atomically(path, &self.compiled.to_bytes())
+    }
+
+    pub fn target(&self) -> Target {
+        Target(self.compiled.target.clone())
+    }
+
+    pub fn arguments(&self) -> Vec<Port> {
+        ports(&self.compiled.arguments)
+    }
+
+    pub fn results(&self) -> Vec<Port> {
+        ports(&self.compiled.results)
+    }
+
+    /// Every PE in use, region by region and row by row.
+    pub fn pes(&self) -> impl Iterator<Item = Pe> {
+        self.compiled.regions.iter().enumerate().flat_map(|(index, region)| {
+            positions(region).map(move |[x, y]| Pe {
+                region: index,
+                logical: [x, y],
+                physical: region.binding.physical(x, y),
+            })
+        })
+    }
+
+    pub fn summary(&self) -> Summary {
+        let artifact::Artifact { name, target, regions, arguments, prediction, .. } = &self.compiled;
+        let pes = regions.iter().map(|region| u64::from(region.width) * u64::from(region.height)).sum();
+        let is_narrow = arguments.iter().any(|argument| matches!(argument.port.element, Element::F16 | Element::BF16));
+        let rate = if is_narrow { target.narrow_rate } else { target.other_rate };
+        Summary {
+            name: name.clone(),
+            target: target.name.clone(),
+            clock_mhz: target.clock_mhz,
+            predicted_cycles: prediction.cycles,
+            pes,
+            regions: regions.len(),
+            region_sizes: regions.iter().map(Region::size).collect(),
+            peak_sram_bytes: regions.iter().map(Region::sram_bytes).max().unwrap_or(0),
+            code_bytes: regions.iter().map(Region::code_bytes).max().unwrap_or(0),
+            sram_bytes: target.sram_bytes,
+            colors: regions.iter().map(|region| region.colors().len()).max().unwrap_or(0),
+            usable_colors: target.usable_colors,
+            spare_links: regions.iter().map(spare_links).sum(),
+            flops: prediction.flops,
+            peak_flops_per_cycle: 2 * u64::from(rate) * pes,
+            exchanges: prediction.exchanges,
+            predicted_exchange_cycles: prediction.exchange_cycles,
+        }
+    }
+}
+
+fn ports(residents: &[artifact::Resident]) -> Vec<Port> {
+    let port = |artifact::Resident { port, .. }: &artifact::Resident| Port {
+        name: port.name.clone(),
+        element: port.element,
+        shape: port.shape.clone(),
+        weight: port.weight,
+    };
+    residents.iter().map(port).collect()
+}
+
+fn positions(region: &Region) -> impl Iterator<Item = [u32; 2]> {
+    (0..region.height).flat_map(|y| (0..region.width).map(move |x| [x, y]))
+}
+
+fn spare_links(region: &Region) -> usize {
+    let column = |x, y| region.binding.physical(x, y)[0];
+    let spare = |[x, y]: [u32; 2]| {
+        usize::from(x > 0 && column(x - 1, y) + 1 != column(x, y)) + usize::from(y > 0 && column(x, y - 1) != column(x, y))
+    };
+    positions(region).map(spare).sum()
+}

@@ -1,0 +1,97 @@
+//! Draws a wafer, for a terminal or as SVG. No text of the user's goes into either.
+
+use std::ops::Range;
+
+use waferc_fabric::routing::Direction;
+
+use super::Survey;
+
+/// The most characters across and down. A character is about twice as high as it is wide.
+const TEXT_SIZE: [u32; 2] = [68, 36];
+const LEGEND: &str = "# hole   x dead PEs   + dead link   . largest region   (blank) spare";
+/// The longer side of the wafer in the SVG, in pixels.
+const PIXELS: f64 = 900.0;
+
+impl Survey<'_> {
+    /// A picture in characters, each showing the worst among the PEs that it stands for.
+    pub fn to_text(&self) -> String {
+        let [width, height] = self.map.size();
+        let down = height.div_ceil(TEXT_SIZE[1]).max((2 * width).div_ceil(TEXT_SIZE[0]));
+        let (across, repeat) = (down.div_ceil(2), if down == 1 { 2 } else { 1 });
+        let mut cells = vec![vec![b' '; width.div_ceil(across) as usize]; height.div_ceil(down) as usize];
+        let mut paint = |columns: Range<u32>, y: u32, mark: u8| {
+            cells[(y / down) as usize][(columns.start / across) as usize..=((columns.end - 1) / across) as usize].fill(mark);
+        };
+        self.region_rows().for_each(|(y, columns)| paint(columns, y, b'.'));
+        self.map.listed().links.iter().for_each(|&([x, y], _)| paint(x..x + 1, y, b'+'));
+        self.map.dead_pes().for_each(|[x, y]| paint(x..x + 1, y, b'x'));
+        for &[x, y, wide, high] in &self.holes {
+            (y..y + high).for_each(|y| paint(x..x + wide, y, b'#'));
+        }
+        let rule = format!("+{}+\n", "-".repeat(repeat * cells[0].len()));
+        let draw = |row: &Vec<u8>| row.iter().map(|&mark| char::from(mark).to_string().repeat(repeat)).collect();
+        let rows: String = cells.iter().map(draw).map(|row: String| format!("|{row}|\n")).collect();
+        let scale = if down > 1 { format!("a character stands for {across}x{down} PEs\n") } else { String::new() };
+        format!("{rule}{rows}{rule}{LEGEND}\n{scale}")
+    }
+
+    /// A picture with every defect, the seams between reticles, and the largest region.
+    pub fn to_svg(&self) -> String {
+        let ([width, height], reticle) = (self.map.size(), self.target.0.reticle);
+        let pixel = f64::from(width.max(height)) / PIXELS;
+        let rectangle = |[x, y, across, down]: [u32; 4]| format!("M{x} {y}h{across}v{down}h-{across}z");
+        let (west, east): (Vec<_>, Vec<_>) = self
+            .region_rows()
+            .flat_map(|(y, columns)| [y, y + 1].map(|y| (format!("{},{y}", columns.start), format!("{},{y}", columns.end))))
+            .unzip();
+        let outline = west.into_iter().chain(east.into_iter().rev()).collect::<Vec<_>>().join(" ");
+        let columns = (reticle[0]..width).step_by(reticle[0] as usize).map(|x| format!("M{x} 0v{height}"));
+        let rows = (reticle[1]..height).step_by(reticle[1] as usize).map(|y| format!("M0 {y}h{width}"));
+        let seams: String = columns.chain(rows).collect();
+        let listed = self.map.listed();
+        let dead: String = listed.pes.iter().map(|&[x, y]| [x, y, 1, 1]).chain(listed.rects.clone()).map(rectangle).collect();
+        let holes: String = self.holes.iter().copied().map(rectangle).collect();
+        let link = |&([x, y], toward): &([u32; 2], Direction)| match toward {
+            Direction::East => format!("M{} {y}v1", x + 1),
+            _ => format!("M{x} {}h1", y + 1),
+        };
+        let links: String = listed.links.iter().map(link).collect();
+        let keys = [("#cfe8cf", "largest region"), ("#d62728", "dead PE"), ("#1f5fd6", "dead link"), ("#000", "hole")];
+        let [right, bottom] = [width, height].map(|side| (f64::from(side) / pixel).ceil());
+        let key = |(index, (fill, label))| {
+            let x = 130 * index;
+            format!(r#"<path d="M{x} 0h12v12h-12z" fill="{fill}"/><text x="{}" y="11">{label}</text>"#, x + 18)
+        };
+        let legend: String = keys.into_iter().enumerate().map(key).collect();
+        // Strokes keep their width on the page, so that a single PE still shows on a whole wafer.
+        format!(
+            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="13">
+<title>A wafer of {width}x{height} PEs</title>
+<rect width="100%" height="100%" fill="#fff"/>
+<g transform="translate(10 10) scale({})" stroke-width="{pixel}">
+<rect width="{width}" height="{height}" fill="#f2f2f2" stroke="#888"/>
+<polygon points="{outline}" fill="#cfe8cf"/>
+<path d="{seams}" stroke="#aaa"/>
+<path d="{dead}" fill="#d62728" stroke="#d62728"/>
+<path d="{holes}" fill="#000" stroke="#000"/>
+<path d="{links}" stroke="#1f5fd6" stroke-width="{}" stroke-linecap="square"/>
+</g>
+<g transform="translate(10 {})">{legend}</g>
+</svg>
+"##,
+            right.max(480.0) + 20.0,
+            bottom + 42.0,
+            pixel.recip(),
+            3.0 * pixel,
+            bottom + 20.0,
+        )
+    }
+
+    /// Each physical row of the largest region, and the columns that it spans there.
+    fn region_rows(&self) -> impl Iterator<Item = (u32, Range<u32>)> {
+        self.region.iter().flat_map(|(width, binding)| {
+            let span = move |y| (binding.top + y, binding.physical(0, y)[0]..binding.physical(width - 1, y)[0] + 1);
+            (0..binding.rows.len() as u32).map(span)
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! Reads files within limits, and writes them whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::{Diagnostic, Error};
+
+pub(crate) const MIB: u64 = 1 << 20;
+
+/// The whole of a file or pipe of at most `limit` bytes.
+pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    let unreadable = |source| Error::Read { path: path.to_owned(), source };
+    let file = File::open(path).map_err(unreadable)?;
+    let mut bytes = Vec::new();
+    if file.metadata().map_err(unreadable)?.len() <= limit {
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() as u64 <= limit {
+            return Ok(bytes);
+        }
+    }
+    let cause = format!("the file is over the limit of {} MiB for its kind", limit / MIB);
+    Err(Error::Format(Diagnostic::new(path, cause, "check that it is the right file")))
+}
+
+/// Decodes text however it was saved; `remedy` says what the file should have been.
+pub(crate) fn text(path: &Path, bytes: &[u8], remedy: &str) -> Result<String, Error> {
+    waferc_fabric::text::decode(bytes)
+        .map_err(|fault| Error::Format(Diagnostic { line: Some(fault.line), ..Diagnostic::new(path, fault, remedy) }))
+}
+
+/// Replaces a file in one step, so that a failure leaves what was there before.
+///
+/// A symbolic link is followed, and a device or pipe is simply written to.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
+    let path = path.as_ref();
+    replace(path, bytes).map_err(|source| Error::Write { path: path.to_owned(), source })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    // Opened by hand so that it gets a new file's usual permissions, not a temporary file's.
+    let mut draft = tempfile::Builder::new().prefix(".waferc-").make_in(folder, |draft| File::create_new(draft))?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    draft.as_file_mut().write_all(bytes)?;
+    draft.persist(path).map(drop).map_err(|fault| fault.error)
+}

@@ -1,0 +1,63 @@
+//! What a model is compiled for: the kind of wafer, the wafer at hand, and the user's choices.
+
+use std::path::Path;
+
+use waferc_fabric::target;
+
+use crate::files::{self, MIB};
+use crate::{DefectMap, Diagnostic, Error};
+
+const MAX_TARGET_BYTES: u64 = MIB;
+
+/// How to map a model onto a wafer. The default is a flawless wse3, with a region of the compiler's choice.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Mapping {
+    pub target: Target,
+    pub defects: Option<DefectMap>,
+    /// The region's logical width and height.
+    pub region: Option<[usize; 2]>,
+    /// The names of arguments that stay resident between calls.
+    pub weights: Vec<String>,
+    /// Allows 16-bit accumulators and cheaper transcendentals.
+    pub fast_math: bool,
+    /// Computes f64 in f32, where it would be refused.
+    pub demote_f64: bool,
+}
+
+/// A kind of wafer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target(pub(crate) target::Target);
+
+impl Default for Target {
+    fn default() -> Self {
+        Self(target::Target::wse3())
+    }
+}
+
+impl Target {
+    /// `wse2`, `wse3`, or the path of a target file.
+    pub fn open(name: impl AsRef<Path>) -> Result<Self, Error> {
+        const REMEDY: &str = "a target is wse2, wse3 or a TOML file, as docs/machine.md describes it";
+        let path = name.as_ref();
+        if let Some(target) = path.to_str().and_then(target::Target::built_in) {
+            return Ok(Self(target));
+        }
+        if !path.exists() {
+            return Err(Error::Format(Diagnostic::new(path, "there is no such target or file", REMEDY)));
+        }
+        let text = files::text(path, &files::read(path, MAX_TARGET_BYTES)?, REMEDY)?;
+        target::Target::from_toml(&text, &path.display().to_string()).map(Self).map_err(|fault| {
+            Error::Format(Diagnostic { line: Some(fault.line), ..Diagnostic::new(path, fault.message, REMEDY) })
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The width and height of its wafer, spare PEs included.
+    pub fn physical_size(&self) -> [u32; 2] {
+        self.0.physical
+    }
+}

@@ -1,0 +1,109 @@
+//! Programs as users bring them. A file's content says what it is, never its name.
+
+use std::path::Path;
+
+use waferc_fabric::{artifact, defects};
+
+use crate::files::{self, MIB};
+use crate::{Artifact, Diagnostic, Error, Mapping, pipeline};
+
+const MAX_PROGRAM_BYTES: u64 = 2048 * MIB;
+/// Passes recurse as deep as a program nests. Only the part that is used takes memory.
+const STACK_BYTES: usize = 1 << 30;
+const EXPORT: &str = "give StableHLO as text, as `jax.jit(f).lower(*args).as_text()` prints it";
+
+/// A model or an artifact.
+#[derive(Debug)]
+pub enum Program {
+    Model(Model),
+    Artifact(Box<Artifact>),
+}
+
+impl Program {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let bytes = files::read(path, MAX_PROGRAM_BYTES)?;
+        if artifact::Artifact::sniff(&bytes) {
+            return Ok(Self::Artifact(Box::new(Artifact::decode(path, &bytes)?)));
+        }
+        let foreign = match bytes[..] {
+            [b'M', b'L', 0xef, b'R', ..] => "this is MLIR bytecode, which waferc does not read",
+            [b'P', b'K', 3, 4, ..] => "this is a zip archive, such as an .npz file, and not a program",
+            [0x1f, 0x8b, ..] => "this is a compressed file, and not a program",
+            _ => return Ok(Self::Model(Model::new(files::text(path, &bytes, EXPORT)?, path.display().to_string()))),
+        };
+        Err(Error::Format(Diagnostic::new(path, foreign, EXPORT)))
+    }
+}
+
+/// StableHLO in its pretty or generic form, or a dump of one of the compiler's passes.
+#[derive(Clone, Debug)]
+pub struct Model {
+    text: String,
+    file: String,
+}
+
+impl Model {
+    /// `file` names the text in messages and in the artifact.
+    pub fn new(text: impl Into<String>, file: impl Into<String>) -> Self {
+        Self { text: text.into(), file: file.into() }
+    }
+
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        match Program::open(&path)? {
+            Program::Model(model) => Ok(model),
+            Program::Artifact(_) => {
+                let remedy = "run or inspect it, or give the model that it was compiled from";
+                Err(Error::Format(Diagnostic::new(path, "this is an artifact, which is already compiled", remedy)))
+            }
+        }
+    }
+
+    pub fn compile(&self, mapping: &Mapping) -> Result<Artifact, Error> {
+        on_large_stack(|| self.run_passes(mapping, None))
+    }
+
+    /// Compiles, and writes the module after each pass to `NN-pass.mlir` in a folder, which is made if need be.
+    pub fn compile_with_dumps(&self, mapping: &Mapping, folder: impl AsRef<Path>) -> Result<Artifact, Error> {
+        let folder = folder.as_ref();
+        std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.to_owned(), source })?;
+        on_large_stack(|| {
+            let mut written = Ok(());
+            let mut dump = |name: &str, text: &str| {
+                if written.is_ok() {
+                    written = files::write_atomically(folder.join(name), text.as_bytes());
+                }
+            };
+            let compiled = self.run_passes(mapping, Some(&mut dump));
+            written.and(compiled)
+        })
+    }
+
+    fn run_passes(&self, mapping: &Mapping, dump: Option<&mut dyn FnMut(&str, &str)>) -> Result<Artifact, Error> {
+        let target = &mapping.target.0;
+        let flawless = defects::DefectMap::flawless(target);
+        let options = pipeline::Options {
+            target,
+            defects: mapping.defects.as_ref().map_or(&flawless, |defects| &defects.map),
+            region: mapping.region,
+            weights: &mapping.weights,
+            fast_math: mapping.fast_math,
+            demote_f64: mapping.demote_f64,
+        };
+        let compiled = pipeline::compile(&self.text, &self.file, &options, dump).map_err(|faults| {
+            Error::Compile(faults.into_iter().map(|fault| Diagnostic::of_compiler(fault, &self.file)).collect())
+        })?;
+        let artifact = Artifact { compiled, file: self.file.clone() };
+        // A dump from after `place` brings its own binding, which may have been made for another wafer.
+        mapping.defects.iter().try_for_each(|defects| artifact.check(defects))?;
+        Ok(artifact)
+    }
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("compiler".to_owned()).stack_size(STACK_BYTES);
+        let worker = thread.spawn_scoped(scope, work).expect("the system has room for the compiler's thread");
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

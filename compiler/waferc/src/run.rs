@@ -1,0 +1,94 @@
+//! Runs an artifact on the simulated fabric. The host only loads arguments and reads results back.
+
+use std::sync::atomic::AtomicBool;
+
+use waferc_fabric::array::Port;
+use waferc_fabric::artifact::Resident;
+use waferc_sim::Fault;
+
+use crate::arrays::Side;
+use crate::{Arrays, Artifact, Comparison, Diagnostic, Error, Tolerance};
+
+/// How to run. The default runs to the end, in silence.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct RunOptions<'a> {
+    /// A run that has not ended by this cycle is a fault.
+    pub max_cycles: Option<u64>,
+    /// Fills in [`Run::counters`].
+    pub counters: bool,
+    /// Is told, now and then, the cycle that has been reached.
+    pub progress: Option<&'a (dyn Fn(u64) + Sync)>,
+    /// Set this from another thread to end the run with [`Error::Cancelled`].
+    pub cancel: Option<&'a AtomicBool>,
+}
+
+/// What a run gave. Every figure is simulated.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// `out0`, `out1`...
+    pub outputs: Arrays,
+    /// From the start, with arguments resident, until the last core halts.
+    pub cycles: u64,
+    /// The further time to move arguments and results through the host channels.
+    pub io_cycles: u64,
+    pub wavelet_hops: u64,
+    /// Where the cycles went, as JSON.
+    pub counters: Option<String>,
+}
+
+impl Artifact {
+    /// Arguments drawn from a seed: floats from -1 to 1, and integers from 0 to 7.
+    pub fn random_inputs(&self, seed: u64) -> Result<Arrays, Error> {
+        Arrays::random(&ports(&self.compiled.arguments), seed, &self.file)
+    }
+
+    /// Simulates the program on `arg0`, `arg1`... of `inputs`.
+    pub fn run(&self, inputs: &Arrays, options: &RunOptions) -> Result<Run, Error> {
+        let arguments = inputs.for_ports(Side::Arguments, &ports(&self.compiled.arguments))?;
+        let report = |progress: waferc_sim::Progress| options.progress.iter().for_each(|tell| tell(progress.cycle));
+        let simulation = waferc_sim::Options {
+            max_cycles: options.max_cycles,
+            counters: options.counters,
+            progress: Some(&report),
+            cancel: options.cancel,
+            ..Default::default()
+        };
+        let outcome = waferc_sim::run(&self.compiled, &arguments, &simulation).map_err(|fault| self.explain(fault))?;
+        let to_json = |counters| serde_json::to_string(&counters).expect("counters are plain data");
+        Ok(Run {
+            outputs: Arrays::numbered(Side::Results, outcome.outputs),
+            cycles: outcome.cycles,
+            io_cycles: outcome.io_cycles,
+            wavelet_hops: outcome.wavelet_hops,
+            counters: outcome.counters.map(to_json),
+        })
+    }
+
+    /// Checks, before a run is spent, that `expected` has the type and shape of each result.
+    pub fn check_expected(&self, expected: &Arrays) -> Result<(), Error> {
+        expected.for_ports(Side::Results, &ports(&self.compiled.results)).map(drop)
+    }
+
+    /// Holds each result of a run against its expected value.
+    pub fn compare(&self, run: &Run, expected: &Arrays, tolerance: Tolerance) -> Result<Vec<Comparison>, Error> {
+        let expected = expected.for_ports(Side::Results, &ports(&self.compiled.results))?;
+        let actual = run.outputs.for_ports(Side::Results, &ports(&self.compiled.results))?;
+        let compare = |(index, (actual, expected))| Comparison::new(&Side::Results.name(index), actual, expected, tolerance);
+        Ok(actual.iter().zip(&expected).enumerate().map(compare).collect())
+    }
+
+    fn explain(&self, fault: Fault) -> Error {
+        let remedy = match fault {
+            Fault::Cancelled => return Error::Cancelled,
+            Fault::TooLong { .. } => "raise --max-cycles, or check that each loop ends on these inputs",
+            _ => "if the program is as waferc compiled it, please report this; otherwise check what was edited",
+        };
+        Error::Fault(Diagnostic::new(&self.file, fault, remedy))
+    }
+}
+
+fn ports(residents: &[Resident]) -> Vec<&Port> {
+    residents.iter().map(|resident| &resident.port).collect()
+}
