@@ -1,1 +1,33 @@
-//! Rewrites prim into the types and operations that a PE has.
+//! Rewrites `prim` into the types and operations that a PE has.
+//!
+//! Afterwards no collective is left, no element is wider than 32 bits, and scalar bodies hold only core operations.
+//! Every routine is straight-line code, so a program's cycles never depend on the values that pass through one.
+
+mod accumulate;
+mod code;
+mod collectives;
+mod complex;
+mod integer;
+mod planes;
+mod real;
+mod rewrite;
+mod routines;
+mod wide;
+
+use waferc_ir::{Diagnostic, Graph};
+
+/// What may be traded for speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Takes the shorter routines, and lets 16-bit floats accumulate in their own type. NaN and infinity are kept.
+    pub fast_math: bool,
+}
+
+/// Legalizes a verified graph. It fails only on an operation that is not defined for its type.
+pub fn legalize(graph: Graph, options: &Options) -> Result<Graph, Diagnostic> {
+    let mut graph = collectives::expand(graph);
+    if !options.fast_math {
+        graph = accumulate::in_f32(graph);
+    }
+    planes::split(&graph, options)
+}
