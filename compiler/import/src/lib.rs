@@ -1,1 +1,35 @@
-//! Reads StableHLO into prim.
+//! Reads StableHLO into `prim`.
+//!
+//! `syntax` makes a tree of the text, `lower` checks each operation against the specification, and `emit` builds
+//! what it means. Whatever the text, the answer is a verified graph or diagnostics.
+
+mod emit;
+mod limits;
+mod lower;
+mod syntax;
+
+use waferc_ir::{Diagnostic, Graph};
+
+type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// Choices that change a program's arithmetic.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Computes f64 as f32, where it would be refused. Arguments and results stay f64.
+    pub demote_f64: bool,
+    /// Lets f16 and bf16 accumulate in their own type.
+    pub fast_math: bool,
+}
+
+/// Reads a module in the pretty or the generic form, and lowers its entry function.
+///
+/// All the operations and types that are not supported are reported together.
+pub fn stablehlo(text: &str, file: &str, options: &Options) -> Result<Graph, Vec<Diagnostic>> {
+    let module = syntax::parse(text, file, lower::knows).map_err(|fault| vec![fault])?;
+    let entry = lower::entry(&module, file).map_err(|fault| vec![fault])?;
+    let unsupported = lower::survey(&module, entry, options);
+    if !unsupported.is_empty() {
+        return Err(unsupported);
+    }
+    lower::program(&module, entry, options).map_err(|fault| vec![fault])
+}

@@ -1,0 +1,190 @@
+//! `shard_map`, and annotations that only advise.
+//!
+//! The outermost manual computation is lowered as one device sees it, and then given a dimension for all the devices
+//! of its mesh. Along axes that are not manual, devices repeat one another.
+
+use waferc_ir::{CollectiveKind, Element, ScalarOp, Shards, Tensor, Value, row_major_strides};
+
+use super::site::distinct;
+use super::table::{ANY, Entry, identity, with};
+use super::{Lowered, Lowering, Site};
+use crate::emit::{Access, Scalars, Start, groups_along, shard_shape};
+use crate::syntax::{Attribute, Mesh, MeshName, Sharding};
+use crate::{Result, limits};
+
+const ADVICE: &str = "Has no effect: the compiler chooses layouts";
+
+pub const OPERATIONS: &[Entry] = &[
+    with("sdy.manual_computation", ANY, manual)
+        .note("Meshes of any rank; it may be nested, and manual in some axes only"),
+    with("sdy.propagation_barrier", ANY, identity).note(ADVICE),
+    with("sdy.reshard", ANY, identity).note(ADVICE),
+    with("sdy.sharding_constraint", ANY, identity).note(ADVICE),
+    with("sdy.sharding_group", ANY, |_, _| Ok(Vec::new())).note(ADVICE),
+];
+
+#[derive(Clone)]
+pub struct Devices {
+    pub mesh: Mesh,
+    /// This device's row-major position in the mesh, an `I32`.
+    pub position: Value,
+}
+
+impl Devices {
+    pub fn count(&self) -> usize {
+        sizes(&self.mesh).iter().product()
+    }
+}
+
+fn sizes(mesh: &Mesh) -> Vec<usize> {
+    mesh.axes.iter().map(|(_, size)| *size).collect()
+}
+
+fn shardings<'m>(site: &Site<'m>, name: &str, count: usize) -> Result<Vec<&'m Sharding>> {
+    let Some(Attribute::List(items)) = site.attributes.get(name) else { return Err(site.invalid(name)) };
+    let sharding = |item: &'m Attribute| if let Attribute::Sharding(sharding) = item { Some(sharding) } else { None };
+    let found: Vec<_> = items.iter().filter_map(sharding).collect();
+    if found.iter().any(|sharding| sharding.unreduced) {
+        return Err(site.refused("has values with unreduced axes", "reduce them inside the `shard_map`, with `psum`"));
+    }
+    if found.len() == count { Ok(found) } else { Err(site.invalid(name)) }
+}
+
+/// The one mesh that these shardings name. An empty mesh stands for any.
+fn mesh_of(this: &Lowering, site: &Site, shardings: &[&Sharding]) -> Result<Mesh> {
+    let mut found = this.devices.as_ref().map(|devices| &devices.mesh);
+    for sharding in shardings {
+        let mesh = match &sharding.mesh {
+            MeshName::Inline(mesh) => mesh,
+            MeshName::Symbol(name) => this
+                .module
+                .meshes
+                .get(name)
+                .ok_or_else(|| site.malformed(format!("names `@{name}`, which is no mesh")))?,
+        };
+        if !mesh.axes.is_empty() {
+            site.require(found.is_none_or(|found| found == mesh), "names two different meshes")?;
+            found = Some(mesh);
+        }
+    }
+    let mesh = found.cloned().unwrap_or_default();
+    let count = sizes(&mesh).into_iter().fold(1, usize::saturating_mul);
+    if !(1..=limits::DEVICES).contains(&count) || !limits::admits(&sizes(&mesh)) {
+        return Err(site.refused(format!("needs a mesh of 1 to {} devices", limits::DEVICES), "use a smaller mesh"));
+    }
+    let mut ids = mesh.device_ids.clone();
+    ids.sort_unstable();
+    site.require(ids.is_empty() || ids.into_iter().eq(0..count as i64), "has a mesh with invalid `device_ids`")?;
+    Ok(mesh)
+}
+
+/// How the manual axes divide each of these tensors.
+fn divisions(site: &Site, mesh: &Mesh, shardings: &[&Sharding], tensors: &[Tensor]) -> Result<Vec<Shards>> {
+    let Some(Attribute::List(manual)) = site.attributes.get("manual_axes") else {
+        return Err(site.invalid("manual_axes"));
+    };
+    let is_manual = |name: &&String| manual.iter().any(|axis| matches!(axis, Attribute::Text(text) if text == *name));
+    let axis = |name: &String| mesh.axes.iter().position(|(other, _)| other == name).unwrap_or(usize::MAX);
+    let divide = |(sharding, tensor): (&&Sharding, &Tensor)| {
+        let dims: Vec<Vec<_>> =
+            sharding.dims.iter().map(|names| names.iter().filter(is_manual).map(axis).collect()).collect();
+        site.require(
+            dims.len() == tensor.shape.len() && distinct(&dims.concat(), mesh.axes.len()),
+            "has an invalid sharding",
+        )?;
+        let shards = Shards { mesh: sizes(mesh), dims };
+        let pieces = |axes: &[usize]| axes.iter().map(|&axis| shards.mesh[axis]).product::<usize>();
+        let even = tensor.shape.iter().zip(&shards.dims).all(|(size, axes)| size % pieces(axes) == 0);
+        site.require(even, &format!("cannot divide {tensor} evenly"))?;
+        Ok(shards)
+    };
+    shardings.iter().zip(tensors).map(divide).collect()
+}
+
+fn manual<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
+    let ins = shardings(site, "in_shardings", site.operation.operands.len())?;
+    let outs = shardings(site, "out_shardings", site.operation.results.len())?;
+    let mesh = mesh_of(this, site, &[&ins[..], &outs].concat())?;
+    // Tokens have shardings too.
+    let of_tensors = |shardings: Vec<&'m Sharding>, values: &[usize]| -> Vec<_> {
+        let is_tensor = |value: usize| !this.declared(&[value]).is_empty();
+        shardings
+            .into_iter()
+            .zip(values)
+            .filter(|(_, value)| is_tensor(**value))
+            .map(|(sharding, _)| sharding)
+            .collect()
+    };
+    let ins = divisions(site, &mesh, &of_tensors(ins, &site.operation.operands), &site.inputs)?;
+    let outs = divisions(site, &mesh, &of_tensors(outs, &site.operation.results), &site.results)?;
+    site.require(ins.len() == site.inputs.len() && outs.len() == site.results.len(), "takes and gives no tuples")?;
+    let local = |(tensor, shards): (&Tensor, &Shards)| Tensor::new(tensor.element, shard_shape(&tensor.shape, shards));
+    let expected: Vec<_> = site.results.iter().zip(&outs).map(local).collect();
+    let body = |this: &mut Lowering<'m>, arguments: &[Value]| {
+        let results = this.region(site, site.region(0)?, arguments)?;
+        site.require(this.emit.tensors(&results) == expected, "has a body that does not give shards of its results")?;
+        Ok(results)
+    };
+
+    if let Some(position) = this.devices.as_ref().map(|devices| devices.position) {
+        let arguments: Vec<_> =
+            site.operands.iter().zip(&ins).map(|(&whole, shards)| own_shard(this, whole, shards, position)).collect();
+        let results = body(this, &arguments)?;
+        return Ok(results.into_iter().zip(&outs).map(|(shard, shards)| all_shards(this, shard, shards)).collect());
+    }
+    let count = sizes(&mesh).iter().product();
+    if count == 1 {
+        this.devices = Some(Devices { mesh, position: this.emit.splat(Element::I32, &[], 0) });
+        let results = body(this, &site.operands);
+        this.devices = None;
+        return results;
+    }
+
+    let mut spread = vec![this.emit.iota(Element::I32, &[count], 0)];
+    let divided = |(&whole, shards): (&Value, &Shards)| this.emit.divide(whole, shards);
+    let divided: Vec<_> = site.operands.iter().zip(&ins).map(divided).collect();
+    spread.extend(divided.iter().flatten());
+    let params: Vec<_> =
+        spread.iter().map(|&all| Tensor::new(this.emit.element(all), &this.emit.shape(all)[1..])).collect();
+    let (outer, params) = this.emit.open(&params);
+    let mut shards = params[1..].iter().copied();
+    let argument = |(divided, &whole): (&Option<Value>, &Value)| divided.and_then(|_| shards.next()).unwrap_or(whole);
+    let arguments: Vec<_> = divided.iter().zip(&site.operands).map(argument).collect();
+    this.devices = Some(Devices { mesh, position: params[0] });
+    let results = body(this, &arguments)?;
+    this.devices = None;
+    let block = this.emit.close(outer, &[]);
+    let results = this.emit.on_each_device(count, block.ops, &params, &spread, &results);
+    Ok(results
+        .into_iter()
+        .zip(&outs)
+        .zip(&site.results)
+        .map(|((result, shards), whole)| this.emit.join(result, shards, whole))
+        .collect())
+}
+
+/// This device's part of a tensor that it holds whole.
+fn own_shard(this: &mut Lowering, whole: Value, shards: &Shards, position: Value) -> Value {
+    let (shape, strides) = (shard_shape(&this.emit.shape(whole), shards), row_major_strides(&shards.mesh));
+    let mut access = |(dim, axes): (usize, &Vec<usize>)| {
+        let indices = this.emit.map(&[position], |body, params| {
+            let first = axes.iter().fold(body.number(0.0, Element::I32), |major, &axis| {
+                let quotient = body.with(ScalarOp::Div, params[0], strides[axis] as f64);
+                let coordinate = body.with(ScalarOp::Rem, quotient, shards.mesh[axis] as f64);
+                let scaled = body.with(ScalarOp::Mul, major, shards.mesh[axis] as f64);
+                body.of(ScalarOp::Add, scaled, coordinate)
+            });
+            body.with(ScalarOp::Mul, first, shape[dim] as f64)
+        });
+        Access { start: Some(Start { indices, factors: Vec::new() }), factor: Some(dim) }
+    };
+    let accesses = shards.dims.iter().enumerate().map(&mut access).collect();
+    this.emit.gather(whole, &shape, accesses)
+}
+
+/// The whole tensor, on each device that holds a part of it.
+fn all_shards(this: &mut Lowering, shard: Value, shards: &Shards) -> Value {
+    shards.dims.iter().enumerate().fold(shard, |part, (dim, axes)| {
+        this.emit.collective(CollectiveKind::AllGather { dim: dim + 1 }, groups_along(&shards.mesh, axes), part)
+    })
+}

@@ -1,0 +1,87 @@
+//! The entry function and its ports.
+//!
+//! An argument that only one `shard_map` reads, and a result that comes straight from one, are held shard by shard.
+
+use waferc_ir::{Boundary, Builder, Diagnostic, Element, Graph, Location, Port, Tensor, Value, verify_graph};
+
+use super::{Lowering, Site, list, tensors_of};
+use crate::emit::{Emitter, is_empty};
+use crate::syntax::{Module, Operation, Type};
+use crate::{Options, Result};
+
+/// The name of the function to compile: `main`, or else the only one that is public.
+pub fn entry<'m>(module: &'m Module, file: &str) -> Result<&'m str> {
+    let defined = || module.functions.iter().filter(|(_, function)| function.body.is_some());
+    let public: Vec<_> = defined().filter(|(_, function)| function.public).map(|(name, _)| name.as_str()).collect();
+    let (cause, remedy) = match public[..] {
+        _ if defined().any(|(name, _)| name == "main") => return Ok("main"),
+        [only] => return Ok(only),
+        [] => ("there is no public function in this file".into(), "give the text of a StableHLO module with a `@main`"),
+        _ => (format!("there are {} public functions, and none is `@main`", public.len()), "name one of them `@main`"),
+    };
+    Err(Diagnostic::new(&Location { file: file.into(), ..Location::default() }, cause, remedy))
+}
+
+/// A port for each tensor among these types, numbered in order.
+fn ports<'t>(site: &Site, prefix: &str, types: impl Iterator<Item = &'t Type>) -> Result<Vec<Port>> {
+    let mut ports = Vec::new();
+    for leaf in types.flat_map(Type::leaves) {
+        let Type::Tensor(ty) = leaf else { continue };
+        let name = format!("{prefix}{}", ports.len());
+        if ty.double_complex {
+            return Err(site.refused(format!("has {name} of type {leaf}"), "pass and return complex64 instead"));
+        }
+        ports.push(Port { name, element: ty.element, shape: ty.shape.clone(), shards: None, weight: false });
+    }
+    Ok(ports)
+}
+
+fn boundary(port: Port) -> Boundary {
+    Boundary { planes: usize::from(!is_empty(&port.shape)), port }
+}
+
+pub fn program(module: &Module, entry: &str, options: &Options) -> Result<Graph> {
+    let function = &module.functions[entry];
+    let name = module.name.clone().unwrap_or_else(|| entry.into());
+    let graph = Graph { name, location: function.location.clone(), ..Graph::default() };
+    let mut lowering = Lowering {
+        module,
+        emit: Emitter::new(Builder::new(graph), options.fast_math),
+        function,
+        frame: Vec::new(),
+        devices: None,
+        depth: 0,
+        operations: 0,
+        constant_bytes: 0,
+    };
+    let declaration = Operation { location: function.location.clone(), ..Operation::default() };
+    let site = lowering.site(&declaration);
+    let params = function.body.iter().flat_map(|body| &body.params).map(|&param| &function.values[param]);
+    let (arguments, results) = (ports(&site, "arg", params)?, ports(&site, "out", function.results.iter())?);
+
+    let emit = &mut lowering.emit;
+    let params: Vec<_> =
+        arguments.iter().map(|port| emit.undefined(Tensor::new(port.element, port.shape.clone()))).collect();
+    let demoted = |element| if element == Element::F64 { Element::F32 } else { element };
+    let inputs = emit.convert_each(&params, &emit.elements(&params).into_iter().map(demoted).collect::<Vec<_>>());
+    let returned = lowering.call(&site, entry, &inputs)?;
+
+    let mut emit = lowering.emit;
+    let (actual, declared) =
+        (emit.tensors(&returned), function.results.iter().flat_map(tensors_of).collect::<Vec<_>>());
+    site.require(actual == declared, &format!("returns {}, but {} is declared", list(&actual), list(&declared)))?;
+    let outputs = emit.convert_each(&returned, &results.iter().map(|port| port.element).collect::<Vec<_>>());
+    let present = |values: Vec<Value>| values.into_iter().filter(|&value| !emit.is_empty(value)).collect();
+    let (params, outputs) = (present(params), present(outputs));
+
+    let graph = &mut emit.builder.graph;
+    (graph.body.params, graph.body.results) = (params, outputs);
+    graph.arguments = arguments.into_iter().map(boundary).collect();
+    graph.results = results.into_iter().map(boundary).collect();
+    let graph = emit.into_graph();
+    verify_graph(&graph).map_err(|fault| {
+        let cause = format!("`{}` cannot be lowered: {}", fault.location.op, fault.cause);
+        Diagnostic::new(&fault.location, cause, "correct the text, or export the program again")
+    })?;
+    Ok(graph)
+}

@@ -1,0 +1,107 @@
+//! Every operation that is supported, with the types that it takes. docs/operations.md is made from this table.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use waferc_ir::{Element, ScalarOp, Value};
+
+use super::{Lowered, Lowering, Site, collectives, contraction, control, custom, devices, elementwise, indexing};
+use super::{reduction, shapes};
+
+/// Classes of element type, as bits.
+pub type Types = u8;
+pub const BOOL: Types = 1;
+pub const INTEGER: Types = 2;
+pub const FLOAT: Types = 4;
+pub const COMPLEX: Types = 8;
+pub const BITS: Types = BOOL | INTEGER;
+pub const INEXACT: Types = FLOAT | COMPLEX;
+pub const NUMBER: Types = INTEGER | INEXACT;
+pub const ANY: Types = BOOL | NUMBER;
+
+pub type Lower = for<'m> fn(&mut Lowering<'m>, &Site<'m>) -> Lowered;
+
+#[derive(Clone, Copy)]
+enum Method {
+    /// One scalar operation on each element.
+    Scalar(ScalarOp),
+    With(Lower),
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub name: &'static str,
+    /// What every operand's elements must be.
+    pub types: Types,
+    method: Method,
+    /// What users should know beyond the specification.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the manual shows it"))]
+    pub note: &'static str,
+}
+
+pub const fn scalar(name: &'static str, types: Types, op: ScalarOp) -> Entry {
+    Entry { name, types, method: Method::Scalar(op), note: "" }
+}
+
+pub const fn with(name: &'static str, types: Types, lower: Lower) -> Entry {
+    Entry { name, types, method: Method::With(lower), note: "" }
+}
+
+fn class(element: Element) -> Types {
+    match element {
+        Element::Bool => BOOL,
+        Element::C64 => COMPLEX,
+        _ if element.is_float() => FLOAT,
+        _ => INTEGER,
+    }
+}
+
+impl Entry {
+    pub const fn note(self, note: &'static str) -> Self {
+        Self { note, ..self }
+    }
+
+    pub(super) fn lower<'m>(&self, lowering: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
+        if let Some(input) = site.inputs.iter().find(|input| class(input.element) & self.types == 0) {
+            return Err(site.malformed(format!("is not defined on {}", input.element)));
+        }
+        match self.method {
+            Method::Scalar(op) => elementwise::scalar(lowering, site, op),
+            Method::With(lower) => lower(lowering, site),
+        }
+    }
+}
+
+/// The operations, family by family.
+pub const FAMILIES: &[&[Entry]] = &[
+    elementwise::OPERATIONS,
+    shapes::OPERATIONS,
+    contraction::OPERATIONS,
+    reduction::OPERATIONS,
+    indexing::OPERATIONS,
+    control::OPERATIONS,
+    devices::OPERATIONS,
+    collectives::OPERATIONS,
+    custom::OPERATIONS,
+];
+
+pub fn find(name: &str) -> Option<&'static Entry> {
+    static BY_NAME: LazyLock<HashMap<&str, &Entry>> =
+        LazyLock::new(|| FAMILIES.iter().copied().flatten().map(|entry| (entry.name, entry)).collect());
+    BY_NAME.get(name).copied()
+}
+
+pub fn knows(name: &str) -> bool {
+    find(name).is_some()
+}
+
+/// The operation that a composite of this name wraps, if that serves better than its decomposition.
+pub fn composite(name: &str) -> Option<&'static Entry> {
+    find(name)
+        .filter(|entry| name == "chlo.top_k" || name.starts_with("chlo.") && matches!(entry.method, Method::Scalar(_)))
+}
+
+/// The lowering of an operation that changes no value.
+pub fn identity(_: &mut Lowering, site: &Site) -> crate::Result<Vec<Value>> {
+    Ok(site.operands.clone())
+}

@@ -1,0 +1,17 @@
+//! MLIR text to a syntax tree.
+//!
+//! The pretty and the generic form of a module give the same tree: attributes carry their generic names, every
+//! operand is defined before its use, and nesting is bounded, so the tree can be walked by recursion.
+
+mod attributes;
+mod cursor;
+mod dense;
+mod parser;
+mod pretty;
+mod sharding;
+mod tree;
+mod types;
+
+pub use parser::parse;
+pub use tree::{Attribute, Attributes, Function, Mesh, MeshName, Module, Operation, Region, Sharding};
+pub use tree::{Type, ValueId};
