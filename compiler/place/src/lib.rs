@@ -17,7 +17,7 @@ use waferc_fabric::target::Target;
 
 /// Bounds the search for the largest region that fits: this many PEs' worth of heights are tried.
 const SEARCHED_PES: u64 = 1 << 19;
-const FEWEST_HEIGHTS: u64 = 2;
+const FEWEST_HEIGHTS: u64 = 4;
 /// And so are this many of the largest rectangles between holes.
 const CLEARINGS: usize = 6;
 
@@ -126,11 +126,10 @@ pub fn largest_within([width, height]: [u32; 2], map: &DefectMap, target: &Targe
     for [x, y, across, down] in holes::clearings(map, CLEARINGS, |size| area(bounded(size))) {
         let [wide, high] = bounded([across, down]);
         let holds = |width| band::band_at(map, [width, high], x..x + across, y).is_some();
-        if area([wide, high]) > area(best) {
-            let found = [last_true(0, wide, holds), high];
-            if area(found) > area(best) && fits(found[0], found[1]) {
-                best = found;
-            }
+        let least = (area(best) / u64::from(high.max(1))) as u32 + 1;
+        if high > 0 && least <= wide && holds(least) {
+            let widest = last_true(least, wide, holds);
+            best = if fits(widest, high) { [widest, high] } else { best };
         }
     }
     // Each entry: the most area that it could give, the heights still open, and the widths that bound theirs.
@@ -138,11 +137,15 @@ pub fn largest_within([width, height]: [u32; 2], map: &DefectMap, target: &Targe
     for _ in 0..(SEARCHED_PES / area([width, height]).max(1)).max(FEWEST_HEIGHTS) {
         let Some((_, [low, high], [narrow, wide])) = open.pop().filter(|entry| entry.0 > area(best)) else { break };
         let tried = if high == height { high } else { low.midpoint(high) };
-        let widest = last_true(narrow, wide, |width| fits(width, tried));
-        if area([widest, tried]) > area(best) {
-            best = [widest, tried];
-        }
-        for (heights, widths) in [([low, tried - 1], [widest, wide]), ([tried + 1, high], [narrow, widest])] {
+        // If the least width that would gain anything does not fit, a bound on the rest is all that is needed.
+        let least = (area(best) / u64::from(tried)) as u32 + 1;
+        let [sure, most] = if least <= wide && fits(least, tried) {
+            best = [last_true(least.max(narrow), wide, |width| fits(width, tried)), tried];
+            [best[0]; 2]
+        } else {
+            [narrow, wide.min(least - 1)]
+        };
+        for (heights, widths) in [([low, tried - 1], [sure, wide]), ([tried + 1, high], [narrow, most])] {
             if heights[0] <= heights[1] {
                 open.push((area([widths[1], heights[1]]), heights, widths));
             }
@@ -155,9 +158,16 @@ pub fn largest_within([width, height]: [u32; 2], map: &DefectMap, target: &Targe
 
 /// The largest number in `low..=high` that passes a test, given that `low` does.
 fn last_true(mut low: u32, mut high: u32, test: impl Fn(u32) -> bool) -> u32 {
+    // The answer tends to lie near the top, and a test that fails ends sooner than one that passes.
+    let mut reach = 0;
     while low < high {
-        let middle = low + (high - low).div_ceil(2);
-        if test(middle) { low = middle } else { high = middle - 1 }
+        let middle = high - reach.min((high - low) / 2);
+        if test(middle) {
+            low = middle
+        } else {
+            high = middle - 1
+        }
+        reach = 4 * reach.min(high) + 3;
     }
     low
 }
