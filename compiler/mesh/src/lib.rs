@@ -3,6 +3,7 @@
 mod allocate;
 mod asm;
 mod codegen;
+pub mod collective;
 mod costs;
 mod emit;
 mod predict;

@@ -1,1 +1,46 @@
-//! A place-and-route compiler for wafer-scale meshes.
+//! A place-and-route compiler for wafer-scale meshes, with a cycle-accurate runtime.
+//!
+//! A [`Model`] is compiled under a [`Mapping`] to an [`Artifact`], which runs on [`Arrays`].
+//!
+//! ```
+//! use waferc::{Array, Arrays, Mapping, Model, RunOptions};
+//!
+//! let text = "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+//!     %0 = stablehlo.multiply %x, %x : tensor<4xf32>
+//!     return %0 : tensor<4xf32>
+//! }";
+//! let mut mapping = Mapping::default();
+//! mapping.region = Some([2, 2]);
+//! let artifact = Model::new(text, "square.mlir").compile(&mapping)?;
+//!
+//! let mut inputs = Arrays::default();
+//! inputs.insert("arg0", Array::from_f32(&[4], &[1.0, 2.0, 3.0, 4.0]).unwrap());
+//! let run = artifact.run(&inputs, &RunOptions::default())?;
+//! assert_eq!(run.outputs.get("out0").and_then(Array::to_f32).unwrap(), [1.0, 4.0, 9.0, 16.0]);
+//! println!("{} cycles", run.cycles);
+//! # Ok::<(), waferc::Error>(())
+//! ```
+
+mod arrays;
+mod artifact;
+pub mod collective;
+mod defects;
+mod error;
+mod files;
+mod listing;
+mod mapping;
+mod model;
+mod pipeline;
+mod remap;
+mod run;
+
+pub use arrays::{Array, Arrays, Comparison, Tolerance};
+pub use artifact::{Artifact, Pe, Port, Summary};
+pub use defects::{Census, DefectMap, DefectModel, Survey};
+pub use error::{Diagnostic, Error};
+pub use files::write_atomically;
+pub use mapping::{Mapping, Target};
+pub use model::{Model, Program};
+pub use remap::Remapped;
+pub use run::{Run, RunOptions};
+pub use waferc_fabric::array::Element;

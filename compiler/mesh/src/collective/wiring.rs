@@ -1,0 +1,159 @@
+//! Allocates colours and queues as a compiler allocates registers.
+//!
+//! Two strands interfere if they meet in a router, and two channels' queues if they meet in a core. Each takes the
+//! first number that nothing in its way has. Strands along one line, taken in order, need the fewest possible.
+
+use std::ops::Range;
+
+use waferc_fabric::isa::{Queue, Stream};
+use waferc_fabric::routing::{Area, Color, Direction, Flow, QueueSpan, Route, RouteSpan};
+use waferc_fabric::target::Target;
+use waferc_ir::Axis;
+
+use super::line::{Cells, Strand};
+use super::spans::compress;
+use crate::asm::Var;
+
+/// What a target has too few of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Lack {
+    #[strum(serialize = "colours")]
+    Colors,
+    #[strum(serialize = "input queues")]
+    InputQueues,
+    #[strum(serialize = "output queues")]
+    OutputQueues,
+}
+
+/// The queues by which cores use a channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ends {
+    pub input: Queue,
+    pub output: Queue,
+}
+
+impl Ends {
+    pub fn arriving(self, packed: bool) -> Stream<Var> {
+        Stream::Input { queue: self.input, packed }
+    }
+
+    pub fn leaving(self, packed: bool) -> Stream<Var> {
+        Stream::Output { queue: self.output, packed }
+    }
+}
+
+/// The colours and queues of a region that is tiled with equal segments. Cells are positions in a segment.
+///
+/// A call that fails may leave part of its work behind: try on a clone what may not fit.
+#[derive(Clone, Debug)]
+pub struct Wiring {
+    size: [usize; 2],
+    segment: [usize; 2],
+    /// For each colour, and for each input and each output queue, where it is taken.
+    colors: Vec<Vec<Cells>>,
+    queues: [Vec<Vec<Cells>>; 2],
+    routes: Vec<(Cells, (Color, Route))>,
+    bindings: Vec<(Cells, (Flow, Queue, Color))>,
+}
+
+impl Wiring {
+    pub fn new(size: [usize; 2], segment: [usize; 2], target: &Target) -> Self {
+        let queues = [&target.input_queues, &target.output_queues].map(|depths| vec![Vec::new(); depths.len()]);
+        let colors = vec![Vec::new(); target.usable_colors as usize];
+        Self { size, segment, colors, queues, routes: Vec::new(), bindings: Vec::new() }
+    }
+
+    /// Colours the strands, and binds one input and one output queue to them wherever a core has a part.
+    pub fn connect(&mut self, strands: &[Strand]) -> Result<Ends, Lack> {
+        let colors = strands.iter().map(|strand| self.color(strand)).collect::<Result<Vec<_>, _>>()?;
+        let colored: Vec<_> = strands.iter().zip(colors).collect();
+        Ok(Ends { input: self.bind(Flow::Input, &colored)?, output: self.bind(Flow::Output, &colored)? })
+    }
+
+    pub fn color(&mut self, strand: &Strand) -> Result<Color, Lack> {
+        let ends = |axis: usize| strand.iter().flat_map(move |(cells, _)| [cells[axis].start, cells[axis].end]);
+        let hull = [0, 1].map(|axis| ends(axis).min().unwrap_or(0)..ends(axis).max().unwrap_or(0));
+        let color = Color(claim(&mut self.colors, &[hull]).ok_or(Lack::Colors)?);
+        self.lay(strand, color);
+        Ok(color)
+    }
+
+    /// Routes a strand on a colour that the caller has taken.
+    pub fn lay(&mut self, strand: &Strand, color: Color) {
+        self.routes.extend(strand.iter().map(|(cells, route)| (cells.clone(), (color, route.clone()))));
+    }
+
+    pub fn bind(&mut self, flow: Flow, strands: &[(&Strand, Color)]) -> Result<Queue, Lack> {
+        let mut users = Vec::new();
+        for &(strand, color) in strands {
+            users.extend(strand.iter().filter(|(_, route)| uses_core(route, flow)).map(|(cells, _)| (cells, color)));
+        }
+        let queue = self.queue(flow, &Vec::from_iter(users.iter().map(|(cells, _)| (*cells).clone())))?;
+        self.bindings.extend(users.into_iter().map(|(cells, color)| (cells.clone(), (flow, queue, color))));
+        Ok(queue)
+    }
+
+    /// A queue on every PE, for code to bind as it runs.
+    pub fn loose_queue(&mut self, flow: Flow) -> Result<Queue, Lack> {
+        self.queue(flow, &[self.segment.map(|side| 0..side)])
+    }
+
+    fn queue(&mut self, flow: Flow, users: &[Cells]) -> Result<Queue, Lack> {
+        let lack = if flow == Flow::Input { Lack::InputQueues } else { Lack::OutputQueues };
+        claim(&mut self.queues[flow as usize], users).map(Queue).ok_or(lack)
+    }
+
+    /// The colours that nothing has yet. They are the last, since every strand takes the first that it can.
+    pub fn unused_colors(&self) -> Range<usize> {
+        self.colors.partition_point(|taken| !taken.is_empty())..self.colors.len()
+    }
+
+    /// The routes and bindings made since the last call, over the whole region. Those that recur along `axis` merge.
+    pub fn take_spans(&mut self, axis: Axis) -> (Vec<RouteSpan>, Vec<QueueSpan>) {
+        let (routes, bindings) = (std::mem::take(&mut self.routes), std::mem::take(&mut self.bindings));
+        let routes = self.areas(axis, routes).map(|(area, (color, route))| RouteSpan { area, color, route });
+        let queues =
+            self.areas(axis, bindings).map(|(area, (flow, queue, color))| QueueSpan { area, flow, queue, color });
+        (routes.collect(), queues.collect())
+    }
+
+    fn areas<T: Clone + PartialEq>(&self, axis: Axis, items: Vec<(Cells, T)>) -> impl Iterator<Item = (Area, T)> {
+        let (along, other) = (axis as usize, axis.other() as usize);
+        let mut groups: Vec<(T, [Vec<usize>; 2])> = Vec::new();
+        for (cells, item) in items {
+            let positions = cells.map(Vec::from_iter);
+            match groups.iter_mut().find(|(known, at)| *known == item && at[other] == positions[other]) {
+                Some((_, at)) => at[along].extend(&positions[along]),
+                None => groups.push((item, positions)),
+            }
+        }
+        let mut areas = Vec::new();
+        for (item, mut positions) in groups {
+            positions[along].sort_unstable();
+            let [columns, rows] = [0, 1].map(|axis| {
+                let starts = (0..self.size[axis]).step_by(self.segment[axis]);
+                compress(starts.flat_map(|start| positions[axis].iter().map(move |at| (start + at) as u32)))
+            });
+            for x in columns {
+                areas.extend(rows.iter().map(|&y| (Area { x, y }, item.clone())));
+            }
+        }
+        areas.into_iter()
+    }
+}
+
+fn uses_core(route: &Route, flow: Flow) -> bool {
+    route.positions.iter().any(|position| match flow {
+        Flow::Input => position.outputs.contains(Direction::Ramp),
+        Flow::Output => position.input == Direction::Ramp,
+    })
+}
+
+/// Takes the first number that is free on all of `wanted`.
+fn claim(numbers: &mut [Vec<Cells>], wanted: &[Cells]) -> Option<u8> {
+    let meet = |a: &Cells, b: &Cells| (0..2).all(|axis| a[axis].start < b[axis].end && b[axis].start < a[axis].end);
+    let free = |taken: &Vec<Cells>| !wanted.iter().any(|own| taken.iter().rev().any(|other| meet(own, other)));
+    let number = numbers.iter().position(free)?;
+    numbers[number].extend_from_slice(wanted);
+    Some(number as u8)
+}
