@@ -18,11 +18,12 @@ mod graph;
 mod ops;
 mod scalar;
 mod stage;
+mod system;
 mod tensor;
 #[cfg(test)]
 mod tests;
 
-use crate::{Diagnostic, Graph, Location, Module, Stage};
+use crate::{Diagnostic, Graph, Location, Module, Port, Stage, System};
 
 /// How deep loops and branches may lie inside one another.
 pub const MAX_NESTING: usize = 100;
@@ -37,18 +38,62 @@ pub fn verify_graph(graph: &Graph) -> Result<(), Diagnostic> {
 
 /// Checks a module, and that it has just what the passes up to its stage leave behind.
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
-    let nowhere = Location::default();
-    let location = module.graph.as_ref().map_or(&nowhere, |graph| &graph.location);
-    at(location, parts(module))?;
+    check(module, Places { region: 0, locate: &|_, _| None })
+}
+
+/// Checks each region, and what joins them. `locate` says where a part of a region is, if anywhere.
+pub fn verify_system(system: &System, locate: &dyn Fn(usize, Part) -> Option<Location>) -> Result<(), Diagnostic> {
+    for (region, module) in system.regions.iter().enumerate() {
+        check(module, Places { region, locate })?;
+    }
+    system::check(system, Places { region: 0, locate })
+}
+
+/// How many tensors hold a port after a stage.
+pub fn planes_at(port: &Port, stage: Stage) -> usize {
+    tensor::planes(port, stage >= Stage::Legalize)
+}
+
+/// Something that has a line in a dump, but no location in a view. The system and its wires count as region 0's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Part {
+    System,
+    Wire(usize),
+    Module,
+    Region,
+    Binding,
+    Channel(usize),
+    Program,
+    Argument(usize),
+    Result(usize),
+    Constant(usize),
+    Reroute(usize),
+}
+
+#[derive(Clone, Copy)]
+struct Places<'a> {
+    region: usize,
+    locate: &'a dyn Fn(usize, Part) -> Option<Location>,
+}
+
+impl Places<'_> {
+    fn at(self, part: Part, check: Check) -> Result<(), Diagnostic> {
+        check.map_err(|cause| Diagnostic::invalid_ir(&(self.locate)(self.region, part).unwrap_or_default(), cause))
+    }
+}
+
+fn check(module: &Module, places: Places) -> Result<(), Diagnostic> {
+    places.at(Part::Module, parts(module))?;
     if let Some(mesh) = &module.mesh {
-        at(location, fabric::mesh(mesh, module.stage))?;
+        fabric::mesh(mesh, module.stage, places)?;
     }
     if let Some(graph) = &module.graph {
         verify_graph(graph)?;
         stage::check(graph, module.stage, module.mesh.as_ref())?;
     }
     if let (Some(program), Some(mesh)) = (&module.program, &module.mesh) {
-        fabric::program(program, mesh)?;
+        fabric::program(program, mesh, places)?;
     }
     Ok(())
 }

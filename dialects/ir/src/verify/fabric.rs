@@ -1,26 +1,29 @@
 //! Regions and programs, as far as they can be judged without a target.
 
-use waferc_fabric::artifact::{Resident, Storage};
+use waferc_fabric::artifact::{Constant, Resident, Storage};
 use waferc_fabric::binding::Binding;
 use waferc_fabric::routing::{Area, Direction, Route};
 
-use super::{Check, at, presence, tensor};
-use crate::{Channel, Diagnostic, Element, Location, Mesh, Pattern, Program, Stage, Step, Tensor};
+use super::{Check, Part, Places, at, presence, tensor};
+use crate::{Channel, Diagnostic, Element, Mesh, Pattern, Program, Stage, Step, Tensor};
 
 const MAX_SIDE: usize = 1 << 16;
 
-pub fn mesh(mesh: &Mesh, stage: Stage) -> Check {
+pub fn mesh(mesh: &Mesh, stage: Stage, places: Places) -> Result<(), Diagnostic> {
+    places.at(Part::Region, region(mesh, stage))?;
+    places.at(Part::Binding, mesh.binding.as_ref().map_or(Ok(()), |found| binding(found, mesh.size)))?;
+    let mut channels = mesh.channels.iter().enumerate();
+    channels.try_for_each(|(number, found)| {
+        places.at(Part::Channel(number), channel(found, &mesh.channels[..number], mesh.size))
+    })
+}
+
+fn region(mesh: &Mesh, stage: Stage) -> Check {
     let [width, height] = mesh.size;
     let sound = mesh.size.iter().all(|side| (1..=MAX_SIDE).contains(side));
     ensure!(sound, "a region cannot be {width}x{height}: each side is 1 to {MAX_SIDE}");
     presence("a binding", mesh.binding.is_some(), stage >= Stage::Place, stage)?;
-    mesh.binding.as_ref().map_or(Ok(()), |found| binding(found, mesh.size))?;
     ensure!(stage >= Stage::Route || mesh.channels.is_empty(), "a channel has no place after `{stage}`");
-    let mut patterns = std::collections::BTreeSet::new();
-    for found in &mesh.channels {
-        ensure!(patterns.insert(found.pattern), "two channels have the pattern {:?}", found.pattern);
-        channel(found, mesh.size)?;
-    }
     Ok(())
 }
 
@@ -42,7 +45,8 @@ fn binding(binding: &Binding, [width, height]: [usize; 2]) -> Check {
     Ok(())
 }
 
-fn channel(channel: &Channel, size: [usize; 2]) -> Check {
+fn channel(channel: &Channel, earlier: &[Channel], size: [usize; 2]) -> Check {
+    ensure!(earlier.iter().all(|other| other.pattern != channel.pattern), "an earlier channel has the same pattern");
     let (Pattern::Hop { toward, .. } | Pattern::Multicast { toward }) = channel.pattern;
     ensure!(toward != Direction::Ramp, "a channel cannot run toward the ramp");
     if let Pattern::Hop { stride, .. } = channel.pattern {
@@ -74,31 +78,49 @@ fn route(route: &Route) -> Check {
     Ok(())
 }
 
-pub fn program(program: &Program, mesh: &Mesh) -> Result<(), Diagnostic> {
-    at(&Location::default(), data(program, mesh))?;
+pub fn program(program: &Program, mesh: &Mesh, places: Places) -> Result<(), Diagnostic> {
+    let memory = Memory { size: mesh.size, data_bytes: program.data_bytes };
+    for (number, argument) in program.arguments.iter().enumerate() {
+        places.at(Part::Argument(number), memory.resident(argument))?;
+    }
+    for (number, result) in program.results.iter().enumerate() {
+        places.at(Part::Result(number), memory.resident(result))?;
+    }
+    for (number, constant) in program.constants.iter().enumerate() {
+        places.at(Part::Constant(number), memory.constant(constant))?;
+    }
+    for (number, reroute) in program.reroutes.iter().enumerate() {
+        places.at(Part::Reroute(number), route(reroute))?;
+    }
     let length = program.steps.iter().map(|step| step.code.len()).sum();
+    places.at(Part::Program, if length > 0 { Ok(()) } else { Err("a program needs an instruction".into()) })?;
     program.steps.iter().try_for_each(|step| at(&step.location, targets(step, length)))
 }
 
-fn data(program: &Program, mesh: &Mesh) -> Check {
-    let stored = |mut value: Tensor, storage: &Storage| {
-        tensor::layout(&value, storage.layout, mesh.size)?;
-        value.layout = Some(storage.layout);
-        tensor::address(&value, storage.address, program.data_bytes)
-    };
-    for Resident { port, region, planes } in program.arguments.iter().chain(&program.results) {
+struct Memory {
+    size: [usize; 2],
+    data_bytes: u32,
+}
+
+impl Memory {
+    fn stored(&self, value: Tensor, storage: &Storage) -> Check {
+        tensor::layout(&value, storage.layout, self.size)?;
+        tensor::address(&Tensor { layout: Some(storage.layout), ..value }, storage.address, self.data_bytes)
+    }
+
+    fn resident(&self, Resident { port, region, planes }: &Resident) -> Check {
         tensor::port(port)?;
-        ensure!(*region == 0, "`{}` lies in region {region}, but there is only region 0", port.name);
+        ensure!(*region == 0, "`{}` names region {region}, but within a module the region is 0", port.name);
         let expected = tensor::planes(port, true);
         ensure!(planes.len() == expected, "`{}` must lie in {expected} planes, not {}", port.name, planes.len());
         let element = if expected == 2 { Element::U32 } else { port.element };
-        planes.iter().try_for_each(|plane| stored(Tensor::new(element, port.resident_shape()), plane))?;
+        planes.iter().try_for_each(|plane| self.stored(Tensor::new(element, port.resident_shape()), plane))
     }
-    for constant in &program.constants {
-        tensor::array(&constant.array)?;
-        stored(Tensor::new(constant.array.element, constant.array.shape.clone()), &constant.storage)?;
+
+    fn constant(&self, Constant { array, storage }: &Constant) -> Check {
+        tensor::array(array)?;
+        self.stored(Tensor::new(array.element, array.shape.clone()), storage)
     }
-    program.reroutes.iter().try_for_each(route)
 }
 
 fn targets(step: &Step, length: usize) -> Check {

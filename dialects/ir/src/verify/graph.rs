@@ -68,7 +68,8 @@ pub fn tensors<'a>(graph: &'a Graph, values: &[Value]) -> Vec<&'a Tensor> {
 
 /// Checks that the blocks of a loop or a branch, each sound in itself, fit their op.
 pub fn control(graph: &Graph, op: &Op) -> Check {
-    let alike = |what, values: &[Value], expected: &[&Tensor]| tensor::all_alike(what, &tensors(graph, values), expected);
+    let alike =
+        |what, values: &[Value], expected: &[&Tensor]| tensor::all_alike(what, &tensors(graph, values), expected);
     let results = tensors(graph, &op.results);
     if let OpKind::While { condition, body } = &op.kind {
         alike("operands", &op.operands, &results)?;

@@ -1,18 +1,25 @@
 //! What the passes up to a stage must have done to a sound graph, and what later ones must not have.
 
 use super::{Check, at, presence, scalar, tensor};
-use crate::{Diagnostic, Graph, Mesh, Op, OpKind, Stage, Tensor};
+use crate::{Diagnostic, Graph, Mesh, Op, OpKind, Stage, Tensor, dist};
 
 pub fn check(graph: &Graph, stage: Stage, mesh: Option<&Mesh>) -> Result<(), Diagnostic> {
     at(&graph.location, ports(graph, stage))?;
     at(&graph.location, graph.body.params.iter().try_for_each(|&param| value(&graph[param], stage, mesh)))?;
     let mut ops = Vec::new();
     graph.body.walk(&mut |op| ops.push(op));
-    for op in ops {
+    for &op in &ops {
         at(&op.location, operation(op, stage))?;
         let mut defined = op.blocks().into_iter().flat_map(|block| &block.params).chain(&op.results);
         at(&op.location, defined.try_for_each(|&result| value(&graph[result], stage, mesh)))?;
     }
+    // Only now is every layout known to be sound, those inside an op's blocks too.
+    mesh.map_or(Ok(()), |mesh| ops.iter().try_for_each(|op| at(&op.location, layouts(graph, op, mesh))))
+}
+
+fn layouts(graph: &Graph, op: &Op, mesh: &Mesh) -> Check {
+    let agree = dist::layouts_agree(graph, op, mesh.size);
+    ensure!(agree, "the layouts of its operands are not those that this operation needs for its results");
     Ok(())
 }
 
