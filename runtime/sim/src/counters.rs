@@ -1,0 +1,194 @@
+//! Where a run's cycles went. Every figure is exact, and the same on any thread count.
+
+use serde::Serialize;
+use waferc_fabric::routing::{Direction, Directions};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counters {
+    /// The version of this layout.
+    pub version: u32,
+    pub regions: Vec<RegionCounters>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RegionCounters {
+    pub width: u32,
+    pub height: u32,
+    /// Row by row. A PE's figures add up to the cycle at which it halted.
+    pub pes: Vec<Cycles>,
+    /// The links and ramps that carried anything, by row, column, port and colour.
+    pub links: Vec<LinkCounters>,
+    /// For each of the region's origins, the sum over all PEs.
+    pub steps: Vec<StepCounters>,
+}
+
+/// Cycles of a datapath. An idle one is put down to what the main thread was waiting for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Cycles {
+    /// Busy with scalar instructions, and with issuing vector ones.
+    pub scalar: u64,
+    /// Busy with vector instructions on memory alone.
+    pub vector: u64,
+    /// Busy with vector instructions on queues.
+    pub transfer: u64,
+    /// Stalled on an empty input queue.
+    pub starved: u64,
+    /// Stalled on a full output queue.
+    pub blocked: u64,
+    /// Stalled until a microthread ended, or a queue or colour drained.
+    pub waiting: u64,
+}
+
+impl Cycles {
+    pub fn busy(&self) -> u64 {
+        self.scalar + self.vector + self.transfer
+    }
+
+    pub fn stalled(&self) -> u64 {
+        self.starved + self.blocked + self.waiting
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.scalar += other.scalar;
+        self.vector += other.vector;
+        self.transfer += other.transfer;
+        self.starved += other.starved;
+        self.blocked += other.blocked;
+        self.waiting += other.waiting;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StepCounters {
+    pub step: String,
+    pub op: String,
+    pub line: u32,
+    #[serde(flatten)]
+    pub cycles: Cycles,
+}
+
+/// One colour's use of one port out of a router.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LinkCounters {
+    pub x: u32,
+    pub y: u32,
+    pub toward: Direction,
+    pub color: u8,
+    #[serde(flatten)]
+    pub traffic: Traffic,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// Wavelets carried, each of which kept the port busy for a cycle.
+    pub words: u64,
+    /// Cycles for which the colour's next wavelet waited while another colour had its turn.
+    pub contended: u64,
+    /// Cycles for which it waited for room ahead, or for its input to be selected.
+    pub blocked: u64,
+}
+
+/// The counters of some rows of a region, while it runs.
+pub(crate) struct Tally {
+    pes: Vec<Cycles>,
+    instructions: Vec<Cycles>,
+    routers: Vec<Vec<Usage>>,
+}
+
+/// One colour in one router.
+#[derive(Clone, Default)]
+pub(crate) struct Usage {
+    color: u8,
+    /// The turns lost since it last moved.
+    lost: u64,
+    ports: [Traffic; 5],
+}
+
+impl Tally {
+    pub fn new(pes: usize, instructions: usize) -> Self {
+        let zeros = |count| vec![Cycles::default(); count];
+        Self { pes: zeros(pes), instructions: zeros(instructions), routers: vec![Vec::new(); pes] }
+    }
+
+    #[cold]
+    pub fn spend(&mut self, pe: usize, instruction: u32, cycles: Cycles) {
+        self.pes[pe].add(&cycles);
+        // A program that runs off its end spends a cycle on no instruction.
+        if let Some(total) = self.instructions.get_mut(instruction as usize) {
+            total.add(&cycles);
+        }
+    }
+
+    #[cold]
+    pub fn lose_turn(&mut self, pe: usize, color: u8) {
+        self.usage(pe, color).lost += 1;
+    }
+
+    /// A wavelet leaves, after `waited` cycles at the front of its buffer.
+    #[cold]
+    pub fn forward(&mut self, pe: usize, color: u8, outputs: Directions, waited: u64) {
+        let usage = self.usage(pe, color);
+        let lost = std::mem::take(&mut usage.lost).min(waited);
+        for port in outputs.iter() {
+            let traffic = &mut usage.ports[port as usize];
+            traffic.words += 1;
+            traffic.contended += lost;
+            traffic.blocked += waited - lost;
+        }
+    }
+
+    fn usage(&mut self, pe: usize, color: u8) -> &mut Usage {
+        let colors = &mut self.routers[pe];
+        let place = colors.iter().position(|usage| usage.color == color).unwrap_or(colors.len());
+        if place == colors.len() {
+            colors.reserve_exact(1);
+            colors.push(Usage { color, ..Usage::default() });
+        }
+        &mut colors[place]
+    }
+}
+
+impl RegionCounters {
+    /// Joins tallies that cover the region's rows in order.
+    pub(crate) fn gather<'a>(
+        region: &waferc_fabric::artifact::Region,
+        tallies: impl IntoIterator<Item = &'a Tally>,
+    ) -> Self {
+        let steps = region.origins.iter().map(|origin| StepCounters {
+            step: origin.step.clone(),
+            op: origin.op.clone(),
+            line: origin.line,
+            cycles: Cycles::default(),
+        });
+        let mut all = Self { width: region.width, height: region.height, steps: steps.collect(), ..Self::default() };
+        for tally in tallies {
+            for (pe, colors) in (all.pes.len() as u32..).zip(&tally.routers) {
+                let (x, y) = (pe % region.width, pe / region.width);
+                for Usage { color, ports, .. } in colors {
+                    let used = Direction::ALL.into_iter().zip(*ports).filter(|(_, traffic)| traffic.words > 0);
+                    all.links.extend(used.map(|(toward, traffic)| LinkCounters {
+                        x,
+                        y,
+                        toward,
+                        color: *color,
+                        traffic,
+                    }));
+                }
+            }
+            all.pes.extend(&tally.pes);
+            for (index, cycles) in (0..).zip(&tally.instructions) {
+                if let Some(step) = region.origins.partition_point(|origin| origin.first <= index).checked_sub(1) {
+                    all.steps[step].cycles.add(cycles);
+                }
+            }
+        }
+        all.links.sort_by_key(|link| (link.y, link.x, link.toward, link.color));
+        all
+    }
+}

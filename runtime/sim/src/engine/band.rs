@@ -1,0 +1,172 @@
+//! Some whole rows of a region: the unit that a host thread simulates.
+//!
+//! In a cycle a band touches only what it owns. A link between bands has a buffer on each side, and mail between
+//! cycles keeps the two alike. That is soon enough, as neither a wavelet nor a free slot is seen in the cycle that
+//! made it.
+
+use std::ops::Range;
+
+use bytemuck::{Zeroable, zeroed_vec};
+use waferc_fabric::routing::Direction;
+
+use super::core::Core;
+use super::fifo::{FifoId, Fifos, ROUTER_WAITS, Slot};
+use super::wheel::{CORE, Wheel};
+use crate::counters::Tally;
+use crate::processor::{Descriptor, Processor, Program, State, Transfer};
+use crate::sram::Bank;
+
+pub(super) const RAMP: usize = Direction::Ramp as usize;
+
+/// What a router does with one colour in its present switch position. All zeros is no route.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Channel {
+    /// The cycle after its last move. Of colours that want one port, the one that has rested longest goes.
+    pub rested_from: u64,
+    pub source: FifoId,
+    pub sinks: [FifoId; 5],
+    pub input: u8,
+    pub outputs: u8,
+    pub filtered: bool,
+}
+
+/// The rest of a colour's state in a router, which a passing word does not need.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Setting {
+    /// One more than an index into the region's routes and then its reroutes, or 0.
+    pub route: u32,
+    pub position: u32,
+    /// The filter's count, within its period.
+    pub seen: u32,
+    /// The buffer of each link that leads in.
+    pub inputs: [FifoId; 4],
+}
+
+/// What crosses to the next band, in column `x`: a wavelet, or the news that one was taken.
+#[derive(Clone, Copy)]
+pub(super) struct Letter {
+    pub x: u32,
+    pub color: u8,
+    pub wavelet: Option<Slot>,
+}
+
+pub(super) struct Band<'a> {
+    pub program: &'a Program<'a>,
+    pub rows: Range<u32>,
+    pub width: usize,
+    pub pes: usize,
+    /// From a PE to its neighbour at each port, wrapping.
+    pub offsets: [usize; 5],
+    pub ramp_cycles: u64,
+    pub wheel: Wheel,
+    pub fifos: Fifos,
+    /// By colour, then PE, so that a stream goes through memory in order and unused colours are never touched.
+    pub channels: Vec<Channel>,
+    pub settings: Vec<Setting>,
+    /// This side's buffers of the links that lead out of the band: by north or south, colour and column.
+    pub exits: Vec<FifoId>,
+    pub mail: [Vec<Letter>; 2],
+    pub cores: Vec<Core>,
+    pub states: Vec<State>,
+    pub descriptors: Vec<Descriptor>,
+    pub transfers: Vec<Transfer>,
+    pub bank: Bank<'a>,
+    pub tally: Option<Tally>,
+    pub hops: u64,
+    pub halted: usize,
+    /// The earliest broken rule: its cycle and PE.
+    pub fault: Option<(u64, usize)>,
+    /// A measure of the host's effort so far, in looks at a PE.
+    pub work: u64,
+}
+
+impl<'a> Band<'a> {
+    pub fn new(program: &'a Program<'a>, rows: Range<u32>, bank: Bank<'a>, counters: bool) -> Self {
+        let (width, colors) = (program.region.width as usize, program.target.usable_colors as usize);
+        let pes = width * rows.len();
+        let mut states = Vec::with_capacity(pes);
+        states.extend(rows.clone().flat_map(|y| (0..width as u32).map(move |x| State::new(x, y))));
+        let mut wheel = Wheel::new(pes);
+        (0..pes).for_each(|pe| wheel.wake(0, pe, CORE));
+        Self {
+            program,
+            rows,
+            width,
+            pes,
+            offsets: [width.wrapping_neg(), width, 1, usize::MAX, 0],
+            ramp_cycles: program.target.ramp_cycles.into(),
+            wheel,
+            fifos: Fifos::new(),
+            channels: zeroed_vec(colors * pes),
+            settings: zeroed_vec(colors * pes),
+            exits: vec![0; 2 * colors * width],
+            mail: Default::default(),
+            cores: vec![Core::default(); pes],
+            states,
+            descriptors: zeroed_vec(program.descriptors * pes),
+            transfers: vec![Transfer::idle(); program.threads * pes],
+            bank,
+            tally: counters.then(|| Tally::new(pes, program.len())),
+            hops: 0,
+            halted: 0,
+            fault: None,
+            work: 0,
+        }
+    }
+
+    /// Simulates one cycle. In each PE the router goes first.
+    pub fn cycle(&mut self, now: u64) {
+        let groups = self.wheel.turn(now);
+        let colors = u32::MAX >> (32 - self.program.target.usable_colors);
+        for (first, group) in (0..).step_by(64).zip(groups) {
+            let mut due = self.wheel.take_group(group);
+            while due != 0 {
+                let member = due.trailing_zeros() as usize;
+                due &= due - 1;
+                self.work += 1;
+                let (pe, mask) = (first + member, self.wheel.take_mask(group, member));
+                if (mask & colors != 0 && self.route(pe, mask & colors)) | (mask & CORE != 0) {
+                    self.run_core(pe);
+                }
+            }
+        }
+    }
+
+    /// Takes a letter from the band to the north or the south, after the cycle that wrote it.
+    pub fn receive(&mut self, from: Direction, Letter { x, color, wavelet }: Letter) {
+        let pe = if from == Direction::North { x as usize } else { self.pes - self.width + x as usize };
+        if let Some(wavelet) = wavelet {
+            let fifo = self.entrance(pe, color, from);
+            self.fifos.ring(fifo).push(wavelet);
+            self.wheel.wake(wavelet.time(), pe, 1 << color);
+        } else {
+            let (next, fifo) = (self.wheel.now + 1, self.exit(pe, color, from));
+            let mut ring = self.fifos.ring(fifo);
+            ring.pop(next);
+            if ring.take_flag(ROUTER_WAITS) {
+                self.wheel.wake(next, pe, 1 << color);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn index(&self, pe: usize, color: u8) -> usize {
+        usize::from(color) * self.pes + pe
+    }
+
+    /// A PE's logical coordinates.
+    pub fn position(&self, pe: usize) -> [u32; 2] {
+        self.states[pe].position.map(u32::from)
+    }
+
+    #[inline(always)]
+    pub fn processor(&mut self, pe: usize) -> Processor<'_> {
+        let Program { descriptors, threads, .. } = *self.program;
+        Processor {
+            state: &mut self.states[pe],
+            descriptors: &mut self.descriptors[pe * descriptors..][..descriptors],
+            transfers: &mut self.transfers[pe * threads..][..threads],
+            memory: self.bank.pe(pe),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Why a run did not finish. A fault is the same on any thread count, down to its words.
+
+use std::fmt::{self, Display, Formatter};
+
+use waferc_fabric::artifact::{ArtifactError, Origin};
+
+/// An instruction on one PE.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Site {
+    pub region: u32,
+    /// Logical coordinates in the region.
+    pub pe: [u32; 2],
+    /// The instruction's index, and its text.
+    pub index: u32,
+    pub instruction: String,
+    pub origin: Option<Origin>,
+}
+
+impl Display for Site {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "PE ({}, {})", self.pe[0], self.pe[1])?;
+        if self.region > 0 {
+            write!(f, " of region {}", self.region)?;
+        }
+        write!(f, " at instruction {}, `{}`", self.index, self.instruction)?;
+        let Some(Origin { step, op, file, line, .. }) = &self.origin else { return Ok(()) };
+        write!(f, " ({step}{}{op}, {file}:{line})", if op.is_empty() { "" } else { " of " })
+    }
+}
+
+/// One link in a chain of cores that wait for each other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Wait {
+    pub site: Site,
+    pub color: u8,
+    /// What it waits for, and from whom.
+    pub cause: String,
+}
+
+impl Display for Wait {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.site, self.cause)
+    }
+}
+
+/// A wavelet that will never move again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stranded {
+    pub pe: [u32; 2],
+    pub color: u8,
+    /// Where in the PE it lies, and why it stays.
+    pub cause: String,
+    /// The last instruction that sent to its route, where the routes still lead back to one.
+    pub sender: Option<Site>,
+}
+
+impl Display for Stranded {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "a wavelet of colour {} at PE ({}, {}) {}", self.color, self.pe[0], self.pe[1], self.cause)?;
+        self.sender.iter().try_for_each(|sender| write!(f, "\n  sent by {sender}"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    #[error(transparent)]
+    Artifact(#[from] ArtifactError),
+    /// The arguments are not those that the artifact declares.
+    #[error("{0}")]
+    Arguments(String),
+    /// The routes or queues that a router starts with break a rule.
+    #[error("PE ({}, {}) is not configured legally: {problem}", pe[0], pe[1])]
+    Configuration { pe: [u32; 2], problem: String },
+    /// Each of `waits` waits for the next. If `circular`, the last waits for the first.
+    #[error("deadlock at cycle {cycle}, with {blocked} of the cores blocked:{}", chain(waits, *circular))]
+    Deadlock { cycle: u64, blocked: usize, waits: Vec<Wait>, circular: bool },
+    #[error("no route: {0}")]
+    NoRoute(Box<Stranded>),
+    #[error("every core has halted, with {words} of the words sent left over: {first}")]
+    Leftover { words: u64, first: Box<Stranded> },
+    #[error("the routes form a loop, which words would go round for ever: {0}")]
+    Circling(Box<Stranded>),
+    /// An access outside SRAM, a hazard between instructions in flight, or another broken rule of a core.
+    #[error("in cycle {cycle}, {site} {problem}")]
+    Illegal { cycle: u64, site: Box<Site>, problem: String },
+    #[error("the run had not ended after {limit} cycles")]
+    TooLong { limit: u64 },
+    #[error("the run needs about {} MiB of the host's memory, and {} MiB are available", needed >> 20, available >> 20)]
+    HostMemory { needed: u64, available: u64 },
+    #[error("the run was cancelled")]
+    Cancelled,
+}
+
+/// A line for each wait; a long chain shows its two ends.
+fn chain(waits: &[Wait], circular: bool) -> String {
+    const END: usize = 6;
+    let mut lines: Vec<_> = waits.iter().map(|wait| format!("\n  {wait}")).collect();
+    if lines.len() > 2 * END + 1 {
+        lines.splice(END..waits.len() - END, [format!("\n  ... and so on, through {} more", waits.len() - 2 * END)]);
+    }
+    lines.concat() + if circular { "\n  which closes the cycle" } else { "" }
+}

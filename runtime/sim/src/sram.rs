@@ -1,0 +1,52 @@
+//! The data memory of a region's PEs, in one mapping whose pages the host provides as they are touched.
+
+use memmap2::MmapMut;
+use waferc_fabric::artifact::Region;
+
+const CACHE_LINE: usize = 64;
+
+pub(crate) struct Sram {
+    map: MmapMut,
+    bytes: usize,
+    stride: usize,
+}
+
+impl Sram {
+    /// An odd number of cache lines, so that one address of many PEs does not fall into one cache set.
+    pub fn stride(region: &Region) -> usize {
+        ((region.data_bytes as usize).div_ceil(CACHE_LINE) | 1) * CACHE_LINE
+    }
+
+    pub fn new(region: &Region) -> std::io::Result<Self> {
+        let ([width, height], stride) = (region.size(), Self::stride(region));
+        let map = MmapMut::map_anon(width * height * stride)?;
+        // Only a hint: a stream touches a page in every PE that it passes, which is more than a TLB holds.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        Ok(Self { map, bytes: region.data_bytes as usize, stride })
+    }
+
+    pub fn pe(&self, pe: usize) -> &[u8] {
+        &self.map[pe * self.stride..][..self.bytes]
+    }
+
+    /// The memory in pieces of `pes` PEs.
+    pub fn banks(&mut self, pes: usize) -> impl Iterator<Item = Bank<'_>> {
+        let (bytes, stride) = (self.bytes, self.stride);
+        self.map.chunks_mut(pes * stride).map(move |memory| Bank { memory, bytes, stride })
+    }
+}
+
+/// The memory of consecutive PEs.
+pub(crate) struct Bank<'a> {
+    memory: &'a mut [u8],
+    bytes: usize,
+    stride: usize,
+}
+
+impl Bank<'_> {
+    #[inline(always)]
+    pub fn pe(&mut self, pe: usize) -> &mut [u8] {
+        &mut self.memory[pe * self.stride..][..self.bytes]
+    }
+}
