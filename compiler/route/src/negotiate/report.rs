@@ -1,0 +1,86 @@
+//! Says why a negotiation failed, in terms of nets and routers.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Negotiation;
+use crate::search::{Access, Aim, Branch};
+use crate::steiner::Node;
+use crate::{Colors, Congestion, Contested, Error, Pe};
+
+/// The most routers that a report lists.
+const MAX_ROUTERS: usize = 100;
+
+impl Negotiation<'_> {
+    /// Why a net has no tree even when no other holds anything; nothing if the work ran out first.
+    pub(super) fn explain(&mut self, net: usize) -> Option<Error> {
+        let demand = &self.demands[net];
+        let max_cycles = demand.net.max_cycles.unwrap_or(u32::MAX);
+        if let Some(shape) = &demand.pinned {
+            let cause = format!("has a pinned route of {} cycles, over its limit of {max_cycles}", shape.cycles());
+            return Some(demand.fault(cause, "raise `max_cycles`, or unpin the route"));
+        }
+        for &sink in demand.sinks.iter().rev() {
+            let [x, y] = sink;
+            let Some(cycles) = self.least_cycles(net, sink, demand.colors) else {
+                if self.search.is_spent() {
+                    return None;
+                }
+                let cause = format!("cannot reach its sink at ({x}, {y}): holes or barred colours cut it off");
+                return Some(demand.fault(cause, "move the sink or the source, or reserve and pin less"));
+            };
+            if cycles > max_cycles {
+                let cause = format!("needs {cycles} cycles to its sink at ({x}, {y}), over its limit of {max_cycles}");
+                return Some(demand.fault(cause, "raise `max_cycles`, or move the sink nearer to the source"));
+            }
+        }
+        None
+    }
+
+    fn least_cycles(&mut self, net: usize, sink: Pe, colors: u32) -> Option<u32> {
+        let mut nodes = Vec::new();
+        self.search.append(&self.occupancy, &mut nodes, Node::root(self.demands[net].net.source));
+        let (access, aim) = (Access::Any(colors), Aim::Fastest);
+        let branch = Branch { access, aim, load: 0, max_cycles: u32::MAX, sink, junction: None, budget: u64::MAX };
+        self.search.extend(&self.occupancy, &mut nodes, &[0], &branch)?;
+        nodes.last().map(|node| node.delay)
+    }
+
+    /// The nets without a tree, and the routers on their last trees that are full or that they lost.
+    pub(super) fn congestion(&self) -> Congestion {
+        let mesh = self.occupancy.mesh;
+        let colors = |at| mesh.palette() & !mesh.reserved()[mesh.index(at)];
+        let free = |at| (colors(at) & !self.occupancy.router(at).held).count_ones();
+        let unrouted = || self.standings.iter().enumerate().filter(|(_, standing)| !standing.is_routed);
+        let mut wanted: BTreeMap<Pe, Vec<usize>> = BTreeMap::new();
+        for (net, standing) in unrouted() {
+            for at in standing.choice.shape.nodes.iter().map(|node| node.at) {
+                if free(at) == 0 || self.occupancy.holder(at, standing.choice.color).is_some() {
+                    wanted.entry(at).or_default().push(net);
+                }
+            }
+        }
+        let mut wanted: Vec<_> = wanted.into_iter().collect();
+        wanted.sort_by_key(|(at, nets)| (free(*at), Reverse((nets.len(), self.occupancy.router(*at).history))));
+        // Full routers are the cause; beside them, the places where the last fights happened to be are noise.
+        let full = wanted.partition_point(|(at, _)| free(*at) == 0);
+        wanted.truncate(if full == 0 { MAX_ROUTERS } else { full.min(MAX_ROUTERS) });
+        let routers = wanted.into_iter().map(|(at, waiting)| Contested {
+            at,
+            colors: colors(at).count_ones(),
+            holders: self.names(Colors(colors(at)).iter().filter_map(|color| self.occupancy.holder(at, color.0))),
+            waiting: self.names(waiting),
+        });
+        Congestion {
+            unrouted: self.names(unrouted().map(|(net, _)| net)),
+            routers: routers.collect(),
+            is_proven: false,
+        }
+    }
+
+    fn names(&self, nets: impl IntoIterator<Item = usize>) -> Vec<String> {
+        let mut names: Vec<_> = nets.into_iter().map(|net| self.demands[net].net.name.clone()).collect();
+        names.sort();
+        names
+    }
+}

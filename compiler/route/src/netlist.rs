@@ -1,0 +1,218 @@
+//! Reads a netlist: a mesh, and the nets to route on it.
+//!
+//! No constraint is dropped unseen. An unknown key is taken for a note only if it neither resembles a known key nor
+//! holds a table.
+
+mod values;
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use waferc_fabric::routing::{Color, Direction};
+use waferc_fabric::target::Target;
+
+use self::values::{Name, Number, Palette, Place, Ports, Rect, Whole};
+use crate::{Colors, MAX_PES, Mesh, Net, Stop};
+
+/// The version of the format.
+const VERSION: u32 = 1;
+/// Holes and reserved areas may cover this many PEs together, however they overlap.
+const MAX_COVERED: u64 = 16 * MAX_PES;
+
+const EXAMPLE: &str = concat!(
+    r#"a netlist looks like {"version": 1, "width": 8, "height": 8, "colors": 21, "holes": [[3, 3, 2, 2]], "#,
+    r#""nets": [{"name": "a", "source": [0, 0], "sinks": [[7, 7], [2, 5]]}]}"#
+);
+const KEYS: [&str; 8] = ["version", "width", "height", "colors", "holes", "dead_links", "reserved", "nets"];
+const NET_KEYS: [&str; 7] = ["name", "source", "sinks", "color", "route", "rate", "max_cycles"];
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Netlist {
+    pub mesh: Mesh,
+    pub nets: Vec<Net>,
+}
+
+/// A netlist that cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+#[non_exhaustive]
+pub struct NetlistError {
+    /// The line and the column, from 1, where the fault is one of form.
+    pub place: Option<[usize; 2]>,
+    pub cause: String,
+    pub remedy: String,
+}
+
+fn fault(cause: impl ToString, remedy: impl Into<String>) -> NetlistError {
+    NetlistError { place: None, cause: cause.to_string(), remedy: remedy.into() }
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a netlist, which is an object")]
+struct Header {
+    version: Whole,
+    /// Makes a list, which serde would take field by field, an error.
+    #[serde(flatten)]
+    _rest: Ignored,
+}
+
+#[derive(Deserialize)]
+struct Ignored {}
+
+#[derive(Deserialize)]
+struct Body {
+    width: Whole,
+    height: Whole,
+    #[serde(alias = "colours")]
+    colors: Option<Whole>,
+    holes: Option<Vec<Rect>>,
+    dead_links: Option<Vec<(Whole, Whole, Ports)>>,
+    reserved: Option<Vec<Reservation>>,
+    nets: Vec<Entry>,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `area` and `colors`")]
+struct Reservation {
+    area: Rect,
+    #[serde(alias = "colours")]
+    colors: Palette,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a net, which is an object with `name`, `source` and `sinks`")]
+struct Entry {
+    name: Name,
+    source: Place,
+    sinks: Vec<Place>,
+    #[serde(alias = "colour", alias = "colors", alias = "colours")]
+    color: Option<Palette>,
+    route: Option<Vec<(Whole, Whole, Ports, Ports)>>,
+    rate: Option<Number>,
+    max_cycles: Option<Whole>,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+impl Netlist {
+    /// Reads JSON. The mesh takes its latencies and seams from `target`, and its colours too unless it states them.
+    pub fn parse(text: &str, target: &Target) -> Result<Self, NetlistError> {
+        let lines: Vec<_> =
+            text.lines().map(|line| if line.trim_start().starts_with("//") { "" } else { line }).collect();
+        let text = lines.join("\n");
+        if text.trim().is_empty() {
+            return Err(fault("the netlist is empty", EXAMPLE));
+        }
+        let Header { version: Whole(version), .. } = from_json(&text)?;
+        if version != VERSION {
+            let cause = format!("the netlist has version {version}, and this waferc reads version {VERSION}");
+            return Err(fault(cause, "use a waferc that reads it, or save the netlist in this version"));
+        }
+        let mut body: Body = from_json(&text)?;
+        body.others.remove("version");
+        check_notes("the netlist", &body.others, &KEYS)?;
+        let mesh = body.mesh(target)?;
+        let nets = body.nets.into_iter().map(|entry| entry.into_net(&mesh)).collect::<Result<_, _>>()?;
+        Ok(Self { mesh, nets })
+    }
+}
+
+impl Body {
+    fn mesh(&self, target: &Target) -> Result<Mesh, NetlistError> {
+        let (size @ [width, height], colors) = ([self.width.0, self.height.0], self.colors.map(|colors| colors.0));
+        let mut mesh = Mesh::new(size, colors.unwrap_or(target.usable_colors), target)
+            .map_err(|error| fault(&error, error.remedy()))?;
+        let off_mesh = |what: String| {
+            let remedy = "coordinates count from 0: correct the entry, or the mesh's size";
+            fault(format!("{what} does not lie on the {width}x{height} mesh"), remedy)
+        };
+        let mut links = Vec::new();
+        for (Whole(x), Whole(y), ports) in self.dead_links.iter().flatten() {
+            let port = ports.single().filter(|&port| mesh.partner([*x, *y], port).is_some());
+            links.push(([*x, *y], port.ok_or_else(|| off_mesh(format!("the dead link at ({x}, {y})")))?));
+        }
+        links.into_iter().for_each(|(at, port)| mesh.cut(at, port));
+        let holes = self.holes.iter().flatten().map(|hole| (hole.0, None));
+        let reserved = self.reserved.iter().flatten().map(|entry| (entry.area.0, Some(&entry.colors)));
+        let mut covered = 0;
+        for (rect @ [x, y, across, down], colors) in holes.chain(reserved) {
+            let what = format!("the {} {rect:?}", if colors.is_some() { "reserved area" } else { "hole" });
+            if x.saturating_add(across) > width || y.saturating_add(down) > height {
+                return Err(off_mesh(format!("{what} (x, y, width, height)")));
+            }
+            covered += u64::from(across) * u64::from(down);
+            if covered > MAX_COVERED {
+                let cause = format!("holes and reserved areas cover more than {MAX_COVERED} PEs together");
+                return Err(fault(cause, "merge those that overlap"));
+            }
+            match colors {
+                Some(colors) => mesh.reserve(rect, on_mesh(colors, &what, &mesh)?),
+                None => mesh.add_hole(rect),
+            }
+        }
+        Ok(mesh)
+    }
+}
+
+impl Entry {
+    fn into_net(self, mesh: &Mesh) -> Result<Net, NetlistError> {
+        let what = format!("net `{}`", self.name.0);
+        check_notes(&what, &self.others, &NET_KEYS)?;
+        let stop = |(Whole(x), Whole(y), input, outputs): (Whole, Whole, Ports, Ports)| {
+            let cause = || fault(format!("{what} has a pinned route without a single input at ({x}, {y})"), "give one");
+            let input: Direction = input.single().ok_or_else(cause)?;
+            Ok(Stop { at: [x, y], input, outputs: outputs.0 })
+        };
+        let route = self.route.filter(|stops| !stops.is_empty());
+        Ok(Net {
+            colors: self.color.map_or(Ok(Colors::ALL), |colors| on_mesh(&colors, &what, mesh))?,
+            pinned: route.map(|stops| stops.into_iter().map(stop).collect()).transpose()?,
+            rate: self.rate.map(|rate| rate.0),
+            max_cycles: self.max_cycles.map(|cycles| cycles.0),
+            ..Net::new(self.name.0, self.source.0, self.sinks.iter().map(|sink| sink.0))
+        })
+    }
+}
+
+fn on_mesh(colors: &Palette, what: &str, mesh: &Mesh) -> Result<Colors, NetlistError> {
+    match colors.0.iter().find(|&&color| color >= mesh.colors()) {
+        None => Ok(colors.0.iter().map(|&color| Color(color as u8)).collect()),
+        Some(color) => {
+            let remedy = format!("its colours are 0 to {}: take one of those, or raise `colors`", mesh.colors() - 1);
+            Err(fault(format!("{what} names colour {color}, which the mesh does not have"), remedy))
+        }
+    }
+}
+
+fn check_notes(what: &str, others: &BTreeMap<String, Value>, known: &[&str]) -> Result<(), NetlistError> {
+    for (key, value) in others {
+        let plain = key.to_lowercase().replace("colour", "color");
+        let resembles = |known: &&str| {
+            let is_part = plain.split(['_', '-', ' ']).any(|word| known.split('_').any(|part| part == word));
+            // Text under a key like `source_file` or `date` is a note all the same.
+            plain == *known
+                || !value.is_string() && plain.len() < 64 && (is_part || strsim::osa_distance(&plain, known) < 2)
+        };
+        let is_table =
+            value.as_array().is_some_and(|items| items.iter().any(|item| item.is_array() || item.is_object()));
+        if is_table || known.iter().any(resembles) {
+            let cause = format!("{what} has the unknown key `{:.60}`", key.escape_debug().to_string());
+            return Err(fault(cause, format!("its keys are `{}`", known.join("`, `"))));
+        }
+    }
+    Ok(())
+}
+
+fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, NetlistError> {
+    serde_json::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.strip_suffix(&format!(" at line {} column {}", error.line(), error.column()));
+        let place = Some([error.line(), error.column().max(1)]);
+        NetlistError { place, ..fault(format!("{:.200}", cause.unwrap_or(&message)), EXAMPLE) }
+    })
+}

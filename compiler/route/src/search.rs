@@ -1,0 +1,234 @@
+//! A* from a growing tree to one more sink, in one colour.
+//!
+//! A path never enters the tree that it starts from, and a router is settled once, so the tree stays a tree. Marks
+//! carry the number of their search, so that no search costs more than the routers that it visits.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use waferc_fabric::routing::Direction;
+
+use crate::Pe;
+use crate::mesh::COMPASS;
+use crate::occupancy::{HOP, Occupancy};
+use crate::steiner::Node;
+
+/// The cost of each step that forgoes a junction.
+const STRAY: u32 = HOP / 4;
+
+/// What a search may use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Any router where one of these colours is not barred, whoever holds it.
+    Any(u32),
+    /// This colour, at its holders' prices.
+    Evicting(u8),
+    /// This colour, where it is free.
+    Free(u8),
+}
+
+/// What a search keeps low.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    /// The cost of the new branch.
+    Cheap,
+    /// That, and the delay of the place where it leaves the tree.
+    Early,
+    /// The delay alone, and exactly.
+    Fastest,
+}
+
+pub struct Branch {
+    pub access: Access,
+    pub aim: Aim,
+    pub load: u16,
+    pub max_cycles: u32,
+    pub sink: Pe,
+    /// A place from which later sinks are cheaply reached.
+    pub junction: Option<Pe>,
+    /// A dearer branch is of no use.
+    pub budget: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    search: u32,
+    cost: u32,
+    delay: u32,
+    /// The way in which the best path came; `Ramp` where it starts.
+    heading: Direction,
+    is_settled: bool,
+}
+
+pub struct Search {
+    marks: Vec<Mark>,
+    search: u32,
+    /// For each router, its place among the nodes of the last tree that had it.
+    places: Vec<u32>,
+    /// Each entry is an estimate, then y, then x.
+    open: BinaryHeap<Reverse<u64>>,
+    pub work: u64,
+    pub work_limit: u64,
+}
+
+impl Search {
+    pub fn new(routers: usize, work_limit: u64) -> Self {
+        let mark = Mark { search: 0, cost: 0, delay: 0, heading: Direction::Ramp, is_settled: false };
+        let (marks, places) = (vec![mark; routers], vec![0; routers]);
+        Self { marks, search: 0, places, open: BinaryHeap::new(), work: 0, work_limit }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.work >= self.work_limit
+    }
+
+    pub fn append(&mut self, occupancy: &Occupancy, nodes: &mut Vec<Node>, node: Node) {
+        self.places[occupancy.mesh.index(node.at)] = nodes.len() as u32;
+        nodes.push(node);
+    }
+
+    /// Where a router is among the nodes, all of which were appended here.
+    #[inline(always)]
+    pub fn place(&self, occupancy: &Occupancy, nodes: &[Node], at: Pe) -> Option<usize> {
+        let place = self.places[occupancy.mesh.index(at)] as usize;
+        (place < nodes.len() && nodes[place].at[0] == at[0] && nodes[place].at[1] == at[1]).then_some(place)
+    }
+
+    /// Adds a branch that leaves from one of `starts` or from a node that it meets, and returns its cost.
+    ///
+    /// The price of the sink's own router is left out: every path pays it, and it would only widen the search.
+    pub fn extend(
+        &mut self,
+        occupancy: &Occupancy,
+        nodes: &mut Vec<Node>,
+        starts: &[usize],
+        branch: &Branch,
+    ) -> Option<u32> {
+        self.begin();
+        starts.iter().for_each(|&start| self.start(occupancy, nodes[start], branch));
+        let (mesh, sink) = (occupancy.mesh, occupancy.mesh.index(branch.sink));
+        let (usable, color) = match branch.access {
+            Access::Any(colors) => (colors, None),
+            Access::Evicting(color) | Access::Free(color) => (1 << color, Some(color)),
+        };
+        let closed_if_held = if matches!(branch.access, Access::Free(_)) { usable } else { 0 };
+        while let Some(Reverse(entry)) = self.open.pop() {
+            let at = [entry as u32 & 0xffff, entry as u32 >> 16];
+            let index = mesh.index(at);
+            let mark = self.marks[index];
+            if mark.is_settled {
+                continue;
+            }
+            if index == sink {
+                self.trace(occupancy, nodes, at);
+                return Some(mark.cost);
+            }
+            if self.is_spent() {
+                break;
+            }
+            self.work += 1;
+            self.marks[index].is_settled = true;
+            for port in 0..COMPASS.len() {
+                let heading = COMPASS[port];
+                let Some((next, cycles)) = mesh.wire(at, heading) else { continue };
+                let ahead = mesh.index(next);
+                let (router, known) = (&occupancy.routers[ahead], self.marks[ahead]);
+                let is_known = known.search == self.search;
+                if is_known && (known.is_settled || known.heading as u8 == Direction::Ramp as u8)
+                    || usable & !router.barred & !(router.held & closed_if_held) == 0
+                {
+                    continue;
+                }
+                if let Some(place) = self.place(occupancy, nodes, next) {
+                    self.start(occupancy, nodes[place], branch);
+                    continue;
+                }
+                let mut step = cycles * occupancy.cycle;
+                if !matches!(branch.aim, Aim::Fastest) {
+                    step = occupancy.link_cost(&occupancy.routers[index], heading, cycles, branch.load);
+                    step += router.history + branch.stray(next);
+                    if let Some(color) = color
+                        && ahead != sink
+                        && let Some(holder) = occupancy.holder(next, color)
+                        // A holder is evicted once, however far the path runs along it.
+                        && occupancy.holder(at, color) != Some(holder)
+                    {
+                        step += occupancy.prices[holder];
+                    }
+                }
+                let cost = mark.cost.saturating_add(step);
+                if !is_known || cost < known.cost {
+                    self.offer(occupancy, next, heading, cost, mark.delay + cycles, branch);
+                }
+            }
+        }
+        None
+    }
+
+    fn begin(&mut self) {
+        if self.search == u32::MAX {
+            self.marks.iter_mut().for_each(|mark| mark.search = 0);
+            self.search = 0;
+        }
+        self.search += 1;
+        self.open.clear();
+    }
+
+    fn start(&mut self, occupancy: &Occupancy, node: Node, branch: &Branch) {
+        let cost = if branch.aim == Aim::Cheap { 0 } else { node.delay.saturating_mul(occupancy.cycle) };
+        self.work += 1;
+        self.offer(occupancy, node.at, Direction::Ramp, cost, node.delay, branch);
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, occupancy: &Occupancy, at: Pe, heading: Direction, cost: u32, delay: u32, branch: &Branch) {
+        let mesh = occupancy.mesh;
+        let distance = mesh.distance(at, branch.sink);
+        if delay + distance > branch.max_cycles
+            || u64::from(cost) + u64::from(distance * occupancy.cycle) > branch.budget
+        {
+            return;
+        }
+        // Overrating what is left sends the search down one of many equal paths, where it would flood them all.
+        let ahead = match branch.aim {
+            Aim::Fastest => distance * occupancy.cycle,
+            _ => distance * occupancy.cycle * 9 / 8,
+        };
+        self.marks[mesh.index(at)] = Mark { search: self.search, cost, delay, heading, is_settled: false };
+        self.open.push(Reverse(u64::from(cost.saturating_add(ahead)) << 32 | u64::from(at[1] << 16 | at[0])));
+    }
+
+    fn trace(&mut self, occupancy: &Occupancy, nodes: &mut Vec<Node>, sink: Pe) {
+        let (mesh, first) = (occupancy.mesh, nodes.len());
+        let mut path = Vec::new();
+        let mut at = sink;
+        let mut mark = self.marks[mesh.index(at)];
+        while let Some(before) = mesh.partner(at, mark.heading.opposite()) {
+            path.push((at, mark));
+            at = before;
+            mark = self.marks[mesh.index(at)];
+        }
+        let mut parent = self.places[mesh.index(at)];
+        for (step, (at, mark)) in path.into_iter().rev().enumerate() {
+            self.append(occupancy, nodes, Node { at, parent, heading: mark.heading, delay: mark.delay });
+            parent = (first + step) as u32;
+        }
+    }
+}
+
+impl Branch {
+    /// A shortest path through the junction is never past it along one axis while short of it along the other.
+    #[inline(always)]
+    fn stray(&self, at: Pe) -> u32 {
+        let Some(junction) = self.junction else { return 0 };
+        let past = |axis: usize| {
+            let offset = at[axis] as i32 - junction[axis] as i32;
+            match self.sink[axis].cmp(&junction[axis]) {
+                std::cmp::Ordering::Greater => offset,
+                std::cmp::Ordering::Less => -offset,
+                std::cmp::Ordering::Equal => -offset.abs(),
+            }
+        };
+        if past(0) * past(1) < 0 { STRAY } else { 0 }
+    }
+}
