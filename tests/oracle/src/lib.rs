@@ -3,13 +3,18 @@
 //! The interpreter is the oracle, and never a back end. It shares no arithmetic with the compiler or the simulator.
 
 mod collective;
+mod compare;
 mod interpreter;
+mod listing;
 pub mod number;
 mod ports;
+pub mod random;
 pub mod scalar;
 mod space;
 
+pub use compare::difference;
 pub use interpreter::interpret;
+pub use listing::listing;
 use waferc_ir::{Element, Location, ScalarOp};
 
 /// Why a graph has no results.

@@ -81,3 +81,28 @@ pub fn whole(value: i64, element: Element) -> u64 {
         _ => round(value as f64, element),
     }
 }
+
+/// The distance between neighbouring floats of this type, around `value`.
+pub fn spacing(value: f64, element: Element) -> f64 {
+    let (digits, least_exponent) = match element {
+        Element::F16 => (11, -14),
+        Element::BF16 => (8, -126),
+        _ => (24, -126),
+    };
+    libm::ldexp(1.0, libm::ilogb(value).max(least_exponent) + 1 - digits)
+}
+
+/// How far a float is from an exact value, in units of the last place. Infinity counts as the float after the greatest,
+/// and a wrong NaN, or a zero of the wrong sign, as infinitely far.
+pub fn ulps(bits: u64, exact: f64, element: Element) -> f64 {
+    let found = float(bits, element);
+    if found.is_nan() || exact.is_nan() {
+        return if found.is_nan() && exact.is_nan() { 0.0 } else { f64::INFINITY };
+    }
+    if exact == 0.0 && found == 0.0 && found.is_sign_negative() != exact.is_sign_negative() {
+        return f64::INFINITY;
+    }
+    let greatest = float(round(f64::INFINITY, element) - 1, element);
+    let beyond = greatest + spacing(greatest, element);
+    (found.clamp(-beyond, beyond) - exact.clamp(-beyond, beyond)).abs() / spacing(exact.abs().min(greatest), element)
+}

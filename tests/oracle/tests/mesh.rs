@@ -1,0 +1,94 @@
+//! Random programs give the interpreter's results on the simulated mesh.
+//!
+//! `WAFERC_SEEDS=0..5000` runs more than the usual share. `WAFERC_SEEDS=17` prints that program too, cut to the fewest
+//! steps that fail, before and after it is laid out. `WAFERC_REGIONS=5x3,2x2` chooses the regions.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rayon::prelude::*;
+use waferc_fabric::artifact::Artifact;
+use waferc_fabric::defects::DefectMap;
+use waferc_fabric::target::Target;
+use waferc_ir::{Diagnostic, Graph, Module, Stage, verify};
+use waferc_oracle::random::{MOST_STEPS, Program, program};
+use waferc_oracle::{difference, interpret, listing};
+
+const SEEDS: &str = "0..100";
+const REGIONS: &str = "1x1,1x7,5x3,16x16";
+/// Far more than any of these programs needs.
+const MOST_CYCLES: u64 = 50_000_000;
+
+/// The passes from `legalize` on, each verified. The listings of some stages are left in `log`.
+fn compile(graph: &Graph, target: &Target, size: [usize; 2], log: &mut String) -> Result<Artifact, Diagnostic> {
+    let check = |stage, graph: &Graph, mesh| verify(&Module { stage, graph: Some(graph.clone()), mesh, program: None });
+    let mut graph = waferc_legalize::legalize(graph.clone(), &waferc_legalize::Options::default())?;
+    waferc_plan::fuse(&mut graph);
+    *log += &format!("after fuse:\n{}", listing(&graph));
+    check(Stage::Fuse, &graph, None)?;
+    let (mut graph, mut mesh) = waferc_mesh::partition(&graph, target, Some(size), &|_| true)?;
+    *log += &format!("after partition:\n{}", listing(&graph));
+    check(Stage::Partition, &graph, Some(mesh.clone()))?;
+    mesh.binding = Some(waferc_place::place(size, &DefectMap::flawless(target), target).expect("the wafer has room"));
+    waferc_mesh::route(&mut graph, &mut mesh, target)?;
+    waferc_mesh::schedule(&mut graph);
+    waferc_mesh::allocate(&mut graph, &mesh, target)?;
+    check(Stage::Allocate, &graph, Some(mesh.clone()))?;
+    waferc_mesh::emit(&mesh, &waferc_mesh::codegen(&graph, &mesh, target)?, target)
+}
+
+fn hold(program: &Program, target: &Target, size: [usize; 2], log: &mut String) -> Result<(), String> {
+    let expected = interpret(&program.graph, &program.inputs).map_err(|fault| format!("oracle: {fault}"))?;
+    let artifact = compile(&program.graph, target, size, log).map_err(|fault| format!("compile: {}", fault.cause))?;
+    let options = waferc_sim::Options { max_cycles: Some(MOST_CYCLES), ..Default::default() };
+    let outcome = waferc_sim::run(&artifact, &program.inputs, &options).map_err(|fault| format!("run: {fault}"))?;
+    difference(&outcome.outputs, &expected, &program.approximate).map_or(Ok(()), Err)
+}
+
+/// What goes wrong with a program cut to so many steps, and its listings.
+fn fault(seed: u64, steps: usize, size: [usize; 2]) -> (Option<String>, String) {
+    let program = program(seed, steps);
+    let target = if seed.is_multiple_of(2) { Target::wse3() } else { Target::wse2() };
+    let mut log = format!("on {}:\n{}", target.name, listing(&program.graph));
+    let outcome = catch_unwind(AssertUnwindSafe(|| hold(&program, &target, size, &mut log))).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("panic: {}", message.unwrap_or_default()))
+    });
+    (outcome.err(), log)
+}
+
+/// Reports a program that fails, with the fewest steps at which it does.
+fn passes(seed: u64, size @ [width, height]: [usize; 2], verbose: bool) -> bool {
+    let (whole, mut log) = fault(seed, MOST_STEPS, size);
+    if whole.is_some() {
+        for steps in 1..=MOST_STEPS {
+            if let (Some(fault), shorter) = fault(seed, steps, size) {
+                println!(
+                    "seed {seed} on {width}x{height}, {steps} steps: {}",
+                    fault.lines().next().unwrap_or_default()
+                );
+                log = format!("{shorter}{fault}");
+                break;
+            }
+        }
+    }
+    if verbose {
+        println!("seed {seed} on {width}x{height}, {log}");
+    }
+    whole.is_none()
+}
+
+#[test]
+fn random_programs_give_the_interpreters_results() {
+    let setting = |name, default: &str| std::env::var(name).unwrap_or_else(|_| default.into());
+    let number = |text: &str| text.parse::<u64>().expect("a whole number");
+    let seeds = setting("WAFERC_SEEDS", SEEDS);
+    let seeds =
+        seeds.split_once("..").map_or_else(|| number(&seeds)..number(&seeds) + 1, |(a, b)| number(a)..number(b));
+    let region = |text: &str| <[_; 2]>::from(text.split_once('x').expect("WIDTHxHEIGHT")).map(|n| number(n) as usize);
+    let regions: Vec<_> = setting("WAFERC_REGIONS", REGIONS).split(',').map(region).collect();
+
+    let (count, alone) = (seeds.end - seeds.start, seeds.end == seeds.start + 1);
+    let failed = seeds.into_par_iter().filter(|&seed| !regions.iter().all(|&size| passes(seed, size, alone))).count();
+    println!("{} of {count} programs pass on {regions:?}", count - failed as u64);
+    assert_eq!(failed, 0, "programs failed; WAFERC_SEEDS=N prints one");
+}
