@@ -32,6 +32,7 @@ mod mapping;
 mod model;
 mod pipeline;
 mod remap;
+mod route;
 mod run;
 
 pub use arrays::{Array, Arrays, Comparison, Tolerance};
@@ -42,5 +43,6 @@ pub use files::write_atomically;
 pub use mapping::{Mapping, Target};
 pub use model::{Model, Program};
 pub use remap::Remapped;
+pub use route::{Netlist, Routes};
 pub use run::{Run, RunOptions};
 pub use waferc_fabric::array::Element;

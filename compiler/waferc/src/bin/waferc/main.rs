@@ -11,6 +11,7 @@ mod inspect;
 mod mapping;
 mod output;
 mod remap;
+mod route;
 mod run;
 mod summary;
 mod watch;
@@ -41,6 +42,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Build one collective, simulate it on seeded data and check it
     Collective(collective::Args),
+    /// Give each net of a netlist a tree and a colour
+    Route(route::Args),
     /// Work with defect maps
     #[command(subcommand)]
     Defects(defects::Command),
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Command::Remap(args) => remap::main(&args),
         Command::Inspect(args) => inspect::main(&args),
         Command::Collective(args) => collective::main(&args),
+        Command::Route(args) => route::main(&args),
         Command::Defects(command) => defects::main(&command),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
