@@ -13,6 +13,10 @@ pub trait Scalars {
     fn with_bits(&mut self, op: ScalarOp, left: Scalar, right: u64) -> Scalar;
     fn not(&mut self, value: Scalar) -> Scalar;
     fn select(&mut self, condition: Scalar, if_true: Scalar, if_false: Scalar) -> Scalar;
+    /// Selects by a comparison of two values.
+    fn choose(&mut self, comparison: ScalarOp, sides: [Scalar; 2], if_true: Scalar, if_false: Scalar) -> Scalar;
+    /// Of a real or a complex number.
+    fn squared_magnitude(&mut self, value: Scalar) -> Scalar;
     /// `value` where the condition holds, and elsewhere the constant with these bits.
     fn mask(&mut self, condition: Scalar, value: Scalar, otherwise: u64) -> Scalar;
     /// Whether the position along a factor is this `I32`.
@@ -50,6 +54,17 @@ impl Scalars for Body {
 
     fn select(&mut self, condition: Scalar, if_true: Scalar, if_false: Scalar) -> Scalar {
         self.apply(ScalarOp::Select, &[condition, if_true, if_false])
+    }
+
+    fn choose(&mut self, comparison: ScalarOp, sides: [Scalar; 2], if_true: Scalar, if_false: Scalar) -> Scalar {
+        let condition = self.apply(comparison, &sides);
+        self.select(condition, if_true, if_false)
+    }
+
+    fn squared_magnitude(&mut self, value: Scalar) -> Scalar {
+        let conjugate = self.conjugate(value);
+        let square = self.of(ScalarOp::Mul, value, conjugate);
+        self.convert(square, Element::F32)
     }
 
     fn mask(&mut self, condition: Scalar, value: Scalar, otherwise: u64) -> Scalar {

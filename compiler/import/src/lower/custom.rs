@@ -3,13 +3,14 @@
 use waferc_ir::ScalarOp;
 
 use super::table::{ANY, BOOL, Entry, FLOAT, INEXACT, INTEGER, identity, scalar, with};
-use super::{Lowered, Lowering, Site, reduction};
+use super::{Lowered, Lowering, Site, linear, reduction};
 
 pub const OPERATIONS: &[Entry] = &[with("stablehlo.custom_call", ANY, custom_call).note("Only the targets below")];
 
 const HINT: &str = "Has no effect";
 
 pub const TARGETS: &[Entry] = &[
+    with("ApproxTopK", ANY, reduction::approximate_top_k).note("Exact"),
     with("LayoutConstraint", ANY, identity).note(HINT),
     with("Sharding", ANY, identity).note(HINT),
     with("annotate_device_placement", ANY, identity).note(HINT),
@@ -19,7 +20,9 @@ pub const TARGETS: &[Entry] = &[
 ];
 
 pub fn find(target: &str) -> Option<&'static Entry> {
-    TARGETS.iter().find(|entry| entry.name == target)
+    // The types say whether a routine's precision is double, and so whether it is refused or demoted.
+    let single = target.replace("lapack_d", "lapack_s").replace("lapack_z", "lapack_c");
+    TARGETS.iter().chain(linear::TARGETS).find(|entry| entry.name == single)
 }
 
 /// What to do about a target that is not supported.

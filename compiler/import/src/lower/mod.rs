@@ -11,6 +11,8 @@ mod devices;
 mod elementwise;
 mod entry;
 mod indexing;
+mod linear;
+mod numerical;
 mod reduction;
 mod shapes;
 mod site;
@@ -136,12 +138,29 @@ impl<'m> Lowering<'m> {
         self.bind(&operation.results, &results, &site, "gives")
     }
 
+    fn spend_constants(&mut self, site: &Site, bytes: usize) -> Result<()> {
+        self.constant_bytes += bytes;
+        if self.constant_bytes > limits::CONSTANT_BYTES {
+            let cause = format!("the program has more than {} bytes of constants", limits::CONSTANT_BYTES);
+            return Err(Diagnostic::new(site.location, cause, "pass large tensors as arguments"));
+        }
+        Ok(())
+    }
+
     /// A region on tensors of rank 0, as scalar code.
     fn scalar_region(&mut self, site: &Site<'m>, number: usize) -> Result<Body> {
         let region = site.region(number)?;
-        let params = self.declared(&region.params);
-        let (outer, arguments) = self.emit.open(&params);
-        let results = self.region(site, region, &arguments)?;
+        self.scalar_code(site, &self.declared(&region.params), |this, arguments| this.region(site, region, arguments))
+    }
+
+    fn scalar_code(
+        &mut self,
+        site: &Site,
+        params: &[Tensor],
+        lower: impl FnOnce(&mut Self, &[Value]) -> Lowered,
+    ) -> Result<Body> {
+        let (outer, arguments) = self.emit.open(params);
+        let results = lower(self, &arguments)?;
         let scalars = arguments.iter().chain(&results).all(|&value| self.emit.rank(value) == 0);
         let block = self.emit.close(outer, &results);
         site.require(scalars, "has a body that does not take and give tensors of rank 0")?;

@@ -1,6 +1,6 @@
 //! Reductions, whole and over windows, and sorting.
 
-use waferc_ir::{Body, Element, Value};
+use waferc_ir::{Body, Element, Tensor, Value};
 
 use super::table::{ANY, BOOL, Entry, FLOAT, INTEGER, with};
 use super::{Lowered, Lowering, Site};
@@ -105,6 +105,20 @@ pub fn top_k(this: &mut Lowering, site: &Site) -> Lowered {
     site.require(shape.last().is_some_and(|&size| count <= size), "asks for more elements than there are")?;
     Ok(this
         .emit
-        .top(operand, shape.len() - 1, count, site.attributes.get("largest").is_none() || site.flag("largest"))
+        .top(operand, shape.len() - 1, count, !site.attributes.contains_key("largest") || site.flag("largest"))
         .to_vec())
+}
+
+pub fn approximate_top_k(this: &mut Lowering, site: &Site) -> Lowered {
+    let count = site.operands.len() / 2;
+    let shape = site.common_shape(0..count)?;
+    let dim = site.within("mhlo.backend_config").dim("reduction_dim", shape.len())?;
+    let kept = site.results.first().and_then(|result| result.shape.get(dim)).filter(|&&kept| kept <= shape[dim]);
+    let kept = *kept.ok_or_else(|| site.malformed("asks for more elements than there are"))?;
+    let name = Site::called(site.attributes).ok_or_else(|| site.invalid("called_computations"))?;
+    let params: Vec<_> =
+        site.inputs[..count].iter().flat_map(|input| vec![Tensor::new(input.element, []); 2]).collect();
+    let less = this.scalar_code(site, &params, |this, arguments| this.call(site, name, arguments))?;
+    site.require(less.result_elements() == [Element::Bool], "needs a comparator")?;
+    Ok(this.emit.sort_first(&site.operands[..count], dim, &less, kept))
 }

@@ -2,7 +2,7 @@
 //!
 //! The `dynamic_` operations take as operands what others take as attributes. With static types, those are constants.
 
-use waferc_ir::{Array, Diagnostic, Element, Range, Value};
+use waferc_ir::{Array, Element, Range, Value};
 
 use super::elementwise::{one_type, stretches};
 use super::table::{ANY, Entry, identity, with};
@@ -40,11 +40,7 @@ fn constant(this: &mut Lowering, site: &Site) -> Lowered {
     let Some(Attribute::Dense(dense)) = site.attributes.get("value") else { return Err(site.invalid("value")) };
     let (mut array, result) = (dense.decode(site.resources, site.location)?, site.result()?);
     site.require(tensors_of(&dense.ty) == site.results, "has a value of another type than its result")?;
-    this.constant_bytes += array.bytes.len();
-    if this.constant_bytes > limits::CONSTANT_BYTES {
-        let cause = format!("the program has more than {} bytes of constants", limits::CONSTANT_BYTES);
-        return Err(Diagnostic::new(site.location, cause, "pass large tensors as arguments"));
-    }
+    this.spend_constants(site, array.bytes.len())?;
     if array.element == Element::F64 {
         let demoted = array.bits().filter_map(|bits| Some(bits_of(float_of(bits, Element::F64)?, Element::F32)));
         array = Array::from_bits(Element::F32, array.shape.clone(), demoted);

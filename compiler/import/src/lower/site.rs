@@ -99,6 +99,20 @@ impl<'m> Site<'m> {
         }
     }
 
+    /// The one function that a custom call names.
+    pub fn called(attributes: &'m Attributes) -> Option<&'m str> {
+        match attributes.get("called_computations") {
+            Some(Attribute::List(names)) => {
+                if let [Attribute::Symbol(name)] = &names[..] {
+                    Some(name)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+
     pub fn flag(&self, name: &str) -> bool {
         matches!(self.attributes.get(name), Some(Attribute::Bool(true) | Attribute::Integer(1)))
     }

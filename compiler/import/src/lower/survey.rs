@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use waferc_ir::{Diagnostic, Element, Location};
 
-use super::{custom, table};
+use super::{Site, custom, table};
 use crate::Options;
 use crate::syntax::{Attribute, Function, Module, Operation, Region, Type, ValueId};
 
@@ -61,6 +61,7 @@ impl<'m> Survey<'m> {
         };
         let callee = match name {
             "func.call" => text("callee"),
+            "stablehlo.custom_call" => Site::called(&operation.attributes),
             "stablehlo.composite" if text("name").and_then(table::composite).is_none() => text("decomposition"),
             _ => None,
         };

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use waferc_ir::{Element, ScalarOp, Value};
 
 use super::{Lowered, Lowering, Site, collectives, contraction, control, custom, devices, elementwise, indexing};
-use super::{reduction, shapes};
+use super::{linear, numerical, reduction, shapes};
 
 /// Classes of element type, as bits.
 pub type Types = u8;
@@ -79,6 +79,8 @@ pub const FAMILIES: &[&[Entry]] = &[
     contraction::OPERATIONS,
     reduction::OPERATIONS,
     indexing::OPERATIONS,
+    numerical::OPERATIONS,
+    linear::OPERATIONS,
     control::OPERATIONS,
     devices::OPERATIONS,
     collectives::OPERATIONS,

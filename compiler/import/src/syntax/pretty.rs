@@ -23,6 +23,7 @@ fn attribute_name<'k>(operation: &str, key: &'k str) -> &'k str {
         ("pad", "interior") => "interior_padding",
         ("fft", "type") => "fft_type",
         ("fft", "length") => "fft_length",
+        ("rng", "distribution") => "rng_distribution",
         ("rng_bit_generator", "algorithm") => "rng_algorithm",
         ("convolution", "stride") => "window_strides",
         ("convolution", "pad") => "padding",

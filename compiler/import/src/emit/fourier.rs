@@ -1,0 +1,213 @@
+//! Fourier transforms of any length, as a few small real matrix products.
+//!
+//! A signal is an f32 tensor whose first dimension holds the real part and, unless it is zero, the imaginary part.
+//! A length is split into small radices (Cooley and Tukey), and a large prime becomes a convolution (Bluestein).
+//! Tables depend on the length alone, and are computed in f64.
+
+use std::f64::consts::TAU;
+
+use num_complex::Complex64;
+use waferc_ir::{Affine, Array, Element, ScalarOp, Value};
+
+use super::known::indices;
+use super::{Emitter, Scalars, along, spliced, with};
+
+/// Small primes are multiplied together up to this radix.
+const LARGEST_RADIX: usize = 16;
+/// The longest transform that is one matrix, which takes 16 bytes for each pair of points.
+const LONGEST_MATRIX: usize = 32;
+/// The longest convolution that is summed term by term; each PE holds its whole filter.
+const LONGEST_DIRECT_CHIRP: usize = 256;
+
+#[derive(Clone, Copy)]
+pub struct Transform {
+    pub inverse: bool,
+    /// The signal is real, and the spectrum holds only the first half along its last dimension.
+    pub real: bool,
+}
+
+/// As few radices as will do, of similar size.
+fn radices(length: usize) -> Vec<usize> {
+    let (mut primes, mut rest, mut divisor) = (Vec::new(), length, 2);
+    while rest > 1 && length > LONGEST_MATRIX {
+        if rest.is_multiple_of(divisor) {
+            primes.push(divisor);
+            rest /= divisor;
+        } else {
+            divisor += 1;
+        }
+    }
+    let packed = |count: usize| {
+        let mut radices = vec![1; count];
+        for &prime in primes.iter().rev() {
+            *radices.iter_mut().min()? *= prime;
+        }
+        radices.iter().all(|radix| *radix <= LARGEST_RADIX || primes.contains(radix)).then_some(radices)
+    };
+    (1..=primes.len()).find_map(packed).unwrap_or_else(|| vec![length])
+}
+
+/// The root of unity of this order, to a power; `turn` is its sense, 1 or -1.
+fn root(turn: f64, power: usize, order: usize) -> Complex64 {
+    let exact = |part: f64| if part.abs() < 1e-15 { 0.0 } else { part };
+    let root = Complex64::cis(turn * TAU * (power % order) as f64 / order as f64);
+    Complex64::new(exact(root.re), exact(root.im))
+}
+
+/// The forward transform of a table whose length is a power of two.
+fn spectrum(table: &[Complex64]) -> Vec<Complex64> {
+    let half = table.len() / 2;
+    if half == 0 {
+        return table.to_vec();
+    }
+    let [even, odd] = [0, 1].map(|first| spectrum(&table[first..].iter().copied().step_by(2).collect::<Vec<_>>()));
+    (0..table.len()).map(|at| even[at % half] + odd[at % half] * root(-1.0, at, table.len())).collect()
+}
+
+impl Emitter {
+    /// Transforms the last dimensions, which have these lengths in the signal. No tensor is empty.
+    pub fn fourier(&mut self, operand: Value, lengths: &[usize], Transform { inverse, real }: Transform) -> Value {
+        let (shape, turn) = (self.shape(operand), if inverse { 1.0 } else { -1.0 });
+        let parts = if self.element(operand) == Element::C64 { 2 } else { 1 };
+        let mut signal =
+            self.compute(&[&[parts], &shape[..]].concat(), &[(operand, along(1..=shape.len()))], |body, x| {
+                if parts == 1 {
+                    return x[0];
+                }
+                let (real, imaginary, part) =
+                    (body.apply(ScalarOp::Real, x), body.apply(ScalarOp::Imag, x), body.index(0));
+                let first = body.with(ScalarOp::Eq, part, 0.0);
+                body.select(first, real, imaginary)
+            });
+        let mut dims: Vec<_> = (shape.len() + 1 - lengths.len()..).zip(lengths.iter().copied()).collect();
+        if !inverse {
+            dims.reverse();
+        }
+        for (dim, length) in dims {
+            let halved = real && dim == shape.len();
+            if halved && inverse {
+                signal = self.count_mirror_images(signal, dim, length);
+            }
+            signal =
+                self.transform(signal, dim, turn, length, if halved && !inverse { length / 2 + 1 } else { length });
+        }
+
+        let shape = self.shape(signal).split_off(1);
+        let part = |part| (signal, [vec![Affine::constant(part)], along(0..shape.len())].concat());
+        let reads: Vec<_> = (0..if real && inverse { 1 } else { 2 }).map(part).collect();
+        let scale = 1.0 / lengths.iter().product::<usize>() as f64;
+        self.compute(&shape, &reads, |body, parts| {
+            let scaled = |&part: &_| if inverse { body.with(ScalarOp::Mul, part, scale) } else { part };
+            let parts: Vec<_> = parts.iter().map(scaled).collect();
+            if parts.len() == 1 { parts[0] } else { body.apply(ScalarOp::Complex, &parts) }
+        })
+    }
+
+    /// Doubles each frequency whose conjugate is left out, so that the real part of the inverse is the signal.
+    fn count_mirror_images(&mut self, signal: Value, dim: usize, length: usize) -> Value {
+        self.map(&[signal], |body, params| {
+            let frequency = body.index(dim);
+            let (varies, lower) = (
+                body.with(ScalarOp::Ne, frequency, 0.0),
+                body.with(ScalarOp::Lt, frequency, length.div_ceil(2) as f64),
+            );
+            let (mirrored, doubled) =
+                (body.of(ScalarOp::And, varies, lower), body.of(ScalarOp::Add, params[0], params[0]));
+            body.select(mirrored, doubled, params[0])
+        })
+    }
+
+    /// The first `count` points of the transform along one dimension, which zeros extend to `length`.
+    fn transform(&mut self, signal: Value, dim: usize, turn: f64, length: usize, count: usize) -> Value {
+        let radices = radices(length);
+        if length <= LONGEST_MATRIX {
+            let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
+            let table = self.table(signal, &[count, given], |at| root(turn, at[0] * at[1], length));
+            return self.weighted_sums(signal, dim, count, table, along([dim, rank + 1]));
+        }
+        if radices.len() == 1 {
+            return self.chirp(signal, dim, turn, length, count);
+        }
+        let signal = self.pad_dim(signal, dim, length, 0);
+        let mut signal = self.reshape(signal, &spliced(&self.shape(signal), dim, &radices));
+        for (stage, &radix) in radices.iter().enumerate() {
+            signal = self.transform(signal, dim + stage, turn, radix, radix);
+            let rest = &radices[stage..];
+            if rest.len() > 1 {
+                let later = |at: &[usize]| at.iter().zip(rest).skip(1).fold(0, |outer, (at, radix)| outer * radix + at);
+                signal =
+                    self.scaled(signal, dim + stage, rest, |at| root(turn, at[0] * later(at), rest.iter().product()));
+            }
+        }
+        // The first stage gave the lowest digit of the frequency.
+        let (mut order, mut shape) = (Vec::from_iter(0..self.rank(signal)), self.shape(signal));
+        order[dim..dim + radices.len()].reverse();
+        shape.splice(dim..dim + radices.len(), [length]);
+        let signal = self.transpose(signal, &order);
+        let signal = self.reshape(signal, &shape);
+        self.slice_dim(signal, dim, 0, count)
+    }
+
+    /// Since 2jk = j² + k² - (k - j)², a transform is a convolution between two multiplications by a chirp.
+    fn chirp(&mut self, signal: Value, dim: usize, turn: f64, length: usize, count: usize) -> Value {
+        let chirp = |at: usize| root(turn, at * at, 2 * length);
+        let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
+        let signal = self.scaled(signal, dim, &[given], |at| chirp(at[0]));
+        let convolved = if length <= LONGEST_DIRECT_CHIRP {
+            let filter = self.table(signal, &[count + given - 1], |at| chirp(at[0].abs_diff(given - 1)).conj());
+            self.weighted_sums(
+                signal,
+                dim,
+                count,
+                filter,
+                vec![Affine::sum([(dim, 1), (rank + 1, -1)], given as i64 - 1)],
+            )
+        } else {
+            let size = (2 * length - 1).next_power_of_two();
+            let filter =
+                spectrum(&(0..size).map(|at| chirp(at.min(size - at)).conj() / size as f64).collect::<Vec<_>>());
+            let signal = self.transform(signal, dim, -1.0, size, size);
+            let signal = self.scaled(signal, dim, &[size], |at| filter[at[0]]);
+            self.transform(signal, dim, 1.0, size, count)
+        };
+        self.scaled(convolved, dim, &[count], |at| chirp(at[0]))
+    }
+
+    /// Complex weights as real ones: by part of the product, part of the signal, and then `shape`.
+    fn table(&mut self, signal: Value, shape: &[usize], weight: impl Fn(&[usize]) -> Complex64) -> Value {
+        let (parts, weights) = (self.shape(signal)[0], indices(shape).map(|at| weight(&at)).collect::<Vec<_>>());
+        let planes = (0..2).flat_map(|to| (0..parts).map(move |from| (to, from)));
+        let bits = planes.flat_map(|(to, from)| {
+            weights.iter().map(move |weight| {
+                u64::from(([[weight.re, -weight.im], [weight.im, weight.re]][to][from] as f32).to_bits())
+            })
+        });
+        self.constant(Array::from_bits(Element::F32, [&[2, parts], shape].concat(), bits))
+    }
+
+    /// `count` weighted sums along a dimension. In `read`, the factor after the signal's part counts the terms.
+    fn weighted_sums(&mut self, signal: Value, dim: usize, count: usize, table: Value, read: Vec<Affine>) -> Value {
+        let shape = self.shape(signal);
+        let rank = shape.len();
+        let factors = [with(&with(&shape, 0, 2), dim, count), vec![shape[0], shape[dim]]].concat();
+        let terms = along(with(&with(&Vec::from_iter(0..rank), 0, rank), dim, rank + 1));
+        self.contract(&factors, 2, [(table, [along([0, rank]), read].concat()), (signal, terms)], Element::F32)
+    }
+
+    /// Multiplies by weights that depend on the position along the dimensions from `first` on, of these sizes.
+    fn scaled(
+        &mut self,
+        signal: Value,
+        first: usize,
+        sizes: &[usize],
+        weight: impl Fn(&[usize]) -> Complex64,
+    ) -> Value {
+        let (shape, table) = (self.shape(signal), self.table(signal, sizes, weight));
+        let rank = shape.len();
+        let reads = [
+            (table, along([0, rank].into_iter().chain(first..first + sizes.len()))),
+            (signal, along([rank].into_iter().chain(1..rank))),
+        ];
+        self.contract(&[with(&shape, 0, 2), vec![shape[0]]].concat(), 1, reads, Element::F32)
+    }
+}

@@ -1,0 +1,161 @@
+//! Factorisations and solvers, on batches of matrices of f32 or complex64.
+//!
+//! Each is a loop whose steps work on whole matrices under a mask, so its code does not grow with their size.
+
+mod jacobi;
+mod orthogonal;
+mod triangular;
+mod tridiagonal;
+
+pub use triangular::Triangle;
+
+use waferc_ir::{Body, Element, Scalar, ScalarOp, Value};
+
+use super::{Access, Emitter, Read, Scalars, Start, along};
+
+/// The leading dimensions that all the tensors of a problem share. Its kernels number their other factors from 0.
+struct Batch(Vec<usize>);
+
+/// An operand, and the factors that read it after those of the batch. One of rank 0 has no batch.
+type Operand<'f> = (Value, &'f [usize]);
+
+/// The row, and the column.
+const I: usize = 0;
+const J: usize = 1;
+
+impl Batch {
+    /// The batch of a matrix, and the matrix's height and width.
+    fn of(emit: &Emitter, matrix: Value) -> (Self, usize, usize) {
+        let mut batch = emit.shape(matrix);
+        let sizes = batch.split_off(batch.len() - 2);
+        (Self(batch), sizes[0], sizes[1])
+    }
+
+    fn shape(&self, sizes: &[usize]) -> Vec<usize> {
+        [&self.0, sizes].concat()
+    }
+
+    fn reads(&self, emit: &Emitter, operands: &[Operand]) -> Vec<Read> {
+        let read = |&(value, factors): &Operand| {
+            let batch = 0..emit.rank(value) - factors.len();
+            (value, along(batch.chain(factors.iter().map(|factor| factor + self.0.len()))))
+        };
+        operands.iter().map(read).collect()
+    }
+
+    /// A kernel, whose body is given the operands' elements and then its positions.
+    fn map_many<const N: usize, const R: usize, const M: usize>(
+        &self,
+        emit: &mut Emitter,
+        sizes: [usize; R],
+        operands: [Operand; N],
+        compute: impl FnOnce(&mut Body, [Scalar; N], [Scalar; R]) -> [Scalar; M],
+    ) -> [Value; M] {
+        let results = emit.kernel(&self.shape(&sizes), &self.reads(emit, &operands), None, |body, params| {
+            let positions = std::array::from_fn(|factor| body.index(self.0.len() + factor));
+            compute(body, std::array::from_fn(|at| params[at]), positions).to_vec()
+        });
+        std::array::from_fn(|at| results[at])
+    }
+
+    fn map<const N: usize, const R: usize>(
+        &self,
+        emit: &mut Emitter,
+        sizes: [usize; R],
+        operands: [Operand; N],
+        compute: impl FnOnce(&mut Body, [Scalar; N], [Scalar; R]) -> Scalar,
+    ) -> Value {
+        self.map_many(emit, sizes, operands, |body, params, positions| [compute(body, params, positions)])[0]
+    }
+
+    /// As [`map`](Self::map), summed over the last factor.
+    fn sum<const N: usize, const R: usize>(
+        &self,
+        emit: &mut Emitter,
+        element: Element,
+        sizes: [usize; R],
+        operands: [Operand; N],
+        term: impl FnOnce(&mut Body, [Scalar; N], [Scalar; R]) -> Scalar,
+    ) -> Value {
+        emit.fold((ScalarOp::Add, element), (&self.shape(&sizes), 1), &self.reads(emit, &operands), |body, params| {
+            let positions = std::array::from_fn(|factor| body.index(self.0.len() + factor));
+            term(body, std::array::from_fn(|at| params[at]), positions)
+        })
+    }
+
+    /// A row (`I`) or a column (`J`) of a matrix, or an element (`I`) of a vector. The index may differ in the batch.
+    fn pick(&self, emit: &mut Emitter, table: Value, dim: usize, index: Value) -> Value {
+        let shape = super::spliced(&emit.shape(table), self.0.len() + dim, &[]);
+        let mut accesses: Vec<_> =
+            (0..shape.len()).map(|factor| Access { start: None, factor: Some(factor) }).collect();
+        let start = Start { indices: index, factors: (0..emit.rank(index)).collect() };
+        accesses.insert(self.0.len() + dim, Access { start: Some(start), factor: None });
+        emit.gather(table, &shape, accesses)
+    }
+
+    /// A vector with one element replaced.
+    fn put(&self, emit: &mut Emitter, vector: Value, index: Value, new: Value) -> Value {
+        let length = emit.shape(vector)[self.0.len()];
+        self.map(emit, [length], [(vector, &[I]), (index, &[]), (new, &[])], |body, [old, index, new], [i]| {
+            body.choose(ScalarOp::Eq, [i, index], new, old)
+        })
+    }
+
+    fn identity(&self, emit: &mut Emitter, element: Element, sizes: [usize; 2]) -> Value {
+        self.map(emit, sizes, [], |body, [], [i, j]| {
+            let diagonal = body.of(ScalarOp::Eq, i, j);
+            body.convert(diagonal, element)
+        })
+    }
+
+    /// LAPACK's `info` after step `k`: the number, from 1, of the first step whose pivot `fails`, or else 0.
+    fn info(
+        &self,
+        emit: &mut Emitter,
+        [info, k, pivot]: [Value; 3],
+        fails: impl FnOnce(&mut Body, Scalar) -> Scalar,
+    ) -> Value {
+        self.map(emit, [], [(info, &[]), (k, &[]), (pivot, &[])], |body, [info, k, pivot], []| {
+            let (fails, first) = (fails(body, pivot), body.with(ScalarOp::Eq, info, 0.0));
+            let (news, number) = (body.of(ScalarOp::And, fails, first), body.with(ScalarOp::Add, k, 1.0));
+            body.select(news, number, info)
+        })
+    }
+}
+
+/// `value - left * right`
+fn less_product(body: &mut Body, value: Scalar, left: Scalar, right: Scalar) -> Scalar {
+    let product = body.of(ScalarOp::Mul, left, right);
+    body.of(ScalarOp::Sub, value, product)
+}
+
+/// The size by which LAPACK chooses pivots: the sum of the parts' magnitudes.
+fn pivot_size(body: &mut Body, value: Scalar) -> Scalar {
+    if body.element(value) != Element::C64 {
+        return body.apply(ScalarOp::Abs, &[value]);
+    }
+    let parts = [ScalarOp::Real, ScalarOp::Imag].map(|part| body.apply(part, &[value]));
+    let sizes = parts.map(|part| body.apply(ScalarOp::Abs, &[part]));
+    body.apply(ScalarOp::Add, &sizes)
+}
+
+impl Emitter {
+    /// Swaps the last two dimensions, if asked to.
+    pub fn flipped(&mut self, matrix: Value, flip: bool) -> Value {
+        let mut order = Vec::from_iter(0..self.rank(matrix));
+        if let [.., row, column] = &mut order[..]
+            && flip
+        {
+            std::mem::swap(row, column);
+        }
+        self.transpose(matrix, &order)
+    }
+
+    /// The number of a step that counts down from `count - 1`, given one that counts up from 0.
+    fn counted_down(&mut self, step: Value, count: usize) -> Value {
+        self.map(&[step], |body, params| {
+            let last = body.number(count as f64 - 1.0, Element::I32);
+            body.of(ScalarOp::Sub, last, params[0])
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Linear algebra: StableHLO's two operations, and the library calls that JAX exports in their place.
+
+use waferc_ir::{Element, ScalarOp, Tensor, Value};
+
+use super::elementwise::one_type;
+use super::table::{COMPLEX, Entry, FLOAT, INEXACT, with};
+use super::{Lowered, Lowering, Site};
+use crate::Result;
+use crate::emit::{Scalars, Triangle, bits_of};
+
+pub const OPERATIONS: &[Entry] = &[
+    with("stablehlo.cholesky", INEXACT, cholesky)
+        .note("The other triangle is zero; all is NaN unless the matrix is positive definite"),
+    with("stablehlo.triangular_solve", INEXACT, triangular_solve),
+];
+
+const SIGNS: &str = "By Jacobi's method, so vectors may differ from LAPACK's in sign";
+const SOLUTION: &str = "Gives the solution and `info`; the diagonals come back unchanged";
+
+/// LAPACK's routines for f64 and complex128 are listed as those for f32 and complex64.
+pub const TARGETS: &[Entry] = &[
+    with("ProductOfElementaryHouseholderReflectors", INEXACT, orgqr),
+    with("Qr", INEXACT, geqrf),
+    with("lapack_cgeqrf_ffi", COMPLEX, geqrf),
+    with("lapack_cgetrf_ffi", COMPLEX, getrf),
+    with("lapack_cgtsv_ffi", COMPLEX, gtsv).note(SOLUTION),
+    with("lapack_cpotrf_ffi", COMPLEX, potrf).note("The other triangle is zero"),
+    with("lapack_ctrsm_ffi", COMPLEX, trsm),
+    with("lapack_cungqr_ffi", COMPLEX, orgqr),
+    with("lapack_sgeqrf_ffi", FLOAT, geqrf),
+    with("lapack_sgesdd_ffi", FLOAT, gesdd).note(SIGNS),
+    with("lapack_sgesvd_ffi", FLOAT, gesdd).note(SIGNS),
+    with("lapack_sgetrf_ffi", FLOAT, getrf),
+    with("lapack_sgtsv_ffi", FLOAT, gtsv).note(SOLUTION),
+    with("lapack_sorgqr_ffi", FLOAT, orgqr),
+    with("lapack_spotrf_ffi", FLOAT, potrf).note("The other triangle is zero"),
+    with("lapack_ssyevd_ffi", FLOAT, syevd).note(SIGNS),
+    with("lapack_strsm_ffi", FLOAT, trsm),
+];
+
+/// The batch, the height and the width of an operand.
+fn matrix<'s>(site: &'s Site, operand: usize) -> Result<(&'s [usize], usize, usize)> {
+    match site.common_shape(operand..operand + 1)? {
+        [batch @ .., height, width] => Ok((batch, *height, *width)),
+        _ => Err(site.malformed("needs a matrix")),
+    }
+}
+
+fn square(site: &Site) -> Result<usize> {
+    let (_, height, width) = matrix(site, 0)?;
+    site.require(height == width, "needs a square matrix")?;
+    Ok(height)
+}
+
+/// Solves in f32 or complex64. With an empty first result there is nothing to solve, and any `info` is 0.
+fn solve<const N: usize>(
+    this: &mut Lowering,
+    site: &Site,
+    solver: impl FnOnce(&mut Lowering, [Value; N]) -> Vec<Value>,
+) -> Lowered {
+    let operands = site.operands::<N>()?;
+    one_type(site, 0)?;
+    if this.emit.is_empty(operands[0]) {
+        return Ok(site.results.iter().map(|result| this.emit.zeros(result)).collect());
+    }
+    let element = site.inputs[0].element;
+    let working = if element == Element::C64 { element } else { Element::F32 };
+    let operands = operands.map(|operand| this.emit.convert(operand, working));
+    let results = solver(this, operands);
+    let narrowed =
+        |result| if this.emit.element(result) == working { this.emit.convert(result, element) } else { result };
+    Ok(results.into_iter().map(narrowed).collect())
+}
+
+/// One of LAPACK's options, which is one of these letters.
+fn letter(site: &Site, name: &str, letters: &str) -> Result<char> {
+    let options = site.within("mhlo.backend_config");
+    let code = options.size(name, 0, None)?;
+    letters.chars().find(|&letter| letter as usize == code).ok_or_else(|| options.invalid(name))
+}
+
+fn cholesky(this: &mut Lowering, site: &Site) -> Lowered {
+    square(site)?;
+    solve(this, site, |this, [matrix]| {
+        let [factor, info] = this.emit.cholesky(matrix, site.flag("lower"));
+        let reads = [this.emit.whole(factor), this.emit.whole(info)];
+        vec![this.emit.compute(&site.inputs[0].shape, &reads, |body, params| {
+            let definite = body.with(ScalarOp::Eq, params[1], 0.0);
+            body.mask(definite, params[0], bits_of(f64::NAN, body.element(params[0])))
+        })]
+    })
+}
+
+fn potrf(this: &mut Lowering, site: &Site) -> Lowered {
+    let (_, lower) = (square(site)?, letter(site, "uplo", "LU")? == 'L');
+    solve(this, site, |this, [matrix]| this.emit.cholesky(matrix, lower).to_vec())
+}
+
+fn substitute(this: &mut Lowering, site: &Site, triangle: Triangle) -> Lowered {
+    let (batch, height, width) = matrix(site, 1)?;
+    let fits = matrix(site, 0)?.0 == batch && square(site)? == if triangle.left { height } else { width };
+    site.require(fits, "has a matrix and right-hand sides that do not match")?;
+    solve(this, site, |this, [matrix, sides]| vec![this.emit.solve_triangular(matrix, sides, triangle)])
+}
+
+fn triangular_solve(this: &mut Lowering, site: &Site) -> Lowered {
+    let (transposed, conjugated) = match site.text("transpose_a")? {
+        "NO_TRANSPOSE" => (false, false),
+        "TRANSPOSE" => (true, false),
+        "ADJOINT" => (true, true),
+        _ => return Err(site.invalid("transpose_a")),
+    };
+    let [left, lower, unit_diagonal] = ["left_side", "lower", "unit_diagonal"].map(|name| site.flag(name));
+    substitute(this, site, Triangle { left, lower, unit_diagonal, transposed, conjugated })
+}
+
+fn trsm(this: &mut Lowering, site: &Site) -> Lowered {
+    let transposition = letter(site, "trans_x", "NTC")?;
+    let triangle = Triangle {
+        left: letter(site, "side", "LR")? == 'L',
+        lower: letter(site, "uplo", "LU")? == 'L',
+        unit_diagonal: letter(site, "diag", "UN")? == 'U',
+        transposed: transposition != 'N',
+        conjugated: transposition == 'C',
+    };
+    if site.operands.len() != 3 {
+        return substitute(this, site, triangle);
+    }
+    // Earlier releases of JAX pass a scale for the right-hand sides.
+    site.require(site.inputs[2] == Tensor::new(site.inputs[1].element, []), "needs one number as its scale")?;
+    let sides = this.emit.map(&site.operands[1..], |body, params| body.apply(ScalarOp::Mul, params));
+    substitute(
+        this,
+        &Site { operands: vec![site.operands[0], sides], inputs: site.inputs[..2].to_vec(), ..site.clone() },
+        triangle,
+    )
+}
+
+fn getrf(this: &mut Lowering, site: &Site) -> Lowered {
+    matrix(site, 0)?;
+    solve(this, site, |this, [matrix]| this.emit.lu(matrix))
+}
+
+fn geqrf(this: &mut Lowering, site: &Site) -> Lowered {
+    matrix(site, 0)?;
+    solve(this, site, |this, [matrix]| this.emit.qr(matrix))
+}
+
+fn orgqr(this: &mut Lowering, site: &Site) -> Lowered {
+    let (batch, height, width) = matrix(site, 0)?;
+    let fits = matches!(site.common_shape(1..2)?.split_last(), Some((&count, rest)) if rest == batch && count <= width);
+    site.require(fits && width <= height, "has scales that do not match its reflectors")?;
+    solve(this, site, |this, [reflectors, scales]| vec![this.emit.reflector_product(reflectors, scales)])
+}
+
+fn gtsv(this: &mut Lowering, site: &Site) -> Lowered {
+    let (batch, size, _) = matrix(site, 3)?;
+    site.require(
+        site.common_shape(0..3)? == [batch, &[size]].concat(),
+        "needs diagonals as long as its right-hand sides",
+    )?;
+    solve(this, site, |this, [below, middle, above, sides]| {
+        [&[below, middle, above][..], &this.emit.solve_tridiagonal([below, middle, above], sides)].concat()
+    })
+}
+
+fn syevd(this: &mut Lowering, site: &Site) -> Lowered {
+    let (_, lower, batch) = (square(site)?, letter(site, "uplo", "LU")? == 'L', matrix(site, 0)?.0);
+    solve(this, site, |this, [matrix]| {
+        [&this.emit.eigen(matrix, lower)[..], &[this.emit.splat(Element::I32, batch, 0)]].concat()
+    })
+}
+
+fn gesdd(this: &mut Lowering, site: &Site) -> Lowered {
+    let (batch, mode) = (matrix(site, 0)?.0, letter(site, "mode", "ASN")?);
+    site.require(site.results.len() == 5, "must have five results")?;
+    solve(this, site, |this, [matrix]| {
+        let [values, mut left, mut right] = this.emit.singular_values(matrix, mode == 'A');
+        if mode == 'N' {
+            (left, right) = (this.emit.zeros(&site.results[2]), this.emit.zeros(&site.results[3]));
+        }
+        vec![matrix, values, left, right, this.emit.splat(Element::I32, batch, 0)]
+    })
+}
