@@ -75,7 +75,11 @@ impl Arrays {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let entries = npz::read(&files::read(path, MAX_BYTES)?).map_err(|cause| {
-            Error::Format(Diagnostic::new(path, cause, "save numeric arrays with numpy.savez(FILE, arg0=..., arg1=...)"))
+            Error::Format(Diagnostic::new(
+                path,
+                cause,
+                "save numeric arrays with numpy.savez(FILE, arg0=..., arg1=...)",
+            ))
         })?;
         Ok(Self { source: path.display().to_string(), entries })
     }
@@ -113,7 +117,11 @@ impl Arrays {
 
 /// The bytes in an array, unless they are beyond counting.
 fn byte_count(element_bytes: usize, shape: &[usize]) -> Option<usize> {
-    if shape.contains(&0) { Some(0) } else { shape.iter().try_fold(element_bytes, |bytes, &size| bytes.checked_mul(size)) }
+    if shape.contains(&0) {
+        Some(0)
+    } else {
+        shape.iter().try_fold(element_bytes, |bytes, &size| bytes.checked_mul(size))
+    }
 }
 
 /// Shows a type as JAX does: `f32[2,3]`.

@@ -162,7 +162,8 @@ fn positions(region: &Region) -> impl Iterator<Item = [u32; 2]> {
 fn spare_links(region: &Region) -> usize {
     let column = |x, y| region.binding.physical(x, y)[0];
     let spare = |[x, y]: [u32; 2]| {
-        usize::from(x > 0 && column(x - 1, y) + 1 != column(x, y)) + usize::from(y > 0 && column(x, y - 1) != column(x, y))
+        usize::from(x > 0 && column(x - 1, y) + 1 != column(x, y))
+            + usize::from(y > 0 && column(x, y - 1) != column(x, y))
     };
     positions(region).map(spare).sum()
 }

@@ -83,7 +83,8 @@ impl DefectMap {
     pub fn survey<'a>(&'a self, target: &'a Target) -> Survey<'a> {
         let (map, [width, height]) = (&self.map, self.map.size());
         let largest = waferc_place::largest_within(map.limit(&target.0), map, &target.0);
-        let region = largest.and_then(|size| Some((size[0], waferc_place::place_in(size, [0, 0, width, height], map)?)));
+        let region =
+            largest.and_then(|size| Some((size[0], waferc_place::place_in(size, [0, 0, width, height], map)?)));
         Survey { map, target, holes: waferc_place::holes(map), region }
     }
 }

@@ -57,7 +57,11 @@ impl Diagnostic {
         let known = |number: u32| (number > 0).then_some(number as usize);
         let location = found.location;
         let file = if location.file.is_empty() { file } else { &location.file };
-        Self { line: known(location.line), column: known(location.column), ..Self::new(file, found.cause, found.remedy) }
+        Self {
+            line: known(location.line),
+            column: known(location.column),
+            ..Self::new(file, found.cause, found.remedy)
+        }
     }
 }
 

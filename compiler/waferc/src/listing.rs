@@ -46,7 +46,14 @@ impl Artifact {
                     holders.contains(&([x, y][axis as usize] as usize))
                 };
                 if Axis::BOTH.into_iter().all(holds) {
-                    writeln!(out, "  {:>6}  {} {}{:?}", plane.address, port.name, port.element, plane.layout.tile(&shape))?;
+                    writeln!(
+                        out,
+                        "  {:>6}  {} {}{:?}",
+                        plane.address,
+                        port.name,
+                        port.element,
+                        plane.layout.tile(&shape)
+                    )?;
                 }
             }
         }

@@ -21,12 +21,14 @@ impl Artifact {
         let artifact::Artifact { target, regions, wires, .. } = &self.compiled;
         let admit = |region: &Region| defects.map.admit(&region.binding, region.width, target);
         let admit_wire = |wire: &Wire| {
-            let [from, to] = [wire.from, wire.to].map(|gate| regions[gate.region as usize].binding.physical(0, gate.row));
+            let [from, to] =
+                [wire.from, wire.to].map(|gate| regions[gate.region as usize].binding.physical(0, gate.row));
             defects.map.admit_path(&[&[from], &wire.relays[..], &[to]].concat())
         };
         regions.iter().try_for_each(admit).and_then(|()| wires.iter().try_for_each(admit_wire)).map_err(|fault| {
             let cause = format!("the program cannot run on the wafer of {}: {fault}", defects.file);
-            let remedy = format!("bind it to that wafer with `waferc remap`, or compile with --defects {}", defects.file);
+            let remedy =
+                format!("bind it to that wafer with `waferc remap`, or compile with --defects {}", defects.file);
             Error::Wafer(Diagnostic::new(&self.file, cause, remedy))
         })
     }
@@ -60,7 +62,8 @@ fn without<'a>(map: &defects::DefectMap, regions: impl Iterator<Item = &'a Regio
     let (mut listed, [width, height]) = (map.listed().clone(), map.size());
     for region in regions {
         for row in 0..region.height {
-            let ([west, y], [east, _]) = (region.binding.physical(0, row), region.binding.physical(region.width - 1, row));
+            let ([west, y], [east, _]) =
+                (region.binding.physical(0, row), region.binding.physical(region.width - 1, row));
             if west < width && y < height {
                 listed.rects.insert([west, y, (east + 1).min(width) - west, 1]);
             }

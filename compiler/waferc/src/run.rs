@@ -75,7 +75,8 @@ impl Artifact {
     pub fn compare(&self, run: &Run, expected: &Arrays, tolerance: Tolerance) -> Result<Vec<Comparison>, Error> {
         let expected = expected.for_ports(Side::Results, &ports(&self.compiled.results))?;
         let actual = run.outputs.for_ports(Side::Results, &ports(&self.compiled.results))?;
-        let compare = |(index, (actual, expected))| Comparison::new(&Side::Results.name(index), actual, expected, tolerance);
+        let compare =
+            |(index, (actual, expected))| Comparison::new(&Side::Results.name(index), actual, expected, tolerance);
         Ok(actual.iter().zip(&expected).enumerate().map(compare).collect())
     }
 
@@ -83,6 +84,7 @@ impl Artifact {
         let remedy = match fault {
             Fault::Cancelled => return Error::Cancelled,
             Fault::TooLong { .. } => "raise --max-cycles, or check that each loop ends on these inputs",
+            Fault::HostMemory { .. } => "use a smaller --region, or `compile`, which predicts the cycles",
             _ => "if the program is as waferc compiled it, please report this; otherwise check what was edited",
         };
         Error::Fault(Diagnostic::new(&self.file, fault, remedy))

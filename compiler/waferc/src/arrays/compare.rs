@@ -50,7 +50,8 @@ impl Comparison {
                 comparison.differing += 1;
                 comparison.first.get_or_insert_with(|| {
                     let strides = row_major_strides(&actual.shape);
-                    let at: Vec<_> = strides.iter().zip(&actual.shape).map(|(stride, size)| index / stride % size).collect();
+                    let at: Vec<_> =
+                        strides.iter().zip(&actual.shape).map(|(stride, size)| index / stride % size).collect();
                     format!("{name}{at:?} is {got}, not {wanted}")
                 });
             }

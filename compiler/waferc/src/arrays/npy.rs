@@ -48,7 +48,8 @@ pub fn read(mut reader: impl Read, room: u64) -> Result<Array, String> {
     let element = element.ok_or_else(|| format!("has the type `{description}`, which no program takes"))?;
     let stored_bytes = if is_complex128 { 16 } else { element.bytes() };
     let length = byte_count(stored_bytes, &shape).filter(|&length| length as u64 <= room);
-    let length = length.ok_or_else(|| format!("takes the arrays over their limit of {} GiB", super::MAX_BYTES >> 30))?;
+    let length =
+        length.ok_or_else(|| format!("takes the arrays over their limit of {} GiB", super::MAX_BYTES >> 30))?;
 
     // Asking for one byte more reaches the end, which is where an archive checks its sum.
     let mut bytes = Vec::new();

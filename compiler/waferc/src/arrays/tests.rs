@@ -73,8 +73,12 @@ fn comparison_keeps_nan_infinity_and_integers_exact() {
         Comparison::new("out0", &actual, &expected, Tolerance::default()).differing
     };
     assert_eq!(differing(&[f32::NAN, f32::INFINITY, -0.0, 1000.05], &[-f32::NAN, f32::INFINITY, 0.0, 1000.0]), 0);
-    assert_eq!(differing(&[f32::NAN, 1.0, 1.0, f32::INFINITY, 1.001], &[1.0, f32::NAN, f32::INFINITY, -f32::INFINITY, 1.0]), 5);
-    let [actual, expected] = [u64::MAX, u64::MAX - 1].map(|bits| dense::Array::from_bits(Element::I64, vec![1], [bits]));
+    assert_eq!(
+        differing(&[f32::NAN, 1.0, 1.0, f32::INFINITY, 1.001], &[1.0, f32::NAN, f32::INFINITY, -f32::INFINITY, 1.0]),
+        5
+    );
+    let [actual, expected] =
+        [u64::MAX, u64::MAX - 1].map(|bits| dense::Array::from_bits(Element::I64, vec![1], [bits]));
     let comparison = Comparison::new("out0", &actual, &expected, Tolerance::default());
     assert!(comparison.to_string().ends_with("out0[0] is -1, not -2"), "{comparison}");
 }

@@ -1,5 +1,6 @@
 //! Draws a wafer, for a terminal or as SVG. No text of the user's goes into either.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use waferc_fabric::routing::Direction;
@@ -13,25 +14,36 @@ const LEGEND: &str = "# hole   x dead PEs   + dead link   . largest region   (bl
 const PIXELS: f64 = 900.0;
 
 impl Survey<'_> {
-    /// A picture in characters, each showing the worst among the PEs that it stands for.
+    /// A picture in characters. Each shows any hole among its PEs, and other defects if they reach a hundredth.
     pub fn to_text(&self) -> String {
         let [width, height] = self.map.size();
         let down = height.div_ceil(TEXT_SIZE[1]).max((2 * width).div_ceil(TEXT_SIZE[0]));
         let (across, repeat) = (down.div_ceil(2), if down == 1 { 2 } else { 1 });
         let mut cells = vec![vec![b' '; width.div_ceil(across) as usize]; height.div_ceil(down) as usize];
         let mut paint = |columns: Range<u32>, y: u32, mark: u8| {
-            cells[(y / down) as usize][(columns.start / across) as usize..=((columns.end - 1) / across) as usize].fill(mark);
+            cells[(y / down) as usize][(columns.start / across) as usize..=((columns.end - 1) / across) as usize]
+                .fill(mark);
         };
         self.region_rows().for_each(|(y, columns)| paint(columns, y, b'.'));
-        self.map.listed().links.iter().for_each(|&([x, y], _)| paint(x..x + 1, y, b'+'));
-        self.map.dead_pes().for_each(|[x, y]| paint(x..x + 1, y, b'x'));
+        let links: Vec<_> = self.map.listed().links.iter().map(|&(at, _)| at).collect();
+        for (positions, mark) in [(links, b'+'), (self.map.dead_pes().collect(), b'x')] {
+            let mut counts = HashMap::new();
+            for [x, y] in positions {
+                let count = counts.entry([x / across, y / down]).or_insert(0);
+                *count += 1;
+                if 100 * *count >= across * down {
+                    paint(x..x + 1, y, mark);
+                }
+            }
+        }
         for &[x, y, wide, high] in &self.holes {
             (y..y + high).for_each(|y| paint(x..x + wide, y, b'#'));
         }
         let rule = format!("+{}+\n", "-".repeat(repeat * cells[0].len()));
         let draw = |row: &Vec<u8>| row.iter().map(|&mark| char::from(mark).to_string().repeat(repeat)).collect();
         let rows: String = cells.iter().map(draw).map(|row: String| format!("|{row}|\n")).collect();
-        let scale = if down > 1 { format!("a character stands for {across}x{down} PEs\n") } else { String::new() };
+        let scale = format!("a character stands for {across}x{down} PEs, and shows x or + if 1% of them are dead\n");
+        let scale = if down > 1 { &scale } else { "" };
         format!("{rule}{rows}{rule}{LEGEND}\n{scale}")
     }
 
@@ -42,14 +54,17 @@ impl Survey<'_> {
         let rectangle = |[x, y, across, down]: [u32; 4]| format!("M{x} {y}h{across}v{down}h-{across}z");
         let (west, east): (Vec<_>, Vec<_>) = self
             .region_rows()
-            .flat_map(|(y, columns)| [y, y + 1].map(|y| (format!("{},{y}", columns.start), format!("{},{y}", columns.end))))
+            .flat_map(|(y, columns)| {
+                [y, y + 1].map(|y| (format!("{},{y}", columns.start), format!("{},{y}", columns.end)))
+            })
             .unzip();
         let outline = west.into_iter().chain(east.into_iter().rev()).collect::<Vec<_>>().join(" ");
         let columns = (reticle[0]..width).step_by(reticle[0] as usize).map(|x| format!("M{x} 0v{height}"));
         let rows = (reticle[1]..height).step_by(reticle[1] as usize).map(|y| format!("M0 {y}h{width}"));
         let seams: String = columns.chain(rows).collect();
         let listed = self.map.listed();
-        let dead: String = listed.pes.iter().map(|&[x, y]| [x, y, 1, 1]).chain(listed.rects.clone()).map(rectangle).collect();
+        let dead: String =
+            listed.pes.iter().map(|&[x, y]| [x, y, 1, 1]).chain(listed.rects.clone()).map(rectangle).collect();
         let holes: String = self.holes.iter().copied().map(rectangle).collect();
         let link = |&([x, y], toward): &([u32; 2], Direction)| match toward {
             Direction::East => format!("M{} {y}v1", x + 1),

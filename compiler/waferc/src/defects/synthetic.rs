@@ -199,7 +199,8 @@ mod tests {
     #[test]
     fn kinds_add_up_and_reticles_follow_the_seams() {
         let alone = DefectModel { uniform: 0.001, seed: 7, ..DefectModel::default() };
-        let all = drawn(DefectModel { clustered: 0.001, edge: 0.001, scratches: 2, reticles: 24, links: 0.001, ..alone });
+        let all =
+            drawn(DefectModel { clustered: 0.001, edge: 0.001, scratches: 2, reticles: 24, links: 0.001, ..alone });
         assert!(all.pes.is_superset(&drawn(alone).pes) && drawn(alone) != drawn(DefectModel { seed: 8, ..alone }));
         assert_eq!((all.links.len(), all.rects.len()), (460, 24));
         assert!(all.rects.contains(&[67, 172, 67, 172]) && all.rects.contains(&[469, 344, 11, 136]));
@@ -207,7 +208,16 @@ mod tests {
 
     #[test]
     fn the_smallest_wafer_takes_every_kind() {
-        let model = DefectModel { uniform: 1.0, clustered: 1.0, edge: 1.0, scratches: 3, reticles: 1, links: 1.0, alpha: 1.0, seed: 0 };
+        let model = DefectModel {
+            uniform: 1.0,
+            clustered: 1.0,
+            edge: 1.0,
+            scratches: 3,
+            reticles: 1,
+            links: 1.0,
+            alpha: 1.0,
+            seed: 0,
+        };
         assert_eq!(model.draw([1, 1], &Target::default()).unwrap().map.live_pes(), 0);
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, MapError> {
     let mut defects = Defects::default();
     let mut splitter = Splitter::new(columns.separator);
     for (index, &(number, line)) in body.iter().enumerate() {
-        if line.trim_start().starts_with('#') {
+        if is_comment(line) {
             continue;
         }
         let cells = splitter.cells(line);
@@ -41,13 +41,23 @@ pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, MapError> {
                 return Err(off_wafer(Some(number), &format!("the dead PE ({x}, {y})"), target.physical));
             }
             [Some(x), Some(y)] => _ = defects.pes.insert([x, y]),
-            _ if index == 0 && !coordinates.concat().contains(char::is_numeric) => {} // A row of units.
+            _ if index == 0 && !coordinates.concat().contains(|c: char| c.is_numeric() || c == '#') => {} // A row of units.
             _ if header(&cells, columns.separator) == Some(columns) => {}
             [None, _] => return fault(format!("x is `{:.40}`, not a plain whole number from 0 up", coordinates[0])),
             [_, None] => return fault(format!("y is `{:.40}`, not a plain whole number from 0 up", coordinates[1])),
         }
     }
     DefectMap::new(target.physical, defects)
+}
+
+/// A line that starts with `#`, unless that is a spreadsheet's error in the first of its cells: `#N/A`, `#DIV/0!`, `###`.
+fn is_comment(line: &str) -> bool {
+    let Some(rest) = line.trim_start().strip_prefix('#') else { return false };
+    let is_error = |cell: &str| {
+        let is_code = cell.starts_with(|c: char| c.is_uppercase() || c == '¡' || c == '#');
+        is_code && cell.len() > 1 && !cell.contains(|c: char| c.is_lowercase() || c == ' ')
+    };
+    !rest.split_once([',', ';', '\t', '|']).is_some_and(|(cell, _)| is_error(cell.trim_end()))
 }
 
 type Line<'a> = (usize, &'a str);
@@ -66,7 +76,7 @@ fn find_columns<'a>(lines: &'a [Line<'a>]) -> Result<(Columns, &'a [Line<'a>]), 
             if let Some(columns) = header(&cells, separator) {
                 named = Some((columns, &lines[index + 1..]));
                 break;
-            } else if numbers >= 2 && (separator != b' ' || numbers == cells.len()) && !line.starts_with('#') {
+            } else if numbers >= 2 && (separator != b' ' || numbers == cells.len()) && !is_comment(line) {
                 if let Some(found) = named {
                     return Ok(found);
                 }
@@ -75,7 +85,7 @@ fn find_columns<'a>(lines: &'a [Line<'a>]) -> Result<(Columns, &'a [Line<'a>]), 
             }
         }
         // A line with a separator in it may be a header that we do not know, or a damaged PE.
-        titled &= line.starts_with('#') || !line.contains([',', ';', '\t', '|']);
+        titled &= is_comment(line) || !line.contains([',', ';', '\t', '|']);
     }
     let cause = "this is neither a JSON defect map nor a table with columns named x and y";
     named.or(pairs).ok_or_else(|| MapError::new(lines.first().map(|&(number, _)| number), cause, REMEDY))

@@ -47,6 +47,10 @@ fn faults_are_named_with_their_place() {
     for (text, expected) in [
         ("\n".to_owned(), "map: the defect map is empty"),
         ("x,y\n1,2\nn/a,4\n".to_owned(), "map:3: x is `n/a`"),
+        ("x,y\n#DIV/0!,4\n1,2\n".to_owned(), "map:2: x is `#DIV/0!`"),
+        ("x;y\n1;2\n#N/A;#N/A\n".to_owned(), "map:3: x is `#N/A`"),
+        ("x;y\n#N/A;#N/A\n1;2\n".to_owned(), "map:2: x is `#N/A`"),
+        ("####,4\n1,2\n".to_owned(), "map:1: this is neither"),
         ("x,y\n1,\n".to_owned(), "map:2: y is ``"),
         ("x;y\n1;1.000\n".to_owned(), "map:2: y is `1.000`"),
         ("x,y\n5,1,020\n".to_owned(), "map:2: the line has 3 cells"),

@@ -1,0 +1,92 @@
+//! The options that say what to compile for, which every subcommand that compiles shares.
+
+use std::path::PathBuf;
+
+use waferc::{Artifact, DefectMap, Mapping, Target};
+
+use crate::{Failure, output};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Mapping")]
+pub struct MappingArgs {
+    /// The kind of wafer: wse3 (the default), wse2, or a TOML file
+    #[arg(long)]
+    pub target: Option<PathBuf>,
+    /// The defect map of the wafer at hand, as JSON or CSV
+    #[arg(long, value_name = "MAP")]
+    pub defects: Option<PathBuf>,
+    /// One region of this logical size, such as 16x16; without it the compiler chooses
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub region: Option<[usize; 2]>,
+    /// Arguments that stay resident between calls, such as arg1,arg2
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub weights: Vec<String>,
+    /// Allow 16-bit accumulators and cheaper transcendentals; NaN and infinity are kept
+    #[arg(long)]
+    pub fast_math: bool,
+    /// Compute f64 in f32, where it would be refused
+    #[arg(long)]
+    pub demote_f64: bool,
+}
+
+impl MappingArgs {
+    /// Reads the files that the options name.
+    pub fn open(&self) -> Result<Mapping, Failure> {
+        let mut mapping = Mapping::default();
+        mapping.target = target(self.target.as_ref())?;
+        mapping.defects = self.defects.as_ref().map(|path| DefectMap::open(path, &mapping.target)).transpose()?;
+        mapping.region = self.region;
+        mapping.weights = self.weights().map(str::to_owned).collect();
+        mapping.fast_math = self.fast_math;
+        mapping.demote_f64 = self.demote_f64;
+        Ok(mapping)
+    }
+
+    /// An artifact is mapped already, so the options can only agree with it or contradict it.
+    pub fn hold(&self, artifact: &Artifact) -> Result<(), Failure> {
+        let contradicted = |what: String| {
+            let remedy = "leave the option out, or compile the model again with it";
+            Err(Failure::Usage(format!("the artifact was not compiled for {what}\n  help: {remedy}")))
+        };
+        if let Some(name) = &self.target
+            && Target::open(name)? != artifact.target()
+        {
+            return contradicted(format!("--target {}, but for {}", name.display(), artifact.target().name()));
+        }
+        if let Some([width, height]) = self.region.filter(|&size| artifact.summary().region_sizes != [size]) {
+            return contradicted(format!("--region {width}x{height}"));
+        }
+        let arguments = artifact.arguments();
+        let is_weight = |name: &str| {
+            (0..)
+                .zip(&arguments)
+                .any(|(index, port)| port.weight && (port.name == name || format!("arg{index}") == name))
+        };
+        if let Some(name) = self.weights().find(|name| !is_weight(name)) {
+            return contradicted(format!("--weights {name}"));
+        }
+        if self.fast_math || self.demote_f64 {
+            output::tell("note", "--fast-math and --demote-f64 do not change an artifact that is already compiled");
+        }
+        if let Some(path) = &self.defects {
+            artifact.check(&DefectMap::open(path, &artifact.target())?)?;
+        }
+        Ok(())
+    }
+
+    fn weights(&self) -> impl Iterator<Item = &str> {
+        self.weights.iter().map(|name| name.trim()).filter(|name| !name.is_empty())
+    }
+}
+
+/// The target that `--target` names, or the default.
+pub fn target(name: Option<&PathBuf>) -> Result<Target, Failure> {
+    Ok(name.map(Target::open).transpose()?.unwrap_or_default())
+}
+
+/// Reads `WxH`.
+pub fn size(text: &str) -> Result<[usize; 2], &'static str> {
+    let side = |text: &str| text.trim().parse::<u32>().ok().filter(|&side| side > 0).map(|side| side as usize);
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or("write a width and a height from 1 up, such as 16x16")
+}

@@ -1,0 +1,98 @@
+//! `waferc run`.
+
+use std::path::PathBuf;
+
+use waferc::{Arrays, Artifact, Program, RunOptions, Tolerance};
+
+use crate::mapping::MappingArgs;
+use crate::summary::Simulated;
+use crate::{Failure, output, summary, watch};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// StableHLO, a file that --dump-ir wrote, or an artifact
+    #[arg(value_name = "MODEL|ARTIFACT")]
+    program: PathBuf,
+    /// The arguments, as arg0, arg1...; without it they are drawn at random
+    #[arg(long, value_name = "IN.npz")]
+    inputs: Option<PathBuf>,
+    /// The seed of random arguments
+    #[arg(long, default_value_t = 0, conflicts_with = "inputs")]
+    seed: u64,
+    /// Write the results, as out0, out1...
+    #[arg(long, value_name = "OUT.npz")]
+    outputs: Option<PathBuf>,
+    /// Compare the results with these, and fail if they differ
+    #[arg(long, value_name = "E.npz")]
+    expect: Option<PathBuf>,
+    /// Relative tolerance of --expect [default: 1e-4; 4e-3 for f16; 3e-2 for bf16]
+    #[arg(long, requires = "expect", value_parser = tolerance)]
+    rtol: Option<f64>,
+    /// Absolute tolerance of --expect [default: as for --rtol]
+    #[arg(long, requires = "expect", value_parser = tolerance)]
+    atol: Option<f64>,
+    /// Fail if the program has not ended after this many cycles
+    #[arg(long, value_name = "N")]
+    max_cycles: Option<u64>,
+    /// Write the simulator's counters of where the cycles went, as JSON
+    #[arg(long, value_name = "FILE")]
+    counters: Option<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    mapping: MappingArgs,
+}
+
+pub fn main(args: &Args) -> Result<(), Failure> {
+    let read = [&args.inputs, &args.expect, &args.mapping.target, &args.mapping.defects].map(Option::as_deref);
+    let read = [&read[..], &[Some(&args.program)]].concat();
+    output::check_paths(&[args.outputs.as_deref(), args.counters.as_deref()], &read)?;
+    let program = Program::open(&args.program)?;
+    let inputs = args.inputs.as_ref().map(Arrays::open).transpose()?;
+    let expected = args.expect.as_ref().map(Arrays::open).transpose()?;
+    let artifact = compiled(program, &args.mapping)?;
+    expected.iter().try_for_each(|expected| artifact.check_expected(expected))?;
+    if inputs.is_none() && !artifact.arguments().is_empty() {
+        output::tell("note", format!("no --inputs, so the arguments are random, from --seed {}", args.seed));
+    }
+    let inputs = inputs.map_or_else(|| artifact.random_inputs(args.seed), Ok)?;
+
+    let mut options = RunOptions::default();
+    options.max_cycles = args.max_cycles;
+    options.counters = args.counters.is_some();
+    let run = watch::run(&artifact, &inputs, options)?;
+    args.outputs.iter().try_for_each(|path| run.outputs.save(path))?;
+    if let (Some(path), Some(counters)) = (&args.counters, &run.counters) {
+        waferc::write_atomically(path, counters.as_bytes())?;
+    }
+
+    let mut tolerance = Tolerance::default();
+    (tolerance.relative, tolerance.absolute) = (args.rtol, args.atol);
+    let comparisons = expected.map(|expected| artifact.compare(&run, &expected, tolerance)).transpose()?;
+    summary::print(&artifact, Some(Simulated { run: &run, comparisons: comparisons.as_deref() }), args.json)?;
+    let differing = comparisons.iter().flatten().filter(|comparison| comparison.differing > 0);
+    let differences: String = differing.map(|comparison| format!("\n  {comparison}")).collect();
+    match &args.expect {
+        Some(path) if !differences.is_empty() => Err(Failure::Check(format!(
+            "{}: the results are not those expected{differences}\n  help: check that --inputs are those that they \
+             came from; --rtol and --atol set the tolerance",
+            path.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn compiled(program: Program, mapping: &MappingArgs) -> Result<Artifact, Failure> {
+    match program {
+        Program::Model(model) => Ok(model.compile(&mapping.open()?)?),
+        Program::Artifact(artifact) => mapping.hold(&artifact).map(|()| *artifact),
+    }
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..f64::INFINITY).contains(value))
+        .ok_or("write a number from 0 up, such as 1e-4")
+}

@@ -1,0 +1,89 @@
+//! The summary of a compile or a run. Every count of cycles says whether it is simulated or predicted.
+
+use std::io::{self, Write};
+
+use indicatif::HumanCount;
+use serde::Serialize;
+use waferc::{Artifact, Comparison, Run, Summary};
+
+use crate::{Failure, output};
+
+/// What a run adds to the summary.
+#[derive(Clone, Copy)]
+pub struct Simulated<'a> {
+    pub run: &'a Run,
+    /// Present if results were expected.
+    pub comparisons: Option<&'a [Comparison]>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    summary: Summary,
+    #[serde(flatten)]
+    run: Option<RunReport>,
+}
+
+#[derive(Serialize)]
+struct RunReport {
+    cycles: u64,
+    io_cycles: u64,
+    wavelet_hops: u64,
+    share_of_peak: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matches: Option<bool>,
+}
+
+pub fn print(artifact: &Artifact, simulated: Option<Simulated>, json: bool) -> Result<(), Failure> {
+    let summary = artifact.summary();
+    if !json {
+        return output::print(|out| write(out, &summary, simulated));
+    }
+    let run = simulated.map(|Simulated { run, comparisons }| RunReport {
+        cycles: run.cycles,
+        io_cycles: run.io_cycles,
+        wavelet_hops: run.wavelet_hops,
+        share_of_peak: summary.share_of_peak(run.cycles),
+        matches: comparisons.map(|comparisons| comparisons.iter().all(|comparison| comparison.differing == 0)),
+    });
+    output::print_json(&Report { summary, run })
+}
+
+pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated>) -> io::Result<()> {
+    writeln!(out, "{} on {}", summary.name, summary.target)?;
+    let mut row = |label: &str, text: String| writeln!(out, "  {label:<10}{text}");
+    let (cycles, label) = simulated.map_or((summary.predicted_cycles, "predicted"), |it| (it.run.cycles, "simulated"));
+    let micros = cycles as f64 / f64::from(summary.clock_mhz);
+    let beside = simulated.map(|_| format!("; {} predicted", HumanCount(summary.predicted_cycles))).unwrap_or_default();
+    row("cycles", format!("{} {label} ({micros:.2} us at {} MHz){beside}", HumanCount(cycles), summary.clock_mhz))?;
+
+    let sizes: Vec<_> = summary.region_sizes.iter().map(|[width, height]| format!("{width}x{height}")).collect();
+    let repaired = match summary.spare_links {
+        0 => String::new(),
+        links => format!(", with {} on spare wires", counted(links as u64, "link")),
+    };
+    row("PEs", format!("{} in {}{repaired}", HumanCount(summary.pes), sizes.join(", ")))?;
+    let (share, flops) = (100.0 * summary.share_of_peak(cycles), counted(summary.flops, "flop"));
+    row(
+        "peak",
+        format!("{share:.1}% {label}, for {flops} at up to {} a cycle", HumanCount(summary.peak_flops_per_cycle)),
+    )?;
+    let [used, whole, code] = [summary.peak_sram_bytes, summary.sram_bytes.into(), summary.code_bytes].map(HumanCount);
+    row("SRAM", format!("{used} of {whole} bytes a PE, with {code} of code"))?;
+    row("colours", format!("{} of {}", summary.colors, summary.usable_colors))?;
+    let (uses, cost) = (counted(summary.exchanges, "use"), HumanCount(summary.predicted_exchange_cycles));
+    let exchange = format!("{uses} of the general exchange, {cost} cycles predicted");
+    row("exchange", if summary.exchanges == 0 { "the general exchange is not used".to_owned() } else { exchange })?;
+
+    let Some(Simulated { run, comparisons }) = simulated else { return Ok(()) };
+    row("traffic", format!("{} simulated", counted(run.wavelet_hops, "wavelet hop")))?;
+    row("host I/O", format!("{} more, at the host channels' rate", counted(run.io_cycles, "cycle")))?;
+    let Some(comparisons) = comparisons else { return Ok(()) };
+    let matching = comparisons.iter().filter(|comparison| comparison.differing == 0).count();
+    let largest = comparisons.iter().map(|comparison| comparison.largest_error).fold(0.0, f64::max);
+    row("results", format!("{matching} of {} as expected (largest error {largest:.1e})", comparisons.len()))
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,37 @@
+//! A run that the user can watch and interrupt. Nothing is drawn unless standard error is a terminal.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+use waferc::{Arrays, Artifact, Error, Run, RunOptions};
+
+/// A run shorter than this shows no bar.
+const QUIET: Duration = Duration::from_secs(1);
+const BAR: &str = "simulating [{bar:30}] cycle {human_pos} of about {human_len} predicted, {elapsed}";
+
+pub fn run(artifact: &Artifact, inputs: &Arrays, options: RunOptions) -> Result<Run, Error> {
+    // The first Ctrl-C asks the simulator to stop. Once the flag is set, Ctrl-C ends the process as usual.
+    let stop = Arc::new(AtomicBool::new(false));
+    flag::register_conditional_default(SIGINT, Arc::clone(&stop))
+        .and_then(|_| flag::register(SIGINT, Arc::clone(&stop)))
+        .expect("SIGINT can be handled");
+
+    let style = ProgressStyle::with_template(BAR).expect("the template is well formed").progress_chars("=> ");
+    let bar = ProgressBar::new(artifact.summary().predicted_cycles).with_style(style);
+    let started = Instant::now();
+    let progress = |cycle| {
+        if started.elapsed() > QUIET {
+            bar.set_position(cycle);
+        }
+    };
+    let mut options = options;
+    options.progress = Some(&progress);
+    options.cancel = Some(&stop);
+    let outcome = artifact.run(inputs, &options);
+    bar.finish_and_clear();
+    if stop.swap(true, Ordering::Relaxed) { Err(Error::Cancelled) } else { outcome }
+}
