@@ -1,0 +1,10 @@
+//! End-to-end tests, through the command line and the public library. They share one binary, because each links MLIR.
+
+mod artifacts;
+mod command_line;
+mod defects;
+mod diagnostics;
+mod layering;
+mod manual;
+mod models;
+mod support;

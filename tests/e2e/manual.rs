@@ -1,0 +1,118 @@
+//! The README and the manual say what the binary does.
+//!
+//! The commands in a page's `console` blocks run in order in one folder, and must print what follows them, numbers
+//! aside. `$ cat FILE` makes that file, and `...` ends an excerpt. With `BLESS=1` the pages get the present output.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::{Folder, root};
+
+fn pages() -> Vec<PathBuf> {
+    let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    docs.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([root().join("README.md")]).collect()
+}
+
+/// The words of a text, without its numbers or the plurals that follow from them.
+fn wording(text: &str) -> Vec<&str> {
+    let words = text.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+    words.map(|word| word.trim_end_matches([',', 's'])).collect()
+}
+
+/// A block of commands, with what they print now.
+fn replay(folder: &Folder, block: &str) -> String {
+    let step = |step: &str| {
+        let end =
+            step.match_indices('\n').find(|&(at, _)| !step[..at].ends_with('\\')).map_or(step.len(), |(at, _)| at);
+        let (command, shown) = (&step[..end], format!("{}\n", step[end..].trim_matches('\n')));
+        let printed = if let Some(name) = command.strip_prefix("cat ") {
+            folder.write(name, &shown);
+            shown
+        } else {
+            let arguments = command.strip_prefix("waferc ").unwrap_or_else(|| panic!("cannot run `{command}`"));
+            let outcome = folder.attempt(&arguments.replace("\\\n", " "));
+            assert_eq!(outcome.status != 0, shown.contains("error: "), "{command}\n{}", outcome.stderr);
+            let printed = outcome.stderr + &outcome.stdout;
+            match shown.strip_suffix("...\n") {
+                Some(excerpt) => printed.split_inclusive('\n').take(excerpt.lines().count()).chain(["...\n"]).collect(),
+                None => printed,
+            }
+        };
+        format!("$ {command}\n{printed}")
+    };
+    format!("\n{block}").split("\n$ ").skip(1).map(step).collect()
+}
+
+fn samples_hold(page: &str) {
+    let (folder, path) = (Folder::new(), root().join(page));
+    let text = fs::read_to_string(&path).unwrap();
+    let mut parts = text.split("```console\n");
+    let mut present = parts.next().unwrap().to_owned();
+    assert!(present.len() < text.len(), "{page} has no samples");
+    let blessing = std::env::var_os("BLESS").is_some();
+    for part in parts {
+        let (block, rest) = part.split_once("```").unwrap();
+        let replayed = replay(&folder, block);
+        assert!(blessing || wording(block) == wording(&replayed), "{page} shows\n{block}\nbut it is now\n{replayed}");
+        present += &format!("```console\n{replayed}```{rest}");
+    }
+    if blessing {
+        fs::write(path, present).unwrap();
+    }
+}
+
+#[test]
+fn readme() {
+    samples_hold("README.md");
+}
+
+#[test]
+fn usage() {
+    samples_hold("docs/usage.md");
+}
+
+#[test]
+fn formats() {
+    samples_hold("docs/formats.md");
+}
+
+#[test]
+fn defects() {
+    samples_hold("docs/defects.md");
+}
+
+#[test]
+fn the_demo_runs_and_compares() {
+    let (folder, script) = (Folder::new(), fs::read_to_string(root().join("scripts/demo")).unwrap());
+    let commands = script.lines().filter_map(|line| line.strip_prefix("waferc "));
+    let printed: String =
+        commands.map(|arguments| folder.succeed(&arguments.replace('"', "").replace("$built/", ""))).collect();
+    assert!(printed.contains("on spare wires") && printed.contains("1 of 1 as expected"), "{printed}");
+}
+
+#[test]
+fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
+    let readme = fs::read_to_string(root().join("README.md")).unwrap();
+    for page in pages() {
+        let name = page.strip_prefix(root()).unwrap().to_str().unwrap();
+        assert!(name == "README.md" || readme.contains(&format!("]({name})")), "the README does not list {name}");
+        let text = fs::read_to_string(&page).unwrap();
+        let prose: String = text.split('`').step_by(2).collect();
+        for link in prose.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
+            assert!(link.starts_with("http") || page.parent().unwrap().join(link).exists(), "{name} links to {link}");
+        }
+    }
+}
+
+#[test]
+fn every_option_is_in_the_manual() {
+    let (folder, manual) =
+        (Folder::new(), pages().iter().map(|page| fs::read_to_string(page).unwrap()).collect::<String>());
+    for command in ["compile", "run", "check", "remap", "inspect", "defects generate", "defects show"] {
+        let help = folder.succeed(&format!("{command} --help"));
+        let options = help.split([' ', '\n', ';', ',', ']', '|', '<']).filter(|word| word.starts_with("--"));
+        for option in options {
+            assert!(manual.contains(option), "{option} of `waferc {command}`");
+        }
+    }
+}
