@@ -20,6 +20,7 @@ fn other_spellings_read_alike() {
         (r#""colors""#, r#""colours""#),
         (r#""color": 1"#, r#""colour": [1], "rate": null, "route": [], "comment": "x", "id": 4"#),
         (r#""7""#, "7"),
+        (r#""7""#, r#"" 7 ""#),
         ("[0, 0]", r#"{"y": 0, "x": 0}"#),
         ("{", "// exported\n{\"source_file\": \"a.csl\", \"tags\": [\"a\"], \"reserved\": null,"),
     ] {

@@ -42,6 +42,7 @@ pub use error::{Diagnostic, Error};
 pub use files::write_atomically;
 pub use mapping::{Mapping, Target};
 pub use model::{Model, Program};
+pub use pipeline::Pass;
 pub use remap::Remapped;
 pub use route::{Netlist, Routes};
 pub use run::{Run, RunOptions};

@@ -5,7 +5,7 @@ use std::path::Path;
 use waferc_fabric::{artifact, defects};
 
 use crate::files::{self, MIB};
-use crate::{Artifact, Diagnostic, Error, Mapping, pipeline};
+use crate::{Artifact, Diagnostic, Error, Mapping, Pass, pipeline};
 
 const MAX_PROGRAM_BYTES: u64 = 2048 * MIB;
 /// Passes recurse as deep as a program nests. Only the part that is used takes memory.
@@ -79,7 +79,26 @@ impl Model {
         })
     }
 
-    fn run_passes(&self, mapping: &Mapping, dump: Option<&mut dyn FnMut(&str, &str)>) -> Result<Artifact, Error> {
+    /// The module after these passes, as text. With `locations`, each op says where in the model it came from.
+    pub fn transform(&self, passes: &[Pass], mapping: &Mapping, locations: bool) -> Result<String, Error> {
+        on_large_stack(|| {
+            self.with_options(mapping, |options| pipeline::opt(&self.text, &self.file, passes, options, locations))
+        })
+    }
+
+    fn run_passes(&self, mapping: &Mapping, dump: Option<pipeline::Dump>) -> Result<Artifact, Error> {
+        let compiled = self.with_options(mapping, |options| pipeline::compile(&self.text, &self.file, options, dump))?;
+        let artifact = Artifact { compiled, file: self.file.clone() };
+        // A dump from after `place` brings its own binding, which may have been made for another wafer.
+        mapping.defects.iter().try_for_each(|defects| artifact.check(defects))?;
+        Ok(artifact)
+    }
+
+    fn with_options<T>(
+        &self,
+        mapping: &Mapping,
+        work: impl FnOnce(&pipeline::Options) -> Result<T, Vec<waferc_ir::Diagnostic>>,
+    ) -> Result<T, Error> {
         let target = &mapping.target.0;
         let flawless = defects::DefectMap::flawless(target);
         let options = pipeline::Options {
@@ -90,13 +109,9 @@ impl Model {
             fast_math: mapping.fast_math,
             demote_f64: mapping.demote_f64,
         };
-        let compiled = pipeline::compile(&self.text, &self.file, &options, dump).map_err(|faults| {
+        work(&options).map_err(|faults| {
             Error::Compile(faults.into_iter().map(|fault| Diagnostic::of_compiler(fault, &self.file)).collect())
-        })?;
-        let artifact = Artifact { compiled, file: self.file.clone() };
-        // A dump from after `place` brings its own binding, which may have been made for another wafer.
-        mapping.defects.iter().try_for_each(|defects| artifact.check(defects))?;
-        Ok(artifact)
+        })
     }
 }
 

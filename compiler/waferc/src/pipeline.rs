@@ -1,13 +1,21 @@
-//! The passes, in order, from a program's text to its artifact. The module is verified after each.
+//! The passes, in order, from a program's text to its artifact.
+//!
+//! Nothing passes from one to the next but a verified MLIR module and the options, so a dump resumes exactly.
 
+mod opt;
 mod passes;
+mod source;
 
 use strum::IntoEnumIterator;
 use waferc_fabric::artifact::Artifact;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
-use waferc_ir::{Diagnostic, Stage};
+use waferc_ir::{Diagnostic, Part, Stage};
+use waferc_mlir::{Ir, Upstream};
 
+pub use self::opt::{Pass, opt};
+
+#[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub target: &'a Target,
     pub defects: &'a DefectMap,
@@ -17,16 +25,35 @@ pub struct Options<'a> {
     pub demote_f64: bool,
 }
 
-pub fn compile(
-    text: &str,
-    file: &str,
-    options: &Options,
-    _dump: Option<&mut dyn FnMut(&str, &str)>,
-) -> Result<Artifact, Vec<Diagnostic>> {
-    let mut module = passes::import(text, file, options)?;
-    for stage in Stage::iter().skip(1) {
-        waferc_ir::verify(&module).map_err(|fault| vec![fault])?;
-        module = passes::run(stage, module, options).map_err(|fault| vec![fault])?;
+/// Takes the name and the text of the dump after each pass.
+pub type Dump<'a> = &'a mut dyn FnMut(&str, &str);
+
+/// Compiles StableHLO, or a dump from where it left off.
+pub fn compile(text: &str, file: &str, options: &Options, mut dump: Option<Dump>) -> Result<Artifact, Vec<Diagnostic>> {
+    source::with_module(text, file, options, |mut ir| {
+        // A second call is only to find the line of a fault.
+        let mut dump = dump.take();
+        let first = ir.stage()?;
+        for stage in Stage::iter().filter(|&stage| stage >= first) {
+            if stage > first {
+                ir = advance(ir, stage, options)?;
+            }
+            if let Some(dump) = &mut dump {
+                dump(&format!("{:02}-{stage}.mlir", stage as usize), &ir.print(true));
+            }
+        }
+        passes::emit(&ir.view()?, options)
+            .map_err(|fault| Diagnostic { location: ir.locate(0, Part::Program).unwrap_or(fault.location), ..fault })
+    })
+}
+
+fn advance<'c>(mut ir: Ir<'c>, stage: Stage, options: &Options) -> Result<Ir<'c>, Diagnostic> {
+    if stage == Stage::Simplify {
+        ir = ir.run_upstream(&[Upstream::Canonicalize, Upstream::Cse])?;
     }
-    waferc_ir::verify(&module).and_then(|()| passes::emit(&module, options)).map_err(|fault| vec![fault])
+    ir.run(&stage.to_string(), |mut system| {
+        system = passes::run(stage, system, options)?;
+        system.regions.iter_mut().for_each(|region| region.stage = stage);
+        Ok(system)
+    })
 }

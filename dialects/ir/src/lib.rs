@@ -19,6 +19,6 @@ pub use module::{Channel, Mesh, Module, Pattern, Program, Stage, Step, System};
 pub use ops::{Address, Affine, Collective, CollectiveKind, Kernel, Move, OpKind, Piece, Range, Reduction, Start};
 pub use ops::Transfer;
 pub use scalar::{Body, Node, Scalar, ScalarOp};
-pub use verify::{MAX_NESTING, Part, planes_at, verify, verify_graph, verify_system};
+pub use verify::{MAX_NESTING, Part, planes_at, verify, verify_graph, verify_system, verify_target};
 pub use waferc_fabric::array::{Array, Element, Port, Shards, row_major_strides};
 pub use waferc_fabric::layout::{Axis, Layout, Spread};

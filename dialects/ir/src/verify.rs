@@ -19,9 +19,12 @@ mod ops;
 mod scalar;
 mod stage;
 mod system;
+mod target;
 mod tensor;
 #[cfg(test)]
 mod tests;
+
+use waferc_fabric::target::Target;
 
 use crate::{Diagnostic, Graph, Location, Module, Port, Stage, System};
 
@@ -49,6 +52,16 @@ pub fn verify_system(system: &System, locate: &dyn Fn(usize, Part) -> Option<Loc
     system::check(system, Places { region: 0, locate })
 }
 
+/// Checks that a verified program asks for no colour, queue, register or link that the target lacks.
+pub fn verify_target(
+    system: &System,
+    target: &Target,
+    locate: &dyn Fn(usize, Part) -> Option<Location>,
+) -> Result<(), Diagnostic> {
+    let mut regions = system.regions.iter().enumerate();
+    regions.try_for_each(|(region, module)| target::check(module, target, Places { region, locate }))
+}
+
 /// How many tensors hold a port after a stage.
 pub fn planes_at(port: &Port, stage: Stage) -> usize {
     tensor::planes(port, stage >= Stage::Legalize)
@@ -69,6 +82,8 @@ pub enum Part {
     Result(usize),
     Constant(usize),
     Reroute(usize),
+    /// Counted from the start of the first step.
+    Instruction(usize),
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! The artifact: all that the runtime reads. A logical program, bound to one wafer.
 
 mod file;
-mod validate;
+pub mod validate;
 
 use std::collections::BTreeSet;
 

@@ -2,7 +2,7 @@
 
 use waferc_fabric::isa::{Condition, Desc, Field, Lane, LaneOp, Operation, Stream};
 
-use super::roles::{Exit, Links, Part};
+use super::roles::{Count, Exit, Links};
 use crate::asm::{Asm, Val, imm};
 
 /// A reduction by one lane operation.
@@ -23,7 +23,7 @@ pub fn reduce(asm: &mut Asm, links: Links, role: Val, Sum { op, reversed, terms,
     let combine = |asm: &mut Asm, dst, own, theirs| {
         asm.vector(op, dst, &if reversed { [theirs, own] } else { [own, theirs] });
     };
-    let (children, exit) = (Part::Children.load(asm, role), Part::Exit.load(asm, role));
+    let (children, exit) = (Count::Children.load(asm, role), Exit::load(asm, role));
     asm.branch(Condition::Lt, children, imm(0), done);
     let own = asm.open(Desc(0), Stream::Memory(terms), length);
     asm.unless(Condition::Ne, exit, imm(Exit::Nowhere as u8), |asm| {
@@ -54,7 +54,7 @@ pub fn reduce(asm: &mut Asm, links: Links, role: Val, Sum { op, reversed, terms,
     }
     combine(asm, out, own, near);
     asm.place(done);
-    links.close(asm, exit);
+    links.close(asm, role);
 }
 
 /// A dimension of `extent` in blocks, one on each node, between dimensions of `outer` and `inner` elements.
@@ -75,7 +75,7 @@ pub struct Blocks {
 pub fn collect(asm: &mut Asm, links: Links, role: Val, position: Val, blocks: Blocks) {
     let Blocks { lane, from, to, extent, block, outer, inner } = blocks;
     let done = asm.label();
-    let (exit, children) = (Part::Exit.load(asm, role), Part::Children.load(asm, role));
+    let (exit, children) = (Exit::load(asm, role), Count::Children.load(asm, role));
     asm.branch(Condition::Lt, children, imm(0), done);
     let open = |asm: &mut Asm, desc, address, count, extent| {
         let row = asm.mul(extent, inner);
@@ -88,7 +88,7 @@ pub fn collect(asm: &mut Asm, links: Links, role: Val, position: Val, blocks: Bl
     // Hands each stream that arrives to `take`, with the blocks' extent and the extent that lies behind them.
     let each_input = |asm: &mut Asm, take: &dyn Fn(&mut Asm, _, Val, Val, Val)| {
         let mut behind = asm.sub(left, own);
-        for (part, ends) in [(Part::Near, Some(links.hop)), (Part::Far, links.bus)] {
+        for (part, ends) in [(Count::Near, Some(links.hop)), (Count::Far, links.bus)] {
             let Some(ends) = ends else { continue };
             let nodes = part.load(asm, role);
             asm.branch(Condition::Eq, nodes, imm(0), done);
@@ -123,5 +123,5 @@ pub fn collect(asm: &mut Asm, links: Links, role: Val, position: Val, blocks: Bl
         asm.copy(lane, places, input);
     });
     asm.place(done);
-    links.close(asm, exit);
+    links.close(asm, role);
 }

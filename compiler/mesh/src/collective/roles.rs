@@ -1,6 +1,8 @@
 //! How a tree lies on the fabric, and the table from which each PE reads its part in it.
 //!
-//! A node's first child is its neighbour, and sends over one hop. Its other children share a bus.
+//! A node's first child is its neighbour, and sends over one hop. Its other children share a bus, on which they take
+//! turns. The PEs that a bus passes take empty turns on it, once they have sent their own words: so a stream that is
+//! early waits behind those that are due, and never competes with them for a link.
 
 use waferc_fabric::artifact::{Constant, Storage};
 use waferc_fabric::isa::{Condition, Desc, Inst, Lane, Operand, Place};
@@ -11,27 +13,33 @@ use super::tree::Tree;
 use super::wiring::{Ends, Lack, Wiring};
 use crate::asm::{Asm, Linker, Val, Var, imm};
 
-/// The fields of a role, each of 16 bits.
+/// The counts in a role, each of 16 bits. A byte for its [`Exit`] and one for its [`Closing`] follow.
 #[derive(Clone, Copy)]
-pub enum Part {
+pub enum Count {
     /// -1 for a PE that has no terms.
     Children,
-    Exit,
     /// The nodes whose terms come over the hop, and over the bus.
     Near,
     Far,
 }
 
-/// Where a node's words go, and what it sends after them.
+const EXIT_OFFSET: i32 = 6;
+const CLOSING_OFFSET: i32 = 7;
+
+/// Where a node's words go.
 #[derive(Clone, Copy)]
 pub enum Exit {
     Nowhere,
     Hop,
-    /// It has the bus to itself.
     Bus,
-    /// It gives way to the next sender.
-    Advance,
-    /// It is the last sender, and turns the others' switches back.
+}
+
+/// How a node ends its turn on a bus; 0 if it has none.
+#[derive(Clone, Copy)]
+enum Closing {
+    /// It gives way to those behind it.
+    Advance = 1,
+    /// It is the last, and turns the others' switches back.
     Control,
 }
 
@@ -43,10 +51,24 @@ pub struct Links {
     pub bus: Option<Ends>,
 }
 
+/// For each node, those that take turns on the bus into it: its children but the first, and every PE between that
+/// is on no other bus.
+fn turns(tree: &Tree) -> Vec<Vec<usize>> {
+    let (children, mut turns) = (tree.children(tree.nodes()), vec![Vec::new(); tree.nodes()]);
+    // The buses that pass this node, the innermost last.
+    let mut passing: Vec<usize> = Vec::new();
+    for (node, own) in children.iter().enumerate() {
+        passing.last().into_iter().for_each(|&sink| turns[sink].push(node));
+        passing.pop_if(|sink| children[*sink].last() == Some(&node));
+        passing.extend((own.len() > 1).then_some(node));
+    }
+    turns
+}
+
 /// The buses of a tree, in order along the line.
 pub fn buses(tree: &Tree, line: &Line) -> Vec<Strand> {
-    let children = tree.children(tree.nodes()).into_iter().enumerate();
-    children.filter(|(_, children)| children.len() > 1).map(|(node, children)| line.bus(node, &children[1..])).collect()
+    let used = turns(tree).into_iter().enumerate().filter(|(_, turns)| !turns.is_empty());
+    used.map(|(sink, turns)| line.bus(sink, &turns)).collect()
 }
 
 impl Links {
@@ -72,44 +94,51 @@ impl Links {
         stream
     }
 
-    /// Ends a node's turn on its parent's bus.
-    pub fn close(self, asm: &mut Asm, exit: Var) {
+    /// Ends a node's turn on its bus.
+    pub fn close(self, asm: &mut Asm, role: Val) {
         let Some(Ends { output: queue, .. }) = self.bus else { return };
-        asm.unless(Condition::Lt, exit, imm(Exit::Advance as u8), |asm| {
-            asm.unless(Condition::Ne, exit, imm(Exit::Advance as u8), |asm| asm.push(Inst::Advance { queue }));
-            asm.unless(Condition::Ne, exit, imm(Exit::Control as u8), |asm| asm.push(Inst::Control { queue }));
-        });
+        let closing = asm.load(Lane::U8, role, CLOSING_OFFSET);
+        for (kind, inst) in [(Closing::Advance, Inst::Advance { queue }), (Closing::Control, Inst::Control { queue })] {
+            asm.unless(Condition::Ne, closing, imm(kind as u8), |asm| asm.push(inst));
+        }
     }
 }
 
-impl Part {
+impl Count {
     pub fn load(self, asm: &mut Asm, role: Val) -> Var {
         asm.load(Lane::I16, role, 2 * self as i32)
     }
 }
 
+impl Exit {
+    pub fn load(asm: &mut Asm, role: Val) -> Var {
+        asm.load(Lane::U8, role, EXIT_OFFSET)
+    }
+}
+
+/// The role of a PE that has no part.
+const ABSENT: [i16; 4] = [-1, 0, 0, 0];
+
 /// Each node's role, when only the first `count` have terms. The others still take their turns on a bus in use.
 fn roles(tree: &Tree, count: usize) -> Vec<[i16; 4]> {
-    let (all, active) = (tree.children(tree.nodes()), tree.children(count));
-    let mut sizes = vec![1; count];
+    let (children, mut sizes, mut roles) = (tree.children(count), vec![1; count], vec![ABSENT; tree.nodes()]);
     for node in (0..count).rev() {
-        sizes[node] += active[node].iter().map(|&child| sizes[child]).sum::<i16>();
-    }
-    let role = |(node, &parent): (usize, &usize)| {
-        let exit = match all[parent][..] {
-            _ if parent == node => Exit::Nowhere,
-            [first, ..] if first == node && node < count => Exit::Hop,
-            [first, second, ..] if first == node || second >= count => Exit::Nowhere,
-            [] | [_] => Exit::Nowhere,
-            [_, _] => Exit::Bus,
-            [.., last] if last == node => Exit::Control,
-            _ => Exit::Advance,
+        sizes[node] += children[node].iter().map(|&child| sizes[child]).sum::<i16>();
+        let near = children[node].first().map_or(0, |&child| sizes[child]);
+        let exit = match node - tree.parents()[node] {
+            0 => Exit::Nowhere,
+            1 => Exit::Hop,
+            _ => Exit::Bus,
         };
-        let Some(children) = active.get(node) else { return [-1, exit as i16, 0, 0] };
-        let near = children.first().map_or(0, |&child| sizes[child]);
-        [children.len() as i16, exit as i16, near, sizes[node] - 1 - near]
-    };
-    tree.parents().iter().enumerate().map(role).collect()
+        roles[node] = [children[node].len() as i16, near, sizes[node] - 1 - near, exit as i16];
+    }
+    for (turns, _) in turns(tree).iter().zip(&children).filter(|(_, children)| children.len() > 1) {
+        for &node in turns {
+            let closing = if turns.last() == Some(&node) { Closing::Control } else { Closing::Advance };
+            roles[node][3] |= (closing as i16) << 8;
+        }
+    }
+    roles
 }
 
 /// The tables of roles in a program.
@@ -127,7 +156,7 @@ impl Tables {
         line: &Line,
         [period, length]: [usize; 2],
     ) -> Val {
-        let mut rows = vec![[-1, Exit::Nowhere as i16, 0, 0]; period];
+        let mut rows = vec![ABSENT; period];
         roles(tree, count).into_iter().enumerate().for_each(|(node, role)| rows[line.position(node)] = role);
         let bits = rows.iter().cycle().take(length).flatten().map(|&part| part as u64);
         let array = Array::from_bits(Element::I16, vec![length, 4], bits);

@@ -66,8 +66,11 @@ impl Wiring {
     /// Colours the strands, and binds one input and one output queue to them wherever a core has a part.
     pub fn connect(&mut self, strands: &[Strand]) -> Result<Ends, Lack> {
         let colors = strands.iter().map(|strand| self.color(strand)).collect::<Result<Vec<_>, _>>()?;
-        let colored: Vec<_> = strands.iter().zip(colors).collect();
-        Ok(Ends { input: self.bind(Flow::Input, &colored)?, output: self.bind(Flow::Output, &colored)? })
+        self.ends(&Vec::from_iter(strands.iter().zip(colors)))
+    }
+
+    pub fn ends(&mut self, strands: &[(&Strand, Color)]) -> Result<Ends, Lack> {
+        Ok(Ends { input: self.bind(Flow::Input, strands)?, output: self.bind(Flow::Output, strands)? })
     }
 
     pub fn color(&mut self, strand: &Strand) -> Result<Color, Lack> {

@@ -2,6 +2,7 @@
 
 use super::{Artifact, ArtifactError, Region, Resident, Storage};
 use crate::array::Port;
+use crate::binding::Binding;
 use crate::encoding::decode;
 use crate::isa::{Inst, Operand, Queue};
 use crate::layout::{Axis, Spread};
@@ -115,7 +116,7 @@ fn check_port(port: &Port) -> Checked {
 
 impl Region {
     fn check(&self, target: &Target) -> Checked {
-        self.check_binding()?;
+        check_binding(&self.binding, self.width, self.height)?;
         let needed = self.sram_bytes();
         require!(needed <= target.sram_bytes.into(), "it needs {needed} bytes of SRAM, of {}", target.sram_bytes);
         for span in &self.routes {
@@ -134,7 +135,7 @@ impl Region {
         let program = decode(&self.code).map_err(|error| error.to_string())?;
         require!(!program.is_empty(), "it has no code");
         for (index, &inst) in program.iter().enumerate() {
-            self.check_instruction(inst, program.len(), target)
+            check_instruction(inst, program.len(), self.reroutes.len(), target)
                 .map_err(|problem| format!("instruction {index}, `{inst}`: {problem}"))?;
         }
         for (index, constant) in self.constants.iter().enumerate() {
@@ -149,40 +150,6 @@ impl Region {
         Ok(())
     }
 
-    /// Only what makes every link exist. Whether the PEs are alive is a matter for a defect map.
-    fn check_binding(&self) -> Checked {
-        let (binding, width, height) = (&self.binding, self.width, self.height);
-        require!(
-            binding.wafer.iter().all(|&side| side <= MAX_SIDE)
-                && (1..=binding.wafer[0]).contains(&width)
-                && (1..=binding.wafer[1].saturating_sub(binding.top)).contains(&height),
-            "{width}x{height} PEs do not fit on the wafer, which has {}x{}",
-            binding.wafer[0],
-            binding.wafer[1]
-        );
-        require!(binding.rows.len() == height as usize, "its binding has {} rows, not {height}", binding.rows.len());
-        for (y, row) in (0..).zip(&binding.rows) {
-            require!(
-                row.first().is_some_and(|run| run.x == 0)
-                    && row.is_sorted_by(|a, b| a.x < b.x)
-                    && row.iter().all(|run| run.x < width && run.physical_x < binding.wafer[0])
-                    && binding.physical(width - 1, y)[0] < binding.wafer[0],
-                "row {y} of its binding is out of order, or leaves the wafer"
-            );
-            let column = |x, y| binding.physical(x, y)[0];
-            for run in &row[1..] {
-                let reach = run.physical_x.saturating_sub(column(run.x - 1, y));
-                require!((1..=3).contains(&reach), "no wire reaches PE ({}, {y}) from the west", run.x);
-            }
-            let Some(above) = y.checked_sub(1) else { continue };
-            for run in row.iter().chain(&binding.rows[above as usize]) {
-                let aside = column(run.x, y).abs_diff(column(run.x, above));
-                require!(aside <= 1, "no wire reaches PE ({}, {y}) from the north", run.x);
-            }
-        }
-        Ok(())
-    }
-
     fn check_storage(&self, storage: &Storage, shape: &[usize], width: usize) -> Checked {
         let Storage { layout, address } = *storage;
         require!(layout.suits(shape, self.size()), "has a layout that does not suit its shape and region");
@@ -190,33 +157,67 @@ impl Region {
         require!(end <= self.data_bytes as usize, "ends at byte {end}, past the {} bytes of data", self.data_bytes);
         Ok(())
     }
+}
 
-    fn check_instruction(&self, mut inst: Inst, length: usize, target: &Target) -> Checked {
-        let below = |index: u8, count: u32, what: &str| {
-            require!(u32::from(index) < count, "the target has only {count} {what}");
-            Ok(())
-        };
-        let color = |color| match color {
-            Operand::Imm(color) => check_color(Color(color.try_into().unwrap_or(u8::MAX)), target),
-            Operand::Reg(_) => Ok(()),
-        };
-        let mut highest = 0;
-        inst.map_registers(|reg| highest = reg.0.max(highest));
-        below(highest, target.registers, "registers")?;
-        require!(inst.target_mut().is_none_or(|to| (*to as usize) < length), "it leaves the program");
-        inst.descriptors().try_for_each(|desc| below(desc.0, target.descriptors, "descriptors"))?;
-        inst.queue().map_or(Ok(()), |(flow, queue)| check_queue(flow, queue, target))?;
-        match inst {
-            Inst::Vector { thread: Some(thread), .. } | Inst::Wait { thread } => {
-                below(thread, target.microthreads, "microthreads")
-            }
-            Inst::BindInput { color: bound, .. } | Inst::BindOutput { color: bound, .. } => color(bound),
-            Inst::Reroute { route: Operand::Imm(route), .. } if route as usize >= self.reroutes.len() => {
-                Err(format!("the region has only {} reroutes", self.reroutes.len()))
-            }
-            Inst::Reroute { color: changed, .. } => color(changed),
-            _ => Ok(()),
+/// Only what makes every link exist. Whether the PEs are alive is a matter for a defect map.
+pub fn check_binding(binding: &Binding, width: u32, height: u32) -> Checked {
+    require!(
+        binding.wafer.iter().all(|&side| side <= MAX_SIDE)
+            && (1..=binding.wafer[0]).contains(&width)
+            && (1..=binding.wafer[1].saturating_sub(binding.top)).contains(&height),
+        "{width}x{height} PEs do not fit on the wafer, which has {}x{}",
+        binding.wafer[0],
+        binding.wafer[1]
+    );
+    require!(binding.rows.len() == height as usize, "its binding has {} rows, not {height}", binding.rows.len());
+    for (y, row) in (0..).zip(&binding.rows) {
+        require!(
+            row.first().is_some_and(|run| run.x == 0)
+                && row.is_sorted_by(|a, b| a.x < b.x)
+                && row.iter().all(|run| run.x < width && run.physical_x < binding.wafer[0])
+                && binding.physical(width - 1, y)[0] < binding.wafer[0],
+            "row {y} of its binding is out of order, or leaves the wafer"
+        );
+        let column = |x, y| binding.physical(x, y)[0];
+        for run in &row[1..] {
+            let reach = run.physical_x.saturating_sub(column(run.x - 1, y));
+            require!((1..=3).contains(&reach), "no wire reaches PE ({}, {y}) from the west", run.x);
         }
+        let Some(above) = y.checked_sub(1) else { continue };
+        for run in row.iter().chain(&binding.rows[above as usize]) {
+            let aside = column(run.x, y).abs_diff(column(run.x, above));
+            require!(aside <= 1, "no wire reaches PE ({}, {y}) from the north", run.x);
+        }
+    }
+    Ok(())
+}
+
+/// One instruction of a program of this `length`, in a region with so many `reroutes`.
+pub fn check_instruction(mut inst: Inst, length: usize, reroutes: usize, target: &Target) -> Checked {
+    let below = |index: u8, count: u32, what: &str| {
+        require!(u32::from(index) < count, "the target has only {count} {what}");
+        Ok(())
+    };
+    let color = |color| match color {
+        Operand::Imm(color) => check_color(Color(color.try_into().unwrap_or(u8::MAX)), target),
+        Operand::Reg(_) => Ok(()),
+    };
+    let mut highest = 0;
+    inst.map_registers(|reg| highest = reg.0.max(highest));
+    below(highest, target.registers, "registers")?;
+    require!(inst.target_mut().is_none_or(|to| (*to as usize) < length), "it leaves the program");
+    inst.descriptors().try_for_each(|desc| below(desc.0, target.descriptors, "descriptors"))?;
+    inst.queue().map_or(Ok(()), |(flow, queue)| check_queue(flow, queue, target))?;
+    match inst {
+        Inst::Vector { thread: Some(thread), .. } | Inst::Wait { thread } => {
+            below(thread, target.microthreads, "microthreads")
+        }
+        Inst::BindInput { color: bound, .. } | Inst::BindOutput { color: bound, .. } => color(bound),
+        Inst::Reroute { route: Operand::Imm(route), .. } if route as usize >= reroutes => {
+            Err(format!("the region has only {reroutes} reroutes"))
+        }
+        Inst::Reroute { color: changed, .. } => color(changed),
+        _ => Ok(()),
     }
 }
 
@@ -225,18 +226,18 @@ fn check_area(Area { x, y }: Area) -> Checked {
     Ok(())
 }
 
-fn check_color(Color(color): Color, target: &Target) -> Checked {
+pub fn check_color(Color(color): Color, target: &Target) -> Checked {
     require!(u32::from(color) < target.usable_colors, "colour {color} is past the {} usable", target.usable_colors);
     Ok(())
 }
 
-fn check_queue(flow: Flow, Queue(queue): Queue, target: &Target) -> Checked {
+pub fn check_queue(flow: Flow, Queue(queue): Queue, target: &Target) -> Checked {
     let count = if flow == Flow::Input { target.input_queues.len() } else { target.output_queues.len() };
     require!(usize::from(queue) < count, "{flow} queue {queue} is past the target's {count}");
     Ok(())
 }
 
-fn check_route(route: &Route, target: &Target) -> Checked {
+pub fn check_route(route: &Route, target: &Target) -> Checked {
     let (count, most) = (route.positions.len(), target.switch_positions as usize);
     require!((1..=most).contains(&count), "{count} switch positions, where 1 to {most} are possible");
     require!(route.positions.iter().all(|position| position.outputs.0 < 32), "an output that is no port");

@@ -13,10 +13,8 @@ use super::builder::{Builder, copy_on_thread};
 use crate::asm::{Asm, Val, Var, imm};
 use crate::collective::line::Line;
 use crate::collective::multicast;
-use crate::collective::wiring::{Ends, Lack};
+use crate::collective::wiring::{Ends, Lack, Wiring};
 
-/// Two queues may not share a colour, so between passes each waits on one that carries nothing.
-const IDLE_COLORS: usize = 2;
 /// The instructions to start a block each way, and to choose a route.
 const BLOCK_CYCLES: u64 = 20;
 const ROUTE_CYCLES: u64 = 6;
@@ -31,7 +29,6 @@ struct Phase {
     to: Val,
     inputs: [Queue; 2],
     outputs: [Queue; 2],
-    idle_color: usize,
     first_color: usize,
     passes: usize,
 }
@@ -40,45 +37,51 @@ impl Builder<'_> {
     /// The blocks start and end in the first of the pair, which changes places with the second at each step.
     pub fn all_to_all(&mut self, pair: &mut [Val; 2]) -> Result<(), Lack> {
         let (axes, [width, height], words) = (self.axes(), self.request.segment, self.request.words);
-        let cuts: usize = axes.iter().map(|&axis| self.line(axis).nodes + 1).sum();
-        let mut barriers = Vec::new();
-        if cuts + IDLE_COLORS > self.wiring.unused_colors().len() {
-            barriers = axes.iter().map(|&axis| self.barrier(axis)).collect::<Result<_, _>>()?;
-        }
         let mut loose = |flow| Ok::<_, Lack>([self.wiring.loose_queue(flow)?, self.wiring.loose_queue(flow)?]);
         let (inputs, outputs) = (loose(Flow::Input)?, loose(Flow::Output)?);
-        let colors = self.wiring.unused_colors();
-        let slots = colors.len().checked_sub(IDLE_COLORS).filter(|&slots| slots > 0).ok_or(Lack::Colors)?;
-        let (idle_color, mut first_color) = (colors.start, colors.start + IDLE_COLORS);
+        let cuts: usize = axes.iter().map(|&axis| self.line(axis).nodes + 1).sum();
+        let mut barriers = None;
+        if cuts > self.wiring.unused_colors().len() {
+            barriers = Some([self.barrier(Axis::X)?, self.barrier(Axis::Y)?]);
+        }
+        let colors = Some(self.wiring.unused_colors()).filter(|colors| !colors.is_empty()).ok_or(Lack::Colors)?;
+        let mut first_color = colors.start;
         for (at, &axis) in axes.iter().enumerate() {
             let (line, [from, to]) = (self.line(axis), *pair);
             let (outer, inner) = if axis == Axis::X { (height, words) } else { (1, width * words) };
-            let (nodes, passes) = (line.nodes, (line.nodes + 1).div_ceil(slots));
-            let phase = Phase { line, outer, inner, from, to, inputs, outputs, idle_color, first_color, passes };
+            let (nodes, passes) = (line.nodes, (line.nodes + 1).div_ceil(colors.len()));
+            let phase = Phase { line, outer, inner, from, to, inputs, outputs, first_color, passes };
             let mut asm = Asm::default();
             let position = self.position(&mut asm, axis);
             phase.keep_own(&mut asm, position);
-            // Links limit long journeys; in short ones a core sends and receives two blocks at once.
-            let blocks: usize = (1..nodes).map(|hops| hops.min(nodes - hops).max(2 * (nodes / hops).min(2))).sum();
-            let mut cycles = (blocks * outer * inner) as u64 + nodes as u64 * BLOCK_CYCLES;
-            if let Some(barrier) = barriers.get(at) {
-                let routes = self.reroutes.len();
+            let mut cycles = phase.cycles();
+            let mut rerouted = nodes + 1;
+            if at == 0 || barriers.is_none() {
+                phase.lay_first_pass(&mut self.wiring);
+                rerouted -= rerouted.div_ceil(passes);
+            }
+            if let Some(barriers) = &barriers {
+                let (barrier, routes) = (&barriers[axis as usize], self.reroutes.len());
                 self.reroutes.extend(phase.routes());
-                asm.repeat(imm(passes), &[(imm(0), 1)], |asm, pass| {
-                    phase.reroute(asm, position, pass[0], routes);
-                    barrier.write(asm, position);
-                    phase.pass(asm, position, pass[0]);
-                    barrier.write(asm, position);
-                });
-                cycles += (nodes as u64 + 1) * (u64::from(self.target.reroute_cycles) + ROUTE_CYCLES);
-                cycles += 4 * passes as u64 * self.flight(nodes);
-            } else {
-                for cut in 0..=nodes {
-                    let bounds = [0, cut.max(1) - 1, cut, (cut + 1).min(nodes), nodes];
-                    let parts = bounds.windows(2).zip(phase.routes()).filter(|(ends, _)| ends[0] < ends[1]);
-                    let strand = parts.map(|(ends, route)| (phase.line.cells(ends[0]..ends[1]), route)).collect();
-                    self.wiring.lay(&strand, Color((first_color + cut) as u8));
+                let (pass, ready, done) = (asm.var(imm(0)), asm.label(), asm.label());
+                (at == 0).then(|| asm.jump(ready));
+                let again = asm.here();
+                phase.reroute(&mut asm, position, pass.into(), routes);
+                barrier.write(&mut asm, position);
+                asm.place(ready);
+                phase.pass(&mut asm, position, pass.into());
+                asm.update(pass, LaneOp::Add, imm(1));
+                (at + 1 == axes.len()).then(|| asm.branch(Condition::Eq, pass, imm(passes), done));
+                for (way, barrier) in barriers.iter().enumerate() {
+                    let position = self.position(&mut asm, Axis::BOTH[way]);
+                    barrier.park(&mut asm, position, inputs[way], outputs[way]);
                 }
+                barrier.write(&mut asm, position);
+                asm.branch(Condition::Ne, pass, imm(passes), again);
+                asm.place(done);
+                cycles += rerouted as u64 * (u64::from(self.target.reroute_cycles) + ROUTE_CYCLES);
+                cycles += (4 * passes as u64 - 2) * self.flight(nodes);
+            } else {
                 phase.pass(&mut asm, position, imm(0));
                 first_color += nodes + 1;
             }
@@ -89,11 +92,12 @@ impl Builder<'_> {
     }
 
     fn barrier(&mut self, axis: Axis) -> Result<Barrier, Lack> {
-        let line = self.line(axis);
-        let arrive = self.wiring.connect(&[line.bus(0, &Vec::from_iter(1..line.nodes))])?;
-        let leave = self.wiring.connect(&[multicast::strand(line.cells(0..1), self.request.segment)])?;
+        let (line, wiring) = (self.line(axis), &mut self.wiring);
+        let strands = [line.bus(0, &Vec::from_iter(1..line.nodes)), multicast::strand(line.cells(0..1), self.request.segment)];
+        let colors = [wiring.color(&strands[0])?, wiring.color(&strands[1])?];
+        let [arrive, leave] = [0, 1].map(|at| wiring.ends(&[(&strands[at], colors[at])]));
         self.step("barrier", axis, &Asm::default(), 0);
-        Ok(Barrier { arrive, leave, nodes: line.nodes })
+        Ok(Barrier { arrive: arrive?, leave: leave?, colors, nodes: line.nodes })
     }
 }
 
@@ -102,6 +106,23 @@ impl Phase {
     fn routes(&self) -> [Route; 4] {
         let flipped = self.line.flipped();
         [flipped.turn_taker(), flipped.sink(), self.line.sink(), self.line.turn_taker()]
+    }
+
+    fn lay_first_pass(&self, wiring: &mut Wiring) {
+        let nodes = self.line.nodes;
+        for (color, cut) in (self.first_color as u8..).zip((0..=nodes).step_by(self.passes)) {
+            let bounds = [0, cut.max(1) - 1, cut, (cut + 1).min(nodes), nodes];
+            let parts = bounds.windows(2).zip(self.routes()).filter(|(ends, _)| ends[0] < ends[1]);
+            wiring.lay(&parts.map(|(ends, route)| (self.line.cells(ends[0]..ends[1]), route)).collect(), Color(color));
+        }
+    }
+
+    /// Links limit the long journeys; in short ones, a core sends and receives two blocks at once.
+    fn cycles(&self) -> u64 {
+        let nodes = self.line.nodes;
+        let blocks: usize = (1..nodes).map(|hops| hops.min(nodes - hops).max(2 * ((nodes - 1) / hops).min(2))).sum();
+        // Each further pass leaves the middle link idle for about as long as one PE takes to send its blocks.
+        ((blocks + (self.passes - 1) * nodes / 2) * self.outer * self.inner) as u64 + nodes as u64 * BLOCK_CYCLES
     }
 
     /// Opens `count` blocks from the one for `position` on, going by `step` positions.
@@ -183,12 +204,7 @@ impl Phase {
             });
         }
         ways.iter().for_each(|&(_, _, _, receiver, ..)| asm.branch(Condition::Below, receiver, imm(nodes), again));
-        for way in 0..2 {
-            let color = imm(self.idle_color + way);
-            asm.push(Inst::Wait { thread: 2 + way as u8 });
-            asm.push(Inst::BindInput { queue: self.inputs[way], color });
-            asm.push(Inst::BindOutput { queue: self.outputs[way], color });
-        }
+        (2..4).for_each(|thread| asm.push(Inst::Wait { thread }));
     }
 }
 
@@ -196,10 +212,21 @@ impl Phase {
 struct Barrier {
     arrive: Ends,
     leave: Ends,
+    colors: [Color; 2],
     nodes: usize,
 }
 
 impl Barrier {
+    /// Two queues may not share a colour, so between passes these wait on one that this PE has no such use for.
+    fn park(&self, asm: &mut Asm, position: Val, input: Queue, output: Queue) {
+        let [arrive, leave] = self.colors.map(|color| i64::from(color.0));
+        let follows = asm.op(LaneOp::Min, position, imm(1));
+        let color = asm.offset(imm(leave), follows, arrive - leave);
+        asm.push(Inst::BindInput { queue: input, color });
+        let color = asm.offset(imm(arrive), follows, leave - arrive);
+        asm.push(Inst::BindOutput { queue: output, color });
+    }
+
     fn write(&self, asm: &mut Asm, position: Val) {
         let (token, done, queue) = (asm.var(imm(0)), asm.label(), self.arrive.output);
         asm.unless(Condition::Ne, position, imm(0), |asm| {

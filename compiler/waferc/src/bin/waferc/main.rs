@@ -9,6 +9,7 @@ mod compile;
 mod defects;
 mod inspect;
 mod mapping;
+mod opt;
 mod output;
 mod remap;
 mod route;
@@ -40,6 +41,8 @@ enum Command {
     Remap(remap::Args),
     /// Show what an artifact takes, gives and uses
     Inspect(inspect::Args),
+    /// Run some of the compiler's passes, and print the module
+    Opt(opt::Args),
     /// Build one collective, simulate it on seeded data and check it
     Collective(collective::Args),
     /// Give each net of a netlist a tree and a colour
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::main(&args),
         Command::Remap(args) => remap::main(&args),
         Command::Inspect(args) => inspect::main(&args),
+        Command::Opt(args) => opt::main(&args),
         Command::Collective(args) => collective::main(&args),
         Command::Route(args) => route::main(&args),
         Command::Defects(command) => defects::main(&command),

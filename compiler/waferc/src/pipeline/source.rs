@@ -1,0 +1,91 @@
+//! From text to the first module: StableHLO is imported, and a dump is parsed and held against the options.
+
+use waferc_ir::{Diagnostic, Graph, Location, Port, Stage, System};
+use waferc_mlir::{Context, Ir};
+
+use super::Options;
+
+/// Gives `work` the module that a text holds.
+///
+/// The ops of a dump are located in the model that it came from, which is what the artifact should say. A fault,
+/// though, is the dump's. So `work` that fails is done once more, with each op located where the dump has it.
+pub fn with_module<T>(
+    text: &str,
+    file: &str,
+    options: &Options,
+    mut work: impl FnMut(Ir) -> Result<T, Diagnostic>,
+) -> Result<T, Vec<Diagnostic>> {
+    let context = Context::default();
+    if !waferc_mlir::is_dump(text) {
+        let Options { demote_f64, fast_math, .. } = *options;
+        let graph = waferc_import::stablehlo(text, file, &waferc_import::Options { demote_f64, fast_math })?;
+        return imported(&context, graph, options).and_then(work).map_err(|fault| vec![fault]);
+    }
+    let mut resume = |text: &str| resumed(&context, text, file, options).and_then(&mut work);
+    resume(text).map_err(|fault| {
+        let is_placed = *fault.location.file == *file && fault.location.line > 0;
+        vec![if is_placed { fault } else { resume(&waferc_mlir::without_locations(text)).err().unwrap_or(fault) }]
+    })
+}
+
+fn imported<'c>(context: &'c Context, mut graph: Graph, options: &Options) -> Result<Ir<'c>, Diagnostic> {
+    mark_weights(&mut graph, options.weights)?;
+    let module = waferc_ir::Module { stage: Stage::Import, graph: Some(graph), mesh: None, program: None };
+    context.build(&System::single(module))
+}
+
+fn resumed<'c>(context: &'c Context, text: &str, file: &str, options: &Options) -> Result<Ir<'c>, Diagnostic> {
+    let ir = context.parse(text, file, options.target)?;
+    if ir.stage()? >= Stage::Partition {
+        hold(&ir.view()?, options)?;
+        return Ok(ir);
+    }
+    ir.run("weights", |mut system| {
+        system.regions.iter_mut().flat_map(|region| &mut region.graph).try_for_each(|graph| mark_weights(graph, options.weights))?;
+        Ok(system)
+    })
+}
+
+/// The argument of this name, or else of this position.
+fn argument(ports: &[&Port], name: &str) -> Result<usize, Diagnostic> {
+    let named = ports.iter().position(|port| port.name == name);
+    named.or_else(|| (0..ports.len()).find(|at| format!("arg{at}") == name)).ok_or_else(|| {
+        let remedy = match ports.len() {
+            0 => "leave --weights out: the program has no arguments".to_owned(),
+            count => format!("name arguments from arg0 to arg{}", count - 1),
+        };
+        Diagnostic::new(&Location::default(), format!("--weights names `{name}`, which is no argument"), remedy)
+    })
+}
+
+fn mark_weights(graph: &mut Graph, weights: &[String]) -> Result<(), Diagnostic> {
+    for name in weights {
+        let at = argument(&Vec::from_iter(graph.arguments.iter().map(|argument| &argument.port)), name)?;
+        graph.arguments[at].port.weight = true;
+    }
+    Ok(())
+}
+
+/// Refuses options that `partition` would have acted on, and that the dump contradicts.
+fn hold(system: &System, options: &Options) -> Result<(), Diagnostic> {
+    let contradicted = |option: String| {
+        let remedy = "leave the option out, or resume from a dump from before `partition`";
+        Err(Diagnostic::new(&Location::default(), format!("this dump was not laid out for {option}"), remedy))
+    };
+    let sizes: Vec<_> = system.regions.iter().flat_map(|region| &region.mesh).map(|mesh| mesh.size).collect();
+    if let Some([width, height]) = options.region.filter(|&size| sizes != [size]) {
+        return contradicted(format!("--region {width}x{height}"));
+    }
+    let own = system.regions.iter().map(|region| {
+        let of_graph = region.graph.iter().flat_map(|graph| &graph.arguments).map(|argument| &argument.port);
+        of_graph.chain(region.program.iter().flat_map(|program| &program.arguments).map(|argument| &argument.port))
+    });
+    let mut own: Vec<_> = own.collect();
+    let ports: Vec<_> = system.arguments.iter().filter_map(|&region| own[region].next()).collect();
+    for name in options.weights {
+        if !ports[argument(&ports, name)?].weight {
+            return contradicted(format!("--weights {name}"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! MLIR's context with the dialects loaded. Its diagnostics are kept for the caller, and never printed.
+
+use std::cell::RefCell;
+use std::ffi::CString;
+use std::rc::Rc;
+
+use melior::ir::r#type::IntegerType;
+use melior::ir::{Module, Type};
+use strum::IntoEnumIterator;
+use waferc_fabric::target::Target;
+use waferc_ir::{Diagnostic, Element, Location, System};
+
+use crate::{Ir, read, sys, text, write};
+
+/// Owns the types and attributes of modules, constants among them, until it is dropped.
+pub struct Context {
+    pub(crate) mlir: melior::Context,
+    first_fault: Rc<RefCell<Option<Diagnostic>>>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        // With one thread MLIR takes no locks, and the first fault is always the same one.
+        let mlir = melior::Context::new_with_threading(false);
+        sys::load_dialects(&mlir);
+        let first_fault = Rc::new(RefCell::new(None));
+        let kept = Rc::clone(&first_fault);
+        mlir.attach_diagnostic_handler(move |fault| {
+            let found = || Diagnostic::invalid_ir(&read::location(fault.location(), ""), fault.to_string());
+            kept.borrow_mut().get_or_insert_with(found);
+            true
+        });
+        Self { mlir, first_fault }
+    }
+}
+
+impl Context {
+    /// Verifies a view, and makes it a module.
+    pub fn build(&self, system: &System) -> Result<Ir<'_>, Diagnostic> {
+        waferc_ir::verify_system(system, &|_, _| None)?;
+        let module = Module::from_operation(write::system(self, system)).expect("a module is written");
+        Ir::checked(self, module)
+    }
+
+    /// Parses and verifies a module. An op without a location gets its place in `file`.
+    pub fn parse(&self, text: &str, file: &str, target: &Target) -> Result<Ir<'_>, Diagnostic> {
+        let refuse = |offset: usize, cause: String| {
+            let before = &text[..offset];
+            let line = before.matches('\n').count() as u32 + 1;
+            let column = (offset - before.rfind('\n').map_or(0, |at| at + 1)) as u32 + 1;
+            Diagnostic::invalid_ir(&Location { file: file.into(), line, column, op: "".into() }, cause)
+        };
+        if let Some(offset) = text::too_deep(text) {
+            return Err(refuse(offset, format!("brackets are nested more than {} deep", text::MAX_DEPTH)));
+        }
+        let source = CString::new(text).map_err(|nul| refuse(nul.nul_position(), "the text holds a NUL".into()))?;
+        let parsed = sys::parse(&self.mlir, &source, file).ok_or_else(|| self.take_fault())?;
+        let module = Module::from_operation(parsed).ok_or_else(|| refuse(0, "expected one `module`".into()))?;
+        Ir::parsed(self, module, target)
+    }
+
+    /// Why MLIR has just failed.
+    pub(crate) fn take_fault(&self) -> Diagnostic {
+        let unexplained = || Diagnostic::invalid_ir(&Location::default(), "MLIR failed without saying why");
+        self.first_fault.take().unwrap_or_else(unexplained)
+    }
+
+    /// The type of each [`Element`], in order.
+    pub(crate) fn element_types(&self) -> Vec<Type<'_>> {
+        let mlir = &self.mlir;
+        let of = |element: Element| match element {
+            Element::Bool => IntegerType::new(mlir, 1).into(),
+            Element::F16 => Type::float16(mlir),
+            Element::BF16 => Type::bfloat16(mlir),
+            Element::F32 => Type::float32(mlir),
+            Element::F64 => Type::float64(mlir),
+            Element::C64 => sys::complex(Type::float32(mlir)),
+            _ if element.is_signed() => IntegerType::new(mlir, 8 * element.bytes() as u32).into(),
+            _ => IntegerType::unsigned(mlir, 8 * element.bytes() as u32).into(),
+        };
+        Element::iter().map(of).collect()
+    }
+}

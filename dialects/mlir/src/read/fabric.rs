@@ -1,0 +1,197 @@
+//! Regions, wires and programs.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use waferc_fabric::artifact::{Constant, Prediction, Resident, Storage};
+use waferc_fabric::binding::{Binding, Run};
+use waferc_fabric::isa::{Inst, Queue};
+use waferc_fabric::routing::{Area, Color, Direction, Filter, Position, QueueSpan, Route, RouteSpan, Span};
+use waferc_fabric::wire::{Gate, Wire};
+use waferc_ir::{Channel, Mesh, Part, Pattern, Program, Step};
+
+use super::item::{Item, list};
+use super::{Read, Reader};
+use crate::sys;
+
+/// Bounds what a few characters can make the reader allocate; the verifier holds the rows against the region.
+const MAX_ROWS: usize = 1 << 16;
+
+/// The index of the instruction that each label names.
+type Labels<'c> = FxHashMap<Cow<'c, str>, usize>;
+
+impl<'c> Reader<'c> {
+    pub(super) fn mesh(&mut self, region: Item<'c, '_>) -> Read<Mesh> {
+        self.note(Part::Region, region);
+        let mut mesh = Mesh { size: region.tuple("size")?, binding: None, channels: Vec::new() };
+        for item in region.items()? {
+            match item.only(&[])?.name() {
+                "fabric.binding" if mesh.binding.is_none() => {
+                    self.note(Part::Binding, item);
+                    mesh.binding = Some(binding(item)?);
+                }
+                "fabric.binding" => return Err(item.misplaced("a region that has one already")),
+                "fabric.channel" => {
+                    self.note(Part::Channel(mesh.channels.len()), item);
+                    mesh.channels.push(channel(item)?);
+                }
+                _ => return Err(item.misplaced("a region")),
+            }
+        }
+        Ok(mesh)
+    }
+
+    pub(super) fn program(&mut self, source: Item<'c, '_>, name: &str) -> Read<Program> {
+        self.note(Part::Program, source);
+        let (mut arguments, mut results, mut constants, mut reroutes, mut steps) =
+            (vec![], vec![], vec![], vec![], vec![]);
+        let mut expected = None;
+        for item in source.items()? {
+            match item.only(&[])?.name() {
+                "fabric.prediction" if expected.is_none() => expected = Some(prediction(item)?),
+                "fabric.prediction" => return Err(item.misplaced("a program that has one already")),
+                "fabric.argument" => arguments.push(self.resident(item, Part::Argument(arguments.len()))?),
+                "fabric.result" => results.push(self.resident(item, Part::Result(results.len()))?),
+                "fabric.constant" => {
+                    self.note(Part::Constant(constants.len()), item);
+                    let storage = Storage { layout: item.layout("layout")?, address: item.count("address")? };
+                    constants.push(Constant { array: self.array(item)?, storage });
+                }
+                "fabric.reroute" => {
+                    self.note(Part::Reroute(reroutes.len()), item);
+                    reroutes.push(route(item)?);
+                }
+                "fabric.step" => steps.push(item),
+                _ => return Err(item.misplaced("a program")),
+            }
+        }
+        let labels = self.labels(&steps)?;
+        let steps = steps.into_iter().map(|step| self.step(step, &labels)).collect::<Read<_>>()?;
+        let (name, data_bytes, prediction) =
+            (name.to_owned(), source.count("data_bytes")?, expected.unwrap_or_default());
+        Ok(Program { name, data_bytes, arguments, results, constants, reroutes, steps, prediction })
+    }
+
+    fn resident(&mut self, item: Item<'c, '_>, part: Part) -> Read<Resident> {
+        self.note(part, item);
+        let (layouts, addresses) = (item.each("layouts", "layouts", sys::as_layout)?, item.counts("addresses")?);
+        if layouts.len() != addresses.len() {
+            return Err(item.fault("each plane needs a layout and an address"));
+        }
+        let planes = layouts.into_iter().zip(addresses).map(|(layout, address)| Storage { layout, address }).collect();
+        Ok(Resident { port: self.port(item)?, region: 0, planes })
+    }
+
+    fn step(&mut self, step: Item<'c, '_>, labels: &Labels) -> Read<Step> {
+        let code = step.items()?.filter(|item| item.name() == "fabric.inst").map(|item| inst(item, labels));
+        Ok(Step {
+            name: step.text("kind")?.into_owned(),
+            location: self.location(step),
+            code: code.collect::<Read<_>>()?,
+        })
+    }
+
+    fn labels(&mut self, steps: &[Item<'c, '_>]) -> Read<Labels<'c>> {
+        let (mut labels, mut next) = (Labels::default(), 0);
+        for &step in steps {
+            for item in step.items()? {
+                match item.only(&[])?.name() {
+                    "fabric.inst" => {
+                        self.note(Part::Instruction(next), item);
+                        next += 1;
+                    }
+                    "fabric.label" => {
+                        if labels.insert(item.text("label")?, next).is_some() {
+                            return Err(item.fault(format!("the label `{}` is used twice", item.text("label")?)));
+                        }
+                    }
+                    _ => return Err(item.misplaced("a step")),
+                }
+            }
+        }
+        Ok(labels)
+    }
+}
+
+fn inst(item: Item, labels: &Labels) -> Read<Inst> {
+    let mut text = item.text("text")?;
+    if let Some((head, label)) = text.split_once('@') {
+        let index = labels.get(label.trim()).ok_or_else(|| item.fault(format!("there is no label `{label}`")))?;
+        text = format!("{head}@{index}").into();
+    }
+    text.parse::<Inst>().map_err(|fault| item.fault(fault.to_string()))
+}
+
+fn prediction(item: Item) -> Read<Prediction> {
+    let figure = |name| item.count::<i64>(name).map(i64::cast_unsigned);
+    let (cycles, flops) = (figure("cycles")?, figure("flops")?);
+    Ok(Prediction { cycles, flops, exchanges: figure("exchanges")?, exchange_cycles: figure("exchange_cycles")? })
+}
+
+fn binding(source: Item) -> Read<Binding> {
+    let mut rows = Vec::new();
+    for item in source.items()? {
+        if item.only(&[])?.name() != "fabric.rows" {
+            return Err(item.misplaced("a binding"));
+        }
+        let count: usize = item.count("count")?;
+        if count > MAX_ROWS - rows.len() {
+            return Err(item.fault(format!("a region has at most {MAX_ROWS} rows")));
+        }
+        let runs: Vec<_> = item.pairs("runs")?.into_iter().map(|[x, physical_x]| Run { x, physical_x }).collect();
+        rows.extend(std::iter::repeat_n(runs, count));
+    }
+    Ok(Binding { wafer: source.tuple("wafer")?, top: source.count("top")?, rows })
+}
+
+fn channel(source: Item) -> Read<Channel> {
+    let (mut routes, mut queues) = (Vec::new(), Vec::new());
+    for item in source.items()? {
+        let color = || item.count("color").map(Color);
+        match item.only(&[])?.name() {
+            "fabric.route" => routes.push(RouteSpan { area: area(item)?, color: color()?, route: route(item)? }),
+            "fabric.queue" => {
+                let (flow, queue) = (item.word("flow")?, Queue(item.count("queue")?));
+                queues.push(QueueSpan { area: area(item)?, flow, queue, color: color()? });
+            }
+            _ => return Err(item.misplaced("a channel")),
+        }
+    }
+    let toward = source.word("toward")?;
+    let pattern = match (&*source.text("pattern")?, source.maybe("stride", Item::count)?) {
+        ("hop", Some(stride)) => Pattern::Hop { toward, stride },
+        ("multicast", None) => Pattern::Multicast { toward },
+        _ => return Err(source.fault("a hop needs a stride, such as `by 1`, and a multicast has none")),
+    };
+    Ok(Channel {
+        pattern,
+        input: Queue(source.count("input")?),
+        output: Queue(source.count("output")?),
+        routes,
+        queues,
+    })
+}
+
+fn area(item: Item) -> Read<Area> {
+    let span = |axis| item.tuple(axis).map(|[start, end, run, period]| Span { start, end, period, run });
+    Ok(Area { x: span("x")?, y: span("y")? })
+}
+
+fn route(item: Item) -> Read<Route> {
+    let position = |ports| {
+        let mut ports = list(ports)?.map(|port| sys::text(port)?.parse::<Direction>().ok());
+        Some(Position { input: ports.next()??, outputs: ports.collect::<Option<_>>()? })
+    };
+    let positions = item.each("positions", "made of north, south, east, west and ramp", position)?;
+    let filter = item.maybe("filter", Item::tuple)?.map(|[start, length, period]| Filter { period, start, length });
+    Ok(Route { positions, ring: item.has("ring"), filter })
+}
+
+pub fn wire(item: Item) -> Read<Wire> {
+    let gate = |end| {
+        let [region, row, queue]: [u32; 3] = item.tuple(end)?;
+        let queue = queue.try_into().map_err(|_| item.fault(format!("there is no queue {queue}")))?;
+        Ok(Gate { region, row, queue: Queue(queue) })
+    };
+    Ok(Wire { from: gate("from")?, to: gate("to")?, color: Color(item.count("color")?), relays: item.pairs("relays")? })
+}

@@ -1,0 +1,193 @@
+//! From ops that MLIR has verified to a view.
+//!
+//! The ops may be a user's, so whatever has no place in a view is refused, never skipped. The view may still break the
+//! rules that `waferc_ir` checks.
+
+mod fabric;
+mod graph;
+mod item;
+mod scalar;
+
+use melior::ir::attribute::TypeAttribute;
+use melior::ir::operation::OperationLike;
+use melior::ir::r#type::{DimSize, RankedTensorType};
+use melior::ir::{self as mlir, Attribute, AttributeLike, OperationRef, ShapedTypeLike, Type};
+use rustc_hash::FxHashMap;
+use strum::IntoEnumIterator;
+use waferc_ir::{Array, Diagnostic, Element, Location, Module, Part, Port, Shards, Stage, System, Tensor};
+
+use self::item::Item;
+use crate::{Context, VERSION, sys};
+
+/// Of all constants together. A splat of a few characters may stand for any number of bytes.
+const MAX_CONSTANT_BYTES: usize = 1 << 32;
+const STAMP: [&str; 2] = ["prim.version", "prim.stage"];
+
+type Read<T> = Result<T, Diagnostic>;
+
+/// Where those parts of each region are that a view gives no location.
+pub type Places<'c> = FxHashMap<(usize, Part), mlir::Location<'c>>;
+
+struct Reader<'c> {
+    /// By [`Element`].
+    elements: Vec<Type<'c>>,
+    tensors: FxHashMap<Type<'c>, Tensor>,
+    /// By the location's attribute, and the name of the op that has it.
+    locations: FxHashMap<(Attribute<'c>, &'c str), Location>,
+    constant_bytes: usize,
+    stage: Stage,
+    /// The one being read.
+    region: usize,
+    places: Places<'c>,
+}
+
+/// The first place in a file that `location` holds, under the name that it gives it, or else `op`.
+pub fn location(mut location: mlir::Location, op: &str) -> Location {
+    let mut name = None;
+    loop {
+        if location.is_name() {
+            name.get_or_insert(sys::name(location.name_value()));
+            location = location.name_child_location();
+        } else if location.is_call_site() {
+            location = location.call_site_callee();
+        } else if location.is_fused() && location.fused_num_locations() > 0 {
+            location = location.fused_location(0);
+        } else {
+            break;
+        }
+    }
+    let op = name.unwrap_or(op).into();
+    if !location.is_file_line_col_range() {
+        return Location { op, ..Location::default() };
+    }
+    let (line, column) = (location.file_line_col_range_start_line(), location.file_line_col_range_start_column());
+    let file = sys::name(location.file_line_col_range_filename()).into();
+    Location { file, line: line as u32, column: column as u32, op }
+}
+
+pub fn stage(module: OperationRef) -> Read<Stage> {
+    let module = Item(module);
+    let version: usize = module.count("prim.version")?;
+    if version != VERSION {
+        let cause = format!("this dump is of version {version}, but this waferc reads version {VERSION}");
+        return Err(Diagnostic::new(&module.location(), cause, "dump the model again with --dump-ir"));
+    }
+    module.word("prim.stage")
+}
+
+pub fn system<'c>(context: &'c Context, module: OperationRef<'c, '_>) -> Read<(System, Places<'c>)> {
+    let (stage, module) = (stage(module)?, Item(module));
+    let (tensors, locations, places) = Default::default();
+    let elements = context.element_types();
+    let mut reader = Reader { elements, tensors, locations, constant_bytes: 0, stage, region: 0, places };
+    reader.note(Part::System, module);
+    if !module.items()?.any(|item| item.name() == "builtin.module") {
+        let only = reader.module(module.only(&[STAMP[0], STAMP[1], "prim.name"])?)?;
+        return Ok((System::single(only), reader.places));
+    }
+    module.only(&[STAMP[0], STAMP[1], "dist.arguments", "dist.results"])?;
+    let (mut regions, mut wires) = (Vec::new(), Vec::new());
+    for item in module.items()? {
+        match item.name() {
+            "builtin.module" => {
+                reader.region = regions.len();
+                regions.push(reader.module(item.only(&["prim.name"])?)?);
+            }
+            "fabric.wire" => {
+                reader.places.insert((0, Part::Wire(wires.len())), item.0.location());
+                wires.push(fabric::wire(item.only(&[])?)?);
+            }
+            _ => return Err(item.misplaced("a module of several regions")),
+        }
+    }
+    let (arguments, results) = (module.counts("dist.arguments")?, module.counts("dist.results")?);
+    Ok((System { regions, arguments, results, wires }, reader.places))
+}
+
+impl<'c> Reader<'c> {
+    fn note(&mut self, part: Part, item: Item<'c, '_>) {
+        self.places.insert((self.region, part), item.0.location());
+    }
+
+    fn location(&mut self, item: Item<'c, '_>) -> Location {
+        let key = (item.0.location().to_attribute(), item.name());
+        self.locations.entry(key).or_insert_with(|| item.location()).clone()
+    }
+
+    fn module(&mut self, module: Item<'c, '_>) -> Read<Module> {
+        self.note(Part::Module, module);
+        let name = module.maybe("prim.name", Item::text)?.unwrap_or_default();
+        let (mut mesh, mut program, mut parts) = (None, None, Vec::new());
+        for item in module.items()? {
+            match item.only(&[])?.name() {
+                "fabric.region" if mesh.is_none() => mesh = Some(self.mesh(item)?),
+                "fabric.program" if program.is_none() => program = Some(self.program(item, &name)?),
+                "fabric.region" | "fabric.program" => return Err(item.misplaced("a module that has one already")),
+                _ => parts.push(item),
+            }
+        }
+        let graph = (!parts.is_empty()).then(|| graph::read(self, module, &parts, &name)).transpose()?;
+        Ok(Module { stage: self.stage, graph, mesh, program })
+    }
+
+    fn element(&self, item: Item, element: Type<'c>) -> Read<Element> {
+        let found = Element::iter().zip(&self.elements).find(|&(_, &known)| known == element);
+        found.map(|(element, _)| element).ok_or_else(|| item.fault(format!("`{element}` is no type of element")))
+    }
+
+    fn tensor(&mut self, item: Item, typed: Type<'c>) -> Read<Tensor> {
+        if let Some(tensor) = self.tensors.get(&typed) {
+            return Ok(tensor.clone());
+        }
+        let unusable = || item.fault(format!("`{typed}` is no tensor of static shape, with a layout or none"));
+        let ranked = RankedTensorType::try_from(typed).map_err(|_| unusable())?;
+        let size = |dim| match ranked.dim_size(dim) {
+            Ok(DimSize::Static(size)) => Ok(size as usize),
+            _ => Err(unusable()),
+        };
+        let shape: Vec<_> = (0..ranked.rank()).map(size).collect::<Read<_>>()?;
+        let layout = ranked.encoding().map(|encoding| sys::as_layout(encoding).ok_or_else(unusable)).transpose()?;
+        let tensor = Tensor { layout, ..Tensor::new(self.element(item, ranked.element())?, shape) };
+        Ok(self.tensors.entry(typed).or_insert(tensor).clone())
+    }
+
+    /// The type of an array that the host holds.
+    fn whole(&mut self, item: Item, typed: Type<'c>) -> Read<Tensor> {
+        let tensor = self.tensor(item, typed)?;
+        if tensor.layout.is_some() { Err(item.fault(format!("`{typed}` can have no layout here"))) } else { Ok(tensor) }
+    }
+
+    fn literal(&self, item: Item, attribute: Attribute, element: Element) -> Read<u64> {
+        let typed = self.elements[element as usize];
+        sys::literal_bits(attribute, typed)
+            .ok_or_else(|| item.fault(format!("`{attribute}` is no number of type {typed}")))
+    }
+
+    fn array(&mut self, item: Item<'c, '_>) -> Read<Array> {
+        let (typed, (raw, splat)) =
+            item.get("value", "some dense elements", |value| sys::dense_bytes(value).map(|raw| (value.r#type(), raw)))?;
+        let Tensor { element, shape, .. } = self.whole(item, typed)?;
+        let count = shape.iter().fold(1_usize, |count, &size| count.saturating_mul(size));
+        self.constant_bytes = self.constant_bytes.saturating_add(count.saturating_mul(element.bytes()));
+        if self.constant_bytes > MAX_CONSTANT_BYTES {
+            return Err(item.fault(format!("the constants take more than {} GiB", MAX_CONSTANT_BYTES >> 30)));
+        }
+        let bytes = match (element, splat) {
+            (Element::Bool, true) => vec![u8::from(raw.iter().any(|&byte| byte != 0)); count],
+            (Element::Bool, false) => {
+                raw.iter().flat_map(|byte| (0..8).map(move |at| byte >> at & 1)).take(count).collect()
+            }
+            (_, true) => raw.repeat(count),
+            (_, false) => raw.to_vec(),
+        };
+        Ok(Array { element, shape, bytes })
+    }
+
+    fn port(&mut self, item: Item<'c, '_>) -> Read<Port> {
+        let typed = item.get("array", "a type", |array| TypeAttribute::try_from(array).ok())?.value();
+        let Tensor { element, shape, .. } = self.whole(item, typed)?;
+        let shards =
+            item.maybe("mesh", |item, mesh| Ok(Shards { mesh: item.counts(mesh)?, dims: item.lists("dims")? }))?;
+        Ok(Port { name: item.text("label")?.into_owned(), element, shape, shards, weight: item.has("weight") })
+    }
+}

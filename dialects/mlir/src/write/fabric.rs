@@ -1,0 +1,121 @@
+//! Regions, wires and programs.
+
+use melior::ir::attribute::StringAttribute;
+use melior::ir::{Block, Operation};
+use rustc_hash::FxHashSet;
+use waferc_fabric::artifact::{Constant, Prediction, Resident, Storage};
+use waferc_fabric::binding::{Binding, Run};
+use waferc_fabric::isa::Inst;
+use waferc_fabric::routing::{Area, Filter, Position, QueueSpan, Route, RouteSpan, Span};
+use waferc_fabric::wire::{Gate, Wire};
+use waferc_ir::{Channel, Mesh, Pattern, Program, Step};
+
+use super::Writer;
+use super::draft::{Draft, list};
+use crate::sys;
+
+type FabricOp<'c> = Draft<'c, 'static>;
+
+fn within(op: FabricOp<'_>, Area { x, y }: Area) -> FabricOp<'_> {
+    let span = |Span { start, end, period, run }| [start, end, run, period];
+    op.counts("x", span(x)).counts("y", span(y))
+}
+
+fn target(mut inst: Inst) -> Option<u32> {
+    inst.target_mut().copied()
+}
+
+impl<'c, 'v> Writer<'c, 'v> {
+    pub(super) fn region(&self, Mesh { size, binding, channels }: &Mesh) -> FabricOp<'c> {
+        let block = Block::new(&[]);
+        binding.iter().for_each(|binding| _ = self.binding(binding).append_to(&block));
+        channels.iter().for_each(|channel| _ = self.channel(channel).append_to(&block));
+        self.op("fabric.region").counts("size", *size).blocks([block])
+    }
+
+    fn binding(&self, Binding { wafer, top, rows }: &Binding) -> FabricOp<'c> {
+        let block = Block::new(&[]);
+        for alike in rows.chunk_by(PartialEq::eq) {
+            let runs = alike[0].iter().map(|&Run { x, physical_x }| [x, physical_x]);
+            self.op("fabric.rows").count("count", alike.len()).lists("runs", runs).append_to(&block);
+        }
+        self.op("fabric.binding").counts("wafer", *wafer).count("top", *top).blocks([block])
+    }
+
+    fn channel(&self, Channel { pattern, input, output, routes, queues }: &Channel) -> FabricOp<'c> {
+        let block = Block::new(&[]);
+        for RouteSpan { area, color, route } in routes {
+            within(self.route("fabric.route", route), *area).count("color", color.0).append_to(&block);
+        }
+        for QueueSpan { area, flow, queue, color } in queues {
+            let op = self.op("fabric.queue").text("flow", flow).count("queue", queue.0).count("color", color.0);
+            within(op, *area).append_to(&block);
+        }
+        let op = self.op("fabric.channel").count("input", input.0).count("output", output.0).blocks([block]);
+        match *pattern {
+            Pattern::Hop { toward, stride } => op.text("pattern", "hop").text("toward", toward).count("stride", stride),
+            Pattern::Multicast { toward } => op.text("pattern", "multicast").text("toward", toward),
+        }
+    }
+
+    fn route(&self, name: &'static str, Route { positions, ring, filter }: &Route) -> FabricOp<'c> {
+        let position = |&Position { input, outputs }| {
+            let ports = std::iter::once(input).chain(outputs.iter());
+            list(self.mlir, ports.map(|port| StringAttribute::new(self.mlir, &port.to_string()).into()))
+        };
+        self.op(name)
+            .list("positions", positions.iter().map(position))
+            .flag("ring", *ring)
+            .maybe(*filter, |op, Filter { period, start, length }| op.counts("filter", [start, length, period]))
+    }
+
+    pub(super) fn wire(&self, Wire { from, to, color, relays }: &Wire) -> FabricOp<'c> {
+        let gate = |&Gate { region, row, queue }| [region, row, queue.0.into()];
+        let op = self.op("fabric.wire").count("color", color.0).counts("from", gate(from)).counts("to", gate(to));
+        op.lists("relays", relays.iter().copied())
+    }
+
+    pub(super) fn program(&mut self, program: &'v Program) -> Operation<'c> {
+        let Program { name: _, data_bytes, arguments, results, constants, reroutes, steps, prediction } = program;
+        let block = Block::new(&[]);
+        let Prediction { cycles, flops, exchanges, exchange_cycles } = *prediction;
+        let expected = self.op("fabric.prediction").count("cycles", cycles).count("flops", flops);
+        expected.count("exchanges", exchanges).count("exchange_cycles", exchange_cycles).append_to(&block);
+        for (name, residents) in [("fabric.argument", arguments), ("fabric.result", results)] {
+            // Within a module, the region is always 0.
+            for Resident { port, region: _, planes } in residents {
+                self.port(name, port)
+                    .list("layouts", planes.iter().map(|plane| sys::layout(self.mlir, plane.layout)))
+                    .counts("addresses", planes.iter().map(|plane| plane.address))
+                    .append_to(&block);
+            }
+        }
+        for Constant { array, storage: Storage { layout, address } } in constants {
+            let op = self.op("fabric.constant").attribute("value", self.array(array)).count("address", *address);
+            op.attribute("layout", sys::layout(self.mlir, *layout)).append_to(&block);
+        }
+        reroutes.iter().for_each(|route| _ = self.route("fabric.reroute", route).append_to(&block));
+        self.steps(steps, &block);
+        self.op("fabric.program").count("data_bytes", *data_bytes).blocks([block]).build()
+    }
+
+    /// Branches go to labels, so that an edit may add or remove instructions. Each is named after its index.
+    fn steps(&mut self, steps: &'v [Step], program: &Block<'c>) {
+        let targets: FxHashSet<_> = steps.iter().flat_map(|step| &step.code).copied().filter_map(target).collect();
+        let mut indices = 0..;
+        for Step { name, location, code } in steps {
+            let block = Block::new(&[]);
+            for (&inst, index) in code.iter().zip(&mut indices) {
+                if targets.contains(&index) {
+                    self.op("fabric.label").text("label", format_args!("L{index}")).append_to(&block);
+                }
+                let op = self.op("fabric.inst");
+                match target(inst) {
+                    Some(_) => op.text("text", inst.to_string().replace('@', "@L")).append_to(&block),
+                    None => op.text("text", inst).append_to(&block),
+                };
+            }
+            self.op_at("fabric.step", location).text("kind", name).blocks([block]).append_to(program);
+        }
+    }
+}

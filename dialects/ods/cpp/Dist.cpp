@@ -1,0 +1,75 @@
+// The syntax and verifiers of `dist` that ODS cannot state.
+
+#include "Layout.h"
+#include "mlir/CAPI/Registration.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#define GET_OP_CLASSES
+#include "DistOps.h.inc"
+
+namespace waferc::dist {
+namespace {
+/// By `Spread::Kind`.
+constexpr StringLiteral kinds[] = {"replicated", "owner", "split", "partial"};
+
+/// `replicated`, `owner 0`, `split 1 by 8` or `partial 2 by 8 on 16`.
+ParseResult parseSpread(AsmParser &parser, Spread &spread) {
+  StringRef word;
+  if (failed(parser.parseOptionalKeyword(&word, {kinds[0], kinds[1], kinds[2], kinds[3]})))
+    return parser.emitError(parser.getCurrentLocation(), "expected `replicated`, `owner`, `split` or `partial`");
+  spread = {Spread::Kind(llvm::find(kinds, word) - kinds)};
+  return failure((spread.kind >= Spread::Owner && parser.parseInteger(spread.index)) ||
+                 (spread.kind >= Spread::Split && (parser.parseKeyword("by") || parser.parseInteger(spread.block))) ||
+                 (spread.kind >= Spread::Partial && (parser.parseKeyword("on") || parser.parseInteger(spread.count))));
+}
+
+void printSpread(AsmPrinter &printer, const Spread &spread) {
+  printer << kinds[spread.kind];
+  if (spread.kind >= Spread::Owner)
+    printer << ' ' << spread.index;
+  if (spread.kind >= Spread::Split)
+    printer << " by " << spread.block;
+  if (spread.kind >= Spread::Partial)
+    printer << " on " << spread.count;
+}
+
+/// Names each layout after its kinds, such as `#split_owner`, to keep types short.
+struct LayoutAliases : OpAsmDialectInterface {
+  using OpAsmDialectInterface::OpAsmDialectInterface;
+
+  AliasResult getAlias(Attribute attribute, raw_ostream &name) const override {
+    auto layout = dyn_cast<LayoutAttr>(attribute);
+    if (!layout)
+      return AliasResult::NoAlias;
+    name << kinds[layout.getX().kind] << '_' << kinds[layout.getY().kind];
+    return AliasResult::FinalAlias;
+  }
+};
+} // namespace
+
+LogicalResult ExchangeOp::verify() { return verifyPieces(*this, getPieces()); }
+
+LogicalResult ReduceOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyCombiner(*this, symbols, getCombineAttr());
+}
+} // namespace waferc::dist
+
+#define GET_ATTRDEF_CLASSES
+#include "DistAttrs.cpp.inc"
+#include "DistDialect.cpp.inc"
+#define GET_OP_CLASSES
+#include "DistOps.cpp.inc"
+
+void waferc::dist::DistDialect::initialize() {
+  addAttributes<LayoutAttr>();
+  addInterfaces<LayoutAliases>();
+  addOperations<
+#define GET_OP_LIST
+#include "DistOps.cpp.inc"
+      >();
+}
+
+extern "C" {
+MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Dist, dist, waferc::dist::DistDialect)
+}

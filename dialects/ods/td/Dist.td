@@ -1,0 +1,59 @@
+// Where the elements of each tensor lie, and the steps that move them between PEs.
+
+include "Common.td"
+include "Layout.td"
+
+defvar Axis = (ins Word<["x", "y"]>:$axis);
+
+class RelayoutOp<string mnemonic, dag own, string syntax, list<Trait> traits = [Pure]>
+    : TensorOp<Dist_Dialect, mnemonic, !con((ins Tensor:$input), own), "$input " # syntax,
+               [SameOperandsAndResultElementType, SameOperandsAndResultShape] # traits>;
+
+def MulticastOp : RelayoutOp<"multicast", Axis, "`along` custom<Word>($axis)"> {
+  let summary = "Copies from the owner along an axis to every PE";
+}
+
+def CollectOp : RelayoutOp<"collect", Axis, "`along` custom<Word>($axis)"> {
+  let summary = "Brings the blocks that an axis splits to one owner";
+}
+
+def NarrowOp : RelayoutOp<"narrow", (ins), ""> {
+  let summary = "Keeps the part of what a PE holds that the result's layout gives it";
+}
+
+// Not `Pure`: two copies of one tensor are not one.
+def CopyOp : RelayoutOp<"copy", (ins), "", []> {
+  let summary = "A copy in storage of its own";
+}
+
+def ReduceOp : TensorOp<Dist_Dialect, "reduce",
+    !con((ins Variadic<Tensor>:$inputs, FlatSymbolRefAttr:$combine, OptionalAttr<Ints>:$tree), Axis),
+    "$combine `of` ` ` `(` $inputs `)` `along` custom<Word>($axis) (`tree` $tree^)?",
+    [Pure, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Combines partial results along an axis into one owner";
+  let results = (outs Variadic<Tensor>:$outputs);
+}
+
+def ReshapeOp : TensorOp<Dist_Dialect, "reshape", (ins Tensor:$input), "$input", [Pure, SameOperandsAndResultElementType]> {
+  let summary = "A reshape between any two layouts, by the general exchange";
+}
+
+def ExchangeOp : TensorOp<Dist_Dialect, "exchange", (ins Variadic<Tensor>:$inputs, Pieces:$pieces, OptionalAttr<Literal>:$fill),
+    "custom<Pieces>($inputs, $pieces) (`fill` `(` $fill^ `)`)?", [Pure]> {
+  let summary = "A move between any layouts, by the general exchange";
+  let hasVerifier = 1;
+}
+
+// Not `Pure`: a link's tensors arrive in the order in which they are sent.
+class TransferOp<string mnemonic, dag own, string head> : TensorOp<Dist_Dialect, mnemonic,
+    !con(own, (ins Count:$link, Layout:$layout, Count:$pitch, Count:$queue)),
+    head # "`link` $link `in` qualified($layout) `pitch` $pitch `queue` $queue", []>;
+
+def SendOp : TransferOp<"send", (ins Tensor:$input), "$input "> {
+  let summary = "Hands a tensor to another region";
+  let results = (outs);
+}
+
+def ReceiveOp : TransferOp<"receive", (ins), ""> {
+  let summary = "Takes a tensor from another region";
+}
