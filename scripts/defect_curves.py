@@ -29,7 +29,7 @@ Row = dict[str, float]
 
 def waferc(*arguments: object) -> Any:
     """The summary of a command, or None if its region does not fit the wafer."""
-    command = [ROOT / "target/release/waferc", *map(str, arguments)]
+    command = [str(ROOT / "target/release/waferc"), *map(str, arguments)]
     finished = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
     if finished.returncode and "does not fit round the defects" not in finished.stderr:
         raise SystemExit(finished.stderr)

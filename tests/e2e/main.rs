@@ -4,6 +4,7 @@ mod artifacts;
 mod command_line;
 mod defects;
 mod diagnostics;
+mod dumps;
 mod layering;
 mod manual;
 mod models;

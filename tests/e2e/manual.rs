@@ -4,7 +4,7 @@
 //! aside. `$ cat FILE` makes that file, and `...` ends an excerpt. With `BLESS=1` the pages get the present output.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::support::{Folder, root};
 
@@ -43,12 +43,11 @@ fn replay(folder: &Folder, block: &str) -> String {
     format!("\n{block}").split("\n$ ").skip(1).map(step).collect()
 }
 
-fn samples_hold(page: &str) {
-    let (folder, path) = (Folder::new(), root().join(page));
-    let text = fs::read_to_string(&path).unwrap();
+fn samples_hold(path: &Path) {
+    let (folder, page, text) = (Folder::new(), path.display(), fs::read_to_string(path).unwrap());
     let mut parts = text.split("```console\n");
     let mut present = parts.next().unwrap().to_owned();
-    assert!(present.len() < text.len(), "{page} has no samples");
+
     let blessing = std::env::var_os("BLESS").is_some();
     for part in parts {
         let (block, rest) = part.split_once("```").unwrap();
@@ -56,29 +55,14 @@ fn samples_hold(page: &str) {
         assert!(blessing || wording(block) == wording(&replayed), "{page} shows\n{block}\nbut it is now\n{replayed}");
         present += &format!("```console\n{replayed}```{rest}");
     }
-    if blessing {
+    if blessing && present != text {
         fs::write(path, present).unwrap();
     }
 }
 
 #[test]
-fn readme() {
-    samples_hold("README.md");
-}
-
-#[test]
-fn usage() {
-    samples_hold("docs/usage.md");
-}
-
-#[test]
-fn formats() {
-    samples_hold("docs/formats.md");
-}
-
-#[test]
-fn defects() {
-    samples_hold("docs/defects.md");
+fn every_sample_holds() {
+    pages().iter().for_each(|page| samples_hold(page));
 }
 
 #[test]

@@ -147,7 +147,9 @@ FITS = [
     Fit("ERF_INV", "erf_inv(x) / x in w = -log(1 - x^2)", erf_inv, (0, 6), 4, 4),
     Fit("ERF_INV_TAIL", "erf_inv(x) / x in w - 6", lambda v: erf_inv(v + 6), (0, 10), 3, 3),
     Fit("LGAMMA", "lgamma(1 + u) / (u (u - 1))", lambda u: mp.loggamma(1 + u) / (u * (u - 1)), (0, 7), 4, 4),
-    Fit("DIGAMMA", "digamma(1 + u) / (1 + u - root)", lambda u: mp.digamma(1 + u) / (1 + u - DIGAMMA_ROOT), (0, 7), 4, 4),
+    Fit(
+        "DIGAMMA", "digamma(1 + u) / (1 + u - root)", lambda u: mp.digamma(1 + u) / (1 + u - DIGAMMA_ROOT), (0, 7), 4, 4
+    ),
     Fit("BESSEL", "I1(x) exp(-x) / x", lambda x: scaled_i1(x) / x, (0, 8), 5, 6, fixed=(0.5,)),
     Fit("BESSEL_TAIL", "I1(x) exp(-x) sqrt(x) in 1 / x", lambda u: scaled_i1(1 / u) / mp.sqrt(u), (0, 0.125), 5),
 ]

@@ -51,9 +51,11 @@ enum Role {
 }
 
 type Dims = Vec<(Role, usize)>;
+/// The role of each axis of the mesh.
+type Cast = fn(usize) -> Role;
 
 /// The devices as `device`, then their own dimensions, of which `divided` opens with the members of a group.
-fn dims(axes: &Axes, device: fn(usize) -> Role, local: &[usize], divided: Option<(usize, fn(usize) -> Role)>) -> Dims {
+fn dims(axes: &Axes, device: Cast, local: &[usize], divided: Option<(usize, Cast)>) -> Dims {
     let role = |axis| if axes.members.contains(&axis) { device(axis) } else { Role::Group(axis) };
     let mut dims: Dims = axes.sizes.iter().enumerate().map(|(axis, &size)| (role(axis), size)).collect();
     for (dim, &size) in local.iter().enumerate().skip(1) {

@@ -10,6 +10,7 @@ mod complex;
 mod integer;
 mod planes;
 mod real;
+mod reciprocal;
 mod rewrite;
 mod routines;
 mod wide;
@@ -25,9 +26,7 @@ pub struct Options {
 
 /// Legalizes a verified graph. It fails only on an operation that is not defined for its type.
 pub fn legalize(graph: Graph, options: &Options) -> Result<Graph, Diagnostic> {
-    let mut graph = collectives::expand(graph);
-    if !options.fast_math {
-        graph = accumulate::in_f32(graph);
-    }
+    let graph = collectives::expand(graph);
+    let graph = if options.fast_math { reciprocal::hoist(graph) } else { accumulate::in_f32(graph) };
     planes::split(&graph, options)
 }

@@ -11,13 +11,14 @@ mod special;
 mod tables;
 pub mod trigonometric;
 
-use waferc_ir::Element::{F32, I32, U32};
+use waferc_ir::Element::{BF16, F32, I32, U32};
 use waferc_ir::ScalarOp;
 
 use crate::code::Val;
 
 pub const SIGN: i64 = 0x8000_0000;
 pub const INFINITY_BITS: i64 = 0x7f80_0000;
+const FRACTION: i64 = 0x7f_ffff;
 const ONE_BITS: i64 = 0x3f80_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +93,7 @@ pub fn routine<'a>(op: ScalarOp, a: Val<'a>, b: Val<'a>, precision: Precision) -
     }
     let narrow = if element == F32 { precision } else { Precision::Reduced };
     // The short reduction of angles is enough for every f16, but a bf16 may be as large as any f32.
-    let angles = if element == waferc_ir::Element::BF16 { precision } else { narrow };
+    let angles = if element == BF16 { precision } else { narrow };
     let is_angle = matches!(op, ScalarOp::Sin | ScalarOp::Cos | ScalarOp::Tan);
     Some(on_f32(op, a.convert(F32), b.convert(F32), if is_angle { angles } else { narrow })?.convert(element))
 }

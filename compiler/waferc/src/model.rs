@@ -87,7 +87,8 @@ impl Model {
     }
 
     fn run_passes(&self, mapping: &Mapping, dump: Option<pipeline::Dump>) -> Result<Artifact, Error> {
-        let compiled = self.with_options(mapping, |options| pipeline::compile(&self.text, &self.file, options, dump))?;
+        let compiled =
+            self.with_options(mapping, |options| pipeline::compile(&self.text, &self.file, options, dump))?;
         let artifact = Artifact { compiled, file: self.file.clone() };
         // A dump from after `place` brings its own binding, which may have been made for another wafer.
         mapping.defects.iter().try_for_each(|defects| artifact.check(defects))?;

@@ -20,11 +20,7 @@ impl Artifact {
     pub fn check(&self, defects: &DefectMap) -> Result<(), Error> {
         let artifact::Artifact { target, regions, wires, .. } = &self.compiled;
         let admit = |region: &Region| defects.map.admit(&region.binding, region.width, target);
-        let admit_wire = |wire: &Wire| {
-            let [from, to] =
-                [wire.from, wire.to].map(|gate| regions[gate.region as usize].binding.physical(0, gate.row));
-            defects.map.admit_path(&[&[from], &wire.relays[..], &[to]].concat())
-        };
+        let admit_wire = |wire: &Wire| defects.map.admit_path(&wire.path(regions));
         regions.iter().try_for_each(admit).and_then(|()| wires.iter().try_for_each(admit_wire)).map_err(|fault| {
             let cause = format!("the program cannot run on the wafer of {}: {fault}", defects.file);
             let remedy =

@@ -21,8 +21,6 @@ mod stage;
 mod system;
 mod target;
 mod tensor;
-#[cfg(test)]
-mod tests;
 
 use waferc_fabric::target::Target;
 

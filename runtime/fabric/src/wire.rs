@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::artifact::{Artifact, Region};
 use crate::isa::Queue;
-use crate::routing::Color;
+use crate::routing::{Area, Color, Direction, Flow, QueueSpan, Route, RouteSpan, Span};
 
 /// Where a wire meets a region: the west port of the first PE of a row, which has no partner inside the region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,4 +25,37 @@ pub struct Wire {
     /// The physical positions between the gates, in order; at least one. A step within a row leaves by the east or
     /// the west port, and any other by the north or the south port.
     pub relays: Vec<[u32; 2]>,
+}
+
+impl Wire {
+    /// The physical positions from gate to gate.
+    pub fn path(&self, regions: &[Region]) -> Vec<[u32; 2]> {
+        let [from, to] = [self.from, self.to].map(|gate| regions[gate.region as usize].binding.physical(0, gate.row));
+        [&[from], &self.relays[..], &[to]].concat()
+    }
+}
+
+/// The port by which a step of a path leaves.
+pub fn heading([x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) -> Direction {
+    match to_y.cmp(&y) {
+        std::cmp::Ordering::Less => Direction::North,
+        std::cmp::Ordering::Greater => Direction::South,
+        std::cmp::Ordering::Equal if to_x > x => Direction::East,
+        std::cmp::Ordering::Equal => Direction::West,
+    }
+}
+
+impl Artifact {
+    /// The routes and queue bindings that wires add to the gates of a region.
+    pub fn gate_settings(&self, region: usize) -> impl Iterator<Item = (RouteSpan, QueueSpan)> {
+        let ends = self.wires.iter().flat_map(|wire| [(wire.from, Flow::Output, wire), (wire.to, Flow::Input, wire)]);
+        ends.filter(move |(gate, ..)| gate.region as usize == region).map(|(gate, flow, &Wire { color, .. })| {
+            let area = Area { x: Span::range(0..1), y: Span::range(gate.row..gate.row + 1) };
+            let route = match flow {
+                Flow::Output => Route::fixed(Direction::Ramp, [Direction::West]),
+                Flow::Input => Route::fixed(Direction::West, [Direction::Ramp]),
+            };
+            (RouteSpan { area, color, route }, QueueSpan { area, flow, queue: gate.queue, color })
+        })
+    }
 }

@@ -9,14 +9,14 @@ use crate::{Fault, Options, engine, host};
 /// A run this small is not worth asking the system about.
 const SMALL: u64 = 64 << 20;
 
-/// Returns the estimate. Regions are simulated one after another, so the largest counts.
-pub(crate) fn check(artifact: &Artifact, programs: &[Program], options: &Options) -> Result<u64, Fault> {
+/// Returns the estimate, for a stream of so many `items`.
+pub(crate) fn check(artifact: &Artifact, programs: &[Program], items: usize, options: &Options) -> Result<u64, Fault> {
     let region = |program: &Program| {
         let pes = program.region.size().iter().product::<usize>();
-        (pes * Sram::stride(program.region)) as u64 + engine::footprint(program, options.counters)
+        (pes * Sram::stride(&program.region)) as u64 + engine::footprint(program, options.counters)
     };
     let results: u64 = artifact.results.iter().map(|result| host::bytes_of(&result.port) as u64).sum();
-    let needed = programs.iter().map(region).max().unwrap_or(0) + results;
+    let needed = programs.iter().map(region).sum::<u64>() + results * items as u64;
     match options.memory_limit.or_else(|| (needed > SMALL).then(available).flatten()) {
         Some(available) if needed > available => Err(Fault::HostMemory { needed, available }),
         _ => Ok(needed),

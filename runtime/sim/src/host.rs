@@ -7,7 +7,53 @@ use waferc_fabric::artifact::{Artifact, Region, Resident, Storage};
 use waferc_fabric::layout::Axis;
 
 use crate::Fault;
-use crate::sram::Sram;
+
+/// The data memory of a region's PEs, which count row by row.
+pub(crate) trait Memory {
+    fn pe(&mut self, pe: usize) -> &mut [u8];
+}
+
+/// Hands each region the items of a stream in turn. A region gets the next when all its cores have halted.
+pub(crate) struct Host<'a> {
+    artifact: &'a Artifact,
+    items: &'a [&'a [Array]],
+    /// For each region, how many items it has finished.
+    done: Vec<usize>,
+    /// By item, then result.
+    pub outputs: Vec<Option<Array>>,
+    /// For each item, when its last region finished it.
+    pub finishes: Vec<u64>,
+}
+
+impl<'a> Host<'a> {
+    pub fn new(artifact: &'a Artifact, items: &'a [&'a [Array]]) -> Self {
+        let (done, outputs) = (vec![0; artifact.regions.len()], vec![None; items.len() * artifact.results.len()]);
+        Self { artifact, items, done, outputs, finishes: vec![0; items.len()] }
+    }
+
+    pub fn start(&self, region: usize, memory: &mut dyn Memory) {
+        load(self.artifact, region, self.items[self.done[region]], memory);
+    }
+
+    pub fn is_done_with(&self, region: usize) -> bool {
+        self.done[region] == self.items.len()
+    }
+
+    /// Reads the results of a region that has halted, and says whether it has been loaded with another item.
+    pub fn finish(&mut self, index: usize, cycle: u64, memory: &mut dyn Memory) -> bool {
+        let (item, region, results) = (self.done[index], &self.artifact.regions[index], &self.artifact.results);
+        for (at, result) in results.iter().enumerate().filter(|(_, result)| result.region as usize == index) {
+            self.outputs[item * results.len() + at] = Some(read(region, result, memory));
+        }
+        self.finishes[item] = self.finishes[item].max(cycle);
+        self.done[index] += 1;
+        if !self.is_done_with(index) {
+            (0..region.size().iter().product()).for_each(|pe| memory.pe(pe).fill(0));
+            self.start(index, memory);
+        }
+        !self.is_done_with(index)
+    }
+}
 
 pub(crate) fn check_arguments(artifact: &Artifact, arguments: &[Array]) -> Result<(), Fault> {
     let (wanted, given) = (artifact.arguments.len(), arguments.len());
@@ -35,12 +81,11 @@ pub(crate) fn bytes_of(port: &Port) -> usize {
 }
 
 /// Loads the constants and arguments of region number `index`.
-pub(crate) fn load(artifact: &Artifact, index: usize, arguments: &[Array], sram: &mut Sram) {
+fn load(artifact: &Artifact, index: usize, arguments: &[Array], memory: &mut dyn Memory) {
     let region = &artifact.regions[index];
-    let mut bank = sram.banks(region.size().iter().product()).next().expect("a region has PEs");
     let mut place = |plane: Plane, bytes: &[u8]| {
         plane.for_each_run(region, |pe, local, host, length| {
-            bank.pe(pe)[local..][..length].copy_from_slice(&bytes[host..][..length]);
+            memory.pe(pe)[local..][..length].copy_from_slice(&bytes[host..][..length]);
         });
     };
     for constant in &region.constants {
@@ -61,12 +106,12 @@ pub(crate) fn load(artifact: &Artifact, index: usize, arguments: &[Array], sram:
     }
 }
 
-pub(crate) fn read(region: &Region, resident: &Resident, sram: &Sram) -> Array {
+fn read(region: &Region, resident: &Resident, memory: &mut dyn Memory) -> Array {
     let (port, shape) = (&resident.port, resident.port.resident_shape());
     let mut bytes = vec![0; shape.iter().product::<usize>() * port.element.bytes()];
     for plane in planes(resident, &shape) {
         plane.for_each_run(region, |pe, local, host, length| {
-            bytes[host..][..length].copy_from_slice(&sram.pe(pe)[local..][..length]);
+            bytes[host..][..length].copy_from_slice(&memory.pe(pe)[local..][..length]);
         });
     }
     if let Some(shards) = &port.shards {

@@ -8,6 +8,7 @@ mod counters;
 mod engine;
 mod fault;
 mod host;
+mod naive;
 mod processor;
 mod sram;
 
@@ -17,8 +18,8 @@ use waferc_fabric::array::Array;
 use waferc_fabric::artifact::Artifact;
 
 pub use self::counters::{Counters, Cycles, LinkCounters, RegionCounters, StepCounters, Traffic};
-use self::engine::Division;
 pub use self::fault::{Fault, Site, Stranded, Wait};
+use self::host::Host;
 use self::processor::Program;
 use self::sram::Sram;
 
@@ -35,9 +36,22 @@ pub struct Options<'a> {
     pub cancel: Option<&'a AtomicBool>,
     /// The bytes of the host's memory that the run may take. By default, what is available.
     pub memory_limit: Option<u64>,
+    pub stepper: Stepper,
 }
 
-/// How far the simulation of a region has come.
+/// What keeps time. The choice changes no result and no count of cycles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stepper {
+    #[default]
+    Fast,
+    /// The same, with each region cut into so many bands for the host's threads, however small it is.
+    Banded(usize),
+    /// Visits every router and core in every cycle. It keeps no counters, and gives a fault no explanation.
+    Naive,
+}
+
+/// How far the simulation has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {
@@ -49,9 +63,12 @@ pub struct Progress {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// Those of each item in turn.
     pub outputs: Vec<Array>,
     /// From the start, with arguments resident, until the last core halts.
     pub cycles: u64,
+    /// The cycle by which each item was finished.
+    pub finishes: Vec<u64>,
     /// The further time to move arguments and results, from the rate of the host channels.
     pub io_cycles: u64,
     /// How often a wavelet crossed a link between routers.
@@ -61,30 +78,32 @@ pub struct Outcome {
 
 /// Simulates an artifact on its arguments, in order.
 pub fn run(artifact: &Artifact, arguments: &[Array], options: &Options) -> Result<Outcome, Fault> {
+    stream(artifact, &[arguments], options)
+}
+
+/// Simulates an artifact on several sets of arguments. Each region starts on the next as soon as it has halted.
+pub fn stream(artifact: &Artifact, items: &[&[Array]], options: &Options) -> Result<Outcome, Fault> {
     artifact.validate()?;
-    host::check_arguments(artifact, arguments)?;
-    let programs: Vec<_> =
-        (0..).zip(&artifact.regions).map(|(number, region)| Program::new(&artifact.target, region, number)).collect();
-    let needed = budget::check(artifact, &programs, options)?;
-    let (mut cycles, mut wavelet_hops, mut regions) = (0, 0, Vec::new());
-    let mut outputs = vec![None; artifact.results.len()];
-    // No link joins two regions, so each runs alone.
-    for (index, program) in programs.iter().enumerate() {
-        let region = program.region;
-        let mut sram = Sram::new(region).map_err(|_| Fault::HostMemory { needed, available: 0 })?;
-        host::load(artifact, index, arguments, &mut sram);
-        let finish = engine::simulate(program, &mut sram, Division::for_host(region.size().iter().product()), options)?;
-        (cycles, wavelet_hops) = (finish.cycles.max(cycles), wavelet_hops + finish.hops);
-        regions.extend(finish.counters);
-        for (output, result) in outputs.iter_mut().zip(&artifact.results).filter(|(_, r)| r.region as usize == index) {
-            *output = Some(host::read(region, result, &sram));
-        }
+    if items.is_empty() {
+        return Err(Fault::Arguments("a stream needs at least one set of arguments".into()));
     }
+    items.iter().try_for_each(|arguments| host::check_arguments(artifact, arguments))?;
+    let programs: Vec<_> = (0..artifact.regions.len() as u32).map(|number| Program::new(artifact, number)).collect();
+    let needed = budget::check(artifact, &programs, items.len(), options)?;
+    let mut host = Host::new(artifact, items);
+    let (wavelet_hops, regions) = if options.stepper == Stepper::Naive {
+        (naive::simulate(artifact, &programs, &mut host, options)?, None)
+    } else {
+        let srams = artifact.regions.iter().map(Sram::new).collect::<Result<Vec<_>, _>>();
+        let mut srams = srams.map_err(|_| Fault::HostMemory { needed, available: 0 })?;
+        engine::simulate(artifact, &programs, &mut srams, &mut host, options)?
+    };
     Ok(Outcome {
-        outputs: outputs.into_iter().flatten().collect(),
-        cycles,
-        io_cycles: host::io_cycles(artifact),
+        outputs: host.outputs.into_iter().flatten().collect(),
+        cycles: host.finishes[items.len() - 1],
+        finishes: host.finishes,
+        io_cycles: host::io_cycles(artifact) * items.len() as u64,
         wavelet_hops,
-        counters: options.counters.then_some(Counters { version: 1, regions }),
+        counters: regions.map(|regions| Counters { version: 1, regions }),
     })
 }

@@ -26,10 +26,6 @@ impl Sram {
         Ok(Self { map, bytes: region.data_bytes as usize, stride })
     }
 
-    pub fn pe(&self, pe: usize) -> &[u8] {
-        &self.map[pe * self.stride..][..self.bytes]
-    }
-
     /// The memory in pieces of `pes` PEs.
     pub fn banks(&mut self, pes: usize) -> impl Iterator<Item = Bank<'_>> {
         let (bytes, stride) = (self.bytes, self.stride);

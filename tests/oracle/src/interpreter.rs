@@ -3,7 +3,7 @@
 //! It checks the promises that depend on data, such as a gather's addresses lying inside its table, and otherwise
 //! expects a graph that has been verified.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use waferc_ir::{Address, Affine, Array, Block, Body, Graph, Kernel, Move, Op, OpKind};
@@ -166,24 +166,22 @@ fn gather(addresses: &[Address], operands: &[Rc<Dense>], shape: &[usize]) -> Opt
 fn scatter(addresses: &[Address], combine: &Body, operands: &[Rc<Dense>]) -> Result<Vec<Dense>, Error> {
     let (tables, rest) = operands.split_at(combine.results.len());
     let (updates, starts) = rest.split_at(tables.len());
-    let start_factors = addresses.iter().filter_map(|address| address.start.as_ref()).flat_map(|start| &start.factors);
-    let window = |point: &[usize]| -> Vec<usize> { start_factors.clone().map(|&factor| point[factor]).collect() };
+    let read = addresses.iter().filter_map(|address| address.start.as_ref()).flat_map(|start| &start.factors);
+    let read: BTreeSet<usize> = read.copied().collect();
 
-    let mut skipped = BTreeSet::new();
+    // For each window, where each of its updates goes and where it lies.
+    let mut windows: BTreeMap<Vec<usize>, Vec<Option<(usize, usize)>>> = BTreeMap::new();
     let mut points = Points::of(&updates[0].shape);
     while let Some(point) = points.advance() {
-        if locate(addresses, &tables[0], starts, point).is_none() {
-            skipped.insert(window(point));
-        }
+        let target = locate(addresses, &tables[0], starts, point).map(|at| (at, updates[0].offset_of(point)));
+        windows.entry(read.iter().map(|&factor| point[factor]).collect()).or_default().push(target);
     }
 
     let mut results: Vec<_> = tables.iter().map(|table| Dense::clone(table)).collect();
     let mut nodes = Vec::new();
-    let mut points = Points::of(&updates[0].shape);
-    while let Some(point) = points.advance() {
-        let kept = !skipped.contains(&window(point));
-        let Some(at) = locate(addresses, &tables[0], starts, point).filter(|_| kept) else { continue };
-        let new = updates.iter().map(|update| update.bits[update.offset_of(point)]);
+    let inside = windows.into_values().filter_map(|window| window.into_iter().collect::<Option<Vec<_>>>());
+    for (at, from) in inside.flatten() {
+        let new = updates.iter().map(|update| update.bits[from]);
         let params: Vec<_> = results.iter().map(|result| result.bits[at]).chain(new).collect();
         evaluate(combine, &params, &[], &mut nodes)?;
         for (result, scalar) in results.iter_mut().zip(&combine.results) {

@@ -19,9 +19,9 @@ use crate::number::{limits, round, whole, width, wrap};
 
 /// The most steps that a program has.
 pub const MOST_STEPS: usize = 10;
-/// The most elements of a tensor, so that every program fits on one PE.
-const MOST_ELEMENTS: usize = 300;
-const SIZES: [usize; 20] = [1, 1, 1, 2, 2, 3, 3, 4, 5, 5, 7, 7, 8, 11, 13, 16, 17, 31, 37, 131];
+/// With this `room`, programs fit on one PE.
+pub const SMALL: usize = 300;
+const SIZES: [usize; 24] = [1, 1, 1, 2, 2, 3, 3, 4, 5, 5, 7, 7, 8, 11, 13, 16, 17, 31, 32, 37, 64, 131, 256, 1009];
 const ELEMENTS: [Element; 18] = {
     use Element::*;
     [Bool, Bool, I8, I16, I32, I32, I32, I64, U8, U16, U32, U64, F16, BF16, F32, F32, F32, C64]
@@ -35,14 +35,16 @@ pub struct Program {
     pub approximate: Vec<bool>,
 }
 
-/// The program of this seed, cut short after `steps`. The steps that are left do not change, so a fault can be cornered.
-pub fn program(seed: u64, steps: usize) -> Program {
+/// The program of this seed, whose tensors have about `room` elements at most.
+///
+/// It is cut short after `steps`. Those that are left do not change, so a fault can be cornered.
+pub fn program(seed: u64, room: usize, steps: usize) -> Program {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let (steps, rounds, empty) =
         (rng.random_range(1..=MOST_STEPS).min(steps), rng.random_bool(0.3), rng.random_bool(0.05));
     let location = Location { file: format!("seed {seed}").into(), ..Location::default() };
     let builder = Builder::new(Graph { name: "main".into(), location, ..Graph::default() });
-    let mut maker = Generator { rng, builder, visible: Vec::new(), arguments: Vec::new(), depth: 0 };
+    let mut maker = Generator { rng, builder, room, visible: Vec::new(), arguments: Vec::new(), depth: 0 };
     for step in 1..=steps {
         maker.builder.location.line = step as u32;
         maker.step();
@@ -72,6 +74,7 @@ pub fn program(seed: u64, steps: usize) -> Program {
 struct Generator {
     rng: ChaCha8Rng,
     builder: Builder,
+    room: usize,
     /// What the open block may read.
     visible: Vec<Value>,
     arguments: Vec<(Value, Port, Array)>,
@@ -81,7 +84,7 @@ struct Generator {
 
 impl Generator {
     fn step(&mut self) {
-        let results = match self.rng.random_range(0..if self.depth < 2 { 22 } else { 20 }) {
+        let results = match self.rng.random_range(0..if self.depth < 2 { 25 } else { 23 }) {
             0..5 => self.map(),
             5..8 => self.reduce(),
             8 => self.contract(),
@@ -90,7 +93,9 @@ impl Generator {
             14..16 => vec![self.gather()],
             16..18 => self.scatter(),
             18..20 => vec![self.collective()],
-            20 => self.repeat(),
+            20..22 => self.stencil(),
+            22 => vec![self.transpose()],
+            23 => self.repeat(),
             _ => self.branch(),
         };
         self.visible.extend(results);
@@ -148,7 +153,9 @@ impl Generator {
 
     /// A size that is at most `room`, or 1.
     fn size(&mut self, room: usize) -> usize {
-        self.pick(&SIZES[..SIZES.partition_point(|&size| size <= room.max(1))])
+        let sizes = &SIZES[..SIZES.partition_point(|&size| size <= room.max(1))];
+        let draws = if self.room > SMALL && self.chance(0.8) { 3 } else { 1 };
+        (0..draws).map(|_| self.pick(sizes)).fold(1, usize::max)
     }
 
     fn shape(&mut self, rank: usize, mut room: usize) -> Vec<usize> {
@@ -206,7 +213,7 @@ impl Generator {
     fn any(&mut self) -> Value {
         if self.visible.is_empty() || self.chance(0.2) {
             let (element, rank) = (self.element(), self.rank());
-            let shape = self.shape(rank, MOST_ELEMENTS);
+            let shape = self.shape(rank, self.room);
             let value = self.source(element, &shape);
             self.visible.push(value);
             return value;

@@ -1,7 +1,8 @@
 //! Random programs give the interpreter's results on the simulated mesh.
 //!
 //! `WAFERC_SEEDS=0..5000` runs more than the usual share. `WAFERC_SEEDS=17` prints that program too, cut to the fewest
-//! steps that fail, before and after it is laid out. `WAFERC_REGIONS=5x3,2x2` chooses the regions.
+//! steps that fail, before and after it is laid out. `WAFERC_REGIONS=5x3,2x2` chooses the regions. Add `small`
+//! or `large` to the command line for one kind of program, and `--nocapture` to see the reports.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -10,11 +11,9 @@ use waferc_fabric::artifact::Artifact;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Graph, Module, Stage, verify};
-use waferc_oracle::random::{MOST_STEPS, Program, program};
+use waferc_oracle::random::{MOST_STEPS, Program, SMALL, program};
 use waferc_oracle::{difference, interpret, listing};
 
-const SEEDS: &str = "0..100";
-const REGIONS: &str = "1x1,1x7,5x3,16x16";
 /// Far more than any of these programs needs.
 const MOST_CYCLES: u64 = 50_000_000;
 
@@ -45,8 +44,8 @@ fn hold(program: &Program, target: &Target, size: [usize; 2], log: &mut String) 
 }
 
 /// What goes wrong with a program cut to so many steps, and its listings.
-fn fault(seed: u64, steps: usize, size: [usize; 2]) -> (Option<String>, String) {
-    let program = program(seed, steps);
+fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<String>, String) {
+    let program = program(seed, room, steps);
     let target = if seed.is_multiple_of(2) { Target::wse3() } else { Target::wse2() };
     let mut log = format!("on {}:\n{}", target.name, listing(&program.graph));
     let outcome = catch_unwind(AssertUnwindSafe(|| hold(&program, &target, size, &mut log))).unwrap_or_else(|panic| {
@@ -57,11 +56,11 @@ fn fault(seed: u64, steps: usize, size: [usize; 2]) -> (Option<String>, String) 
 }
 
 /// Reports a program that fails, with the fewest steps at which it does.
-fn passes(seed: u64, size @ [width, height]: [usize; 2], verbose: bool) -> bool {
-    let (whole, mut log) = fault(seed, MOST_STEPS, size);
+fn passes(seed: u64, room: usize, size @ [width, height]: [usize; 2], verbose: bool) -> bool {
+    let (whole, mut log) = fault(seed, room, MOST_STEPS, size);
     if whole.is_some() {
         for steps in 1..=MOST_STEPS {
-            if let (Some(fault), shorter) = fault(seed, steps, size) {
+            if let (Some(fault), shorter) = fault(seed, room, steps, size) {
                 println!(
                     "seed {seed} on {width}x{height}, {steps} steps: {}",
                     fault.lines().next().unwrap_or_default()
@@ -77,18 +76,29 @@ fn passes(seed: u64, size @ [width, height]: [usize; 2], verbose: bool) -> bool 
     whole.is_none()
 }
 
-#[test]
-fn random_programs_give_the_interpreters_results() {
+fn hold_all(room: usize, seeds: &str, regions: &str) {
     let setting = |name, default: &str| std::env::var(name).unwrap_or_else(|_| default.into());
     let number = |text: &str| text.parse::<u64>().expect("a whole number");
-    let seeds = setting("WAFERC_SEEDS", SEEDS);
+    let seeds = setting("WAFERC_SEEDS", seeds);
     let seeds =
         seeds.split_once("..").map_or_else(|| number(&seeds)..number(&seeds) + 1, |(a, b)| number(a)..number(b));
     let region = |text: &str| <[_; 2]>::from(text.split_once('x').expect("WIDTHxHEIGHT")).map(|n| number(n) as usize);
-    let regions: Vec<_> = setting("WAFERC_REGIONS", REGIONS).split(',').map(region).collect();
+    let regions: Vec<_> = setting("WAFERC_REGIONS", regions).split(',').map(region).collect();
 
     let (count, alone) = (seeds.end - seeds.start, seeds.end == seeds.start + 1);
-    let failed = seeds.into_par_iter().filter(|&seed| !regions.iter().all(|&size| passes(seed, size, alone))).count();
+    let failed =
+        seeds.into_par_iter().filter(|&seed| !regions.iter().all(|&size| passes(seed, room, size, alone))).count();
     println!("{} of {count} programs pass on {regions:?}", count - failed as u64);
     assert_eq!(failed, 0, "programs failed; WAFERC_SEEDS=N prints one");
+}
+
+#[test]
+fn small_programs_give_the_interpreters_results() {
+    hold_all(SMALL, "0..100", "1x1,1x7,5x3,16x16");
+}
+
+/// These are worth spreading, so they take the layouts and the fast paths that small ones seldom do.
+#[test]
+fn large_programs_give_the_interpreters_results() {
+    hold_all(4096, "0..20", "7x5,8x8");
 }

@@ -103,6 +103,28 @@ pub fn composite(name: &str) -> Option<&'static Entry> {
         .filter(|entry| name == "chlo.top_k" || name.starts_with("chlo.") && matches!(entry.method, Method::Scalar(_)))
 }
 
+#[cfg(test)]
+#[test]
+fn the_manual_has_this_table() {
+    const HEAD: &str = "| Operation | Operand types | Notes |\n|---|---|---|\n";
+    let row = |entry: &Entry| {
+        let classes = [(BOOL, "i1"), (INTEGER, "integer"), (FLOAT, "float"), (COMPLEX, "complex")];
+        let taken: Vec<_> = classes.iter().filter(|class| entry.types & class.0 != 0).map(|class| class.1).collect();
+        let types = if entry.types == ANY { "all".into() } else { taken.join(", ") };
+        format!("| `{}` | {types} | {} |\n", entry.name, entry.note)
+    };
+    let mut rows: Vec<_> = FAMILIES.iter().copied().flatten().map(row).collect();
+    rows.sort();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/operations.md");
+    let page = std::fs::read_to_string(path).unwrap();
+    let present = format!("{}{HEAD}{}", page.split_once(HEAD).unwrap().0, rows.concat());
+    if std::env::var_os("BLESS").is_some() {
+        std::fs::write(path, present).unwrap();
+    } else {
+        assert!(page == present, "docs/operations.md is out of date: run this test with BLESS=1");
+    }
+}
+
 /// The lowering of an operation that changes no value.
 pub fn identity(_: &mut Lowering, site: &Site) -> crate::Result<Vec<Value>> {
     Ok(site.operands.clone())

@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 use waferc_ir::Element::{F32, U32};
 
-use super::{INFINITY_BITS, Precision, Rational, tables};
+use super::{FRACTION, ONE_BITS, Precision, Rational, tables};
 use crate::code::Val;
 
 /// Its product with any exponent of an f32 is exact.
@@ -24,12 +24,13 @@ fn reduce(x: Val<'_>, bias: f64) -> (Val<'_>, Val<'_>) {
 
 /// `exp(x + tail) * 2^power`, for `x` in range and a tiny tail.
 fn scaled<'a>(x: Val<'a>, tail: Option<Val<'a>>, power: f64) -> Val<'a> {
-    let (r, k) = reduce(x, 254.0 + power);
+    let (r, k) = reduce(x, power);
     let r = tail.map_or(r, |tail| r + tail);
-    // 2^k may not be a normal float, but its two halves are, and the last product then rounds only once.
+    // 2^k may not be a normal float, but its two halves are. One is added to the exponent, which is faster than a
+    // product and leaves a NaN alone, because the low bits of the lanes' NaN are zero. The other rounds the result.
     let half = k << 22;
-    let (down, up) = (half & INFINITY_BITS, (half + (1 << 22)) & INFINITY_BITS);
-    r.polynomial(tables::EXP) * down.bitcast(F32) * up.bitcast(F32)
+    let (down, up) = (half & !FRACTION, (half + (ONE_BITS + (1 << 22))) & !FRACTION);
+    (r.polynomial(tables::EXP).bitcast(U32) + down).bitcast(F32) * up.bitcast(F32)
 }
 
 /// `exp(x + tail)`, where the tail holds what an f32 has no room for.
@@ -64,11 +65,9 @@ pub fn expm1(x: Val<'_>) -> Val<'_> {
 }
 
 pub fn logistic(x: Val<'_>, precision: Precision) -> Val<'_> {
-    if precision == Precision::Reduced {
-        return 1.0 / (exp(-x, precision) + 1.0);
-    }
-    let small = exp_within((-x.abs()).max(RANGE.0), precision);
-    small.max(x.gt(0.0).convert(F32)) / (small + 1.0)
+    // This form keeps the subnormal results, which `1 / (1 + exp(-x))` loses to overflow.
+    let power = exp_within(x.clamp(RANGE.0, 20.0), precision);
+    power / (power + 1.0)
 }
 
 /// `exp(|x|) / 2` and `exp(-|x|) / 2`.

@@ -5,11 +5,10 @@ use std::f64::consts::LN_2;
 use waferc_ir::Element::{F32, I32};
 
 use super::exponential::{LN_2_HIGH, LN_2_LOW};
-use super::{ONE_BITS, Precision, normalised_bits, tables};
+use super::{FRACTION, ONE_BITS, Precision, normalised_bits, tables};
 use crate::code::Val;
 
 const HALF_SQRT_2_BITS: i64 = 0x3f35_04f3;
-const FRACTION: i64 = 0x7f_ffff;
 /// From here on, `x + 1` and `x * x + 1` are `x` and `x * x` in f32.
 const LARGE: f64 = 1_073_741_824.0;
 

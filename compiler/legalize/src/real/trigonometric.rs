@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI};
 
 use waferc_ir::Element::{F32, I32, U32};
 
-use super::{Precision, SIGN, tables};
+use super::{FRACTION, Precision, SIGN, tables};
 use crate::code::Val;
 
 const HALF_PI_HIGH: f64 = FRAC_PI_2 as f32 as f64;
@@ -53,7 +53,7 @@ impl<'a> Angle<'a> {
 /// Payne and Hanek's reduction, which holds for every f32: the angle's digits times just those of 2/π that matter.
 fn reduce_exactly(a: Val<'_>) -> (Val<'_>, Val<'_>) {
     let bits = a.bitcast(U32);
-    let (digits, exponent) = ((bits & 0x7f_ffff) | 0x80_0000, (bits >> 23) - 127);
+    let (digits, exponent) = ((bits & FRACTION) | (FRACTION + 1), (bits >> 23) - 127);
     let word = |at: usize| {
         let table = |skipped: usize| i64::from(tables::TWO_OVER_PI[at + skipped]);
         let step = |sum, skipped| {

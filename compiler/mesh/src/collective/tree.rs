@@ -29,11 +29,6 @@ impl Pace {
         let absorb = words as u64 + u64::from(target.issue_cycles) + LOOP_CYCLES;
         Self { absorb, lag: 0, detour: u64::from(2 * target.ramp_cycles + 1) }
     }
-
-    /// For nodes that take a child's terms into memory, and have combined them after `cycles`.
-    pub fn staged(cycles: u64, target: &Target) -> Self {
-        Self { absorb: cycles + LOOP_CYCLES, lag: cycles, ..Self::streamed(0, target) }
-    }
 }
 
 /// Each node's parent. A root is its own, and there may be several.

@@ -46,7 +46,13 @@ impl FromStr for Pass {
 }
 
 /// The text of a module after some passes. StableHLO is imported first, whether or not `import` is named.
-pub fn opt(text: &str, file: &str, passes: &[Pass], options: &Options, locations: bool) -> Result<String, Vec<Diagnostic>> {
+pub fn opt(
+    text: &str,
+    file: &str,
+    passes: &[Pass],
+    options: &Options,
+    locations: bool,
+) -> Result<String, Vec<Diagnostic>> {
     source::with_module(text, file, options, |ir| {
         Ok(passes.iter().try_fold(ir, |ir, &pass| apply(ir, pass, options))?.print(locations))
     })
@@ -68,6 +74,7 @@ fn apply<'c>(ir: Ir<'c>, pass: Pass, options: &Options) -> Result<Ir<'c>, Diagno
         Kind::Stage(stage) => stage,
     };
     // Between `legalize` and `partition`, passes may be left out or repeated.
-    let is_free = (Stage::Legalize..Stage::Partition).contains(&done) && (Stage::Simplify..=Stage::Partition).contains(&stage);
+    let is_free =
+        (Stage::Legalize..Stage::Partition).contains(&done) && (Stage::Simplify..=Stage::Partition).contains(&stage);
     if is_free || stage as usize == done as usize + 1 { advance(ir, stage, options) } else { Err(out_of_order()) }
 }

@@ -24,11 +24,14 @@ pub fn run(stage: Stage, mut system: System, options: &Options) -> Result<System
             Ok(())
         })?,
         Stage::Route => each(&mut system, |graph, mesh| waferc_mesh::route(graph, mesh, target))?,
-        Stage::Schedule => system.regions.iter_mut().flat_map(|region| &mut region.graph).for_each(waferc_mesh::schedule),
+        Stage::Schedule => {
+            system.regions.iter_mut().flat_map(|region| &mut region.graph).for_each(waferc_mesh::schedule)
+        }
         Stage::Allocate => each(&mut system, |graph, mesh| waferc_mesh::allocate(graph, mesh, target))?,
         Stage::Codegen => {
             for Module { graph, mesh, program, .. } in &mut system.regions {
-                *program = Some(waferc_mesh::codegen(&graph.take().expect(VERIFIED), mesh.as_ref().expect(VERIFIED), target)?);
+                *program =
+                    Some(waferc_mesh::codegen(&graph.take().expect(VERIFIED), mesh.as_ref().expect(VERIFIED), target)?);
             }
         }
     }

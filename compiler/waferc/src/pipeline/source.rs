@@ -41,7 +41,11 @@ fn resumed<'c>(context: &'c Context, text: &str, file: &str, options: &Options) 
         return Ok(ir);
     }
     ir.run("weights", |mut system| {
-        system.regions.iter_mut().flat_map(|region| &mut region.graph).try_for_each(|graph| mark_weights(graph, options.weights))?;
+        system
+            .regions
+            .iter_mut()
+            .flat_map(|region| &mut region.graph)
+            .try_for_each(|graph| mark_weights(graph, options.weights))?;
         Ok(system)
     })
 }

@@ -23,6 +23,8 @@ macro_rules! require {
     };
 }
 
+mod sharing;
+
 impl Artifact {
     /// Checks that the artifact is well formed, and keeps within its target and the rules for arguments and results.
     pub fn validate(&self) -> Result<(), ArtifactError> {
@@ -34,6 +36,7 @@ impl Artifact {
         for (index, region) in self.regions.iter().enumerate() {
             region.check(&self.target).map_err(|problem| format!("region {index}: {problem}"))?;
         }
+        sharing::check(self)?;
         for (role, residents) in [("argument", &self.arguments), ("result", &self.results)] {
             for resident in residents {
                 self.check_resident(resident, role == "argument" && resident.port.weight)

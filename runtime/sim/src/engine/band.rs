@@ -4,6 +4,7 @@
 //! cycles keeps the two alike. That is soon enough, as neither a wavelet nor a free slot is seen in the cycle that
 //! made it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytemuck::{Zeroable, zeroed_vec};
@@ -12,8 +13,8 @@ use waferc_fabric::routing::Direction;
 use super::core::Core;
 use super::fifo::{FifoId, Fifos, ROUTER_WAITS, Slot};
 use super::wheel::{CORE, Wheel};
-use crate::counters::Tally;
-use crate::processor::{Descriptor, Processor, Program, State, Transfer};
+use crate::counters::{Cycles, Tally};
+use crate::processor::{Action, Descriptor, Processor, Program, State, Transfer};
 use crate::sram::Bank;
 
 pub(super) const RAMP: usize = Direction::Ramp as usize;
@@ -42,10 +43,11 @@ pub(super) struct Setting {
     pub inputs: [FifoId; 4],
 }
 
-/// What crosses to the next band, in column `x`: a wavelet, or the news that one was taken.
+/// What crosses to the next band, or to a wire: a wavelet, or the news that one was taken.
 #[derive(Clone, Copy)]
 pub(super) struct Letter {
-    pub x: u32,
+    /// Its column or, through a gate, its row.
+    pub place: u32,
     pub color: u8,
     pub wavelet: Option<Slot>,
 }
@@ -65,7 +67,10 @@ pub(super) struct Band<'a> {
     pub settings: Vec<Setting>,
     /// This side's buffers of the links that lead out of the band: by north or south, colour and column.
     pub exits: Vec<FifoId>,
-    pub mail: [Vec<Letter>; 2],
+    /// The same for wires, by PE and colour.
+    pub gate_exits: BTreeMap<(usize, u8), FifoId>,
+    /// By port.
+    pub mail: [Vec<Letter>; 4],
     pub cores: Vec<Core>,
     pub states: Vec<State>,
     pub descriptors: Vec<Descriptor>,
@@ -74,6 +79,8 @@ pub(super) struct Band<'a> {
     pub tally: Option<Tally>,
     pub hops: u64,
     pub halted: usize,
+    /// The cycle after the last in which a core stored a word that bypassed its queue.
+    pub bypassed_until: u64,
     /// The earliest broken rule: its cycle and PE.
     pub fault: Option<(u64, usize)>,
     /// A measure of the host's effort so far, in looks at a PE.
@@ -100,6 +107,7 @@ impl<'a> Band<'a> {
             channels: zeroed_vec(colors * pes),
             settings: zeroed_vec(colors * pes),
             exits: vec![0; 2 * colors * width],
+            gate_exits: BTreeMap::new(),
             mail: Default::default(),
             cores: vec![Core::default(); pes],
             states,
@@ -109,6 +117,7 @@ impl<'a> Band<'a> {
             tally: counters.then(|| Tally::new(pes, program.len())),
             hops: 0,
             halted: 0,
+            bypassed_until: 0,
             fault: None,
             work: 0,
         }
@@ -132,9 +141,13 @@ impl<'a> Band<'a> {
         }
     }
 
-    /// Takes a letter from the band to the north or the south, after the cycle that wrote it.
-    pub fn receive(&mut self, from: Direction, Letter { x, color, wavelet }: Letter) {
-        let pe = if from == Direction::North { x as usize } else { self.pes - self.width + x as usize };
+    /// Takes a letter from another band or from a wire, after the cycle that wrote it.
+    pub fn receive(&mut self, from: Direction, Letter { place, color, wavelet }: Letter) {
+        let pe = match from {
+            Direction::North => place as usize,
+            Direction::South => self.pes - self.width + place as usize,
+            _ => (place - self.rows.start) as usize * self.width,
+        };
         if let Some(wavelet) = wavelet {
             let fifo = self.entrance(pe, color, from);
             self.fifos.ring(fifo).push(wavelet);
@@ -147,6 +160,20 @@ impl<'a> Band<'a> {
                 self.wheel.wake(next, pe, 1 << color);
             }
         }
+    }
+
+    /// Starts the halted cores on their program again, in cycle `start`.
+    pub fn relaunch(&mut self, start: u64) {
+        for pe in 0..self.pes {
+            let core = &mut self.cores[pe];
+            if let Some(tally) = &mut self.tally {
+                tally.spend(pe, self.states[pe].pc, Cycles { waiting: start - core.time, ..Cycles::default() });
+            }
+            (core.time, core.action) = (start, Some(Action::Resume));
+            self.states[pe].restart();
+            self.wheel.wake(start, pe, CORE);
+        }
+        self.halted = 0;
     }
 
     #[inline(always)]

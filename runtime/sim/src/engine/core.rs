@@ -114,8 +114,26 @@ impl Band<'_> {
         let ready = self.main_ready(pe, action);
         if ready.certain {
             self.take_turn(pe, MAIN, action, ready.time.max(self.cores[pe].time));
+        } else if action == Action::Transfer && self.tally.is_none() {
+            self.bypass_queue(pe);
         }
         ready.certain
+    }
+
+    /// Lets the router store a run of words for a core that does nothing but store them.
+    ///
+    /// This is exact. The core has caught up, so it takes each word in the cycle of its arrival, and its queue never
+    /// holds more than the ramp does. The run's last word goes the usual way, and tells the core the time.
+    #[inline(always)]
+    fn bypass_queue(&mut self, pe: usize) {
+        let (core, transfer) = (&self.cores[pe], &mut self.transfers[pe * self.program.threads]);
+        let Some(queue) = transfer.stores_queue().filter(|_| core.time <= self.wheel.now + 1 + self.ramp_cycles) else {
+            return;
+        };
+        let fifo = self.fifos.ring(core.queue(Flow::Input, queue)).fifo;
+        if fifo.bypass == 0 {
+            (fifo.address, fifo.bypass) = transfer.skip_run();
+        }
     }
 
     /// Gives out the next turn, if no wavelet that is yet to move could change who gets it.

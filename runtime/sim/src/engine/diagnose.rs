@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use waferc_fabric::routing::{Direction, Directions, Flow};
 
-use super::Engine;
 use super::band::Band;
 use super::fifo::VOID;
+use super::region::Engine;
 use super::router::bits;
 use super::wiring::neighbour;
 use crate::processor::Action;
@@ -93,7 +93,7 @@ impl<'a> Engine<'a> {
 
     /// Why no switch position would ever take these wavelets on.
     fn dead_end(&mut self, Heap { pe, color, port, .. }: Heap) -> Option<String> {
-        let (region, port) = (self.program.region, port?);
+        let (program, region, port) = (self.program, &*self.program.region, port?);
         let (band, local) = self.locate(pe);
         let Some(route) = band.route_of(local, color) else {
             return Some(format!("waits at the {port} port of a router that has no route for that colour"));
@@ -102,7 +102,8 @@ impl<'a> Engine<'a> {
             return Some(format!("waits at the {port} port, from which its route there leads nowhere"));
         }
         let outputs = band.selected(local, color).filter(|position| position.input == port)?.outputs;
-        let outside = outputs.iter().find(|&way| way != Direction::Ramp && neighbour(region, pe, way).is_none())?;
+        let leads_on = |way| neighbour(region, pe, way).is_some() || program.gate(pe, color, way).is_some();
+        let outside = outputs.iter().find(|&way| way != Direction::Ramp && !leads_on(way))?;
         Some(format!("is routed {outside}, out of the region"))
     }
 
@@ -121,7 +122,7 @@ impl<'a> Engine<'a> {
                     let index = state.senders[usize::from(state.queue_of(Flow::Output, color)?)];
                     return (index != u32::MAX).then(|| program.site(pe, index));
                 }
-                input => pe = neighbour(program.region, pe, input)?,
+                input => pe = neighbour(&program.region, pe, input)?,
             }
         }
         None
@@ -189,7 +190,8 @@ impl<'a> Engine<'a> {
     /// Finds what holds up a router's colour: upstream while it has no wavelet, downstream while it has no room.
     /// `port` is where a wavelet waits to come in.
     fn follow(&mut self, mut pe: Pe, color: u8, mut port: Option<Direction>) -> Holdup {
-        let (region, mut passed, mut aside) = (self.program.region, BTreeSet::new(), String::new());
+        let (program, region) = (self.program, &*self.program.region);
+        let (mut passed, mut aside) = (BTreeSet::new(), String::new());
         let mut wanted = None;
         let (core, cause) = loop {
             let here = name(pe);
@@ -211,6 +213,9 @@ impl<'a> Engine<'a> {
                 match (position.input, neighbour(region, pe, position.input)) {
                     _ if position.outputs.0 == 0 => break (Some(pe), format!("which {here} routes nowhere")),
                     (Direction::Ramp, _) => break (Some(pe), format!("which {here} must send")),
+                    (input, None) if let Some(gate) = program.gate(pe, color, input) => {
+                        break (None, format!("which region {} must send over a wire to {here}", gate.other));
+                    }
                     (input, None) => {
                         break (None, format!("which {here} expects from the {input}, outside the region"));
                     }
@@ -226,6 +231,9 @@ impl<'a> Engine<'a> {
                     break (Some(pe), format!("for which {here} has bound no input queue"));
                 }
                 Some((Direction::Ramp, _)) => break (Some(pe), format!("which {here} must receive")),
+                Some((way, None)) if let Some(gate) = program.gate(pe, color, way) => {
+                    break (None, format!("which region {} must take from the wire at {here}", gate.other));
+                }
                 _ => break (None, format!("which {here} routes out of the region")),
             }
         };

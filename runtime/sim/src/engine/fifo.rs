@@ -50,6 +50,9 @@ pub(super) struct Fifo {
     pub capacity: u8,
     pub latency: u8,
     pub flags: u8,
+    /// Of an input queue: so many of its next words go straight to its core's memory, from this address on.
+    pub bypass: u32,
+    pub address: u32,
 }
 
 pub(super) type FifoId = u32;
@@ -86,6 +89,8 @@ impl Fifos {
             capacity: capacity as u8,
             latency: latency as u8,
             flags,
+            bypass: 0,
+            address: 0,
         });
         (self.fifos.len() - 1) as FifoId
     }

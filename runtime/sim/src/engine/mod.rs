@@ -1,188 +1,145 @@
-//! The production simulator of one region. It visits only what is due, in cycles in which anything is.
+//! The production simulator. It visits only what is due, in cycles in which anything is.
 
 mod band;
 mod core;
 mod diagnose;
 mod fifo;
+mod footprint;
+mod region;
+mod relays;
 mod router;
 mod wheel;
 mod wiring;
 
 use std::sync::atomic::Ordering;
 
-use rayon::prelude::*;
-use waferc_fabric::routing::Direction;
+use waferc_fabric::artifact::Artifact;
 
-use self::band::Band;
+pub(crate) use self::footprint::footprint;
+use self::region::Engine;
+use self::relays::Relays;
+use crate::host::Host;
 use crate::processor::Program;
 use crate::sram::Sram;
 use crate::{Fault, Options, Progress, RegionCounters};
 
-/// The fewest PEs that are worth a band of their own.
-const BAND_PES: usize = 2048;
-/// The work in a cycle from which handing bands to other threads pays.
-const PARALLEL_WORK: u64 = 2048;
 /// The work between two reports of progress.
 const REPORT_WORK: u64 = 1 << 20;
 
-/// What simulating a region gives, beside the contents of its SRAM.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Finish {
-    pub cycles: u64,
-    pub hops: u64,
-    pub counters: Option<RegionCounters>,
+/// All regions and the wires between them, on one clock.
+struct Wafer<'a> {
+    regions: Vec<Engine<'a>>,
+    relays: Relays<'a>,
 }
 
-/// How the host's work is divided. It changes no result.
-#[derive(Clone, Copy)]
-pub(crate) struct Division {
-    pub bands: usize,
-    pub parallel_work: u64,
-}
-
-impl Division {
-    /// More bands than threads, as activity sweeps across a region and leaves most of it idle.
-    pub fn for_host(pes: usize) -> Self {
-        let bands = match pes / BAND_PES {
-            0 | 1 => 1,
-            most => most.min(4 * rayon::current_num_threads() - 3),
-        };
-        Self { bands, parallel_work: PARALLEL_WORK }
-    }
-}
-
-struct Engine<'a> {
-    program: &'a Program<'a>,
-    bands: Vec<Band<'a>>,
-}
-
+/// Runs until the host has all its results. Returns the wavelets' hops and, if they are asked for, the counters.
 pub(crate) fn simulate(
-    program: &Program,
-    sram: &mut Sram,
-    division: Division,
+    artifact: &Artifact,
+    programs: &[Program],
+    srams: &mut [Sram],
+    host: &mut Host,
     options: &Options,
-) -> Result<Finish, Fault> {
-    let region = program.region;
-    let rows = region.height.div_ceil(division.bands as u32);
-    let banks: Vec<_> = (0..).step_by(rows as usize).zip(sram.banks((rows * region.width) as usize)).collect();
-    let build = |(top, bank)| {
-        let mut band = Band::new(program, top..region.height.min(top + rows), bank, options.counters);
-        band.configure().map(|()| band)
+) -> Result<(u64, Option<Vec<RegionCounters>>), Fault> {
+    let mut work = || {
+        let regions = programs.iter().zip(srams.iter_mut()).map(|(program, sram)| Engine::new(program, sram, options));
+        let mut wafer = Wafer { regions: regions.collect::<Result<_, _>>()?, relays: Relays::new(artifact) };
+        wafer.regions.iter_mut().enumerate().for_each(|(index, region)| host.start(index, region));
+        wafer.run(host, options)?;
+        let hops = wafer.relays.hops + wafer.regions.iter().flat_map(|r| &r.bands).map(|band| band.hops).sum::<u64>();
+        Ok((hops, options.counters.then(|| wafer.regions.iter().map(Engine::counters).collect())))
     };
-    let finish = |bands: Vec<Result<_, _>>| {
-        Engine { program, bands: bands.into_iter().collect::<Result<_, _>>()? }.run(division, options)
-    };
-    if banks.len() == 1 {
-        finish(banks.into_iter().map(build).collect())
-    } else {
-        // Forking is far cheaper from within the pool.
-        rayon::scope(|_| finish(banks.into_par_iter().map(build).collect()))
-    }
+    let is_banded = programs.iter().any(|program| region::band_count(program, options.stepper) > 1);
+    // Forking is far cheaper from within the pool.
+    if is_banded { rayon::scope(|_| work()) } else { work() }
 }
 
-impl Engine<'_> {
-    fn run(&mut self, division: Division, options: &Options) -> Result<Finish, Fault> {
+impl Wafer<'_> {
+    fn run(&mut self, host: &mut Host, options: &Options) -> Result<(), Fault> {
         let limit = options.max_cycles.unwrap_or(u64::MAX);
-        let (mut work, mut burst, mut report, mut audit) = (0, u64::MAX, REPORT_WORK, self.longest_drain());
-        while let Some(now) = self.bands.iter().filter_map(|band| band.wheel.next()).min() {
+        let (mut unreported, mut audit) = (0, self.longest_drain());
+        while let Some(now) = self.regions.iter().filter_map(Engine::next).chain(self.relays.next).min() {
             if options.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
                 return Err(Fault::Cancelled);
             }
-            let faulted = self.bands.iter().any(|band| band.fault.is_some_and(|(cycle, _)| cycle < now));
-            if faulted || now >= limit && self.halted() < self.pes() {
+            let faulted = self.regions.iter().filter_map(Engine::faulted).any(|cycle| cycle < now);
+            if faulted || now >= limit && self.progress(now).is_unfinished() {
                 return Err(self.illegal(limit).unwrap_or(Fault::TooLong { limit }));
             }
             if now >= audit {
                 audit = self.audit(now)?;
             }
-            self.cycle(now, burst >= division.parallel_work);
-            let total = self.bands.iter().map(|band| band.work).sum();
-            (burst, work) = (total - work, total);
-            if let Some(tell) = options.progress.filter(|_| work >= report) {
-                tell(Progress { cycle: now, halted: self.halted(), pes: self.pes() });
-                report = work + REPORT_WORK;
+            unreported += self.regions.iter_mut().map(|region| region.cycle(now)).sum::<u64>();
+            self.relays.cycle(now, &mut self.regions);
+            for (index, region) in self.regions.iter_mut().enumerate() {
+                if region.halted() == region.pes() && !host.is_done_with(index) {
+                    let end = region.latest();
+                    if host.finish(index, end, region) {
+                        region.bands.iter_mut().for_each(|band| band.relaunch(end));
+                    }
+                }
+            }
+            if let Some(tell) = options.progress.filter(|_| unreported >= REPORT_WORK) {
+                tell(self.progress(now));
+                unreported = 0;
             }
         }
-        let cycles = self.latest();
-        let late = (cycles > limit).then_some(Fault::TooLong { limit });
-        if let Some(fault) = self.illegal(limit).or(late).or_else(|| self.diagnose()) {
-            return Err(fault);
-        }
-        let tallies = self.bands.iter().filter_map(|band| band.tally.as_ref());
-        let counters = options.counters.then(|| RegionCounters::gather(self.program.region, tallies));
-        Ok(Finish { cycles, hops: self.bands.iter().map(|band| band.hops).sum(), counters })
+        let late = (self.latest() > limit).then_some(Fault::TooLong { limit });
+        self.illegal(limit).or(late).or_else(|| self.diagnose()).map_or(Ok(()), Err)
     }
 
-    fn cycle(&mut self, now: u64, parallel: bool) {
-        if parallel && self.bands.len() > 1 {
-            self.bands.par_iter_mut().with_max_len(1).for_each(|band| band.cycle(now));
-        } else {
-            self.bands.iter_mut().for_each(|band| band.cycle(now));
-        }
-        for below in 1..self.bands.len() {
-            let [north, south] = self.bands.get_disjoint_mut([below - 1, below]).expect("they differ");
-            north.mail[Direction::South as usize].drain(..).for_each(|letter| south.receive(Direction::North, letter));
-            south.mail[Direction::North as usize].drain(..).for_each(|letter| north.receive(Direction::South, letter));
-        }
+    fn progress(&self, cycle: u64) -> Progress {
+        let regions = || self.regions.iter();
+        Progress { cycle, halted: regions().map(Engine::halted).sum(), pes: regions().map(Engine::pes).sum() }
     }
 
-    fn pes(&self) -> usize {
-        self.bands.iter().map(|band| band.pes).sum()
-    }
-
-    fn halted(&self) -> usize {
-        self.bands.iter().map(|band| band.halted).sum()
-    }
-
-    /// The cycle after the last in which any core is known to be busy.
     fn latest(&self) -> u64 {
-        self.bands.iter().flat_map(|band| &band.cores).map(|core| core.time + core.debt).max().unwrap_or(0)
+        self.regions.iter().map(Engine::latest).max().unwrap_or(0)
     }
 
     /// With the cores still, wavelets that go round no loop come to rest well within this: a slot stands for each
     /// wavelet, and for each cycle of a link's latency.
     fn longest_drain(&self) -> u64 {
-        4096 + 4 * self.bands.iter().map(|band| band.fifos.slots() as u64).sum::<u64>()
+        let slots: usize = self.regions.iter().flat_map(|region| &region.bands).map(|band| band.fifos.slots()).sum();
+        4096 + 4 * (slots + self.relays.slots()) as u64
     }
 
     /// Stops wavelets that circle for ever, and returns when to look again.
     fn audit(&mut self, now: u64) -> Result<u64, Fault> {
         let next = self.latest() + self.longest_drain();
-        if now < next { Ok(next) } else { Err(self.circling()) }
+        match self.regions.iter_mut().find(|region| region.next().is_some()) {
+            Some(restless) if now >= next => Err(restless.circling()),
+            _ => Ok(next),
+        }
     }
 
     /// The first broken rule before cycle `limit`.
     fn illegal(&mut self, limit: u64) -> Option<Fault> {
-        let program = self.program;
-        let band = self.bands.iter_mut().min_by_key(|band| band.fault.map_or(u64::MAX, |(cycle, _)| cycle))?;
-        let (cycle, pe) = band.fault.filter(|&(cycle, _)| cycle < limit)?;
-        let site = Box::new(program.site(band.position(pe), band.states[pe].pc));
-        Some(Fault::Illegal { cycle, site, problem: band.processor(pe).violation(program).to_string() })
+        let broken = self.regions.iter_mut().filter(|region| region.faulted().is_some_and(|cycle| cycle < limit));
+        broken.min_by_key(|region| region.faulted())?.illegal()
+    }
+
+    /// The first region's fault. A deadlock that leads out of its region goes on with those of the others.
+    fn diagnose(&mut self) -> Option<Fault> {
+        let mut faults = self.regions.iter_mut().filter_map(Engine::diagnose);
+        let mut first = faults.next()?;
+        for fault in faults {
+            if let Fault::Deadlock { cycle, blocked, waits, circular: circular @ false } = &mut first {
+                let Fault::Deadlock { cycle: later, blocked: more, waits: further, circular: closed } = fault else {
+                    return Some(fault);
+                };
+                if closed {
+                    waits.clear();
+                }
+                waits.extend(further);
+                (*cycle, *blocked, *circular) = (later.max(*cycle), *blocked + more, closed);
+            }
+        }
+        Some(first)
     }
 }
 
-/// About how many bytes of the host's memory the engine takes for a region, beside SRAM.
-pub(crate) fn footprint(program: &Program, counters: bool) -> u64 {
-    use waferc_fabric::routing::Area;
-
-    use self::band::{Channel, Setting};
-    use crate::processor::{Descriptor, State, Transfer};
-
-    let (region, target) = (program.region, program.target);
-    let pes = region.size().iter().product::<usize>();
-    let members = |Area { x, y }: Area| {
-        (0..region.width).filter(|&at| x.contains(at)).count() * (0..region.height).filter(|&at| y.contains(at)).count()
-    };
-    let fifo = |slots: u32| size_of::<fifo::Fifo>() + slots as usize * size_of::<fifo::Slot>();
-    let deepest = target.input_queues.iter().chain(&target.output_queues).max().copied().unwrap_or(0);
-    let counted = |bytes: usize| if counters { 2 * bytes } else { 0 };
-    let core = size_of::<(self::core::Core, State, [u32; wheel::SPAN as usize])>()
-        + program.descriptors * size_of::<Descriptor>()
-        + program.threads * size_of::<Transfer>()
-        + counted(size_of::<crate::Cycles>());
-    let route = fifo(target.router_buffer + target.hop_cycles) + counted(size_of::<crate::counters::Usage>());
-    let routed: usize = region.routes.iter().map(|span| members(span.area)).sum();
-    let bound: usize = region.queues.iter().map(|span| members(span.area)).sum();
-    let colors = region.colors().len() * size_of::<(Channel, Setting)>();
-    (pes * (core + colors) + routed * route + bound * fifo(deepest + target.ramp_cycles)) as u64
+impl Progress {
+    fn is_unfinished(&self) -> bool {
+        self.halted < self.pes
+    }
 }

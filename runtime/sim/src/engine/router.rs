@@ -6,7 +6,7 @@
 use waferc_fabric::routing::{Direction, Directions};
 
 use super::band::{Band, Channel, Letter, RAMP};
-use super::fifo::{CORE_WAITS, ROUTER_WAITS, SHARED, Slot};
+use super::fifo::{CORE_WAITS, Fifo, ROUTER_WAITS, SHARED, Slot};
 use crate::processor::Mark;
 
 /// In a set of ports, the ramp on its way up. Links have a buffer for each colour at their far end, so only the ramp
@@ -84,6 +84,9 @@ impl Band<'_> {
         let outputs = self.outputs(pe, color, channel, wavelet);
         for port in bits(outputs.into()) {
             let mut sink = self.fifos.ring(channel.sinks[port]);
+            if sink.fifo.bypass > 0 {
+                continue;
+            }
             match sink.room() {
                 Some(time) if time <= now => continue,
                 Some(time) => self.wheel.wake(time, pe, 1 << color),
@@ -130,8 +133,14 @@ impl Band<'_> {
         }
         if outputs >> RAMP != 0 {
             let mut queue = self.fifos.ring(channel.sinks[RAMP]);
-            queue.push(Slot::new(now + self.ramp_cycles, wavelet.word, Mark::Data));
-            rouse |= queue.take_flag(CORE_WAITS);
+            if queue.fifo.bypass > 0 {
+                let Fifo { bypass, address, .. } = queue.fifo;
+                self.bank.pe(pe)[*address as usize..][..4].copy_from_slice(&{ wavelet.word }.to_le_bytes());
+                (*bypass, *address, self.bypassed_until) = (*bypass - 1, *address + 4, now + self.ramp_cycles + 1);
+            } else {
+                queue.push(Slot::new(now + self.ramp_cycles, wavelet.word, Mark::Data));
+                rouse |= queue.take_flag(CORE_WAITS);
+            }
         }
         if wavelet.mark() != Mark::Data {
             self.advance_switch(pe, color);
@@ -143,8 +152,8 @@ impl Band<'_> {
 
     #[inline(never)]
     fn post(&mut self, pe: usize, color: u8, port: usize, wavelet: Option<Slot>) {
-        let x = if port == Direction::North as usize { pe } else { pe + self.width - self.pes };
-        self.mail[port].push(Letter { x: x as u32, color, wavelet });
+        let place = self.position(pe)[usize::from(port == Direction::West as usize)];
+        self.mail[port].push(Letter { place, color, wavelet });
     }
 
     #[inline(never)]

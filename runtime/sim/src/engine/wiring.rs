@@ -24,7 +24,7 @@ pub(crate) fn neighbour(region: &Region, [x, y]: [u32; 2], toward: Direction) ->
 impl<'a> Band<'a> {
     /// Sets up the routes and queues that the region starts with.
     pub fn configure(&mut self) -> Result<(), Fault> {
-        let (region, target) = (self.program.region, self.program.target);
+        let (region, target) = (&*self.program.region, self.program.target);
         let mut problems = Vec::new();
         for span in &region.queues {
             let (flow, queue, color) = (span.flow, span.queue.0, span.color.0);
@@ -66,7 +66,7 @@ impl<'a> Band<'a> {
     }
 
     pub fn route_of(&self, pe: usize, color: u8) -> Option<&'a Route> {
-        let region = self.program.region;
+        let region = &*self.program.region;
         let index = self.settings[self.index(pe, color)].route.checked_sub(1)? as usize;
         region.routes.get(index).map(|span| &span.route).or_else(|| region.reroutes.get(index - region.routes.len()))
     }
@@ -134,7 +134,7 @@ impl<'a> Band<'a> {
         }
         let index = self.index(pe, color);
         if self.settings[index].inputs[port as usize] == VOID {
-            self.settings[index].inputs[port as usize] = self.add_link(pe, port);
+            self.settings[index].inputs[port as usize] = self.add_link(pe, color, port);
         }
         self.settings[index].inputs[port as usize]
     }
@@ -144,15 +144,20 @@ impl<'a> Band<'a> {
         if port == Direction::Ramp {
             return self.queue_for(pe, Flow::Input, color);
         }
-        match neighbour(self.program.region, self.position(pe), port) {
-            None => VOID,
+        match neighbour(&self.program.region, self.position(pe), port) {
+            None if self.program.gate(self.position(pe), color, port).is_none() => VOID,
+            None => self.gate_exits.get(&(pe, color)).copied().unwrap_or_else(|| {
+                let exit = self.add_link(pe, color, port);
+                self.gate_exits.insert((pe, color), exit);
+                exit
+            }),
             Some([_, y]) if self.rows.contains(&y) => {
                 self.entrance(pe.wrapping_add(self.offsets[port as usize]), color, port.opposite())
             }
             Some([x, _]) => {
                 let index = (2 * usize::from(color) + port as usize) * self.width + x as usize;
                 if self.exits[index] == VOID {
-                    self.exits[index] = self.add_link(pe, port);
+                    self.exits[index] = self.add_link(pe, color, port);
                 }
                 self.exits[index]
             }
@@ -160,9 +165,12 @@ impl<'a> Band<'a> {
     }
 
     /// A buffer for either direction of the link at a port. Its latency follows from where the two ends lie.
-    fn add_link(&mut self, pe: usize, port: Direction) -> FifoId {
-        let (region, target, here) = (self.program.region, self.program.target, self.position(pe));
-        let Some(there) = neighbour(region, here, port) else { return VOID };
+    fn add_link(&mut self, pe: usize, color: u8, port: Direction) -> FifoId {
+        let (region, target, here) = (&*self.program.region, self.program.target, self.position(pe));
+        let Some(there) = neighbour(region, here, port) else {
+            let gate = self.program.gate(here, color, port);
+            return gate.map_or(VOID, |gate| self.fifos.add(target.router_buffer + gate.latency, gate.latency, SHARED));
+        };
         let [from, to] = [here, there].map(|[x, y]| region.binding.physical(x, y));
         let latency = target.link_cycles(from, to);
         self.fifos.add(target.router_buffer + latency, latency, if self.rows.contains(&there[1]) { 0 } else { SHARED })

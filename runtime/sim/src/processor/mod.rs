@@ -112,6 +112,11 @@ impl State {
         }
     }
 
+    /// Goes back to the first instruction. The router stays as it is.
+    pub fn restart(&mut self) {
+        (self.registers, self.pc, self.in_flight) = ([0; MAX_REGISTERS], 0, 0);
+    }
+
     #[inline(always)]
     fn get(&self, reg: Reg) -> u32 {
         self.registers[usize::from(reg.0) % MAX_REGISTERS]

@@ -1,8 +1,11 @@
 //! A region's code, decoded once for all its PEs.
 
-use waferc_fabric::artifact::Region;
+use std::borrow::Cow;
+
+use waferc_fabric::artifact::{Artifact, Region};
 use waferc_fabric::encoding::decode;
 use waferc_fabric::isa::{Inst, LaneOp, Operation};
+use waferc_fabric::routing::Direction;
 use waferc_fabric::target::Target;
 
 use super::kernels::Kernel;
@@ -10,13 +13,26 @@ use crate::Site;
 
 pub(crate) struct Program<'a> {
     pub target: &'a Target,
-    pub region: &'a Region,
+    /// With the routes and queues of its gates.
+    pub region: Cow<'a, Region>,
+    pub gates: Vec<Gate>,
     /// The region's number in its artifact.
     pub number: u32,
     pub(super) code: Vec<Decoded>,
     /// The descriptors and the threads, the main one included, that a core needs room for.
     pub descriptors: usize,
     pub threads: usize,
+}
+
+/// Where a wire's colour uses the west port of a row's first PE.
+#[derive(Clone, Copy)]
+pub(crate) struct Gate {
+    pub row: u32,
+    pub color: u8,
+    pub latency: u32,
+    /// The wire's number, and the region at its other end.
+    pub wire: usize,
+    pub other: u32,
 }
 
 pub(super) struct Decoded {
@@ -28,8 +44,21 @@ pub(super) struct Decoded {
 }
 
 impl<'a> Program<'a> {
-    /// The region is part of a valid artifact.
-    pub fn new(target: &'a Target, region: &'a Region, number: u32) -> Self {
+    /// The artifact is valid.
+    pub fn new(artifact: &'a Artifact, number: u32) -> Self {
+        let (target, mut region) = (&artifact.target, Cow::Borrowed(&artifact.regions[number as usize]));
+        for (route, queue) in artifact.gate_settings(number as usize) {
+            region.to_mut().routes.push(route);
+            region.to_mut().queues.push(queue);
+        }
+        let mut gates = Vec::new();
+        for (index, wire) in artifact.wires.iter().enumerate() {
+            let ends = [(wire.from, wire.to, wire.relays.first()), (wire.to, wire.from, wire.relays.last())];
+            for (own, other, relay) in ends.into_iter().filter(|end| end.0.region == number) {
+                let latency = target.link_cycles(region.binding.physical(0, own.row), *relay.expect("it is valid"));
+                gates.push(Gate { row: own.row, color: wire.color.0, latency, wire: index, other: other.region });
+            }
+        }
         let code = decode(&region.code).expect("validation has decoded it");
         let descriptors = code.iter().flat_map(|inst| inst.descriptors()).map(|desc| usize::from(desc.0) + 1).max();
         let threads = code.iter().filter_map(|inst| match *inst {
@@ -44,7 +73,12 @@ impl<'a> Program<'a> {
             Decoded { inst, kernel: Kernel::of(op), rate: target.rate(op), step_cycles: target.step_cycles(op.op) }
         });
         let (descriptors, threads) = (descriptors.unwrap_or(0), threads.max().unwrap_or(1));
-        Self { target, region, number, code: decoded.collect(), descriptors, threads }
+        Self { target, region, gates, number, code: decoded.collect(), descriptors, threads }
+    }
+
+    /// The gate, if any, that a colour has at a port of a PE.
+    pub fn gate(&self, [x, y]: [u32; 2], color: u8, port: Direction) -> Option<Gate> {
+        self.gates.iter().copied().find(|gate| (x, y, color, port) == (0, gate.row, gate.color, Direction::West))
     }
 
     pub fn len(&self) -> usize {

@@ -2,7 +2,7 @@
 //! each queue.
 
 use bytemuck::Zeroable;
-use waferc_fabric::isa::{Lane, Operation};
+use waferc_fabric::isa::{Lane, LaneOp, Operation};
 
 use super::kernels::Kernel;
 use super::stream::{Kind, Walk, load, store};
@@ -67,7 +67,7 @@ impl Transfer {
     }
 
     pub fn idle() -> Self {
-        let operation = Operation::new(waferc_fabric::isa::LaneOp::Move, Lane::I32);
+        let operation = Operation::new(LaneOp::Move, Lane::I32);
         Self::new(operation, Kernel::of(operation))
     }
 
@@ -77,6 +77,22 @@ impl Transfer {
         let result = &self.result;
         let gives = result.kind == Kind::Output && (!result.packed || self.paired || self.odd || self.left == 1);
         Needs { inputs: [input(&self.sources[0]), input(&self.sources[1])], output: gives.then_some(result.queue) }
+    }
+
+    /// Its queue, if it only copies words from there to consecutive memory, and has several more in a row.
+    #[inline(always)]
+    pub fn stores_queue(&self) -> Option<u8> {
+        let (source, Walk { run, pattern, .. }) = (&self.sources[0], &self.result.walk);
+        let stores =
+            self.operation.op == LaneOp::Move && source.kind == Kind::Input && self.result.kind == Kind::Memory;
+        (stores && pattern.width == 4 && pattern.strides[0] == 4 && *run > 1).then_some(source.queue)
+    }
+
+    /// Takes all but the last of those words as done, and returns their address and their count.
+    pub fn skip_run(&mut self) -> (u32, u32) {
+        let count = self.result.walk.run.min(self.left) - 1;
+        self.left -= count;
+        (self.result.walk.take(count), count)
     }
 
     /// Takes the words that [`Self::needs`] asked for, and returns the one to give, if it named an output.

@@ -1,4 +1,8 @@
-//! Holds the simulator to the rules of the machine, with programs small enough to work out by hand.
+//! Holds the simulator to the rules of the machine: by hand on small programs, and by the naive stepper on random ones.
 
 mod bench;
+mod cores;
+mod faults;
+mod random;
 mod routers;
+mod wires;

@@ -2,7 +2,7 @@
 
 use waferc_ir::{Collective, CollectiveKind, OpKind, Tensor, Value};
 
-use super::{Generator, MOST_ELEMENTS};
+use super::Generator;
 
 impl Generator {
     pub(super) fn collective(&mut self) -> Value {
@@ -10,9 +10,9 @@ impl Generator {
         let (element, mut shape) = (self.builder.element(model), self.builder.shape(model));
         if shape.len() < 2 || shape[0] > 40 || self.chance(0.3) {
             let (devices, rank) = (self.pick(&[1, 2, 3, 4, 4, 6, 8, 8, 12, 24]), 1 + self.below(2));
-            shape = [vec![devices], self.shape(rank, MOST_ELEMENTS / devices / 4)].concat();
+            shape = [vec![devices], self.shape(rank, self.room / devices / 4)].concat();
         }
-        let (devices, room) = (shape[0], MOST_ELEMENTS / shape.iter().product::<usize>());
+        let (devices, room) = (shape[0], self.room / shape.iter().product::<usize>());
         let kind = self.below(6);
         let (dim, other) = (1 + self.below(shape.len() - 1), 1 + self.below(shape.len() - 1));
         let fits = |size: &usize| devices.is_multiple_of(*size) && (kind > 2 || *size <= room);

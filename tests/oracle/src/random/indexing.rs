@@ -2,7 +2,7 @@
 
 use waferc_ir::{Address, Body, Element, OpKind, ScalarOp, Start, Tensor, Value};
 
-use super::{Generator, MOST_ELEMENTS};
+use super::Generator;
 
 struct Lookup {
     addresses: Vec<Address>,
@@ -26,7 +26,7 @@ impl Generator {
             addresses.push(Address { start, factor: spanned.then(|| factors.len() - 1) });
         }
         let rank = self.pick(&[0, 1, 1, 1, 2]);
-        let picked = self.shape(rank, (MOST_ELEMENTS / factors.iter().product::<usize>()).min(40));
+        let picked = self.shape(rank, (self.room / factors.iter().product::<usize>()).min(40));
         batches.extend(factors.len()..factors.len() + rank);
         factors.extend(picked);
 
@@ -78,8 +78,8 @@ impl Generator {
                 reduction.combine
             }
         };
-        for at in updates.len()..tables.len() {
-            updates.push(self.tensor(self.builder.element(tables[at]), &factors));
+        for &table in &tables[updates.len()..] {
+            updates.push(self.tensor(self.builder.element(table), &factors));
         }
         let results = tables.iter().map(|&table| self.builder.graph[table].clone()).collect();
         self.builder.op(OpKind::Scatter { addresses, combine }, &[tables, updates, starts].concat(), results)

@@ -2,12 +2,18 @@
 
 use waferc_ir::Element::{self, BF16, C64, F16, F32, I32, U8, U16, U32};
 use waferc_ir::ScalarOp::{self, *};
-use waferc_ir::{Affine, Body, Kernel, Reduction, Scalar, Value};
+use waferc_ir::{Affine, Body, Kernel, Range, Reduction, Scalar, Value};
 
-use super::{Generator, MOST_ELEMENTS};
+use super::Generator;
 
-/// With no more terms than this, every partial sum is a whole number that a bf16 holds.
-const MOST_TERMS: usize = 60;
+/// With no more terms than this, every partial sum is a whole number that the type holds.
+fn most_terms(element: Element) -> usize {
+    match element {
+        BF16 => 60,
+        F16 => 500,
+        _ => usize::MAX,
+    }
+}
 
 type Reads = Vec<(Value, Vec<Affine>)>;
 
@@ -45,7 +51,7 @@ impl Generator {
             let operand = self.any();
             return self.read(operand, factors);
         }
-        let (mut shape, mut room) = (Vec::new(), MOST_ELEMENTS);
+        let (mut shape, mut room) = (Vec::new(), self.room);
         for factor in self.shuffled(factors.len()) {
             let size = factors[factor] + self.pick(&[0, 0, 0, 0, 0, 2]);
             if size <= room && self.chance(0.8) {
@@ -103,7 +109,7 @@ impl Generator {
         let first = self.any();
         let mut factors = self.builder.shape(first);
         if self.chance(0.25) {
-            factors.push(self.size(MOST_ELEMENTS / factors.iter().product::<usize>()));
+            factors.push(self.size(self.room / factors.iter().product::<usize>()));
         }
         if self.chance(0.4) {
             factors = self.shuffled(factors.len()).into_iter().map(|factor| factors[factor]).collect();
@@ -127,9 +133,35 @@ impl Generator {
         })
     }
 
+    /// A map over shifted parts of one tensor, which may first be padded back to its size.
+    pub(super) fn stencil(&mut self) -> Vec<Value> {
+        let mut grid = self.any();
+        let (element, mut shape) = (self.builder.element(grid), self.builder.shape(grid));
+        let reach: Vec<_> = shape.iter().map(|&size| self.pick(&[0, 1, 2, 2, 4]).min(size - 1)).collect();
+        let mut factors: Vec<_> = shape.iter().zip(&reach).map(|(size, reach)| size - reach).collect();
+        if self.chance(0.5) {
+            let piece = shape.iter().zip(&reach).map(|(&size, reach)| Range::new(size, 0, reach / 2)).collect();
+            factors = shape.clone();
+            shape.iter_mut().zip(&reach).for_each(|(size, reach)| *size += reach);
+            let fill = self.bits(element);
+            grid = self.builder.assemble(&shape, Some(fill), vec![(grid, piece)]);
+        }
+        let (count, sliced) = (2 + self.below(4), self.chance(0.5));
+        let shifted = |_| {
+            let shifts: Vec<_> = reach.iter().map(|reach| self.below(reach + 1)).collect();
+            if !sliced {
+                return (grid, shifts.iter().enumerate().map(|(f, &by)| Affine::sum([(f, 1)], by as i64)).collect());
+            }
+            let piece = factors.iter().zip(shifts).map(|(&size, by)| Range::new(size, by, 0)).collect();
+            (self.builder.assemble(&factors, None, vec![(grid, piece)]), Affine::identity(factors.len()))
+        };
+        let reads = (0..count).map(shifted).collect();
+        self.kernel(&factors, reads, None, |maker, body, inputs| vec![maker.expression(body, inputs, element)])
+    }
+
     /// A reduction by an operation that may take terms in any order, of at most so many.
     pub(super) fn unordered(&mut self, element: Element, factors: usize, terms: usize) -> (ScalarOp, Reduction) {
-        let op = if element == BF16 && terms > MOST_TERMS { Max } else { self.monoid(element) };
+        let op = if terms > most_terms(element) { Max } else { self.monoid(element) };
         let combine = Body::binary(op, element);
         let (_, identity) = combine.as_monoid().expect("the operation is a monoid's");
         (op, Reduction { factors, identities: vec![if element == C64 { 0 } else { identity }], combine })
@@ -169,8 +201,9 @@ impl Generator {
     /// A sum of products: a batched matrix product or, with a window, a convolution.
     pub(super) fn contract(&mut self) -> Vec<Value> {
         let (from, to) = self.pick(&[(F32, F32), (F32, F32), (BF16, F32), (F16, F32), (F16, F16), (Element::I8, I32)]);
-        let (kept, terms) = (self.shape(3, MOST_ELEMENTS), self.size(MOST_TERMS));
-        let terms = terms.min(2 * MOST_ELEMENTS / (kept[0] * kept[1].max(kept[2])));
+        let (kept, terms) = (self.shape(3, self.room), self.size(most_terms(to).min(self.room / 4)));
+        let kept = if self.chance(0.5) { [vec![1], self.shape(2, self.room)].concat() } else { kept };
+        let terms = terms.min(2 * self.room / (kept[0] * kept[1].max(kept[2])));
         let factors = [kept[0], kept[1], kept[2], terms];
         let stride = self.pick(&[0, 0, 1, 2]);
         let mut reads = Vec::new();

@@ -2,7 +2,7 @@
 
 use waferc_ir::{Piece, Range, Value};
 
-use super::{Generator, MOST_ELEMENTS};
+use super::Generator;
 
 impl Generator {
     pub(super) fn reshape(&mut self) -> Value {
@@ -17,12 +17,18 @@ impl Generator {
         self.builder.reshape(operand, &shape)
     }
 
+    pub(super) fn transpose(&mut self) -> Value {
+        let operand = self.any();
+        let order = self.shuffled(self.builder.shape(operand).len());
+        self.builder.transpose(operand, &order)
+    }
+
     /// A slice, a concatenation, or pieces laid over a fill or over a whole tensor.
     pub(super) fn assemble(&mut self) -> Value {
         let operand = self.any();
         let (element, from) = (self.builder.element(operand), self.builder.shape(operand));
         let whole = |shape: &[usize]| -> Piece { shape.iter().map(|&size| Range::new(size, 0, 0)).collect() };
-        let room = MOST_ELEMENTS / from.iter().product::<usize>();
+        let room = self.room / from.iter().product::<usize>();
         match self.below(4) {
             0 => {
                 let piece: Piece =

@@ -93,7 +93,8 @@ impl Builder<'_> {
 
     fn barrier(&mut self, axis: Axis) -> Result<Barrier, Lack> {
         let (line, wiring) = (self.line(axis), &mut self.wiring);
-        let strands = [line.bus(0, &Vec::from_iter(1..line.nodes)), multicast::strand(line.cells(0..1), self.request.segment)];
+        let strands =
+            [line.bus(0, &Vec::from_iter(1..line.nodes)), multicast::strand(line.cells(0..1), self.request.segment)];
         let colors = [wiring.color(&strands[0])?, wiring.color(&strands[1])?];
         let [arrive, leave] = [0, 1].map(|at| wiring.ends(&[(&strands[at], colors[at])]));
         self.step("barrier", axis, &Asm::default(), 0);

@@ -79,7 +79,9 @@ fn main() -> ExitCode {
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     match &failure {
-        Failure::Library(waferc::Error::Compile(faults)) => faults.iter().for_each(|fault| output::tell("error", fault)),
+        Failure::Library(waferc::Error::Compile(faults)) => {
+            faults.iter().for_each(|fault| output::tell("error", fault))
+        }
         _ => output::tell("error", &failure),
     }
     ExitCode::from(match failure {

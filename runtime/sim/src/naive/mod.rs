@@ -1,0 +1,109 @@
+//! The oracle for time: every router and every core is visited in every cycle, and nothing runs ahead.
+//!
+//! It shares with the engine only what instructions do. Routers form one plain graph, the wires' relays included.
+
+mod core;
+mod router;
+
+use std::collections::BTreeMap;
+
+use waferc_fabric::artifact::Artifact;
+use waferc_fabric::routing::{Direction, Route};
+use waferc_fabric::wire::heading;
+
+use self::core::Core;
+use self::router::Router;
+use crate::host::{Host, Memory};
+use crate::processor::Program;
+use crate::{Fault, Options};
+
+struct Cores<'a>(&'a mut [Core]);
+
+impl Memory for Cores<'_> {
+    fn pe(&mut self, pe: usize) -> &mut [u8] {
+        &mut self.0[pe].memory
+    }
+}
+
+/// Runs until the host has all its results, and returns the wavelets' hops.
+pub(crate) fn simulate(
+    artifact: &Artifact,
+    programs: &[Program],
+    host: &mut Host,
+    options: &Options,
+) -> Result<u64, Fault> {
+    let (mut routers, mut regions) = build(artifact, programs);
+    regions.iter_mut().enumerate().for_each(|(index, cores)| host.start(index, &mut Cores(cores)));
+    let (mut hops, mut last_event) = (0, 0);
+    for now in 0..options.max_cycles.unwrap_or(u64::MAX) {
+        // All propose, and only then do all commit: nothing is seen in the cycle that did it.
+        let moves: Vec<_> = (0..routers.len()).flat_map(|at| router::propose(&routers, at, now)).collect();
+        for granted in moves {
+            hops += router::commit(&mut routers, granted, now, &mut last_event);
+        }
+        for (index, (program, cores)) in programs.iter().zip(&mut regions).enumerate() {
+            for core in cores.iter_mut() {
+                core.cycle(program, &mut routers[core.router], now, &mut last_event)?;
+            }
+            let halted = !host.is_done_with(index) && cores.iter().all(Core::has_halted);
+            if halted && host.finish(index, now + 1, &mut Cores(cores)) {
+                cores.iter_mut().for_each(Core::restart);
+            }
+        }
+        let blocked = regions.iter().flatten().filter(|core| !core.has_halted()).count();
+        if blocked == 0 && routers.iter().all(Router::is_empty) {
+            return Ok(hops);
+        } else if now > last_event {
+            return Err(Fault::Deadlock { cycle: now, blocked, waits: Vec::new(), circular: false });
+        }
+    }
+    Err(Fault::TooLong { limit: options.max_cycles.unwrap_or(u64::MAX) })
+}
+
+/// Every router, and the cores of each region.
+fn build(artifact: &Artifact, programs: &[Program]) -> (Vec<Router>, Vec<Vec<Core>>) {
+    let (target, mut routers, mut places) = (&artifact.target, Vec::new(), BTreeMap::new());
+    let mut router_at = |routers: &mut Vec<Router>, at: [u32; 2]| {
+        *places.entry(at).or_insert_with(|| {
+            routers.push(Router::new(target));
+            routers.len() - 1
+        })
+    };
+    let (mut links, mut regions) = (Vec::new(), Vec::new());
+    for program in programs {
+        let (region, mut cores) = (&program.region, Vec::new());
+        for (x, y) in (0..region.height).flat_map(|y| (0..region.width).map(move |x| (x, y))) {
+            let at = region.binding.physical(x, y);
+            links.extend((x > 0).then(|| (region.binding.physical(x - 1, y), at, None)));
+            links.extend((y > 0).then(|| (region.binding.physical(x, y - 1), at, None)));
+            let index = router_at(&mut routers, at);
+            let mut core = Core::new(program, [x, y], index);
+            for span in region.routes.iter().filter(|span| span.area.x.contains(x) && span.area.y.contains(y)) {
+                routers[index].install(span.color.0, Some(span.route.clone()));
+                core.state.filtered |= u32::from(span.route.filter.is_some()) << span.color.0;
+            }
+            for span in region.queues.iter().filter(|span| span.area.x.contains(x) && span.area.y.contains(y)) {
+                core.bind(&mut routers[index], span.flow, span.queue.0, Some(span.color.0));
+            }
+            cores.push(core);
+        }
+        regions.push(cores);
+    }
+    for wire in &artifact.wires {
+        let path = wire.path(&artifact.regions);
+        links.extend(path.array_windows().map(|&[from, to]| (from, to, Some(wire.color.0))));
+        for &[behind, at, ahead] in path.array_windows() {
+            let index = router_at(&mut routers, at);
+            routers[index].install(wire.color.0, Some(Route::fixed(heading(at, behind), [heading(at, ahead)])));
+        }
+    }
+    for (from, to, only) in links {
+        let (ends, latency) = ([from, to].map(|at| router_at(&mut routers, at)), target.link_cycles(from, to));
+        let port: Direction = heading(from, to);
+        for color in only.map_or(0..target.usable_colors as u8, |color| color..color + 1) {
+            routers[ends[0]].link(color, port, ends[1], latency);
+            routers[ends[1]].link(color, port.opposite(), ends[0], latency);
+        }
+    }
+    (routers, regions)
+}

@@ -1,0 +1,84 @@
+//! Regions that are joined by wires.
+
+use waferc_fabric::array::Array;
+use waferc_fabric::artifact::{Artifact, Resident};
+use waferc_fabric::binding::Run;
+use waferc_fabric::isa::Queue;
+use waferc_fabric::routing::Color;
+use waferc_fabric::target::Target;
+use waferc_fabric::wire::{Gate, Wire};
+use waferc_sim::Options;
+
+use crate::bench::{Bench, WORDS, delay, receive, send, words};
+use crate::random::agreed;
+
+/// Two regions of 1x2 PEs, one eight rows south of the other. Each row has a wire, and both run down one column.
+fn pipeline(first: &str, second: &str) -> (Artifact, Vec<Array>) {
+    let [upper, lower] = [(first, 0), (second, 8)].map(|(code, top)| {
+        let mut bench = Bench::new(Target::wse2(), [1, 2], &format!("{code}; halt")).with(0, 0..2 * WORDS as u32);
+        (bench.region().binding.top, bench.region().binding.rows) = (top, vec![vec![Run { x: 0, physical_x: 1 }]; 2]);
+        bench
+    });
+    let (mut artifact, argument) = (upper.artifact.clone(), upper.argument());
+    artifact.regions.extend(lower.artifact.regions);
+    artifact.results = vec![Resident { region: 1, ..artifact.results[0].clone() }];
+    let gate = |region, row| Gate { region, row, queue: Queue(0) };
+    let wire = |row| Wire {
+        from: gate(0, row),
+        to: gate(1, row),
+        color: Color(row as u8),
+        relays: (row..=row + 8).map(|y| [0, y]).collect(),
+    };
+    artifact.wires = vec![wire(0), wire(1)];
+    (artifact, vec![argument])
+}
+
+#[test]
+fn wires_share_links_and_push_back() {
+    for wait in [1, 400] {
+        let (artifact, arguments) = pipeline(&send(0, 100), &format!("{}; {}", delay(wait), receive(0, 100)));
+        let outcome = agreed(|options| waferc_sim::run(&artifact, &arguments, options), "wires").unwrap();
+        assert_eq!(words(&outcome, 1, 100), Vec::from_iter(WORDS as u32..WORDS as u32 + 100));
+        assert_eq!(outcome.wavelet_hops, 2 * 100 * 10);
+        // Two hundred words take turns on one link, and few of them fit in the buffers before it.
+        let least = u64::from(2 * wait) + 150;
+        assert!((least..least + 80).contains(&outcome.cycles), "{}", outcome.cycles);
+    }
+}
+
+#[test]
+fn the_stages_of_a_stream_overlap() {
+    let (artifact, arguments) =
+        pipeline(&format!("{}; {}", delay(500), send(0, 4)), &format!("{}; {}", receive(0, 4), delay(500)));
+    let outcome = agreed(|options| waferc_sim::stream(&artifact, &[&arguments[..]; 5], options), "stream").unwrap();
+    assert!(outcome.outputs.len() == 5 && outcome.outputs.iter().all(|output| *output == outcome.outputs[0]));
+    assert!((2000..2100).contains(&outcome.finishes[0]));
+    assert!(
+        outcome.finishes.windows(2).all(|pair| (1000..1050).contains(&(pair[1] - pair[0]))),
+        "{:?}",
+        outcome.finishes
+    );
+}
+
+#[test]
+fn a_wait_on_a_wire_names_the_other_region() {
+    let (artifact, arguments) = pipeline("set r0, 0", &receive(0, 1));
+    let fault = waferc_sim::run(&artifact, &arguments, &Options::default()).unwrap_err().to_string();
+    assert!(fault.contains("of region 1") && fault.contains("region 0 must send"), "{fault}");
+}
+
+#[test]
+fn regions_and_wires_keep_apart() {
+    type Edit = fn(&mut Artifact);
+    let edits: [(Edit, &str); 4] = [
+        (|artifact| artifact.regions[1].binding.top = 1, "overlaps"),
+        (|artifact| artifact.wires[1].color = Color(0), "colour is taken"),
+        (|artifact| _ = artifact.wires[0].relays.remove(3), "no link joins"),
+        (|artifact| artifact.wires[0].relays[1] = [1, 1], "lies in a region"),
+    ];
+    for (edit, cause) in edits {
+        let (mut artifact, _) = pipeline("set r0, 0", "set r0, 0");
+        edit(&mut artifact);
+        assert!(artifact.validate().unwrap_err().to_string().contains(cause), "{cause}");
+    }
+}

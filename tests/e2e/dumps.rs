@@ -1,0 +1,75 @@
+//! MLIR carries the program: a dump resumes exactly, an edit takes effect, and a bad edit is refused at its line.
+
+use std::fs;
+
+use crate::support::Folder;
+
+const MAPPING: &str = "--region 4x3 --defects defect-maps/sample.json";
+
+/// Compiles a model with dumps, and returns their names in order.
+fn dump(folder: &Folder, model: &str, mapping: &str) -> Vec<String> {
+    folder.succeed(&format!("compile {model} {mapping} --dump-ir dumps -o whole.wafer"));
+    let files = fs::read_dir(folder.path("dumps")).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names: Vec<_> = files.map(|name| format!("dumps/{}", name.display())).collect();
+    names.sort();
+    names
+}
+
+fn text(folder: &Folder, dumps: &[String], pass: &str) -> String {
+    String::from_utf8(folder.read(dumps.iter().find(|name| name.contains(pass)).unwrap())).unwrap()
+}
+
+#[test]
+fn every_dump_resumes_to_the_same_artifact() {
+    for model in ["k_means", "ring_attention", "top_p_sampling", "max_pool_gradient", "rfft_filter", "llama_block"] {
+        let (folder, mapping) = (Folder::new(), "--region 7x5 --defects defect-maps/sample.json");
+        let dumps = dump(&folder, &format!("models/{model}/model.mlir"), mapping);
+        assert!(dumps[0].ends_with("00-import.mlir") && dumps[dumps.len() - 1].ends_with("-codegen.mlir"));
+        for name in dumps {
+            folder.succeed(&format!("compile {name} {mapping} -o resumed.wafer"));
+            assert!(folder.read("resumed.wafer") == folder.read("whole.wafer"), "{model} from {name}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_after_any_pass_changes_the_result_as_it_would_in_the_model() {
+    let folder = Folder::new();
+    let dumps = dump(&folder, "small.mlir", MAPPING);
+    folder.write("sum.mlir", crate::support::SMALL.replace("subtract", "add"));
+    folder.succeed(&format!("run sum.mlir {MAPPING} --outputs sum.npz"));
+    for name in dumps {
+        let text = String::from_utf8(folder.read(&name)).unwrap();
+        folder.write("edited.mlir", text.replace("prim.sub ", "prim.add ").replace("sub.f32", "add.f32"));
+        folder.succeed(&format!("run edited.mlir {MAPPING} --expect sum.npz"));
+        assert_eq!(folder.attempt(&format!("run {name} {MAPPING} --expect sum.npz")).status, 1, "{name}");
+    }
+}
+
+#[test]
+fn a_bad_edit_is_refused_at_its_line() {
+    let folder = Folder::new();
+    let dumps = dump(&folder, "small.mlir", MAPPING);
+    for (pass, from, to, cause) in [
+        ("import", "prim.sub ", "prim.subtract ", "prim.subtract"),
+        ("import", "over [13, 7, 10]", "over [13, 7, 11]", "is read from 0 to 10"),
+        ("partition", "along y", "along x", "layouts"),
+        ("route", "route color 0", "route color 29", "colour 29"),
+        ("codegen", "inst \"halt\"", "inst \"stop\"", "no instruction `stop`"),
+    ] {
+        let text = text(&folder, &dumps, pass);
+        let line = text.lines().position(|line| line.contains(from)).unwrap_or_else(|| panic!("no {from}")) + 1;
+        folder.write("edited.mlir", text.replacen(from, to, 1));
+        let place = if pass == "route" { "edited.mlir:".into() } else { format!("edited.mlir:{line}:") };
+        folder.refuse(&format!("compile edited.mlir {MAPPING} -o edited.wafer"), 1, &[&place, cause]);
+    }
+}
+
+#[test]
+fn opt_runs_the_passes_that_it_is_given() {
+    let folder = Folder::new();
+    let kernels = |passes| folder.succeed(&format!("opt small.mlir --passes {passes}")).matches("prim.kernel").count();
+    assert!(kernels("legalize,fuse") < kernels("legalize,cse"));
+    folder.refuse("opt small.mlir --passes route", 1, &["`route` cannot follow `import`", "legalize"]);
+    folder.refuse("opt small.mlir --passes inline", 2, &["legalize", "canonicalize"]);
+}
