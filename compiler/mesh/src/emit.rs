@@ -18,7 +18,12 @@ fn unusable(program: &Program, cause: impl ToString) -> Diagnostic {
     )
 }
 
-pub fn encode(program: &Program) -> Result<Vec<u32>, Diagnostic> {
+/// Those of its instructions, and a word for each reroute.
+pub fn code_bytes(program: &Program) -> Result<usize, Diagnostic> {
+    Ok(4 * (encode(program)?.len() + program.reroutes.len()))
+}
+
+fn encode(program: &Program) -> Result<Vec<u32>, Diagnostic> {
     let code: Vec<_> = program.steps.iter().flat_map(|step| step.code.iter().copied()).collect();
     encoding::encode(&code).map_err(|fault| unusable(program, fault))
 }

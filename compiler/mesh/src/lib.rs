@@ -16,4 +16,4 @@ pub use codegen::codegen;
 pub use emit::emit;
 pub use route::route;
 pub use schedule::schedule;
-pub use search::partition;
+pub use search::{Choices, Search, Trial};

@@ -3,137 +3,79 @@
 use waferc_fabric::artifact::Prediction;
 use waferc_fabric::target::Target;
 use waferc_ir::dist::{self, Lookup};
-use waferc_ir::{Block, Body, Element, Graph, Node, Op, OpKind, Scalar, ScalarOp, Value};
-use waferc_plan::{Costs, Placed};
+use waferc_ir::{Body, Element, Graph, Mesh, Node, Op, OpKind, ScalarOp};
+use waferc_plan::{Costs, Hop, Placed, Trips};
 
-use crate::codegen::compute::KernelCode;
+use crate::codegen::shift;
 use crate::costs::MeshCosts;
+use crate::route;
 
-/// Stands in for the trips of a loop that depend on the data.
-const UNKNOWN_TRIPS: f64 = 8.0;
+/// To test a loop's predicate and to go round.
+const TRIP: f64 = 3.0;
 
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    cycles: f64,
-    flops: f64,
-    exchange_cycles: f64,
-}
-
-impl Tally {
-    fn plus(self, times: f64, other: Self) -> Self {
-        Self {
-            cycles: self.cycles + times * other.cycles,
-            flops: self.flops + times * other.flops,
-            exchange_cycles: self.exchange_cycles + times * other.exchange_cycles,
+pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
+    let (costs, trips) = (MeshCosts::new(target, mesh.size).with_channels(&mesh.channels), Trips::new(graph));
+    let (mut cycles, mut all_flops, mut exchanges, mut exchange_cycles) = (0.0, 0.0, 0, 0.0);
+    trips.walk(&graph.body, 1.0, &mut |op, times| {
+        let spent = times * step(graph, op, &costs, trips.of(op));
+        cycles += spent;
+        match &op.kind {
+            OpKind::Exchange(_) => (exchanges, exchange_cycles) = (exchanges + 1, exchange_cycles + spent),
+            OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _) => {
+                let each = flops(&kernel.body) + kernel.reduction.as_ref().map_or(0, |reduction| flops(&reduction.combine));
+                all_flops += times * each as f64 * kernel.factors.iter().map(|&size| size as f64).product::<f64>();
+            }
+            _ => {}
         }
-    }
-}
-
-struct Predictor<'a> {
-    graph: &'a Graph,
-    target: &'a Target,
-    costs: MeshCosts<'a>,
-    /// By value.
-    makers: Vec<Option<&'a Op>>,
-}
-
-pub fn predict(graph: &Graph, size: [usize; 2], target: &Target) -> Prediction {
-    let (mut makers, mut exchanges) = (vec![None; graph.tensors.len()], 0);
-    graph.body.walk(&mut |op| {
-        op.results.iter().for_each(|result| makers[result.0 as usize] = Some(op));
-        exchanges += u64::from(matches!(op.kind, OpKind::Exchange(_)));
     });
-    let tally = Predictor { graph, target, costs: MeshCosts::new(target, size), makers }.block(&graph.body);
-    Prediction {
-        cycles: tally.cycles as u64,
-        flops: tally.flops as u64,
-        exchanges,
-        exchange_cycles: tally.exchange_cycles as u64,
-    }
+    Prediction { cycles: cycles as u64, flops: all_flops as u64, exchanges, exchange_cycles: exchange_cycles as u64 }
 }
 
-impl Predictor<'_> {
-    fn block(&self, block: &Block) -> Tally {
-        block.ops.iter().fold(Tally::default(), |tally, op| tally.plus(1.0, self.op(op)))
-    }
-
-    fn op(&self, op: &Op) -> Tally {
-        let tensors = |values: &[Value]| values.iter().map(|&value| &self.graph[value]).collect::<Vec<_>>();
-        let (operands, results, costs) = (tensors(&op.operands), tensors(&op.results), &self.costs);
-        let moved = || results.iter().map(|&result| costs.copy(result.into())).sum::<f64>();
-        let mut tally = Tally::default();
-        tally.cycles = match &op.kind {
-            OpKind::While { condition, body } => {
-                let trip = self.block(condition).plus(1.0, self.block(body));
-                return tally.plus(
-                    self.trips(op, condition, body).unwrap_or(UNKNOWN_TRIPS),
-                    Tally { cycles: trip.cycles + moved(), ..trip },
-                );
-            }
-            OpKind::Case(branches) => {
-                return branches
-                    .iter()
-                    .fold(tally, |tally, branch| tally.plus(1.0 / branches.len() as f64, self.block(branch)));
-            }
-            OpKind::Kernel(kernel) => {
-                let combine = kernel.reduction.as_ref().map_or(0, |reduction| flops(&reduction.combine));
-                tally.flops = kernel.factors.iter().map(|&size| size as f64).product::<f64>()
-                    * (flops(&kernel.body) + combine) as f64;
-                KernelCode::new(kernel, &operands, &results, self.target).plan.cycles
-            }
-            OpKind::Gather(addresses) => {
-                let lookup = Lookup { addresses, factors: &results[0].shape, table: &operands[0].shape };
-                let (space, table) = lookup.gather_layouts(results[0].spread());
-                costs.lookup(lookup, &space.tile(lookup.factors), table)
-            }
-            OpKind::Scatter { addresses, .. } => {
-                let lookup = Lookup { addresses, factors: &operands[results.len()].shape, table: &results[0].shape };
-                let (space, table) = lookup.scatter_layouts(results[0].spread());
-                costs.lookup(lookup, &space.tile(lookup.factors), table)
-            }
-            OpKind::Multicast(axis) => costs.multicast(operands[0].into(), *axis),
-            OpKind::Collect(axis) => costs.collect(operands[0].into(), *axis),
-            OpKind::Reduce { axis, combine, .. } => costs.reduce(operands[0].into(), *axis, combine),
-            OpKind::Exchange(moved) => {
-                let piece = |(at, &from)| {
-                    costs.exchange(Placed::from(from), results[0].into(), moved.as_ref().map(|m| &m.pieces[at]))
-                };
-                tally.exchange_cycles = operands.iter().enumerate().map(piece).sum();
-                tally.exchange_cycles
-            }
-            OpKind::Narrow if dist::covers(operands[0].spread(), results[0].spread()) => 0.0,
-            OpKind::Narrow | OpKind::Move(_) | OpKind::Copy => moved(),
-            OpKind::Constant(_) | OpKind::Reshape | OpKind::Collective(_) | OpKind::Send(_) | OpKind::Receive(_) => 0.0,
-        };
-        tally
-    }
-
-    /// The trips of a loop that counts from a constant, by a constant, up to a constant.
-    fn trips(&self, op: &Op, condition: &Block, body: &Block) -> Option<f64> {
-        let (counter, limit) = self.with_constant(condition.results[0], ScalarOp::Lt)?;
-        let slot = condition.params.iter().position(|&param| param == counter)?;
-        let (_, step) = self
-            .with_constant(body.results[slot], ScalarOp::Add)
-            .filter(|&(from, step)| from == body.params[slot] && step > 0)?;
-        let (start, result) = self.definition(op.operands[slot])?;
-        let &Node::Const(start) = start.1.node(result) else { return None };
-        Some(((f64::from(limit) - f64::from(start as i32)) / f64::from(step)).ceil().max(0.0))
-    }
-
-    /// The operand and the constant, if `value` is just `operation` on them.
-    fn with_constant(&self, value: Value, operation: ScalarOp) -> Option<(Value, i32)> {
-        let ((op, body), result) = self.definition(value)?;
-        let Node::Apply(applied, args) = body.node(result) else { return None };
-        match (body.node(args[0]), body.node(*args.get(1)?)) {
-            (&Node::Param(at), &Node::Const(bits)) if *applied == operation => Some((op.operands[at], bits as i32)),
-            _ => None,
+/// The cycles of an op, without those of the ops inside it.
+pub fn step(graph: &Graph, op: &Op, costs: &MeshCosts, trips: f64) -> f64 {
+    let [operands, results] = [&op.operands, &op.results].map(|values| Vec::from_iter(values.iter().map(|&value| Placed::from(&graph[value]))));
+    let hop = |hop| costs.hop(hop, operands[0], results[0].layout);
+    match &op.kind {
+        OpKind::While { body, .. } => {
+            let moved = body.results.iter().zip(&op.results).filter(|&(&from, &to)| graph[from].address != graph[to].address);
+            trips * (TRIP + moved.map(|(&from, _)| costs.copy((&graph[from]).into())).sum::<f64>())
         }
-    }
-
-    fn definition(&self, value: Value) -> Option<((&Op, &Body), Scalar)> {
-        let op = self.makers[value.0 as usize]?;
-        let OpKind::Kernel(kernel) = &op.kind else { return None };
-        Some(((op, &kernel.body), kernel.body.results[op.results.iter().position(|&result| result == value)?]))
+        OpKind::Kernel(kernel) => costs.planned(kernel, None, &operands, results[0].layout).cycles,
+        OpKind::Sweep(kernel, panels) => costs.planned(kernel, Some(*panels), &operands, results[0].layout).cycles,
+        OpKind::Gather(addresses) => {
+            let lookup = Lookup { addresses, factors: results[0].shape, table: operands[0].shape };
+            let (space, table) = lookup.gather_layouts(results[0].layout);
+            costs.lookup(lookup, &space.tile(lookup.factors), table)
+        }
+        OpKind::Scatter { addresses, .. } => {
+            let lookup = Lookup { addresses, factors: operands[results.len()].shape, table: results[0].shape };
+            let (space, table) = lookup.scatter_layouts(results[0].layout);
+            costs.lookup(lookup, &space.tile(lookup.factors), table)
+        }
+        OpKind::Multicast(axis) => hop(Hop::Multicast(*axis)),
+        OpKind::Collect(axis) => hop(Hop::Collect(*axis)),
+        OpKind::AllGather(axis) => hop(Hop::AllGather(*axis)),
+        OpKind::AllToAll(axis) => hop(Hop::AllToAll(*axis)),
+        OpKind::Transpose => hop(Hop::Transpose),
+        OpKind::Reduce { axis, combine, tree } if tree.is_empty() => costs.reduce(operands[0], *axis, combine, results[0].layout.along(*axis)),
+        OpKind::Reduce { axis, combine, tree } => {
+            let count = operands[0].layout.holders(*axis, operands[0].shape, usize::MAX).end;
+            costs.climb(&route::sides(tree, count, *axis, costs.region()), costs.pace(operands[0], combine))
+        }
+        OpKind::Shift(moved) => {
+            let hollow = shift::is_hollow(graph, op, costs.region());
+            moved.pieces.iter().zip(&operands).map(|(piece, &from)| costs.slide(from, results[0], piece, operands.len() == 1, hollow).cycles).sum()
+        }
+        OpKind::Exchange(moved) => {
+            let piece = |at: usize| moved.as_ref().map(|moved| &moved.pieces[at]);
+            (0..operands.len()).map(|at| costs.exchange(operands[at], results[0], piece(at))).sum()
+        }
+        OpKind::Narrow if dist::covers(operands[0].layout, results[0].layout) => 0.0,
+        OpKind::Narrow => hop(Hop::Narrow),
+        OpKind::Move(_) | OpKind::Copy => costs.copy(results[0]) + 8.0 * (operands.len() - 1) as f64,
+        OpKind::Send(transfer) => crate::codegen::transfer::cycles(transfer, operands[0]),
+        OpKind::Receive(transfer) => crate::codegen::transfer::cycles(transfer, results[0]),
+        OpKind::Constant(_) | OpKind::Reshape | OpKind::Collective(_) | OpKind::Case(_) => 0.0,
     }
 }
 

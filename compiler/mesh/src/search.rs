@@ -2,132 +2,168 @@
 //!
 //! Whether layouts fit is known only once code exists, so each trial runs the later passes too, on a copy.
 
+use rayon::prelude::*;
 use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Graph, Mesh, Value};
+use waferc_plan::{Partitioner, Pin, Solver};
 
 use crate::costs::MeshCosts;
 use crate::{allocate, codegen, emit, route, schedule};
 
 /// Cycles that a byte on each PE is worth, from a program with room to spare to one that barely fits.
-const BYTE_PRICES: [f64; 6] = [0.02, 0.15, 0.6, 3.0, 20.0, 1000.0];
-/// A larger region must be this much faster to be worth its PEs.
-const WORTHWHILE: f64 = 1.2;
-/// After this many larger regions that are not, the search ends.
+const BYTE_PRICES: [f64; 7] = [0.01, 0.1, 0.5, 2.0, 8.0, 50.0, 2000.0];
+/// A region's cycles are weighed by this power of its PEs: four times as many must be 15% faster.
+const PRICE_OF_PES: f64 = 0.1;
+/// After this many larger regions that are not, the search turns to the shape.
 const PATIENCE: usize = 2;
+/// The ops that all trials of a shape may have together, and the most such trials.
+const SHAPING_WORK: usize = 1500;
+const MOST_SHAPES: usize = 24;
 
-struct Trial {
-    graph: Graph,
-    size: [usize; 2],
+/// What the user has settled.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Choices<'a> {
+    pub solver: Solver,
+    pub pins: &'a [Pin],
+    /// Every reduction is a chain.
+    pub chains: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub graph: &'a Graph,
+    pub target: &'a Target,
+    pub choices: Choices<'a>,
+}
+
+/// A graph that is laid out on one region.
+pub struct Trial {
+    pub graph: Graph,
+    pub size: [usize; 2],
+    pub fits: bool,
     /// On each PE, code included once the data fits.
     bytes: usize,
     code_bytes: usize,
-    cycles: u64,
+    pub cycles: u64,
 }
 
 impl Trial {
-    fn run(source: &Graph, target: &Target, size: [usize; 2], byte_price: f64) -> Result<Self, Diagnostic> {
-        let graph = waferc_plan::partition(source, &MeshCosts::new(target, size), byte_price);
-        let (mut finished, mut mesh) = (graph.clone(), unrouted(size));
-        route::route(&mut finished, &mut mesh, target)?;
-        schedule::schedule(&mut finished);
-        let mut trial =
-            Self { graph, size, bytes: allocate::assign(&mut finished, size, target), code_bytes: 0, cycles: u64::MAX };
-        if trial.fits(target) {
-            let program = codegen::write(&finished, &mesh, target)?;
-            trial.code_bytes = 4 * emit::encode(&program)?.len();
-            (trial.bytes, trial.cycles) = (program.data_bytes as usize + trial.code_bytes, program.prediction.cycles);
-        }
-        Ok(trial)
+    /// Less is better. What does not fit is the nearer to it the fewer bytes it takes.
+    fn rank(&self) -> (u8, u64) {
+        let weighed = self.cycles as f64 * ((self.size[0] * self.size[1]) as f64).powf(PRICE_OF_PES);
+        if self.fits { (0, (16.0 * weighed) as u64) } else { (1 + u8::from(self.code_bytes == 0), self.bytes as u64) }
     }
 
-    /// The fastest on this region that fits or, if none does, the leanest.
-    fn best(source: &Graph, target: &Target, size: [usize; 2]) -> Result<Self, Diagnostic> {
-        let mut trials: Vec<Self> = Vec::new();
-        for price in BYTE_PRICES {
-            // The partitioner is greedy, so a higher price is sometimes faster too: it gets one more chance.
-            if trials.iter().filter(|trial| trial.fits(target)).count() < 2 {
-                trials.push(Self::run(source, target, size, price)?);
-            }
-        }
-        let rank = |trial: &Self| {
-            if trial.fits(target) {
-                (0, trial.cycles)
-            } else {
-                (1 + u8::from(trial.code_bytes == 0), trial.bytes as u64)
-            }
-        };
-        Ok(trials.into_iter().min_by_key(rank).expect("there is a first price"))
+    pub fn mesh(&self) -> Mesh {
+        Mesh { size: self.size, binding: None, channels: Vec::new() }
     }
 
-    fn fits(&self, target: &Target) -> bool {
-        self.bytes <= target.sram_bytes as usize
-    }
-
-    fn refusal(mut self, target: &Target, remedy: String) -> Diagnostic {
+    pub fn refusal(mut self, target: &Target, remedy: String) -> Diagnostic {
         schedule::schedule(&mut self.graph);
         let refusal = allocate::check_fit(&self.graph, self.size, self.bytes, self.code_bytes, target);
         Diagnostic { remedy, ..refusal.expect_err("it does not fit") }
     }
 }
 
-fn unrouted(size: [usize; 2]) -> Mesh {
-    Mesh { size, binding: None, channels: Vec::new() }
-}
-
-/// Lays a graph out on `region` or, with none, on the best that `placeable` admits.
-pub fn partition(
-    graph: &Graph,
-    target: &Target,
-    region: Option<[usize; 2]>,
-    placeable: &dyn Fn([usize; 2]) -> bool,
-) -> Result<(Graph, Mesh), Diagnostic> {
-    let trial = match region {
-        Some(size) => Trial::best(graph, target, size)?,
-        None => climb(graph, target, [1, 1], placeable, PATIENCE)?,
-    };
-    if trial.fits(target) {
-        return Ok((trial.graph, unrouted(trial.size)));
-    }
-    let larger = region.map(|size| climb(graph, target, size, placeable, 0)).transpose()?;
-    let remedy = match larger.filter(|larger| larger.fits(target)) {
-        Some(Trial { size: [width, height], .. }) => format!("it fits with --region {width}x{height}"),
-        None => "no region of this wafer is enough: use smaller tensors or narrower types, or roll repeated layers into a loop".into(),
-    };
-    Err(trial.refusal(target, remedy))
-}
-
-/// Tries ever larger regions from `least` on, until `patience` in a row bring nothing. Returns the best that fits
-/// or, if none does, the leanest.
-fn climb(
-    graph: &Graph,
-    target: &Target,
-    least: [usize; 2],
-    placeable: &dyn Fn([usize; 2]) -> bool,
-    patience: usize,
-) -> Result<Trial, Diagnostic> {
-    let resident = |values: &[Value]| {
-        values.iter().map(|&v| graph[v].elements() as f64 * graph[v].element.bytes() as f64).sum::<f64>()
-    };
-    let fewest = resident(&graph.body.params).max(resident(&graph.body.results)) / f64::from(target.sram_bytes);
-    let mut sizes = ladder(least, target, placeable);
-    sizes.drain(..sizes.partition_point(|size| ((size[0] * size[1]) as f64) < fewest).min(sizes.len() - 1));
-
-    let (mut best, mut misses) = (Trial::best(graph, target, sizes[0])?, 0);
-    for &size in &sizes[1..] {
-        // More PEs do not shrink the code.
-        let hopeless = best.code_bytes > 3 * target.sram_bytes as usize / 2;
-        if hopeless || best.fits(target) && misses == patience {
-            break;
+impl Search<'_> {
+    /// Lays the graph out on `region` or, with none, on the best that `placeable` admits.
+    pub fn partition(self, region: Option<[usize; 2]>, placeable: &(dyn Fn([usize; 2]) -> bool + Sync)) -> Result<(Graph, Mesh), Diagnostic> {
+        let trial = region.map_or_else(|| self.anywhere(placeable), |size| self.on(size))?;
+        if trial.fits {
+            let mesh = trial.mesh();
+            return Ok((trial.graph, mesh));
         }
-        let trial = Trial::best(graph, target, size)?;
-        let better = match (best.fits(target), trial.fits(target)) {
-            (true, true) => trial.cycles as f64 * WORTHWHILE < best.cycles as f64,
-            (false, false) => trial.code_bytes > 0 && best.code_bytes == 0 || trial.bytes < best.bytes,
-            (_, fits) => fits,
+        let larger = region.map(|size| self.climb(size, placeable, 0)).transpose()?;
+        let remedy = match larger.filter(|larger| larger.fits) {
+            Some(Trial { size: [width, height], .. }) => format!("it fits with --region {width}x{height}"),
+            None => "no region of this wafer is enough: use smaller tensors or narrower types, or roll repeated layers into a loop".into(),
         };
-        (best, misses) = if better { (trial, 0) } else { (best, misses + 1) };
+        Err(trial.refusal(self.target, remedy))
     }
-    Ok(best)
+
+    /// The fastest on this region that fits or, if none does, the leanest.
+    pub fn on(self, size: [usize; 2]) -> Result<Trial, Diagnostic> {
+        let costs = MeshCosts::new(self.target, size);
+        let partitioner = Partitioner::new(self.graph, &costs, self.choices.pins)?;
+        let mut trials: Vec<Trial> = Vec::new();
+        for price in BYTE_PRICES {
+            trials.push(self.finish(partitioner.solve(self.choices.solver, price), size)?);
+            let (last, sram) = (&trials[trials.len() - 1], self.target.sram_bytes as usize);
+            if last.fits || trials.len() > 1 && last.code_bytes > 3 * sram / 2 {
+                break;
+            }
+        }
+        Ok(trials.into_iter().min_by_key(Trial::rank).expect("there is a first price"))
+    }
+
+    fn finish(self, mut graph: Graph, size: [usize; 2]) -> Result<Trial, Diagnostic> {
+        if self.choices.chains {
+            route::force_chains(&mut graph);
+        }
+        let mut trial = Trial { graph, size, fits: false, bytes: 0, code_bytes: 0, cycles: u64::MAX };
+        let (mut finished, mut mesh, sram) = (trial.graph.clone(), trial.mesh(), self.target.sram_bytes as usize);
+        route::route(&mut finished, &mut mesh, self.target)?;
+        schedule::schedule(&mut finished);
+        trial.bytes = allocate::assign(&mut finished, size, self.target);
+        if trial.bytes <= sram {
+            let program = codegen::write(&finished, &mesh, self.target)?;
+            trial.code_bytes = emit::code_bytes(&program)?;
+            (trial.bytes, trial.cycles) = (program.data_bytes as usize + trial.code_bytes, program.prediction.cycles);
+        }
+        Ok(Trial { fits: trial.bytes <= sram, ..trial })
+    }
+
+    /// The best region that `placeable` admits: first its size, and then its shape.
+    pub fn anywhere(self, placeable: &(dyn Fn([usize; 2]) -> bool + Sync)) -> Result<Trial, Diagnostic> {
+        let (mut best, mut ops) = (self.climb([1, 1], placeable, PATIENCE)?, 0);
+        self.graph.body.walk(&mut |_| ops += 1);
+        let (mut tried, budget) = (vec![best.size], (SHAPING_WORK / ops.max(1)).min(MOST_SHAPES));
+        for [more, less] in [[2, 1], [2, 1], [3, 2], [4, 3], [4, 3]] {
+            let scaled = |axis: usize, [by, over]: [usize; 2]| {
+                let mut size = best.size;
+                size[axis] = (size[axis] * by).div_ceil(over).min(self.target.logical[axis] as usize);
+                size
+            };
+            let near = [0, 1].into_iter().flat_map(|axis| [scaled(axis, [less, more]), scaled(axis, [more, less])]);
+            let near: Vec<_> = near.filter(|size| !tried.contains(size) && placeable(*size)).collect();
+            if !best.fits || tried.len() + near.len() > budget {
+                break;
+            }
+            tried.extend(&near);
+            let trials: Vec<_> = near.into_par_iter().filter_map(|size| self.on(size).ok()).collect();
+            best = [best].into_iter().chain(trials).min_by_key(Trial::rank).expect("there is one");
+        }
+        Ok(best)
+    }
+
+    /// The PEs that the arguments, or the results, fill.
+    pub fn fewest_pes(self) -> f64 {
+        let graph = self.graph;
+        let bytes = |values: &[Value]| values.iter().map(|&v| graph[v].elements() as f64 * graph[v].element.bytes() as f64).sum::<f64>();
+        bytes(&graph.body.params).max(bytes(&graph.body.results)) / f64::from(self.target.sram_bytes)
+    }
+
+    /// Tries ever larger regions from `least` on, until `patience` in a row bring nothing. Returns the best that fits
+    /// or, if none does, the leanest.
+    fn climb(self, least: [usize; 2], placeable: &dyn Fn([usize; 2]) -> bool, patience: usize) -> Result<Trial, Diagnostic> {
+        let mut sizes = ladder(least, self.target, placeable);
+        sizes.drain(..sizes.partition_point(|size| ((size[0] * size[1]) as f64) < self.fewest_pes()).min(sizes.len() - 1));
+        let (mut best, mut misses) = (self.on(sizes[0]), 0);
+        for &size in &sizes[1..] {
+            // More PEs do not shrink the code.
+            let is_hopeless = |best: &Trial| best.code_bytes > 3 * self.target.sram_bytes as usize / 2;
+            if best.as_ref().is_ok_and(|best| is_hopeless(best) || best.fits && misses >= patience) {
+                break;
+            }
+            // A pin may rule a region out.
+            match (self.on(size), &best) {
+                (Ok(trial), Ok(known)) if trial.rank() >= known.rank() => misses += 1,
+                (Err(_), Ok(_)) => misses += 1,
+                (trial, _) => (best, misses) = (trial, 0),
+            }
+        }
+        best
+    }
 }
 
 /// Regions that can be placed, each side double the last, and then the largest between that and the next.

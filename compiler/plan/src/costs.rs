@@ -1,7 +1,7 @@
 //! What the partitioner asks of a machine.
 
 use waferc_ir::dist::Lookup;
-use waferc_ir::{Axis, Body, Element, Kernel, Layout, Piece, Tensor};
+use waferc_ir::{Axis, Body, Element, Kernel, Layout, Panels, Piece, Spread, Tensor};
 
 /// A tensor under a layout that it has, or might be given.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,7 @@ impl<'a> Placed<'a> {
     }
 
     pub fn extent(&self, dim: usize) -> usize {
-        self.layout.splits_of(dim).next().map_or(self.shape[dim], |(_, block)| block)
+        self.layout.extent(dim, self.shape[dim])
     }
 
     /// The elements of a tile.
@@ -42,23 +42,45 @@ impl<'a> From<&'a Tensor> for Placed<'a> {
     }
 }
 
-/// Predicted cycles of each kind of step, on one region.
+/// A step that changes only a tensor's layout.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hop {
+    Multicast(Axis),
+    Collect(Axis),
+    AllGather(Axis),
+    AllToAll(Axis),
+    Transpose,
+    Narrow,
+    /// From blocks to windows.
+    Shift,
+    Exchange,
+}
+
+/// What a step takes on each PE, beside its operands and results.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Step {
+    pub cycles: f64,
+    pub bytes: f64,
+}
+
+/// Predicted cycles of each kind of step, on one region. A step that the machine cannot do takes for ever.
 pub trait Costs {
     /// The region's width and height.
     fn size(&self) -> [usize; 2];
     /// The bytes that one step's tiles can hope to have on a PE.
     fn room(&self) -> usize;
 
-    /// A kernel on `tile` of its factors.
-    fn kernel(&self, kernel: &Kernel, tile: &[usize]) -> f64;
+    /// A kernel whose results have this layout, with the multicasts of its panels.
+    fn kernel(&self, kernel: &Kernel, panels: Option<Panels>, operands: &[Placed<'_>], results: Layout) -> Step;
     /// A gather or scatter on `tile` of its factors, in a table of layout `table`.
     fn lookup(&self, lookup: Lookup<'_>, tile: &[usize], table: Layout) -> f64;
     /// Writing a tile from the same PE's memory.
     fn copy(&self, tensor: Placed<'_>) -> f64;
 
-    fn multicast(&self, tensor: Placed<'_>, axis: Axis) -> f64;
-    fn collect(&self, tensor: Placed<'_>, axis: Axis) -> f64;
-    fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body) -> f64;
+    fn hop(&self, hop: Hop, from: Placed<'_>, to: Layout) -> f64;
+    fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body, to: Spread) -> f64;
+    /// One piece of a shift, which may be `alone` in it.
+    fn shift(&self, from: Placed<'_>, to: Placed<'_>, piece: &Piece, alone: bool) -> Step;
     /// The general exchange of a piece or, with none, of the whole.
     fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> f64;
 }

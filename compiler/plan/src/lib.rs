@@ -1,12 +1,16 @@
-//! Fuses kernels and gives each tensor a layout. It knows a machine only through [`Costs`].
+//! Rewrites and fuses kernels, and gives each tensor a layout. It knows a machine only through [`Costs`].
 
 mod costs;
 mod fuse;
 mod partition;
+mod solve;
 mod stages;
 mod tidy;
+mod trips;
 
-pub use costs::{Costs, Placed};
+pub use costs::{Costs, Hop, Placed, Step};
 pub use fuse::fuse;
-pub use partition::{leanest_layout, partition};
+pub use partition::{Partitioner, Pin, Subject, Wish, leanest_layout};
+pub use solve::Solver;
 pub use stages::{Balance, Link, Stages, split};
+pub use trips::Trips;

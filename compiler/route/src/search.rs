@@ -128,7 +128,7 @@ impl Search {
             }
             self.work += 1;
             self.marks[index].is_settled = true;
-            for (port, heading) in COMPASS.into_iter().enumerate() {
+            for heading in COMPASS {
                 let Some((next, cycles)) = mesh.wire(at, heading) else { continue };
                 let ahead = mesh.index(next);
                 let (router, known) = (&occupancy.routers[ahead], self.marks[ahead]);

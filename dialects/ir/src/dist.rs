@@ -3,7 +3,13 @@
 //! The partitioner meets these demands, the verifier checks them, and the code generator relies on them. An op that
 //! computes has a *space*: the layout of its factors, which says who handles which points.
 
-use crate::{Address, Affine, Axis, Graph, Layout, Move, Op, OpKind, Piece, Range, Spread, Tensor, Value};
+mod agree;
+mod reshape;
+
+pub use agree::layouts_agree;
+pub use reshape::reshaped;
+
+use crate::{Address, Affine, Axis, Layout, Piece, Range, Spread};
 
 /// Whether every PE that `need` gives a tile has that same tile under `have`.
 pub fn covers(have: Layout, need: Layout) -> bool {
@@ -26,6 +32,10 @@ pub fn is_nested(layout: Layout) -> bool {
     matches!((layout.split(Axis::X), layout.split(Axis::Y)), (Some(x), Some(y)) if x.0 == y.0)
 }
 
+pub fn is_windowed(layout: Layout) -> bool {
+    [layout.x, layout.y].iter().any(|spread| matches!(spread, Spread::Window { .. }))
+}
+
 /// The layout with one owner wherever it had copies.
 pub fn single(layout: Layout) -> Layout {
     layout.map(|spread| if spread == Spread::Replicated { Spread::Owner(0) } else { spread })
@@ -45,13 +55,40 @@ pub fn dim_along(read: &[Affine], shape: &[usize], factors: &[usize], factor: us
 }
 
 /// The smallest layout that gives each PE of `space` what it reads of a tensor of `shape`.
+///
+/// A window reaches as far as any read with that coefficient could, so that reads at all offsets share one.
 pub fn read_layout(space: Layout, factors: &[usize], read: &[Affine], shape: &[usize]) -> Layout {
+    let window = |factor: usize, block: usize| {
+        let is_alone = |index: &Affine| index.terms.iter().all(|term| term.0 == factor || !space.is_split(term.0));
+        let dim = read.iter().position(|index| index.coefficient(factor) > 0 && is_alone(index))?;
+        let pace = read[dim].coefficient(factor) as usize;
+        let (extent, block) = (shape[dim].checked_sub(pace * factors[factor].checked_sub(block)?)?, pace * block);
+        let spread = if extent > block { Spread::Window { dim, block, extent } } else { Spread::Split { dim, block } };
+        (!is_nested(space) && extent < shape[dim]).then_some(spread)
+    };
     space.map(|spread| match spread {
-        Spread::Split { dim: factor, block } => {
-            dim_along(read, shape, factors, factor).map_or(Spread::Replicated, |dim| Spread::Split { dim, block })
-        }
+        Spread::Split { dim: factor, block } => match dim_along(read, shape, factors, factor) {
+            Some(dim) => Spread::Split { dim, block },
+            None => window(factor, block).unwrap_or(Spread::Replicated),
+        },
         other => other,
     })
+}
+
+/// The dimension of an operand that can arrive in panels of `factor`: the only one that the factor walks.
+pub fn swept_dim(read: &[Affine], shape: &[usize], factors: &[usize], factor: usize) -> Option<usize> {
+    let walked = read.iter().filter(|index| index.coefficient(factor) != 0).count();
+    dim_along(read, shape, factors, factor).filter(|_| walked == 1)
+}
+
+/// The axis along which panels of `dim` make up for what `have` lacks of `need`, if they do.
+pub fn swept_axis(have: Layout, need: Layout, dim: usize) -> Option<Axis> {
+    let lacking = |&axis: &Axis| {
+        have.split(axis).is_some_and(|split| split.0 == dim)
+            && need.along(axis) == Spread::Replicated
+            && covers(have.with(axis, Spread::Replicated), need)
+    };
+    Axis::BOTH.into_iter().find(lacking).filter(|_| !is_nested(have))
 }
 
 /// A gather or scatter, seen as factors that address a table.
@@ -108,21 +145,6 @@ impl Lookup<'_> {
     }
 }
 
-/// The layout under which a reshape from `from` to `to` leaves every tile as it is, if there is one.
-pub fn reshaped(layout: Layout, from: &[usize], to: &[usize]) -> Option<Layout> {
-    let product = |dims: &[usize]| dims.iter().product::<usize>();
-    let carry = |spread| match spread {
-        Spread::Split { dim, block } if from[dim] > 1 => {
-            let twin = (0..to.len()).find(|&twin| to[twin] > 1 && product(&to[..twin]) == product(&from[..dim]))?;
-            let (span, inner) = (block * product(&from[dim + 1..]), product(&to[twin + 1..]));
-            (span % inner == 0).then_some(Spread::Split { dim: twin, block: span / inner })
-        }
-        Spread::Split { .. } | Spread::Partial { .. } => None,
-        other => Some(other),
-    };
-    Some(Layout { x: carry(layout.x)?, y: carry(layout.y)? })
-}
-
 /// Whether a piece, from a tensor of shape `from` to one of shape `to`, leaves the whole of `dim` where it is.
 pub fn keeps(piece: &Piece, from: &[usize], to: &[usize], dim: usize) -> bool {
     from[dim] == to[dim] && piece[dim] == Range::new(to[dim], 0, 0)
@@ -130,7 +152,42 @@ pub fn keeps(piece: &Piece, from: &[usize], to: &[usize], dim: usize) -> bool {
 
 /// Whether a piece moves nothing between PEs, if its operand and result both have `layout`.
 pub fn is_local(piece: &Piece, from: &[usize], to: &[usize], layout: Layout) -> bool {
-    Axis::BOTH.into_iter().filter_map(|axis| layout.split(axis)).all(|(dim, _)| keeps(piece, from, to, dim))
+    let mut splits = Axis::BOTH.into_iter().filter_map(|axis| layout.split(axis));
+    !is_windowed(layout) && splits.all(|(dim, _)| keeps(piece, from, to, dim))
+}
+
+/// Whether a piece only slides along each axis, between blocks of one size.
+pub fn can_shift(piece: &Piece, from: Layout, to: Layout) -> bool {
+    let slides = |axis| match (from.along(axis), to.blocks(axis)) {
+        (have, Some((dim, block, _))) => {
+            have == Spread::Split { dim, block } && (piece[dim].from_step, piece[dim].to_step) == (1, 1)
+        }
+        (have, None) => have == to.along(axis) || have == Spread::Replicated,
+    };
+    !is_nested(from) && Axis::BOTH.into_iter().all(slides)
+}
+
+/// Whether the PEs of each line along `axis` can trade the split of one dimension for that of another.
+pub fn can_all_to_all(shape: &[usize], from: Layout, to: Layout, axis: Axis) -> bool {
+    let (Some((a, _)), Some((b, _))) = (from.split(axis), to.split(axis)) else { return false };
+    let whole = from.with(axis, Spread::Replicated).tile(shape);
+    // A descriptor has four dimensions, of which these two take one each.
+    let others = || [0..a.min(b), a.min(b) + 1..a.max(b), a.max(b) + 1..whole.len()].map(|dims| &whole[dims]);
+    a != b
+        && from.along(axis.other()) == to.along(axis.other())
+        && can_collect(from, axis)
+        && can_collect(to, axis)
+        && others().iter().any(|dims| dims.iter().all(|&extent| extent == 1))
+}
+
+/// Whether each tile can go to the PE across the diagonal.
+pub fn can_transpose(from: Layout) -> bool {
+    !is_nested(from) && [from.x, from.y].iter().all(|spread| matches!(spread, Spread::Split { .. } | Spread::Owner(0)))
+}
+
+/// Whether a reduction of `count` terms along `axis` can leave its result split as `to` has it.
+pub fn can_scatter(shape: &[usize], to: Layout, axis: Axis, count: usize) -> bool {
+    can_collect(to, axis) && to.holders(axis, shape, count).end <= count
 }
 
 /// Whether `Collect` along `axis` can bring a tensor of this layout to its first PE.
@@ -140,103 +197,6 @@ pub fn can_collect(layout: Layout, axis: Axis) -> bool {
 
 /// Whether an exchange can read `from` and write `to`: a copy on every line needs a source on every line.
 pub fn can_exchange(from: Layout, to: Layout) -> bool {
-    Axis::BOTH.into_iter().all(|axis| to.along(axis) != Spread::Replicated || from.along(axis) == Spread::Replicated)
-}
-
-fn is_partial(layout: Layout) -> bool {
-    Axis::BOTH.into_iter().any(|axis| matches!(layout.along(axis), Spread::Partial { .. }))
-}
-
-/// Whether each partial axis of `layout` has as many terms as `divided`, a layout of `shape`, has holders.
-fn counts_agree(layout: Layout, divided: Layout, shape: &[usize], size: [usize; 2]) -> bool {
-    divided.suits(shape, size)
-        && Axis::BOTH.into_iter().all(|axis| match layout.along(axis) {
-            Spread::Partial { count, .. } => count == divided.holders(axis, shape, size[axis as usize]).end,
-            _ => true,
-        })
-}
-
-fn partial_over(layout: Layout) -> impl Iterator<Item = usize> {
-    [layout.x, layout.y]
-        .into_iter()
-        .filter_map(|s| if let Spread::Partial { over, .. } = s { Some(over) } else { None })
-}
-
-/// Whether an op that is otherwise valid finds its operands where its results' layouts need them.
-pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
-    let operands: Vec<&Tensor> = op.operands.iter().map(|&value| &graph[value]).collect();
-    let same = |a: &[Value], b: &[Value]| a.iter().zip(b).all(|(&a, &b)| covers(graph[a].spread(), graph[b].spread()));
-    let everywhere = |values: &[Value]| values.iter().all(|&value| graph[value].spread() == Layout::REPLICATED);
-    match &op.kind {
-        OpKind::While { condition, body } => {
-            let state = |params| same(params, &op.results) && same(&op.results, params);
-            let carried = same(&op.operands, &op.results) && same(&body.results, &op.results);
-            carried && state(&condition.params) && state(&body.params) && everywhere(&condition.results)
-        }
-        OpKind::Case(blocks) => everywhere(&op.operands) && blocks.iter().all(|b| same(&b.results, &op.results)),
-        OpKind::Send(transfer) => operands.iter().all(|operand| covers(operand.spread(), transfer.layout)),
-        _ => op.results.first().is_some_and(|&first| {
-            let result = &graph[first];
-            op.results.iter().all(|&other| graph[other].layout == result.layout)
-                && plain_op_agrees(&op.kind, &operands, result, size)
-        }),
-    }
-}
-
-fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [usize; 2]) -> bool {
-    let layout = result.spread();
-    let all = |need| operands.iter().all(|operand| operand.spread() == need);
-    let reads = |space, factors: &[usize], operands: &[&Tensor], reads: &mut dyn Iterator<Item = Vec<Affine>>| {
-        operands.iter().zip(reads).all(|(o, read)| contains(o.spread(), read_layout(space, factors, &read, &o.shape)))
-    };
-    match kind {
-        OpKind::Kernel(kernel) => {
-            let space = kernel_space(layout);
-            partial_over(layout).all(|over| over >= kernel.rank())
-                && counts_agree(layout, space, &kernel.factors, size)
-                && reads(space, &kernel.factors, operands, &mut kernel.reads.iter().cloned())
-        }
-        OpKind::Gather(addresses) => {
-            let lookup = Lookup { addresses, factors: &result.shape, table: &operands[0].shape };
-            let (space, table) = lookup.gather_layouts(layout);
-            partial_over(layout).all(|over| addresses.get(over).is_some_and(|address| address.start.is_some()))
-                && counts_agree(layout, table, lookup.table, size)
-                && covers(operands[0].spread(), table)
-                && reads(space, lookup.factors, &operands[1..], &mut lookup.start_reads())
-        }
-        OpKind::Scatter { addresses, combine } => {
-            let tables = combine.results.len();
-            let lookup = Lookup { addresses, factors: &operands[tables].shape, table: &result.shape };
-            let (space, table) = lookup.scatter_layouts(layout);
-            let updates = std::iter::repeat_n(Affine::identity(lookup.factors.len()), tables);
-            let free = |over| combine.as_monoid().is_some() && addresses.iter().all(|a| a.factor != Some(over));
-            partial_over(layout).all(free)
-                && counts_agree(layout, space, lookup.factors, size)
-                && operands[..tables].iter().all(|operand| covers(operand.spread(), table))
-                && reads(space, lookup.factors, &operands[tables..], &mut updates.chain(lookup.start_reads()))
-        }
-        OpKind::Reduce { axis, .. } => {
-            let terms = operands[0].spread();
-            matches!(terms.along(*axis), Spread::Partial { .. })
-                && all(terms)
-                && layout == terms.with(*axis, Spread::Owner(0))
-        }
-        _ if is_partial(layout) || operands.iter().any(|operand| is_partial(operand.spread())) => false,
-        OpKind::Constant(_) => true,
-        OpKind::Reshape => reshaped(operands[0].spread(), &operands[0].shape, &result.shape) == Some(layout),
-        OpKind::Move(Move { pieces, .. }) => operands.iter().zip(pieces).all(|(operand, piece)| {
-            covers(operand.spread(), layout) && is_local(piece, &operand.shape, &result.shape, layout)
-        }),
-        OpKind::Multicast(axis) => {
-            layout.along(*axis) == Spread::Replicated && all(layout.with(*axis, Spread::Owner(0)))
-        }
-        OpKind::Collect(axis) => {
-            can_collect(operands[0].spread(), *axis) && layout == operands[0].spread().with(*axis, Spread::Owner(0))
-        }
-        OpKind::Narrow => contains(operands[0].spread(), layout),
-        OpKind::Exchange(_) => operands.iter().all(|operand| can_exchange(operand.spread(), layout)),
-        OpKind::Copy => all(layout),
-        OpKind::Receive(transfer) => layout == transfer.layout,
-        OpKind::Collective(_) | OpKind::While { .. } | OpKind::Case(_) | OpKind::Send(_) => false,
-    }
+    let has_source = |axis| to.along(axis) != Spread::Replicated || from.along(axis) == Spread::Replicated;
+    !is_windowed(from) && !is_windowed(to) && Axis::BOTH.into_iter().all(has_source)
 }

@@ -63,11 +63,27 @@ pub struct Mesh {
 
 /// Who talks to whom, on every row or every column of the region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Pattern {
-    /// Each PE whose coordinate is a multiple of `stride` sends to the next such PE in a direction.
-    Hop { toward: Direction, stride: usize },
-    /// The first PE of the line sends to all the others.
-    Multicast { toward: Direction },
+pub struct Pattern {
+    pub kind: ChannelKind,
+    /// Where its words travel. A channel that runs both ways names east or south.
+    pub toward: Direction,
+    /// 0 for a kind that has none.
+    pub root: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum ChannelKind {
+    /// Each PE sends to its neighbour. Whatever gets no channel of its own is spilled to these.
+    Hop,
+    /// The root sends to all the others.
+    Multicast,
+    /// Any PE sends to all the others, once those between it and the last sender have rewritten their routes.
+    Roving,
+    /// Children in a reduction tree take turns to send to their parents, past the PEs between.
+    Bus,
+    /// Each PE sends to both its neighbours at once. The two directions share their colours and their output queue.
+    Pair,
 }
 
 /// A pattern with its colours and queues.

@@ -35,12 +35,23 @@ pub enum OpKind {
     Multicast(Axis),
     /// Brings the blocks that an axis splits to one owner.
     Collect(Axis),
+    /// Brings them to every PE.
+    AllGather(Axis),
+    /// Trades the split of one dimension along an axis for that of another.
+    AllToAll(Axis),
+    /// Swaps what x and y do: each tile goes to the PE across the diagonal.
+    Transpose,
+    /// A move that only slides blocks along the axes, from neighbour to neighbour. It alone makes windows.
+    Shift(Move),
+    /// A kernel that takes one factor a panel at a time. An operand that is split along that factor, on an axis where
+    /// it is needed whole, is multicast panel by panel, so it never exists whole.
+    Sweep(Kernel, Panels),
     /// Keeps, of what a PE holds, the part that the result's layout gives it. Nothing travels.
     Narrow,
-    /// Combines partial results along an axis into one owner. `combine` is as in [`Reduction`].
+    /// Combines partial results along an axis, into one owner or into a split. `combine` is as in [`Reduction`].
     ///
-    /// `tree` gives the distance between the PEs of each level's chains: `[1]` is one chain, and `[1, 4]` is a chain
-    /// in each group of four, then a chain of their heads. It is empty until `route` chooses it.
+    /// `tree` gives each PE's parent, and the owner is its own. On each side of the owner it is in pre-order: a
+    /// subtree is a run of PEs. It may span more PEs than have terms. `route` chooses it; a split needs none.
     Reduce {
         axis: Axis,
         combine: Body,
@@ -54,6 +65,13 @@ pub enum OpKind {
     Send(Transfer),
     /// Takes its one result from another region.
     Receive(Transfer),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Panels {
+    pub factor: usize,
+    /// The last may be shorter.
+    pub size: usize,
 }
 
 /// How a tensor crosses between two regions. Both ends state the same, but for the queue.

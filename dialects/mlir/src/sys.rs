@@ -120,10 +120,11 @@ pub fn layout(context: &Context, layout: Layout) -> Attribute<'_> {
             Spread::Owner(at) => (1, at, 0, 0),
             Spread::Split { dim, block } => (2, dim, block, 0),
             Spread::Partial { over, block, count } => (3, over, block, count),
+            Spread::Window { dim, block, extent } => (4, dim, block, extent),
         };
         RawSpread { kind, index: index as u64, block: block as u64, count: count as u64 }
     });
-    // SAFETY: each kind is one of the four.
+    // SAFETY: each kind is one of the five.
     unsafe { Attribute::from_raw(wafercLayoutGet(context.to_raw(), &spreads)) }
 }
 
@@ -135,7 +136,8 @@ pub fn as_layout(attribute: Attribute) -> Option<Layout> {
         0 => Spread::Replicated,
         1 => Spread::Owner(index as usize),
         2 => Spread::Split { dim: index as usize, block: block as usize },
-        _ => Spread::Partial { over: index as usize, block: block as usize, count: count as usize },
+        3 => Spread::Partial { over: index as usize, block: block as usize, count: count as usize },
+        _ => Spread::Window { dim: index as usize, block: block as usize, extent: count as usize },
     });
     found.then_some(Layout { x, y })
 }

@@ -11,17 +11,20 @@
 namespace waferc::dist {
 namespace {
 /// By `Spread::Kind`.
-constexpr StringLiteral kinds[] = {"replicated", "owner", "split", "partial"};
+constexpr StringLiteral kinds[] = {"replicated", "owner", "split", "partial", "window"};
 
-/// `replicated`, `owner 0`, `split 1 by 8` or `partial 2 by 8 on 16`.
+StringRef countWord(const Spread &spread) { return spread.kind == Spread::Window ? "of" : "on"; }
+
+/// `replicated`, `owner 0`, `split 1 by 8`, `partial 2 by 8 on 16` or `window 1 by 8 of 10`.
 ParseResult parseSpread(AsmParser &parser, Spread &spread) {
   StringRef word;
-  if (failed(parser.parseOptionalKeyword(&word, {kinds[0], kinds[1], kinds[2], kinds[3]})))
-    return parser.emitError(parser.getCurrentLocation(), "expected `replicated`, `owner`, `split` or `partial`");
+  if (failed(parser.parseOptionalKeyword(&word, {kinds[0], kinds[1], kinds[2], kinds[3], kinds[4]})))
+    return parser.emitError(parser.getCurrentLocation(), "expected `replicated`, `owner`, `split`, `partial` or `window`");
   spread = {Spread::Kind(llvm::find(kinds, word) - kinds)};
   return failure((spread.kind >= Spread::Owner && parser.parseInteger(spread.index)) ||
                  (spread.kind >= Spread::Split && (parser.parseKeyword("by") || parser.parseInteger(spread.block))) ||
-                 (spread.kind >= Spread::Partial && (parser.parseKeyword("on") || parser.parseInteger(spread.count))));
+                 (spread.kind >= Spread::Partial &&
+                  (parser.parseKeyword(countWord(spread)) || parser.parseInteger(spread.count))));
 }
 
 void printSpread(AsmPrinter &printer, const Spread &spread) {
@@ -31,7 +34,7 @@ void printSpread(AsmPrinter &printer, const Spread &spread) {
   if (spread.kind >= Spread::Split)
     printer << " by " << spread.block;
   if (spread.kind >= Spread::Partial)
-    printer << " on " << spread.count;
+    printer << ' ' << countWord(spread) << ' ' << spread.count;
 }
 
 /// Names each layout after its kinds, such as `#split_owner`, to keep types short.
@@ -49,6 +52,8 @@ struct LayoutAliases : OpAsmDialectInterface {
 } // namespace
 
 LogicalResult ExchangeOp::verify() { return verifyPieces(*this, getPieces()); }
+
+LogicalResult ShiftOp::verify() { return verifyPieces(*this, getPieces()); }
 
 LogicalResult ReduceOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return verifyCombiner(*this, symbols, getCombineAttr());

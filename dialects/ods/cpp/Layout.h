@@ -7,10 +7,11 @@
 namespace waferc::dist {
 /// What a tensor does along one axis. `waferc_mlir` mirrors this, field for field.
 struct Spread {
-  enum Kind : uint64_t { Replicated, Owner, Split, Partial } kind = Replicated;
+  enum Kind : uint64_t { Replicated, Owner, Split, Partial, Window } kind = Replicated;
   /// The owner's coordinate, the dimension that is split, or what the terms are over.
   uint64_t index = 0;
   uint64_t block = 0;
+  /// The terms, or a window's extent.
   uint64_t count = 0;
 
   auto fields() const { return std::tie(kind, index, block, count); }

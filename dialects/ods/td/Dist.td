@@ -17,6 +17,18 @@ def CollectOp : RelayoutOp<"collect", Axis, "`along` custom<Word>($axis)"> {
   let summary = "Brings the blocks that an axis splits to one owner";
 }
 
+def AllGatherOp : RelayoutOp<"all_gather", Axis, "`along` custom<Word>($axis)"> {
+  let summary = "Brings the blocks that an axis splits to every PE";
+}
+
+def AllToAllOp : RelayoutOp<"all_to_all", Axis, "`along` custom<Word>($axis)"> {
+  let summary = "Trades the split of one dimension along an axis for that of another";
+}
+
+def TransposeOp : RelayoutOp<"transpose", (ins), ""> {
+  let summary = "Sends each tile to the PE across the diagonal";
+}
+
 def NarrowOp : RelayoutOp<"narrow", (ins), ""> {
   let summary = "Keeps the part of what a PE holds that the result's layout gives it";
 }
@@ -30,7 +42,7 @@ def ReduceOp : TensorOp<Dist_Dialect, "reduce",
     !con((ins Variadic<Tensor>:$inputs, FlatSymbolRefAttr:$combine, OptionalAttr<Ints>:$tree), Axis),
     "$combine `of` ` ` `(` $inputs `)` `along` custom<Word>($axis) (`tree` $tree^)?",
     [Pure, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
-  let summary = "Combines partial results along an axis into one owner";
+  let summary = "Combines partial results along an axis, into one owner or into a split";
   let results = (outs Variadic<Tensor>:$outputs);
 }
 
@@ -38,10 +50,18 @@ def ReshapeOp : TensorOp<Dist_Dialect, "reshape", (ins Tensor:$input), "$input",
   let summary = "A reshape between any two layouts, by the general exchange";
 }
 
-def ExchangeOp : TensorOp<Dist_Dialect, "exchange", (ins Variadic<Tensor>:$inputs, Pieces:$pieces, OptionalAttr<Literal>:$fill),
-    "custom<Pieces>($inputs, $pieces) (`fill` `(` $fill^ `)`)?", [Pure]> {
-  let summary = "A move between any layouts, by the general exchange";
+class MovingOp<string mnemonic>
+    : TensorOp<Dist_Dialect, mnemonic, (ins Variadic<Tensor>:$inputs, Pieces:$pieces, OptionalAttr<Literal>:$fill),
+               "custom<Pieces>($inputs, $pieces) (`fill` `(` $fill^ `)`)?", [Pure]> {
   let hasVerifier = 1;
+}
+
+def ExchangeOp : MovingOp<"exchange"> {
+  let summary = "A move between any layouts, by the general exchange";
+}
+
+def ShiftOp : MovingOp<"shift"> {
+  let summary = "A move that slides blocks from neighbour to neighbour";
 }
 
 // Not `Pure`: a link's tensors arrive in the order in which they are sent.

@@ -37,8 +37,10 @@ def ConstantOp : TensorOp<Prim_Dialect, "constant", (ins Dense:$value), "", [Pur
 
 def KernelOp : TensorOp<Prim_Dialect, "kernel",
     (ins Variadic<Tensor>:$inputs, FlatSymbolRefAttr:$body, Ints:$factors, AffineMapArrayAttr:$reads,
-         OptionalAttr<FlatSymbolRefAttr>:$combine, OptionalAttr<Literals>:$identities),
-    "$body `over` $factors custom<Reads>(ref($factors), $inputs, $reads) (`reduce` $combine^ `from` $identities)?",
+         OptionalAttr<FlatSymbolRefAttr>:$combine, OptionalAttr<Literals>:$identities,
+         OptionalAttr<IntTuple<2>>:$panels),
+    "$body `over` $factors custom<Reads>(ref($factors), $inputs, $reads) (`reduce` $combine^ `from` $identities)? "
+    "(`panels` $panels^)?",
     [Pure, UsesBodies]> {
   let summary = "Applies a scalar body at each point of a space, and reduces the factors that the results lack";
   let results = (outs Variadic<Tensor>:$outputs);

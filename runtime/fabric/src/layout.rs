@@ -33,6 +33,8 @@ pub enum Spread {
     Owner(usize),
     /// The first `count` PEs each hold a term of a reduction: their `block` of what its producer calls `over`.
     Partial { over: usize, block: usize, count: usize },
+    /// As `Split`, but each PE holds `extent` indices, which is more than a block: its own, and a halo.
+    Window { dim: usize, block: usize, extent: usize },
 }
 
 /// A tensor's spread along x and y.
@@ -75,10 +77,30 @@ impl Layout {
         Axis::BOTH.into_iter().filter_map(move |axis| layout.split(axis).filter(|s| s.0 == dim).map(|s| (axis, s.1)))
     }
 
+    pub fn is_split(&self, dim: usize) -> bool {
+        self.splits_of(dim).next().is_some()
+    }
+
+    /// The dimension, block and extent of a split or a window.
+    #[inline]
+    pub fn blocks(&self, axis: Axis) -> Option<(usize, usize, usize)> {
+        match self.along(axis) {
+            Spread::Split { dim, block } => Some((dim, block, block)),
+            Spread::Window { dim, block, extent } => Some((dim, block, extent)),
+            _ => None,
+        }
+    }
+
+    /// How much a tile has of a dimension of this `size`.
+    #[inline]
+    pub fn extent(&self, dim: usize, size: usize) -> usize {
+        let along = |axis| self.blocks(axis).filter(|blocks| blocks.0 == dim);
+        along(Axis::X).or(along(Axis::Y)).map_or(size, |blocks| blocks.2)
+    }
+
     /// The shape of each PE's tile.
     pub fn tile(&self, shape: &[usize]) -> Vec<usize> {
-        let extent = |(dim, &size)| self.splits_of(dim).next().map_or(size, |(_, block)| block);
-        shape.iter().enumerate().map(extent).collect()
+        shape.iter().enumerate().map(|(dim, &size)| self.extent(dim, size)).collect()
     }
 
     /// The coordinates along `axis` that hold anything, on a region `pes` long.
@@ -91,6 +113,7 @@ impl Layout {
             Spread::Replicated => 0..pes,
             Spread::Owner(at) => at..at + 1,
             Spread::Partial { count, .. } => 0..count,
+            Spread::Window { dim, block, .. } => 0..shape[dim].div_ceil(block).min(pes),
         }
     }
 
@@ -101,6 +124,11 @@ impl Layout {
             Spread::Partial { block, count, .. } => block > 0 && count > 0,
             Spread::Owner(at) => at < size[axis as usize],
             Spread::Replicated => true,
+            Spread::Window { dim, block, extent } => {
+                let alone = self.blocks(axis.other()).is_none_or(|other| other.0 != dim);
+                let reach = block.saturating_mul(size[axis as usize] - 1).saturating_add(extent);
+                alone && (1..extent).contains(&block) && shape.get(dim).is_some_and(|&whole| whole <= reach)
+            }
         });
         let nested = || match (self.split(Axis::X), self.split(Axis::Y)) {
             (Some((a, inner)), Some((b, outer))) if a == b => outer % inner == 0,

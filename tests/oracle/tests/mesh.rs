@@ -24,7 +24,7 @@ fn compile(graph: &Graph, target: &Target, size: [usize; 2], log: &mut String) -
     waferc_plan::fuse(&mut graph);
     *log += &format!("after fuse:\n{}", listing(&graph));
     check(Stage::Fuse, &graph, None)?;
-    let (mut graph, mut mesh) = waferc_mesh::partition(&graph, target, Some(size), &|_| true)?;
+    let (mut graph, mut mesh) = waferc_mesh::Search { graph: &graph, target, choices: Default::default() }.partition(Some(size), &|_| true)?;
     *log += &format!("after partition:\n{}", listing(&graph));
     check(Stage::Partition, &graph, Some(mesh.clone()))?;
     mesh.binding = Some(waferc_place::place(size, &DefectMap::flawless(target), target).expect("the wafer has room"));

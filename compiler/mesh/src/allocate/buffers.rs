@@ -203,7 +203,8 @@ impl Sharing<'_> {
         };
         let operand = match &op.kind {
             OpKind::Reduce { .. } | OpKind::Scatter { .. } | OpKind::While { .. } => {
-                Some(result).filter(|&at| spent(at) && sharers(at).count() == 1)
+                let same_size = |at: usize| graph[op.operands[at]].tile() == wanted.tile();
+                Some(result).filter(|&at| spent(at) && sharers(at).count() == 1 && same_size(at))
             }
             OpKind::Kernel(kernel) if kernel.reduction.is_none() => {
                 let in_step = |at: usize| {

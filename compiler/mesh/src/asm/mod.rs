@@ -285,6 +285,20 @@ impl Asm {
         Place::Stream(desc)
     }
 
+    /// The same, with each dimension that continues the one before it merged into that.
+    pub fn open_merged(&mut self, desc: Desc, address: Val, dims: &[(Val, Val)]) -> Place<Var> {
+        let mut merged: Vec<(Val, Val)> = Vec::new();
+        for &(length, stride) in dims.iter().filter(|(length, _)| *length != imm(1)) {
+            match merged.last_mut() {
+                Some((inner, step)) if matches!((*inner, *step, stride), (Operand::Imm(a), Operand::Imm(b), Operand::Imm(c)) if a * b == c) => {
+                    *inner = self.mul(*inner, length);
+                }
+                _ => merged.push((length, stride)),
+            }
+        }
+        self.open_strided(desc, address, &merged)
+    }
+
     pub fn describe(&mut self, desc: Desc, field: Field, value: impl Into<Val>) {
         self.push(Inst::Describe { desc, field, value: value.into() });
     }
@@ -296,6 +310,12 @@ impl Asm {
 
     pub fn copy(&mut self, lane: Lane, dst: Place<Var>, src: Place<Var>) {
         self.vector(Operation::new(LaneOp::Move, lane), dst, &[src]);
+    }
+
+    /// Starts a copy on a microthread.
+    pub fn copy_on(&mut self, thread: u8, lane: Lane, dst: Place<Var>, src: Place<Var>) {
+        let (op, sources) = (Operation::new(LaneOp::Move, lane), [Some(src), None, None]);
+        self.push(Inst::Vector { op, dst, sources, thread: Some(thread) });
     }
 }
 

@@ -6,8 +6,10 @@
 pub mod compute;
 mod control;
 pub mod exchange;
-mod lines;
+pub mod lines;
+pub mod shift;
 mod step;
+pub mod sweep;
 mod tile;
 pub mod transfer;
 
@@ -15,12 +17,16 @@ use std::collections::HashMap;
 
 use waferc_fabric::artifact::{Constant, Resident, Storage};
 use waferc_fabric::isa::{Lane, Operation};
+use waferc_fabric::routing::Route;
 use waferc_fabric::target::Target;
 use waferc_ir::{
     Axis, Block, Boundary, Channel, Diagnostic, Graph, Location, Mesh, Op, OpKind, Pattern, Program, Value,
 };
 
 use crate::asm::{Asm, Linker, Routine, Val, imm};
+use crate::collective::multicast::Roving;
+use crate::collective::roles::{Links, Tables};
+use crate::collective::wiring::Ends;
 use crate::{allocate, predict, route};
 pub use step::scratch_bytes;
 use tile::Tile;
@@ -40,22 +46,28 @@ impl Machine<'_> {
     fn channel(&self, pattern: Pattern) -> Option<&Channel> {
         self.channels.iter().find(|channel| channel.pattern == pattern)
     }
+
+    fn has(&self, pattern: Pattern) -> bool {
+        self.channel(pattern).is_some()
+    }
+
+    fn ends(&self, pattern: Pattern) -> Option<Ends> {
+        self.channel(pattern).map(|channel| Ends { input: channel.input, output: channel.output })
+    }
+
+    fn needed(&self, pattern: Pattern) -> Ends {
+        self.ends(pattern).expect("`codegen` has checked the channels")
+    }
 }
 
 /// The routines that many steps call.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Shared {
-    Multicast(Axis),
-    Collect {
-        axis: Axis,
-        lane: Lane,
-        alone: bool,
-    },
-    Reduce {
-        axis: Axis,
-        op: Operation,
-        tree: Vec<usize>,
-    },
+    /// By axis and root.
+    Multicast(Axis, usize),
+    AllGather(Axis, Lane),
+    Collect(Axis, Lane),
+    Reduce { op: Operation, links: Links, reversed: bool },
     /// The exchange's, some for each size of element.
     Begin(usize),
     Post(usize),
@@ -70,6 +82,10 @@ struct Writer<'a> {
     linker: Linker,
     routines: HashMap<Shared, Routine>,
     exchange_state: Option<Val>,
+    tables: Tables,
+    reroutes: Vec<Route>,
+    /// By axis, once used.
+    rovings: [Option<Roving>; 2],
     repeats: step::Repeats<'a>,
     /// The step being written.
     current: (&'static str, &'a Location),
@@ -78,7 +94,7 @@ struct Writer<'a> {
 /// Writes the program of a graph that has its channels and addresses.
 pub fn codegen(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Diagnostic> {
     let program = write(graph, mesh, target)?;
-    let code_bytes = crate::emit::encode(&program)?.len() * 4;
+    let code_bytes = crate::emit::code_bytes(&program)?;
     allocate::check_fit(graph, mesh.size, program.data_bytes as usize + code_bytes, code_bytes, target)?;
     Ok(program)
 }
@@ -94,10 +110,14 @@ pub fn write(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Dia
         linker: Linker::new(allocate::data_bytes(graph), &graph.location),
         routines: HashMap::new(),
         exchange_state: None,
+        tables: Tables::default(),
+        reroutes: Vec::new(),
+        rovings: [None; 2],
         repeats: step::Repeats::find(graph),
         current: ("start", &graph.location),
     };
     writer.block(&graph.body);
+    writer.restore_routes();
     let (steps, data_bytes) = writer.linker.finish(&graph.location);
 
     let storage = |value: Value| Storage { layout: graph[value].spread(), address: graph[value].address.unwrap_or(0) };
@@ -110,7 +130,7 @@ pub fn write(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Dia
         };
         boundaries.iter().map(resident).collect()
     };
-    let mut constants = Vec::new();
+    let mut constants = writer.tables.constants;
     graph.body.walk(&mut |op| {
         if let OpKind::Constant(array) = &op.kind {
             constants.push(Constant { array: array.clone(), storage: storage(op.results[0]) });
@@ -122,9 +142,9 @@ pub fn write(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Dia
         arguments: residents(&graph.arguments, &graph.body.params),
         results: residents(&graph.results, &graph.body.results),
         constants,
-        reroutes: Vec::new(),
+        reroutes: writer.reroutes,
         steps,
-        prediction: predict::predict(graph, mesh.size, target),
+        prediction: predict::predict(graph, mesh, target),
     })
 }
 

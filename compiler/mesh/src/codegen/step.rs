@@ -7,8 +7,9 @@ use waferc_ir::{Affine, Body, Diagnostic, Element, Graph, Kernel, Layout, Op, Op
 
 use super::compute::{self, KernelCode, LookupCode, single_operation};
 use super::exchange::Footprint;
+use super::sweep::SweepCode;
 use super::tile::{self, Tile};
-use super::{Machine, Shared, Writer, transfer};
+use super::{Machine, Shared, Writer, shift, transfer};
 use crate::asm::{Asm, MOST_ARGUMENTS, Val, imm};
 
 /// A step with fewer instructions than this is written out each time: a call would save too little.
@@ -29,6 +30,12 @@ pub fn scratch_bytes(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) 
     let (operands, results) = (tensors(graph, &op.operands), tensors(graph, &op.results));
     match &op.kind {
         OpKind::Kernel(kernel) => KernelCode::new(kernel, &operands, &results, target).plan.scratch_bytes(),
+        OpKind::Sweep(kernel, panels) => SweepCode::new(kernel, *panels, &operands, &results, target).scratch_bytes(),
+        OpKind::Shift(moved) => {
+            let plan = |(piece, &from): (_, &&Tensor)| shift::Plan::new(piece, operands.len() == 1, from.into(), results[0].into(), size);
+            let plans = moved.pieces.iter().zip(&operands).map(plan);
+            plans.map(|plan| plan.scratch_bytes(results[0].element.bytes())).max().unwrap_or(0)
+        }
         OpKind::Gather(addresses) => {
             LookupCode::new(addresses, None, &operands, &results, target).window.scratch_bytes()
         }
@@ -92,6 +99,9 @@ impl<'a> Repeats<'a> {
                 | OpKind::Scatter { .. }
                 | OpKind::Exchange(_)
                 | OpKind::Reduce { .. }
+                | OpKind::Sweep(..)
+                | OpKind::AllToAll(_)
+                | OpKind::Transpose
         );
         let all = [tensors(graph, &op.operands), tensors(graph, &op.results)].concat();
         let first = |tensor: &Tensor| all.iter().position(|other| other.address == tensor.address).unwrap_or(0);
@@ -108,6 +118,11 @@ fn name(kind: &OpKind) -> &'static str {
         OpKind::Scatter { .. } => "scatter",
         OpKind::Multicast(_) => "multicast",
         OpKind::Collect(_) => "collect",
+        OpKind::AllGather(_) => "all-gather",
+        OpKind::AllToAll(_) => "all-to-all",
+        OpKind::Transpose => "transpose",
+        OpKind::Shift(_) => "shift",
+        OpKind::Sweep(..) => "sweep",
         OpKind::Reduce { .. } => "reduce",
         OpKind::Exchange(_) => "exchange",
         OpKind::Send(_) => "send",
@@ -162,7 +177,10 @@ impl<'a> Writer<'a> {
             OpKind::Move(moved) => {
                 let done = asm.label();
                 tile::keep_to_holders(asm, outs[0], machine.size, done);
-                moved.fill.into_iter().for_each(|bits| results[0].fill(asm, bits));
+                match (moved.fill, &moved.pieces[..]) {
+                    (Some(bits), [piece]) if piece.iter().all(|range| range.to_step == 1) => results[0].fill_around(asm, piece, bits),
+                    (fill, _) => fill.into_iter().for_each(|bits| results[0].fill(asm, bits)),
+                }
                 for (piece, &operand) in moved.pieces.iter().zip(operands) {
                     compute::copy_piece(asm, machine, piece, operand, results[0]);
                 }
@@ -176,6 +194,16 @@ impl<'a> Writer<'a> {
                     .write(asm, machine, operands, results, scratch);
             }
             OpKind::Multicast(axis) => self.multicast(asm, *axis, operands[0], results[0]),
+            OpKind::Sweep(kernel, panels) => self.sweep(asm, kernel, *panels, &tiles, scratch),
+            OpKind::AllGather(axis) => {
+                let (dim, _) = ins[0].spread().split(*axis).expect("only a split can be gathered");
+                self.all_gather(asm, *axis, operands[0], results[0], [imm(0), imm(outs[0].tile()[dim])]);
+            }
+            OpKind::AllToAll(axis) => machine.all_to_all(asm, *axis, operands[0], results[0]),
+            OpKind::Transpose => machine.transpose(asm, operands[0], results[0]),
+            OpKind::Shift(moved) => {
+                machine.shift(asm, (moved, shift::is_hollow(self.graph, op, machine.size)), operands, results[0], scratch);
+            }
             OpKind::Collect(axis) => self.collect(asm, *axis, operands[0], results[0]),
             OpKind::Reduce { axis, combine, tree } => {
                 self.reduce(asm, (*axis, combine, tree), operands, results, scratch)

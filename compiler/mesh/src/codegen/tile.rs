@@ -1,7 +1,7 @@
 //! A tensor's tile as code sees it: who holds one, where it starts, and how to fill or copy it.
 
 use waferc_fabric::isa::{Condition, Desc, Lane, LaneOp, Operand, Place, Stream};
-use waferc_ir::{Affine, Axis, Layout, Tensor, row_major_strides};
+use waferc_ir::{Affine, Axis, Layout, Piece, Tensor, row_major_strides};
 
 use crate::asm::{Asm, Label, Val, Var, imm};
 
@@ -35,6 +35,28 @@ impl Tile<'_> {
         asm.copy(Lane::U32, all, Place::Reg(word));
     }
 
+    /// Sets to `bits` every element outside the box that a piece with unit steps covers.
+    pub fn fill_around(&self, asm: &mut Asm, piece: &Piece, bits: u64) {
+        let (layout, shape, bytes) = (self.tensor.spread(), self.tensor.tile(), self.tensor.element.bytes());
+        for (dim, range) in piece.iter().enumerate() {
+            let split = Axis::BOTH.into_iter().find_map(|axis| Some((axis, layout.blocks(axis).filter(|it| it.0 == dim)?.1)));
+            let edges = [(range.to, true), (range.to + range.count, false)];
+            for (edge, before) in edges.into_iter().filter(|&(edge, _)| (1..self.tensor.shape[dim]).contains(&edge)) {
+                let edge = split.map_or(imm(edge), |(axis, block)| asm.offset(imm(edge), asm.coordinate(axis), -(block as i64)));
+                let (extent, none) = (imm(shape[dim]), asm.label());
+                if split.is_some() {
+                    asm.branch(if before { Condition::Le } else { Condition::Ge }, edge, if before { imm(0) } else { extent }, none);
+                }
+                let mut ranges: Vec<_> = shape.iter().map(|&extent| [imm(0), imm(extent)]).collect();
+                let first = if before { imm(0) } else { asm.op(LaneOp::Max, edge, imm(0)) };
+                ranges[dim] = [first, if before { asm.op(LaneOp::Min, edge, extent) } else { asm.sub(extent, first) }];
+                let (slab, value) = (open_box(asm, 0, self.address, (&shape, bytes), &ranges), asm.reg(Operand::Imm(bits as i32)));
+                asm.copy(super::compute::bits_lane(bytes), slab, Place::Reg(value));
+                asm.place(none);
+            }
+        }
+    }
+
     /// Copies a tile of the same size into this one, unless they are the same.
     pub fn copy_from(&self, asm: &mut Asm, source: Tile<'_>) {
         if self.address == source.address {
@@ -47,6 +69,13 @@ impl Tile<'_> {
         let (to, from) = (self.open(asm, 0), source.open(asm, 1));
         asm.copy(Lane::U32, to, from);
     }
+}
+
+/// Opens a first index and a count along each dimension of a row-major array. At most three are less than whole.
+pub fn open_box(asm: &mut Asm, desc: u8, base: Val, (shape, bytes): (&[usize], usize), ranges: &[[Val; 2]]) -> Place<Var> {
+    let dims = || ranges.iter().zip(row_major_strides(shape));
+    let address = dims().fold(base, |address, (range, stride)| asm.offset(address, range[0], (stride * bytes) as i64));
+    asm.open_merged(Desc(desc), address, &Vec::from_iter(dims().rev().map(|(range, stride)| (range[1], imm(stride)))))
 }
 
 /// Sends PEs whose coordinate along `axis` lies outside `range` to `skip`.
@@ -96,7 +125,7 @@ pub struct Reach {
     /// How far the first element moves from one PE to the next along each axis. It stays put where the tensor is
     /// split as the space is.
     drift: [i64; 2],
-    bytes: i64,
+    pub bytes: i64,
 }
 
 impl Reach {
@@ -107,8 +136,8 @@ impl Reach {
         };
         let strides: Vec<i64> = (0..factors).map(|factor| weigh(&|index| index.coefficient(factor))).collect();
         let drift = Axis::BOTH.map(|axis| {
-            let own = tensor.spread().split(axis).map_or(0, |(dim, _)| steps[dim] as i64);
-            space.split(axis).map_or(0, |(factor, block)| block as i64 * (strides[factor] - own))
+            let own = tensor.spread().blocks(axis).map_or(0, |(dim, block, _)| (block * steps[dim]) as i64);
+            space.split(axis).map_or(0, |(factor, block)| block as i64 * strides[factor] - own)
         });
         Self { strides, offset: weigh(&|index| index.offset), drift, bytes: tensor.element.bytes() as i64 }
     }

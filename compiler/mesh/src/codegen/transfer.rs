@@ -9,7 +9,7 @@ use waferc_ir::{Axis, Channel, Pattern, Transfer};
 use super::Machine;
 use super::tile::{self, Tile};
 use crate::asm::{Asm, Val, Var, imm};
-use crate::route::{backward, forward};
+use crate::collective::line::{backward, forward};
 
 /// The one-hop patterns that a transfer of a tensor of `shape` takes.
 pub fn patterns(transfer: &Transfer, shape: &[usize], sends: bool) -> Vec<Pattern> {
@@ -23,8 +23,14 @@ pub fn extent(transfer: &Transfer, shape: &[usize]) -> [usize; 2] {
     Axis::BOTH.map(|axis| transfer.layout.holders(axis, shape, usize::MAX).end)
 }
 
+/// The words that the busiest wire carries.
+pub fn cycles(transfer: &Transfer, tensor: waferc_plan::Placed<'_>) -> f64 {
+    let [columns, rows] = extent(transfer, tensor.shape);
+    (columns * rows.min(transfer.pitch)) as f64 * (tensor.bytes() / 4.0).ceil()
+}
+
 fn hop(axis: Axis, sends: bool) -> Pattern {
-    Pattern::Hop { toward: if sends { backward(axis) } else { forward(axis) }, stride: 1 }
+    crate::route::hop(if sends { backward(axis) } else { forward(axis) })
 }
 
 /// The descriptors of the PE's own tile, of its way to the gate, and of a way to the PEs behind it.

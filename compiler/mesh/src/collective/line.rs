@@ -22,6 +22,10 @@ pub fn backward(axis: Axis) -> Direction {
     forward(axis).opposite()
 }
 
+pub fn axis_of(direction: Direction) -> Axis {
+    if matches!(direction, Direction::East | Direction::West) { Axis::X } else { Axis::Y }
+}
+
 /// Parallel lines of PEs that all do the same. Nodes count from `origin`.
 #[derive(Clone, Debug)]
 pub struct Line {

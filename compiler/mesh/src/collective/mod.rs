@@ -9,6 +9,7 @@ pub(crate) mod climb;
 pub(crate) mod line;
 pub(crate) mod multicast;
 pub(crate) mod roles;
+pub(crate) mod scatter;
 mod spans;
 mod standalone;
 pub(crate) mod tree;

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use waferc_fabric::isa::{Condition, Desc, Lane, Stream};
+use waferc_fabric::isa::{Condition, Desc, Inst, Lane, LaneOp, Place, Stream};
 use waferc_fabric::routing::{Direction, Route};
 use waferc_ir::Axis;
 
 use super::line::{Cells, Strand, backward, forward};
 use super::wiring::Ends;
-use crate::asm::{Asm, Val};
+use crate::asm::{Asm, Val, Var, imm};
 
 /// A stretch of an axis on which routes are alike: where words come from, and where they go on to.
 type Stretch = (Range<usize>, Option<Direction>, Vec<Direction>);
@@ -46,13 +46,64 @@ pub fn strand(sources: Cells, size: [usize; 2]) -> Strand {
 
 /// PEs whose positions are all as `source` pairs them send the words at `address`, and the others store them there.
 pub fn write(asm: &mut Asm, ends: Ends, source: &[(Val, Val)], address: Val, words: Val) {
-    let (memory, others, done) = (asm.open(Desc(0), Stream::Memory(address), words), asm.label(), asm.label());
+    let memory = asm.open(Desc(0), Stream::Memory(address), words);
+    transfer(asm, ends, source, (memory, words, Lane::U32));
+}
+
+/// The same, for any stream of memory.
+pub fn transfer(asm: &mut Asm, ends: Ends, source: &[(Val, Val)], (memory, length, lane): (Place<Var>, Val, Lane)) {
+    let (others, done, packed) = (asm.label(), asm.label(), lane.bytes() == 2);
     source.iter().for_each(|&(position, wanted)| asm.branch(Condition::Ne, position, wanted, others));
-    let output = asm.open(Desc(2), ends.leaving(false), words);
-    asm.copy(Lane::U32, output, memory);
+    let output = asm.open(Desc(2), ends.leaving(packed), length);
+    asm.copy(lane, output, memory);
     asm.jump(done);
     asm.place(others);
-    let input = asm.open(Desc(1), ends.arriving(false), words);
-    asm.copy(Lane::U32, memory, input);
+    let input = asm.open(Desc(1), ends.arriving(packed), length);
+    asm.copy(lane, memory, input);
     asm.place(done);
+}
+
+/// A multicast along lines whose root changes. It starts at the first PE.
+///
+/// Only the PEs from the last root to the new one rewrite their routes, and only when they must. No word can be in their
+/// way then: the next to come from the side that they turn from is sent after this multicast has passed them.
+#[derive(Clone, Copy)]
+pub struct Roving {
+    pub axis: Axis,
+    pub nodes: usize,
+    pub color: u8,
+    /// Where [`Self::routes`] lie among the region's.
+    pub first_route: usize,
+    /// The address of the last root.
+    pub root: Val,
+}
+
+impl Roving {
+    /// For the first PE, one in the middle and the last: its route before the root, as the root, and after it.
+    pub fn routes(axis: Axis) -> Vec<Route> {
+        let (ahead, back) = (forward(axis), backward(axis));
+        let neighbours: [&[Direction]; 3] = [&[ahead], &[ahead, back], &[back]];
+        let route = |ways: &[Direction], input: Direction| {
+            Route::fixed(input, ways.iter().copied().chain([Direction::Ramp]).filter(|&way| way != input))
+        };
+        neighbours.into_iter().flat_map(|ways| [ahead, Direction::Ramp, back].map(|input| route(ways, input))).collect()
+    }
+
+    pub fn turn(self, asm: &mut Asm, root: Val) {
+        let (position, old, done) = (asm.coordinate(self.axis), asm.load(Lane::I32, self.root, 0), asm.label());
+        asm.branch(Condition::Eq, old, root, done);
+        asm.store(Lane::I32, root, self.root, 0);
+        let (past_old, past_new) = (asm.sub(position, old), asm.sub(position, root));
+        let same_side = asm.mul(past_old, past_new);
+        asm.branch(Condition::Gt, same_side, imm(0), done);
+        let side = asm.op(LaneOp::Min, past_new, imm(1));
+        let side = asm.op(LaneOp::Max, side, imm(-1));
+        let route = asm.add(side, imm(self.first_route + 4));
+        let route = asm.reg(route);
+        for (edge, shift) in [(0, -3), (self.nodes - 1, 3)] {
+            asm.unless(Condition::Ne, position, imm(edge), |asm| asm.update(route, LaneOp::Add, imm(shift)));
+        }
+        asm.push(Inst::Reroute { color: imm(self.color), route: route.into() });
+        asm.place(done);
+    }
 }

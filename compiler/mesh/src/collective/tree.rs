@@ -13,7 +13,7 @@ const WORTH_A_COLOR: u64 = 200;
 const LOOP_CYCLES: u64 = 2;
 
 /// How long the nodes of a tree take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Pace {
     /// From the start of one child's terms to the start of the next's.
     pub absorb: u64,
@@ -29,6 +29,11 @@ impl Pace {
         let absorb = words as u64 + u64::from(target.issue_cycles) + LOOP_CYCLES;
         Self { absorb, lag: 0, detour: u64::from(2 * target.ramp_cycles + 1) }
     }
+
+    /// For nodes that take a child's terms into memory, and have combined them after `cycles`.
+    pub fn staged(cycles: u64, target: &Target) -> Self {
+        Self { absorb: cycles + LOOP_CYCLES, lag: cycles, ..Self::streamed(0, target) }
+    }
 }
 
 /// Each node's parent. A root is its own, and there may be several.
@@ -38,7 +43,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    fn of(nodes: usize, parent: impl Fn(usize) -> usize) -> Self {
+    pub fn of(nodes: usize, parent: impl Fn(usize) -> usize) -> Self {
         Self { parents: (0..nodes).map(|node| if node == 0 { 0 } else { parent(node) }).collect() }
     }
 

@@ -1,50 +1,50 @@
 //! The layouts worth considering for a shape.
 
-use waferc_ir::{Axis, Layout, Spread};
+use waferc_ir::{Axis, Layout, Spread, dist};
 
-/// The dimensions that are tried, the largest ones; this keeps tensors of high rank from taking quadratic time.
-const MOST_DIMS: usize = 6;
+/// The dimensions that are split evenly, the largest ones; this keeps tensors of high rank from taking quadratic time.
+const MOST_DIMS: usize = 4;
+/// From this length on, an owner in the middle of a line saves enough to be worth weighing.
+const LONG_LINE: usize = 48;
 
-/// Each way to spread the dimensions in `splittable` evenly, or as some layout in `hints` does.
+/// The PEs that may own a tensor along an axis of this length.
+pub fn owners(length: usize) -> impl Iterator<Item = usize> {
+    [0].into_iter().chain((length >= LONG_LINE).then_some(length / 2))
+}
+
+/// Each way to spread the dimensions in `splittable` evenly, or as one of `grains` does.
 ///
 /// Those from `coarse_from` on also come in larger blocks, because fewer terms can make a reduction faster. Copies
 /// come first, so that among equals the layout that serves most readers wins.
-pub fn layouts(
-    shape: &[usize],
-    splittable: &[usize],
-    coarse_from: usize,
-    size: [usize; 2],
-    hints: &[Layout],
-) -> Vec<Layout> {
+pub fn layouts(shape: &[usize], splittable: &[usize], coarse_from: usize, size: [usize; 2], grains: &[Layout]) -> Vec<Layout> {
     let mut dims: Vec<_> = splittable.iter().copied().filter(|&dim| shape[dim] > 1).collect();
     dims.sort_by_key(|&dim| std::cmp::Reverse(shape[dim]));
     dims.truncate(MOST_DIMS);
     dims.sort_unstable();
     let usable = |spread: &Spread| match *spread {
-        Spread::Split { dim, block } => splittable.contains(&dim) && block < shape[dim],
-        Spread::Partial { .. } => false,
+        Spread::Split { dim, block } | Spread::Window { dim, block, .. } => splittable.contains(&dim) && block < shape[dim],
         _ => true,
     };
+    let (nested, plain): (Vec<Layout>, Vec<_>) = grains.iter().partition(|&&grain| dist::is_nested(grain));
     let spreads = |axis: Axis| {
-        let mut spreads = vec![Spread::Replicated, Spread::Owner(0)];
+        let length = size[axis as usize];
+        // Along an axis of one PE all layouts are alike, and this one suits a port.
+        let mut spreads = Vec::from_iter((length > 1).then_some(Spread::Replicated));
+        spreads.extend(owners(length).map(Spread::Owner));
+        spreads.extend((length == 1).then_some(Spread::Replicated));
         for &dim in &dims {
-            let even = shape[dim].div_ceil(size[axis as usize]);
             let scales: &[usize] = if dim >= coarse_from { &[1, 2, 4] } else { &[1] };
-            spreads.extend(scales.iter().map(|scale| Spread::Split { dim, block: even * scale }));
+            spreads.extend(scales.iter().map(|scale| Spread::Split { dim, block: shape[dim].div_ceil(length) * scale }));
         }
-        spreads.extend(hints.iter().map(|hint| hint.along(axis)));
+        spreads.extend(plain.iter().map(|grain| grain.along(axis)));
         distinct(spreads.into_iter().filter(usable))
     };
     let (xs, ys) = (spreads(Axis::X), spreads(Axis::Y));
-    let pairs = ys.iter().flat_map(|&y| xs.iter().map(move |&x| Layout { x, y }));
-    let nested = dims.iter().map(|&dim| over_both(dim, shape[dim], size)).filter(|l| usable(&l.x) && usable(&l.y));
+    let pairs = ys.iter().flat_map(|&y| xs.iter().map(move |&x| Layout { x, y })).filter(|&pair| !dist::is_nested(pair));
+    let nested = distinct(dims.iter().map(|&dim| over_both(dim, shape[dim], size)).chain(nested));
     // With equal blocks on one dimension, x would divide nothing.
-    let sound =
-        |layout: &Layout| layout.suits(shape, size) && (layout.x != layout.y || layout.split(Axis::X).is_none());
-    let mut found: Vec<_> = pairs.filter(sound).collect();
-    let further: Vec<_> = nested.filter(|layout| sound(layout) && !found.contains(layout)).collect();
-    found.extend(further);
-    found
+    let nested = nested.into_iter().filter(|layout| usable(&layout.x) && usable(&layout.y) && layout.x != layout.y);
+    pairs.chain(nested).filter(|layout| layout.suits(shape, size)).collect()
 }
 
 fn over_both(dim: usize, length: usize, [width, height]: [usize; 2]) -> Layout {
@@ -52,21 +52,26 @@ fn over_both(dim: usize, length: usize, [width, height]: [usize; 2]) -> Layout {
     Layout { x: Spread::Split { dim, block }, y: Spread::Split { dim, block: block * width } }
 }
 
-/// The layouts that keep each device, dimension 0, on PEs of its own: a column, else a row, else single PEs, which
-/// are shared only if there are too few. Along a free axis they do as one of `choices` does.
-pub fn on_devices(shape: &[usize], size: [usize; 2], choices: &[Layout]) -> Vec<Layout> {
-    let devices = shape[0];
-    if devices == 1 {
-        return choices.to_vec();
+/// Those of `layouts` that keep each device, dimension 0, on PEs of its own: a column, a row or a single PE. Only if there
+/// are too few do devices share them.
+pub fn on_devices(shape: &[usize], size: [usize; 2], mut layouts: Vec<Layout>) -> Vec<Layout> {
+    layouts.retain(|layout| layout.extent(0, shape[0]) == 1);
+    if layouts.is_empty() {
+        let both = over_both(0, shape[0], size);
+        let lone = |axis: Axis| size[axis as usize] == 1 || both.split(axis).is_some_and(|(_, block)| block >= shape[0]);
+        layouts.push(Axis::BOTH.into_iter().filter(|&a| lone(a)).fold(both, |l, a| l.with(a, Spread::Owner(0))));
     }
-    let Some(axis) = Axis::BOTH.into_iter().find(|&axis| devices <= size[axis as usize]) else {
-        let both = over_both(0, devices, size);
-        let lone = |axis: Axis| size[axis as usize] == 1 || both.split(axis).is_some_and(|(_, block)| block >= devices);
-        return vec![Axis::BOTH.into_iter().filter(|&a| lone(a)).fold(both, |l, a| l.with(a, Spread::Owner(0)))];
-    };
-    let free = choices.iter().filter(|layout| layout.split(axis.other()).is_none_or(|(dim, _)| dim != 0));
-    let pinned = free.map(|layout| layout.with(axis, Spread::Split { dim: 0, block: 1 }));
-    distinct(pinned.filter(|layout| layout.suits(shape, size)))
+    layouts
+}
+
+/// The layout with blocks where this one has windows.
+pub fn without_halos(layout: Layout) -> Layout {
+    layout.map(|spread| if let Spread::Window { dim, block, .. } = spread { Spread::Split { dim, block } } else { spread })
+}
+
+/// The layout with copies where this one has windows.
+pub fn whole_windows(layout: Layout) -> Layout {
+    layout.map(|spread| if let Spread::Window { .. } = spread { Spread::Replicated } else { spread })
 }
 
 pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {

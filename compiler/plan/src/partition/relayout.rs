@@ -1,89 +1,161 @@
 //! The cheapest steps from one layout of a tensor to another.
 
-use waferc_ir::{Axis, Layout, OpKind, Spread, dist};
+use std::cell::RefCell;
 
-use super::supply::Need;
-use super::{Prices, lowest};
-use crate::Placed;
+use rustc_hash::FxHashMap;
+use waferc_ir::{Axis, Element, Layout, Spread, dist};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Hop {
-    Multicast(Axis),
-    Collect(Axis),
-    Narrow,
-    Exchange,
+use super::model::RESIDENT_FACTOR;
+use super::{lowest, options};
+use crate::solve::IMPOSSIBLE;
+use crate::{Costs, Hop, Placed, Step};
+
+/// What a reader asks of a tensor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Need {
+    pub layout: Layout,
+    pub fit: Fit,
 }
 
-impl Hop {
-    pub fn op(self) -> OpKind {
-        match self {
-            Self::Multicast(axis) => OpKind::Multicast(axis),
-            Self::Collect(axis) => OpKind::Collect(axis),
-            Self::Narrow => OpKind::Narrow,
-            Self::Exchange => OpKind::Exchange(None),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fit {
+    Exact,
+    /// The same tiles, on these PEs at least.
+    Covering,
+    /// The same elements, in tiles of any size.
+    Containing,
+    /// Covering, with blocks of any size along this axis.
+    Panels(Axis),
+    /// The reader takes it from wherever it is, by the general exchange; the layout is its result's.
+    Exchanged,
+}
+
+impl Need {
+    pub fn new(layout: Layout, fit: Fit) -> Self {
+        Self { layout, fit }
+    }
+
+    pub fn is_met_by(&self, have: Layout) -> bool {
+        match self.fit {
+            Fit::Exact => have == self.layout,
+            Fit::Covering => dist::covers(have, self.layout),
+            Fit::Containing => dist::contains(have, self.layout),
+            Fit::Panels(axis) => {
+                let dim = |layout: Layout| layout.split(axis).map(|split| split.0);
+                dim(have) == dim(self.layout) && dist::covers(have.with(axis, self.layout.along(axis)), self.layout)
+            }
+            Fit::Exchanged => !dist::is_windowed(have),
         }
     }
 }
 
 /// Steps, each with the layout that it leaves.
 pub type Path = Vec<(Hop, Layout)>;
+type Known = FxHashMap<(Layout, Need), Option<Step>>;
 
-impl Prices<'_> {
-    pub fn relayout(&self, from: Placed<'_>, need: Need) -> (f64, Path) {
-        if need.is_met_by(from.layout) {
-            return (0.0, Vec::new());
-        }
-        let along_lines = [Axis::X, Axis::Y].into_iter().filter_map(|first| self.by_lines(from, need, first));
-        let landing = landing(from.layout, need.layout);
-        let exchanged = Walk::new(self, from, need).hop(Hop::Exchange, landing).spread_out().finish();
-        lowest(along_lines.chain(exchanged)).expect("the exchange reaches any layout")
-    }
-
-    /// Makes the tensor whole along each axis on which it is wrong, starting with `first`, and keeps the part needed.
-    fn by_lines(&self, from: Placed<'_>, need: Need, first: Axis) -> Option<(f64, Path)> {
-        // Under a different y, the same x would stand for other elements.
-        let shifted = (dist::is_nested(from.layout) || dist::is_nested(need.layout)) && from.layout.y != need.layout.y;
-        let mut walk = Walk::new(self, from, need);
-        for axis in [first, first.other()] {
-            let (have, want) = (walk.at.layout.along(axis), need.layout.along(axis));
-            if have == want && !(shifted && axis == Axis::X && matches!(have, Spread::Split { .. })) {
-                continue;
-            }
-            if matches!(have, Spread::Split { .. }) {
-                dist::can_collect(walk.at.layout, axis).then_some(())?;
-                walk = walk.change(Hop::Collect(axis), axis, Spread::Owner(0));
-            }
-            if walk.at.layout.along(axis) == Spread::Owner(0) && want != Spread::Owner(0) {
-                walk = walk.change(Hop::Multicast(axis), axis, Spread::Replicated);
-            }
-            // Dropping the rest early leaves less to move along the other axis.
-            let part = walk.at.layout.with(axis, want);
-            if axis == first && !dist::is_nested(part) && !dist::is_nested(need.layout) && part != walk.at.layout {
-                walk = walk.hop(Hop::Narrow, part);
-            }
-        }
-        walk.finish()
-    }
+pub struct Prices<'a> {
+    pub costs: &'a dyn Costs,
+    /// The cycles that a byte on each PE is worth.
+    pub byte: f64,
+    known: RefCell<FxHashMap<Element, FxHashMap<Vec<usize>, Known>>>,
 }
 
-/// Where an exchange from `from` should leave a tensor that is wanted in `to`: multicasts make the copies.
-pub fn landing(from: Layout, to: Layout) -> Layout {
-    let copied = |&axis: &Axis| to.along(axis) == Spread::Replicated && from.along(axis) != Spread::Replicated;
-    Axis::BOTH.into_iter().filter(copied).fold(to, |layout, axis| layout.with(axis, Spread::Owner(0)))
+impl<'a> Prices<'a> {
+    pub fn new(costs: &'a dyn Costs, byte: f64) -> Self {
+        Self { costs, byte, known: RefCell::default() }
+    }
+
+    /// What cannot fit is dear at any price of a byte.
+    pub fn overflow(&self, bytes: f64) -> f64 {
+        ((bytes - self.costs.room() as f64).max(0.0) * 1e3 * (1.0 + self.byte)).min(IMPOSSIBLE / 1e4)
+    }
+
+    fn once(&self, step: Step) -> f64 {
+        step.cycles + self.byte * step.bytes + self.overflow(step.bytes)
+    }
+
+    /// The price of a relayout for a reader that runs so many `times`, of a tensor that is `born` so often; and whether it
+    /// is better done once for each birth, outside the reader's loop.
+    pub fn placed(&self, step: Step, times: f64, born: f64) -> (f64, bool) {
+        let inside = self.once(Step { cycles: step.cycles * times, ..step });
+        let outside = self.once(Step { cycles: step.cycles * born, bytes: step.bytes * RESIDENT_FACTOR });
+        (inside.min(outside), outside < inside)
+    }
+
+    /// There is none from a window that does not serve as it is.
+    pub fn relayout(&self, from: Placed<'_>, need: Need) -> Option<Step> {
+        if need.is_met_by(from.layout) {
+            return Some(Step::default());
+        }
+        let mut known = self.known.borrow_mut();
+        let shapes = known.entry(from.element).or_default();
+        if !shapes.contains_key(from.shape) {
+            shapes.insert(from.shape.to_vec(), Known::default());
+        }
+        let known = shapes.get_mut(from.shape).expect("it is there");
+        *known.entry((from.layout, need)).or_insert_with(|| self.walk(from, need, None).map(|walk| walk.step))
+    }
+
+    pub fn path(&self, from: Placed<'_>, need: Need) -> Path {
+        self.walk(from, need, Some(Path::new())).and_then(|walk| walk.path).expect("it has been priced")
+    }
+
+    fn walk<'w>(&'w self, at: Placed<'w>, need: Need, path: Option<Path>) -> Option<Walk<'w>> {
+        let start = Walk { prices: self, at, need, step: Step::default(), path };
+        if need.is_met_by(at.layout) || dist::is_windowed(at.layout) {
+            return need.is_met_by(at.layout).then_some(start);
+        }
+        if !dist::is_windowed(need.layout) {
+            return start.arrive();
+        }
+        // A window comes from its blocks by a shift, or is part of a whole that every PE has.
+        let blocks = Need::new(options::without_halos(need.layout), Fit::Covering);
+        let shifted = blocks.layout.suits(at.shape, self.costs.size()).then(|| Walk { need: blocks, ..start.clone() }.arrive());
+        let shifted = shifted.flatten().map(|walk| Walk { need, ..walk }.hop(Hop::Shift, need.layout));
+        let whole = Need::new(options::whole_windows(need.layout), Fit::Containing);
+        let whole = (need.fit == Fit::Containing).then(|| Walk { need: whole, ..start }.arrive()).flatten();
+        self.cheapest([shifted, whole])
+    }
+
+    fn cheapest<'w, const N: usize>(&self, walks: [Option<Walk<'w>>; N]) -> Option<Walk<'w>> {
+        lowest(walks.into_iter().flatten().map(|walk| (self.once(walk.step), walk))).map(|(_, walk)| walk)
+    }
 }
 
 /// A path in the making. It ignores further steps once the need is met.
+#[derive(Clone)]
 struct Walk<'a> {
     prices: &'a Prices<'a>,
     at: Placed<'a>,
     need: Need,
-    price: f64,
-    path: Path,
+    step: Step,
+    path: Option<Path>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(prices: &'a Prices<'a>, at: Placed<'a>, need: Need) -> Self {
-        Self { prices, at, need, price: 0.0, path: Vec::new() }
+impl Walk<'_> {
+    fn arrive(self) -> Option<Self> {
+        let (have, want) = (self.at.layout, self.need.layout);
+        let crossed = Axis::BOTH.into_iter().any(|axis| have.split(axis).is_some() && have.along(axis) == want.along(axis.other()));
+        let differ = have.x != want.x && have.y != want.y;
+        self.prices.cheapest([
+            self.clone().by_lines(Axis::X),
+            (differ || dist::is_nested(have) || dist::is_nested(want)).then(|| self.clone().by_lines(Axis::Y)).flatten(),
+            crossed.then(|| self.clone().transposed()).flatten(),
+            self.exchanged(),
+        ])
+    }
+
+    fn hop(mut self, hop: Hop, layout: Layout) -> Self {
+        if self.need.is_met_by(self.at.layout) || layout == self.at.layout {
+            return self;
+        }
+        let next = self.at.under(layout);
+        if !(hop == Hop::Narrow && dist::covers(self.at.layout, layout)) {
+            self.step.cycles += self.prices.costs.hop(hop, self.at, layout).min(IMPOSSIBLE / 1e3);
+            self.step.bytes = self.step.bytes.max(if matches!(hop, Hop::Multicast(_)) { 0.0 } else { next.bytes() });
+        }
+        self.path.iter_mut().for_each(|path| path.push((hop, layout)));
+        Self { at: next, ..self }
     }
 
     fn change(self, hop: Hop, axis: Axis, spread: Spread) -> Self {
@@ -91,34 +163,61 @@ impl<'a> Walk<'a> {
         self.hop(hop, layout)
     }
 
-    fn hop(mut self, hop: Hop, layout: Layout) -> Self {
-        if self.need.is_met_by(self.at.layout) {
-            return self;
-        }
-        let (costs, next) = (self.prices.costs, self.at.under(layout));
-        let memory = self.prices.memory(next.bytes());
-        self.price += match hop {
-            Hop::Multicast(axis) => costs.multicast(self.at, axis),
-            Hop::Collect(axis) => costs.collect(self.at, axis) + memory,
-            Hop::Narrow if dist::covers(self.at.layout, layout) => 0.0,
-            Hop::Narrow => costs.copy(next) + memory,
-            Hop::Exchange => costs.exchange(self.at, next, None) + memory,
-        };
-        self.path.push((hop, layout));
-        Self { at: next, ..self }
+    fn suits(&self, layout: Layout) -> bool {
+        layout.suits(self.at.shape, self.prices.costs.size())
     }
 
-    fn spread_out(mut self) -> Self {
-        for axis in Axis::BOTH {
-            if self.at.layout.along(axis) != self.need.layout.along(axis) {
-                self = self.change(Hop::Multicast(axis), axis, Spread::Replicated);
+    /// Mends each axis on which the tensor is wrong, starting with `first`.
+    fn by_lines(mut self, first: Axis) -> Option<Self> {
+        let goal = self.need.layout;
+        // Under a different y, the same x would stand for other elements.
+        let shifted = (dist::is_nested(self.at.layout) || dist::is_nested(goal)) && self.at.layout.y != goal.y;
+        for axis in [first, first.other()] {
+            let (layout, want) = (self.at.layout, goal.along(axis));
+            if layout.along(axis) == want && !(shifted && axis == Axis::X && layout.split(axis).is_some()) {
+                continue;
+            }
+            let traded = layout.with(axis, want);
+            let lasts = axis == Axis::Y && !dist::is_nested(goal) || axis == Axis::X && (layout.y == goal.y || !dist::is_nested(traded) && !dist::is_nested(goal));
+            if lasts && dist::can_all_to_all(self.at.shape, layout, traded, axis) && self.suits(traded) {
+                self = self.hop(Hop::AllToAll(axis), traded);
+                continue;
+            }
+            self = match layout.along(axis) {
+                Spread::Split { .. } if !dist::can_collect(layout, axis) => return None,
+                Spread::Split { .. } if want == Spread::Owner(0) => self.change(Hop::Collect(axis), axis, want),
+                Spread::Split { .. } => {
+                    let collected = self.clone().change(Hop::Collect(axis), axis, Spread::Owner(0));
+                    let ways = [(collected, Hop::Multicast(axis)), (self, Hop::AllGather(axis))];
+                    ways[0].0.prices.cheapest(ways.map(|(walk, hop)| Some(walk.change(hop, axis, Spread::Replicated))))?
+                }
+                _ => self.change(Hop::Multicast(axis), axis, Spread::Replicated),
+            };
+            // Dropping the rest early leaves less to move along the other axis.
+            if axis == first && !dist::is_nested(traded) && !dist::is_nested(goal) {
+                self = self.hop(Hop::Narrow, traded);
             }
         }
-        self
+        self.finish()
     }
 
-    fn finish(self) -> Option<(f64, Path)> {
-        let need = self.need.layout;
-        dist::contains(self.at.layout, need).then(|| self.hop(Hop::Narrow, need)).map(|walk| (walk.price, walk.path))
+    fn transposed(self) -> Option<Self> {
+        let single = dist::single(self.at.layout);
+        let swapped = Layout { x: single.y, y: single.x };
+        (dist::can_transpose(single) && self.suits(swapped)).then_some(())?;
+        self.hop(Hop::Narrow, single).hop(Hop::Transpose, swapped).by_lines(Axis::X)
+    }
+
+    /// The exchange leaves one copy, and multicasts make the others.
+    fn exchanged(mut self) -> Option<Self> {
+        let (have, want) = (self.at.layout, self.need.layout);
+        let copied = Axis::BOTH.into_iter().filter(|&axis| want.along(axis) == Spread::Replicated && have.along(axis) != Spread::Replicated);
+        self = self.hop(Hop::Exchange, copied.clone().fold(want, |layout, axis| layout.with(axis, Spread::Owner(0))));
+        copied.fold(self, |walk, axis| walk.change(Hop::Multicast(axis), axis, Spread::Replicated)).finish()
+    }
+
+    fn finish(self) -> Option<Self> {
+        let need = self.need;
+        (need.is_met_by(self.at.layout) || dist::contains(self.at.layout, need.layout)).then(|| self.hop(Hop::Narrow, need.layout))
     }
 }

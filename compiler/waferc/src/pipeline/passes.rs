@@ -53,7 +53,7 @@ fn partition(graph: &Graph, options: &Options) -> Result<System, Diagnostic> {
     if let Some(size) = options.region.filter(|&size| !placeable(size)) {
         place(size, &graph.location, options)?;
     }
-    let (graph, mesh) = waferc_mesh::partition(graph, options.target, options.region, &placeable)?;
+    let (graph, mesh) = waferc_mesh::Search { graph, target: options.target, choices: Default::default() }.partition(options.region, &placeable)?;
     Ok(System::single(Module { stage: Stage::Partition, graph: Some(graph), mesh: Some(mesh), program: None }))
 }
 

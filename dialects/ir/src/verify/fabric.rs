@@ -47,11 +47,9 @@ fn binding(binding: &Binding, [width, height]: [usize; 2]) -> Check {
 
 fn channel(channel: &Channel, earlier: &[Channel], size: [usize; 2]) -> Check {
     ensure!(earlier.iter().all(|other| other.pattern != channel.pattern), "an earlier channel has the same pattern");
-    let (Pattern::Hop { toward, .. } | Pattern::Multicast { toward }) = channel.pattern;
+    let Pattern { toward, root, .. } = channel.pattern;
     ensure!(toward != Direction::Ramp, "a channel cannot run toward the ramp");
-    if let Pattern::Hop { stride, .. } = channel.pattern {
-        ensure!((1..=MAX_SIDE).contains(&stride), "a channel cannot hop {stride} PEs");
-    }
+    ensure!(root < size[0].max(size[1]), "the root {root} lies outside the region");
     for span in &channel.routes {
         area(span.area, size)?;
         route(&span.route)?;

@@ -14,7 +14,13 @@ pub fn check(graph: &Graph, op: &Op) -> Check {
         }
         OpKind::Kernel(body) => kernel(body, operands, results),
         OpKind::Reshape | OpKind::Exchange(None) => reshape(only("operand", operands)?, only("result", results)?),
-        OpKind::Move(pieces) | OpKind::Exchange(Some(pieces)) => moves(pieces, operands, only("result", results)?),
+        OpKind::Move(pieces) | OpKind::Shift(pieces) | OpKind::Exchange(Some(pieces)) => {
+            moves(pieces, operands, only("result", results)?)
+        }
+        OpKind::Sweep(swept, panels) => kernel(swept, operands, results).and_then(|()| sweep(swept, *panels)),
+        OpKind::AllGather(_) | OpKind::AllToAll(_) | OpKind::Transpose => {
+            tensor::all_alike("results", &[only("result", results)?], operands)
+        }
         OpKind::Gather(addresses) => gather(addresses, operands, only("result", results)?),
         OpKind::Scatter { addresses, combine } => scatter(addresses, combine, operands, results),
         OpKind::While { .. } | OpKind::Case(_) => control(graph, op),
@@ -167,11 +173,31 @@ fn addressing(addresses: &[Address], table: &[usize], factors: &[usize], starts:
     Ok(())
 }
 
+fn sweep(kernel: &Kernel, crate::Panels { factor, size }: crate::Panels) -> Check {
+    let fits = kernel.factors.get(factor).is_some_and(|&whole| (1..=whole).contains(&size));
+    ensure!(fits, "the factors {:?} have no panels of {size} along number {factor}", kernel.factors);
+    let commutes = kernel.reduction.as_ref().is_none_or(|reduction| reduction.combine.as_monoid().is_some());
+    ensure!(commutes || factor < kernel.rank(), "this reduction must take its terms in order, and not in panels");
+    Ok(())
+}
+
+/// Whether each node's parent is the node before it, or an ancestor of that.
+fn is_preorder(parents: &[usize], root: usize, mut nodes: impl Iterator<Item = usize>) -> bool {
+    let mut path = vec![root];
+    nodes.all(|node| {
+        while path.pop_if(|last| *last != parents[node]).is_some() {}
+        path.push(node);
+        path.len() > 1
+    })
+}
+
 fn reduce(combine: &Body, tree: &[usize], operands: &[&Tensor], results: &[&Tensor]) -> Check {
     common_shape("results", results)?;
     tensor::all_alike("operands", operands, results)?;
-    let nested = tree.is_sorted_by(|&low, &high| low < high && high.is_multiple_of(low));
-    let ends = tree.first().is_none_or(|&first| first == 1) && tree.last() <= Some(&tensor::MAX_DIMENSION);
-    ensure!(nested && ends, "the tree {tree:?} must start at 1, and each level be a greater multiple of the last");
+    if !tree.is_empty() {
+        let root = (0..tree.len()).find(|&node| tree[node] == node).ok_or("the tree has no root")?;
+        let ordered = is_preorder(tree, root, root + 1..tree.len()) && is_preorder(tree, root, (0..root).rev());
+        ensure!(ordered, "in the tree {tree:?}, each subtree must be a run of PEs that leads away from the root");
+    }
     scalar::combiner(combine, &elements(results))
 }

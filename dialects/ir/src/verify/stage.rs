@@ -6,10 +6,14 @@ use crate::{Diagnostic, Graph, Mesh, Op, OpKind, Stage, Tensor, dist};
 pub fn check(graph: &Graph, stage: Stage, mesh: Option<&Mesh>) -> Result<(), Diagnostic> {
     at(&graph.location, ports(graph, stage))?;
     at(&graph.location, graph.body.params.iter().try_for_each(|&param| value(&graph[param], stage, mesh)))?;
+    let mut ends = graph.body.params.iter().chain(&graph.body.results);
+    if ends.any(|&value| dist::is_windowed(graph[value].spread())) {
+        return at(&graph.location, Err("an argument or a result cannot lie in windows".into()));
+    }
     let mut ops = Vec::new();
     graph.body.walk(&mut |op| ops.push(op));
     for &op in &ops {
-        at(&op.location, operation(op, stage))?;
+        at(&op.location, operation(graph, op, stage))?;
         let mut defined = op.blocks().into_iter().flat_map(|block| &block.params).chain(&op.results);
         at(&op.location, defined.try_for_each(|&result| value(&graph[result], stage, mesh)))?;
     }
@@ -42,7 +46,7 @@ fn value(value: &Tensor, stage: Stage, mesh: Option<&Mesh>) -> Check {
     value.address.map_or(Ok(()), |address| tensor::address(value, address, i32::MAX as u32))
 }
 
-fn operation(op: &Op, stage: Stage) -> Check {
+fn operation(graph: &Graph, op: &Op, stage: Stage) -> Check {
     if let Some(scratch) = op.scratch {
         presence("scratch memory", true, stage >= Stage::Allocate, stage)?;
         let end = u64::from(scratch.address) + u64::from(scratch.bytes);
@@ -52,20 +56,25 @@ fn operation(op: &Op, stage: Stage) -> Check {
     let distributed = || presence("an operation of `dist`", true, stage >= Stage::Partition, stage);
     let core = |body| if stage >= Stage::Legalize { scalar::core(body) } else { Ok(()) };
     match &op.kind {
-        OpKind::Kernel(kernel) => {
+        OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _) => {
+            if matches!(op.kind, OpKind::Sweep(..)) {
+                distributed()?;
+            }
             core(&kernel.body)?;
             kernel.reduction.as_ref().map_or(Ok(()), |reduction| core(&reduction.combine))
         }
         OpKind::Scatter { combine, .. } => core(combine),
         OpKind::Collective(_) => presence("a collective", true, stage < Stage::Legalize, stage),
-        OpKind::Reduce { combine, tree, .. } => {
+        OpKind::Reduce { axis, combine, tree } => {
             distributed()?;
-            ensure!(stage < Stage::Route || !tree.is_empty(), "a reduction needs a tree after `{stage}`");
+            let is_rooted = graph[op.results[0]].spread().split(*axis).is_none();
+            ensure!(stage < Stage::Route || !is_rooted || !tree.is_empty(), "a reduction needs a tree after `{stage}`");
             core(combine)
         }
         OpKind::Multicast(_) | OpKind::Collect(_) | OpKind::Narrow | OpKind::Exchange(_) | OpKind::Copy => {
             distributed()
         }
+        OpKind::AllGather(_) | OpKind::AllToAll(_) | OpKind::Transpose | OpKind::Shift(_) => distributed(),
         OpKind::Send(_) | OpKind::Receive(_) => distributed(),
         OpKind::Constant(_) | OpKind::Reshape | OpKind::Move(_) | OpKind::Gather(_) => Ok(()),
         OpKind::While { .. } | OpKind::Case(_) => Ok(()),

@@ -157,12 +157,8 @@ fn channel(source: Item) -> Read<Channel> {
             _ => return Err(item.misplaced("a channel")),
         }
     }
-    let toward = source.word("toward")?;
-    let pattern = match (&*source.text("pattern")?, source.maybe("stride", Item::count)?) {
-        ("hop", Some(stride)) => Pattern::Hop { toward, stride },
-        ("multicast", None) => Pattern::Multicast { toward },
-        _ => return Err(source.fault("a hop needs a stride, such as `by 1`, and a multicast has none")),
-    };
+    let root = source.maybe("root", Item::count)?.unwrap_or(0);
+    let pattern = Pattern { kind: source.word("pattern")?, toward: source.word("toward")?, root };
     Ok(Channel {
         pattern,
         input: Queue(source.count("input")?),

@@ -7,7 +7,7 @@ use melior::ir::{self as mlir, AffineExpr, Attribute, AttributeLike, BlockLike, 
 use rustc_hash::FxHashMap;
 use waferc_fabric::isa::Queue;
 use waferc_ir::{Address, Affine, Block, Body, Boundary, Collective, CollectiveKind, Extent, Graph, Kernel, Move};
-use waferc_ir::{Op, OpKind, Piece, Range, Reduction, Start, Tensor, Transfer, Value};
+use waferc_ir::{Op, OpKind, Panels, Piece, Range, Reduction, Start, Tensor, Transfer, Value};
 
 use super::item::{Item, items, list, numbers};
 use super::scalar::{self, identity};
@@ -105,7 +105,10 @@ impl<'c> GraphReader<'c, '_> {
         let collective = |kind| Ok(OpKind::Collective(Collective { kind, groups: item.lists("groups")? }));
         Ok(match item.name() {
             "prim.constant" => OpKind::Constant(self.reader.array(item)?),
-            "prim.kernel" => OpKind::Kernel(self.kernel(item, results)?),
+            "prim.kernel" => match item.maybe("panels", Item::tuple)? {
+                Some([factor, size]) => OpKind::Sweep(self.kernel(item, results)?, Panels { factor, size }),
+                None => OpKind::Kernel(self.kernel(item, results)?),
+            },
             "prim.reshape" => OpKind::Reshape,
             "prim.move" => OpKind::Move(self.pieces(item, &self.graph[results[0]])?),
             "prim.gather" => OpKind::Gather(addressing(item)?),
@@ -130,6 +133,10 @@ impl<'c> GraphReader<'c, '_> {
             "prim.broadcast" => collective(CollectiveKind::Broadcast)?,
             "dist.multicast" => OpKind::Multicast(item.word("axis")?),
             "dist.collect" => OpKind::Collect(item.word("axis")?),
+            "dist.all_gather" => OpKind::AllGather(item.word("axis")?),
+            "dist.all_to_all" => OpKind::AllToAll(item.word("axis")?),
+            "dist.transpose" => OpKind::Transpose,
+            "dist.shift" => OpKind::Shift(self.pieces(item, &self.graph[results[0]])?),
             "dist.narrow" => OpKind::Narrow,
             "dist.reduce" => {
                 let tree = item.maybe("tree", Item::counts)?.unwrap_or_default();

@@ -52,10 +52,9 @@ impl<'c, 'v> Writer<'c, 'v> {
             within(op, *area).append_to(&block);
         }
         let op = self.op("fabric.channel").count("input", input.0).count("output", output.0).blocks([block]);
-        match *pattern {
-            Pattern::Hop { toward, stride } => op.text("pattern", "hop").text("toward", toward).count("stride", stride),
-            Pattern::Multicast { toward } => op.text("pattern", "multicast").text("toward", toward),
-        }
+        let Pattern { kind, toward, root } = *pattern;
+        let op = op.text("pattern", kind).text("toward", toward);
+        op.maybe(Some(root).filter(|&root| root > 0), |op, root| op.count("root", root))
     }
 
     fn route(&self, name: &'static str, Route { positions, ring, filter }: &Route) -> FabricOp<'c> {

@@ -6,7 +6,7 @@ use melior::ir::r#type::FunctionType;
 use melior::ir::{AffineExpr, AffineMap, Attribute, Block, BlockLike, Location, Type, Value};
 use rustc_hash::FxHashMap;
 use waferc_ir::{self as ir, Address, Affine, Body, Boundary, Collective, CollectiveKind, Extent, Graph, Kernel};
-use waferc_ir::{Move, Op, OpKind, Range, Reduction, Start, Tensor, Transfer};
+use waferc_ir::{Move, Op, OpKind, Panels, Range, Reduction, Start, Tensor, Transfer};
 
 use super::Writer;
 use super::draft::{Draft, list, numbers};
@@ -53,7 +53,7 @@ fn addressed(op: TensorOp<'_>, addresses: Vec<u32>) -> TensorOp<'_> {
 fn op_name(kind: &OpKind) -> &'static str {
     match kind {
         OpKind::Constant(_) => "prim.constant",
-        OpKind::Kernel(_) => "prim.kernel",
+        OpKind::Kernel(_) | OpKind::Sweep(..) => "prim.kernel",
         OpKind::Reshape => "prim.reshape",
         OpKind::Move(_) => "prim.move",
         OpKind::Gather(_) => "prim.gather",
@@ -70,6 +70,10 @@ fn op_name(kind: &OpKind) -> &'static str {
         },
         OpKind::Multicast(_) => "dist.multicast",
         OpKind::Collect(_) => "dist.collect",
+        OpKind::AllGather(_) => "dist.all_gather",
+        OpKind::AllToAll(_) => "dist.all_to_all",
+        OpKind::Transpose => "dist.transpose",
+        OpKind::Shift(_) => "dist.shift",
         OpKind::Narrow => "dist.narrow",
         OpKind::Reduce { .. } => "dist.reduce",
         OpKind::Exchange(Some(_)) => "dist.exchange",
@@ -120,12 +124,9 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
             .results(&self.types(results));
         match kind {
             OpKind::Constant(array) => draft.attribute("value", self.writer.array(array)),
-            OpKind::Kernel(Kernel { factors, reads, body, reduction }) => draft
-                .counts("factors", factors.iter().copied())
-                .attribute("reads", self.reads(factors.len(), reads))
-                .attribute("body", self.body(body))
-                .maybe(reduction.as_ref(), |draft, reduction| self.reduction(draft, reduction)),
-            OpKind::Move(pieces) | OpKind::Exchange(Some(pieces)) => {
+            OpKind::Kernel(kernel) => self.kernel(draft, kernel),
+            OpKind::Sweep(kernel, Panels { factor, size }) => self.kernel(draft, kernel).counts("panels", [*factor, *size]),
+            OpKind::Move(pieces) | OpKind::Shift(pieces) | OpKind::Exchange(Some(pieces)) => {
                 self.pieces(draft, pieces, &self.graph[results[0]])
             }
             OpKind::Gather(addresses) => self.addressing(draft, addresses),
@@ -139,7 +140,9 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
                 draft.blocks(blocks.into_iter().map(|block| self.block(block, "prim.yield")))
             }
             OpKind::Collective(collective) => self.collective(draft, collective),
-            OpKind::Multicast(axis) | OpKind::Collect(axis) => draft.text("axis", axis),
+            OpKind::Multicast(axis) | OpKind::Collect(axis) | OpKind::AllGather(axis) | OpKind::AllToAll(axis) => {
+                draft.text("axis", axis)
+            }
             OpKind::Reduce { axis, combine, tree } => {
                 let draft = draft.text("axis", axis).attribute("combine", self.body(combine));
                 if tree.is_empty() { draft } else { draft.counts("tree", tree.iter().copied()) }
@@ -149,8 +152,15 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
                 let draft = draft.attribute("layout", sys::layout(self.writer.mlir, layout));
                 draft.count("link", link).count("pitch", pitch).count("queue", queue.0)
             }
-            OpKind::Reshape | OpKind::Narrow | OpKind::Exchange(None) | OpKind::Copy => draft,
+            OpKind::Reshape | OpKind::Narrow | OpKind::Exchange(None) | OpKind::Copy | OpKind::Transpose => draft,
         }
+    }
+
+    fn kernel(&mut self, op: TensorOp<'c>, Kernel { factors, reads, body, reduction }: &'v Kernel) -> TensorOp<'c> {
+        op.counts("factors", factors.iter().copied())
+            .attribute("reads", self.reads(factors.len(), reads))
+            .attribute("body", self.body(body))
+            .maybe(reduction.as_ref(), |op, reduction| self.reduction(op, reduction))
     }
 
     fn body(&mut self, body: &'v Body) -> Attribute<'c> {

@@ -155,7 +155,8 @@ impl Region {
 
     fn check_storage(&self, storage: &Storage, shape: &[usize], width: usize) -> Checked {
         let Storage { layout, address } = *storage;
-        require!(layout.suits(shape, self.size()), "has a layout that does not suit its shape and region");
+        let overlaps = [layout.x, layout.y].iter().any(|spread| matches!(spread, Spread::Window { .. }));
+        require!(!overlaps && layout.suits(shape, self.size()), "has a layout that does not suit its shape and region");
         let end = layout.tile(shape).into_iter().fold(width, usize::saturating_mul).saturating_add(address as usize);
         require!(end <= self.data_bytes as usize, "ends at byte {end}, past the {} bytes of data", self.data_bytes);
         Ok(())

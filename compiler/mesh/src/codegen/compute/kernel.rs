@@ -2,12 +2,12 @@
 
 use waferc_fabric::isa::{Lane, LaneOp, Operation};
 use waferc_fabric::target::Target;
-use waferc_ir::{Affine, Body, Element, Kernel, Layout, Node, Scalar, ScalarOp, Tensor, dist};
+use waferc_ir::{Affine, Body, Element, Kernel, Layout, Node, Panels, Scalar, ScalarOp, Tensor, dist};
 
 use super::lanes::{LaneCode, Source, lane_of, single_operation};
 use super::loops::{self, Site};
 use super::nest::{Dim, Nest, Plan};
-use crate::asm::{Asm, Val, imm};
+use crate::asm::{Asm, Label, Val, imm};
 use crate::codegen::Machine;
 use crate::codegen::tile::{self, Reach, Tile};
 
@@ -17,11 +17,17 @@ pub struct KernelCode<'a> {
     /// The operands, then the results.
     reaches: Vec<Reach>,
     ragged: Vec<bool>,
+    panels: Option<Panels>,
     pub plan: Plan,
 }
 
 impl<'a> KernelCode<'a> {
     pub fn new(kernel: &'a Kernel, operands: &[&Tensor], results: &[&Tensor], target: &Target) -> Self {
+        Self::in_panels(kernel, None, operands, results, target)
+    }
+
+    /// The code for one panel.
+    pub fn in_panels(kernel: &'a Kernel, panels: Option<Panels>, operands: &[&Tensor], results: &[&Tensor], target: &Target) -> Self {
         let (factors, rank) = (&kernel.factors, kernel.rank());
         let space = dist::kernel_space(results[0].spread());
         let own = Affine::identity(rank);
@@ -29,7 +35,11 @@ impl<'a> KernelCode<'a> {
         let reaches: Vec<_> = reads.map(|(tensor, read)| Reach::new(tensor, read, space, factors.len())).collect();
         // Elsewhere it is simplest to compute on the padding too: no lane operation can fault.
         let exact = |factor| factor >= rank || reaches.iter().any(|reach| reach.drifts_with(space, factor));
-        let ragged: Vec<_> = (0..factors.len()).map(|f| exact(f) && tile::is_ragged(space, f, factors[f])).collect();
+        let mut ragged: Vec<_> = (0..factors.len()).map(|f| exact(f) && tile::is_ragged(space, f, factors[f])).collect();
+        let mut extents = space.tile(factors);
+        if let Some(Panels { factor, size }) = panels {
+            (extents[factor], ragged[factor]) = (size, factors[factor] % size != 0);
+        }
         let dim = |(factor, extent): (usize, usize)| Dim {
             factor,
             extent,
@@ -43,7 +53,7 @@ impl<'a> KernelCode<'a> {
             .filter(|r| r.combine.as_monoid().is_some())
             .and_then(|r| single_operation(&r.combine));
         let nest = Nest {
-            dims: space.tile(factors).into_iter().enumerate().map(dim).collect(),
+            dims: extents.into_iter().enumerate().map(dim).collect(),
             lanes: operands.iter().chain(results).map(|tensor| lane_of(tensor.element)).collect(),
             codes: [Some(plain_code(kernel, accumulation)), accumulation.and_then(|op| fused_code(kernel, op))]
                 .into_iter()
@@ -51,7 +61,7 @@ impl<'a> KernelCode<'a> {
                 .collect(),
             accumulates: accumulation.is_some(),
         };
-        Self { kernel, space, reaches, ragged, plan: nest.plan(target) }
+        Self { kernel, space, reaches, ragged, panels, plan: nest.plan(target) }
     }
 
     pub fn write(
@@ -62,30 +72,62 @@ impl<'a> KernelCode<'a> {
         results: &[Tile<'_>],
         scratch: Val,
     ) {
-        let (kernel, done) = (self.kernel, asm.label());
+        let done = asm.label();
         tile::keep_to_holders(asm, results[0].tensor, machine.size, done);
-        let mut identity = None;
-        if let Some(reduction) = &kernel.reduction {
-            // A PE may be left with no terms only where both axes split a factor. It still owes its identity.
-            let accumulates = reduction.combine.as_monoid().is_some();
-            if accumulates && self.plan.reduces_at_once() && !dist::is_nested(self.space) {
-                identity = Some(reduction.identities[0] as u32);
-            } else {
-                results.iter().zip(&reduction.identities).for_each(|(result, &bits)| result.fill(asm, bits));
-            }
+        let (identity, addresses) = (self.prepare(asm, results), operands.iter().chain(results).map(|tile| tile.address));
+        self.write_nest(asm, machine, &Vec::from_iter(addresses), (scratch, identity), None, done);
+        asm.place(done);
+    }
+
+    /// Whether each result's terms are all taken by one instruction, so that its sum can start in a register.
+    pub fn starts_in_register(&self) -> bool {
+        // A PE may be left with no terms only where both axes split a factor. It still owes its identity.
+        self.kernel.reduction.as_ref().is_some_and(|reduction| reduction.combine.as_monoid().is_some())
+            && self.plan.reduces_at_once()
+            && !dist::is_nested(self.space)
+            && self.panels.is_none_or(|panels| panels.factor < self.kernel.rank())
+    }
+
+    /// Gives a reduction's results their identities, or returns the one that a register starts from.
+    pub fn prepare(&self, asm: &mut Asm, results: &[Tile<'_>]) -> Option<u32> {
+        let identities = &self.kernel.reduction.as_ref()?.identities;
+        if !self.starts_in_register() {
+            results.iter().zip(identities).for_each(|(result, &bits)| result.fill(asm, bits));
         }
-        let factors = 0..kernel.factors.len();
-        let count = |f: usize| {
-            if self.ragged[f] { tile::real_count(asm, self.space, f, kernel.factors[f], done) } else { imm(1) }
+        self.starts_in_register().then_some(identities[0] as u32)
+    }
+
+    /// How far an operand or a result moves with each step of a factor.
+    pub fn stride_bytes(&self, access: usize, factor: usize) -> i64 {
+        self.reaches[access].strides[factor] * self.reaches[access].bytes
+    }
+
+    /// Runs the panel from one position to another, on the PEs that hold `result`.
+    pub fn write_part(&self, asm: &mut Asm, machine: &Machine<'_>, result: &Tensor, addresses: &[Val], state: (Val, Option<u32>), panel: Option<[Val; 2]>) {
+        let done = asm.label();
+        tile::keep_to_holders(asm, result, machine.size, done);
+        self.write_nest(asm, machine, addresses, state, panel, done);
+        asm.place(done);
+    }
+
+    fn write_nest(&self, asm: &mut Asm, machine: &Machine<'_>, addresses: &[Val], (scratch, identity): (Val, Option<u32>), panel: Option<[Val; 2]>, done: Label) {
+        let factors = &self.kernel.factors;
+        let panel = |factor| panel.filter(|_| self.panels.is_some_and(|panels| panels.factor == factor));
+        let count = |f: usize| match panel(f) {
+            _ if !self.ragged[f] => imm(1),
+            Some([start, end]) => asm.sub(end, start),
+            None => tile::real_count(asm, self.space, f, factors[f], done),
         };
-        let counts: Vec<_> = factors.clone().map(count).collect();
-        let origin = |f| if self.plan.uses(Source::Origin(f)) > 0 { tile::origin(asm, self.space, f) } else { imm(0) };
-        let origins: Vec<_> = factors.map(origin).collect();
-        let tiles = operands.iter().chain(results);
-        let bases: Vec<_> = self.reaches.iter().zip(tiles).map(|(reach, tile)| reach.base(asm, tile.address)).collect();
+        let counts: Vec<_> = (0..factors.len()).map(count).collect();
+        let origin = |f| match panel(f) {
+            _ if self.plan.uses(Source::Origin(f)) == 0 => imm(0),
+            Some([start, _]) => start,
+            None => tile::origin(asm, self.space, f),
+        };
+        let origins: Vec<_> = (0..factors.len()).map(origin).collect();
+        let bases: Vec<_> = self.reaches.iter().zip(addresses).map(|(reach, &address)| reach.base(asm, address)).collect();
         let site = Site { bases: &bases, counts: &counts, origins: &origins, scratch, identity };
         loops::write(asm, &self.plan, &site, machine.descriptors());
-        asm.place(done);
     }
 }
 

@@ -171,7 +171,7 @@ impl Writer<'_> {
 
     fn level(&self, asm: &mut Asm, depth: usize, at: &[Val]) {
         let loops = &self.plan.loops;
-        let Some(dim) = loops.get(depth) else { return self.strip(asm, at) };
+        let Some(dim) = loops.get(depth) else { return self.strip(asm, at, &vec![0; at.len()]) };
         let mut cursors = self.cursors(at, dim);
         let mut pointed = Vec::new();
         for (access, (start, step)) in cursors.iter_mut().enumerate().take(self.plan.lanes.len()) {
@@ -185,6 +185,15 @@ impl Writer<'_> {
                 pointed.push((desc, access));
             }
         }
+        if let (true, unroll @ 2..) = (depth + 1 == loops.len(), self.plan.unroll()) {
+            let strips = |asm: &mut Asm, at: &[Val], trips: std::ops::Range<usize>| {
+                let offsets = |trip: usize| Vec::from_iter(cursors.iter().map(|cursor| (cursor.1 * trip as i64) as i32));
+                trips.for_each(|trip| self.strip(asm, at, &offsets(trip)));
+            };
+            let leaps: Vec<_> = cursors.iter().map(|&(start, step)| (start, step * unroll as i64)).collect();
+            asm.repeat(imm(dim.extent / unroll), &leaps, |asm, at| strips(asm, at, 0..unroll));
+            return strips(asm, at, dim.extent - dim.extent % unroll..dim.extent);
+        }
         let count = self.count(asm, dim);
         asm.repeat(count, &cursors, |asm, at| {
             pointed.into_iter().for_each(|(desc, access)| asm.describe(desc, Field::Base, at[access]));
@@ -192,7 +201,8 @@ impl Writer<'_> {
         });
     }
 
-    fn strip(&self, asm: &mut Asm, cursors: &[Val]) {
+    /// Scalars lie so many bytes beyond their cursors.
+    fn strip(&self, asm: &mut Asm, cursors: &[Val], offsets: &[i32]) {
         let steps = &self.plan.strip.steps;
         let mut results: Vec<Val> = Vec::with_capacity(steps.len());
         let mut loaded = HashMap::new();
@@ -203,7 +213,7 @@ impl Writer<'_> {
                 }
                 (Source::Access(access), _) => *loaded
                     .entry(access)
-                    .or_insert_with(|| asm.load(self.plan.lanes[access], cursors[access], 0).into()),
+                    .or_insert_with(|| asm.load(self.plan.lanes[access], cursors[access], offsets[access]).into()),
                 (Source::Const(bits), _) => Operand::Imm(bits as i32),
                 (Source::Step(at), _) => results[at],
                 (Source::Iota(_), _) => imm(0),
@@ -241,7 +251,7 @@ impl Writer<'_> {
                 scalar_step(asm, step.op, &args)
             };
             if let Some(access) = step.store.filter(|&access| !self.plan.streams(Source::Access(access))) {
-                asm.store(self.plan.lanes[access], result, cursors[access], 0);
+                asm.store(self.plan.lanes[access], result, cursors[access], offsets[access]);
             }
             results.push(result);
         }

@@ -20,31 +20,12 @@ use super::tile::Tile;
 use crate::asm::{Asm, Val, imm};
 use nest::{Dim, Nest};
 
-/// Plans `body` over a box of `extents`. Its parameters and its results, from access `first` on, walk by `strides`.
-fn plan_box(
-    body: &Body,
-    first: usize,
-    elements: &[Element],
-    extents: &[usize],
-    strides: &[Vec<i64>],
-    target: &Target,
-) -> Plan {
-    let dim = |(factor, &extent): (usize, &usize)| Dim {
-        factor,
-        extent,
-        ragged: None,
-        reduced: false,
-        strides: strides.iter().map(|of| of[factor]).collect(),
-    };
-    let (dims, lanes) =
-        (extents.iter().enumerate().map(dim).collect(), elements.iter().copied().map(lanes::lane_of).collect());
-    Nest { dims, lanes, codes: vec![kernel::body_code(body, first)], accumulates: false }.plan(target)
-}
 
 /// Plans `combine` on whole tiles: the first of its parameters, which are like `tensors`, take its results.
 pub fn plan_combine(combine: &Body, tensors: &[&Tensor], target: &Target) -> Plan {
-    let elements: Vec<_> = combine.params().collect();
-    plan_box(combine, 0, &elements, &[tensors[0].tile().iter().product()], &vec![vec![1]; elements.len()], target)
+    let (lanes, extent) = (Vec::from_iter(combine.params().map(lanes::lane_of)), tensors[0].tile().iter().product());
+    let dims = vec![Dim { factor: 0, extent, ragged: None, reduced: false, strides: vec![1; lanes.len()] }];
+    Nest { dims, lanes, codes: vec![kernel::body_code(combine, 0)], accumulates: false }.plan(target)
 }
 
 /// Writes a plan that has no ragged dimension and reads no position.
@@ -53,24 +34,52 @@ pub fn write_plan(asm: &mut Asm, machine: &Machine<'_>, plan: &Plan, bases: &[Va
     loops::write(asm, plan, &site, machine.descriptors());
 }
 
+/// A box in memory: the address of its first element, and its strides in elements.
+pub struct Strided {
+    pub address: Val,
+    pub strides: Vec<i64>,
+}
+
+/// Copies a box. Each dimension has its greatest extent and, if the PE may have less, its count, which is at least 1.
+pub fn copy_box(asm: &mut Asm, machine: &Machine<'_>, element: Element, extents: &[(usize, Option<Val>)], from: &Strided, to: &Strided) {
+    let plan = plan_copy(element, &Vec::from_iter(extents.iter().map(|it| (it.0, it.1.is_some()))), [&from.strides, &to.strides], machine.target);
+    let counts: Vec<_> = extents.iter().map(|extent| extent.1.unwrap_or(imm(1))).collect();
+    let site = loops::Site { bases: &[from.address, to.address], counts: &counts, origins: &[], scratch: imm(0), identity: None };
+    loops::write(asm, &plan, &site, machine.descriptors());
+}
+
+/// Plans a copy over these extents, each of which may be ragged.
+pub fn plan_copy(element: Element, extents: &[(usize, bool)], strides: [&[i64]; 2], target: &Target) -> Plan {
+    let dim = |(factor, &(extent, ragged)): (usize, &(usize, bool))| Dim {
+        factor,
+        extent,
+        ragged: ragged.then_some(1),
+        reduced: false,
+        strides: strides.iter().map(|of| of[factor]).collect(),
+    };
+    let codes = vec![kernel::body_code(&Body::build(&[element], |_, params| params.to_vec()), 1)];
+    let (dims, lanes) = (extents.iter().enumerate().map(dim).collect(), vec![lanes::lane_of(element); 2]);
+    Nest { dims, lanes, codes, accumulates: false }.plan(target)
+}
+
 /// Copies a piece of a move that stays on each PE.
 pub fn copy_piece(asm: &mut Asm, machine: &Machine<'_>, piece: &Piece, from: Tile<'_>, to: Tile<'_>) {
-    let element = to.tensor.element;
-    let extents: Vec<_> = piece
-        .iter()
-        .zip(to.tensor.tile())
-        .enumerate()
-        .map(|(dim, (range, tile))| if to.tensor.spread().splits_of(dim).next().is_some() { tile } else { range.count })
-        .collect();
-    let mut side = |tile: Tile<'_>, ends: Vec<(usize, i64)>| {
-        let steps = row_major_strides(&tile.tensor.tile());
-        let first: usize = ends.iter().zip(&steps).map(|(end, step)| end.0 * step).sum();
-        let strides: Vec<_> = ends.iter().zip(&steps).map(|(end, &step)| end.1 * step as i64).collect();
-        (asm.add(tile.address, imm(first * element.bytes())), strides)
-    };
-    let source = side(from, piece.iter().map(|range| (range.from, range.from_step)).collect());
-    let sink = side(to, piece.iter().map(|range| (range.to, range.to_step as i64)).collect());
-    let copy = Body::build(&[element], |_, params| params.to_vec());
-    let plan = plan_box(&copy, 1, &[element; 2], &extents, &[source.1, sink.1], machine.target);
-    write_plan(asm, machine, &plan, &[source.0, sink.0], imm(0));
+    let (layout, tile) = (to.tensor.spread(), to.tensor.tile());
+    let extent = |dim: usize| (if layout.is_split(dim) { tile[dim] } else { piece[dim].count }, None);
+    let source = side(asm, from, piece.iter().map(|range| (range.from, range.from_step)));
+    let sink = side(asm, to, piece.iter().map(|range| (range.to, range.to_step as i64)));
+    copy_box(asm, machine, to.tensor.element, &Vec::from_iter((0..piece.len()).map(extent)), &source, &sink);
+}
+
+/// Copies the first `extents` of one tile to the same indices of another.
+pub fn copy_corner(asm: &mut Asm, machine: &Machine<'_>, extents: &[usize], from: Tile<'_>, to: Tile<'_>) {
+    let [source, sink] = [from, to].map(|tile| side(asm, tile, extents.iter().map(|_| (0, 1))));
+    copy_box(asm, machine, to.tensor.element, &Vec::from_iter(extents.iter().map(|&extent| (extent, None))), &source, &sink);
+}
+
+/// The box in a tile that has this first index and step along each dimension.
+fn side(asm: &mut Asm, tile: Tile<'_>, ends: impl Iterator<Item = (usize, i64)>) -> Strided {
+    let dims = ends.zip(row_major_strides(&tile.tensor.tile()));
+    let (firsts, strides): (Vec<_>, _) = dims.map(|((first, step), stride)| (first * stride, step * stride as i64)).unzip();
+    Strided { address: asm.add(tile.address, imm(firsts.iter().sum::<usize>() * tile.tensor.element.bytes())), strides }
 }

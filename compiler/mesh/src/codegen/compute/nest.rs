@@ -14,6 +14,8 @@ const MOST_DIMS: usize = 4;
 /// Scratch for the slots of one strip. More would save little: the issue of an instruction is two cycles.
 const STRIP_BYTES: usize = 2048;
 const SHORTEST_STRIP: usize = 8;
+/// A loop round an instruction or two is unrolled so far, if the nest makes at least so many trips.
+const UNROLLING: [(usize, usize); 2] = [(8, 512), (4, 16)];
 
 #[derive(Clone, Debug)]
 pub struct Dim {
@@ -179,6 +181,19 @@ impl Plan {
         self.chunk.is_none() && self.vector.iter().all(|dim| dim.reduced) && self.loops.iter().all(|dim| !dim.reduced)
     }
 
+    /// How many strips each trip of the innermost loop has. Streams then step by themselves, and scalars by offsets.
+    pub fn unroll(&self) -> usize {
+        let Some(inner) = self.loops.last().filter(|inner| inner.ragged.is_none()) else { return 1 };
+        let steps_alone = |access: usize| {
+            let source = Source::Access(access);
+            inner.strides[access] == 0 || !self.streams(source) || self.uses(source) == 1
+        };
+        let is_plain = (0..self.lanes.len()).all(steps_alone) && self.uses(Source::Origin(inner.factor)) == 0;
+        let trips: usize = self.loops.iter().fold(1, |trips, dim| dim.extent.saturating_mul(trips));
+        let pays = |&(_, least): &(usize, usize)| is_plain && self.strip.steps.len() <= 2 && trips >= least;
+        UNROLLING.into_iter().find(pays).map_or(1, |(unroll, _)| unroll.min(inner.extent))
+    }
+
     fn predict(&self, target: &Target) -> f64 {
         let length = self.strip_length() as f64;
         let unit = |source: &Source| match (*source, self.vector.last()) {
@@ -201,8 +216,12 @@ impl Plan {
         };
         let mut cycles: f64 = self.strip.steps.iter().map(step_cycles).sum();
         for (depth, dim) in self.loops.iter().rev().enumerate() {
-            let upkeep = if depth == 0 { pointers(dim) / 2.0 } else { pointers(dim) + 2.0 };
-            cycles = dim.extent as f64 * (cycles + upkeep + 1.0);
+            let upkeep = match (depth, self.unroll()) {
+                (0, unroll) if unroll == dim.extent => 0.0,
+                (0, unroll) => (pointers(dim) / 2.0 + 1.0) / unroll as f64,
+                _ => pointers(dim) + 2.0,
+            };
+            cycles = dim.extent as f64 * (cycles + upkeep);
         }
         let streamed = (0..self.lanes.len()).filter(|&access| self.streams(Source::Access(access))).count();
         let setup = 2 * self.strip.slots + streamed * (1 + self.vector.len());

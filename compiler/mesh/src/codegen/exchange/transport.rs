@@ -9,12 +9,12 @@
 //! others, so all run the same number of rounds.
 
 use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operation, Place, Stream};
-use waferc_ir::{Axis, Channel, Pattern};
+use waferc_ir::{Axis, Channel};
 
 use crate::asm::{Asm, Routine, Val, Var, imm};
 use crate::codegen::compute::bits_lane;
 use crate::codegen::{Machine, Shared, Writer};
-use crate::route::{backward, forward};
+use crate::collective::line::{backward, forward};
 
 pub const HEADER_WORDS: usize = 2;
 /// The low bits of a record's second word hold its length.
@@ -168,7 +168,7 @@ fn post(asm: &mut Asm, state: Val, lane: Lane, round: Routine, params: &[Val]) {
 fn round(asm: &mut Asm, machine: &Machine<'_>, state: Val) {
     let (me, verdict) = (own_number(asm), asm.load(Lane::I32, state, state::VERDICT));
     for axis in Axis::BOTH {
-        let channel = |toward| machine.channel(Pattern::Hop { toward, stride: 1 });
+        let channel = |toward| machine.channel(crate::route::hop(toward));
         let (Some(there), Some(back)) = (channel(forward(axis)), channel(backward(axis))) else { continue };
         let (at, idle) = (axis as usize, asm.label());
         let length = asm.load(Lane::I32, state, state::LENGTH[at]);

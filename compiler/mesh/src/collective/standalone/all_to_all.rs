@@ -9,7 +9,7 @@ use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operation, 
 use waferc_fabric::routing::{Color, Flow, Route};
 use waferc_ir::Axis;
 
-use super::builder::{Builder, copy_on_thread};
+use super::builder::Builder;
 use crate::asm::{Asm, Val, Var, imm};
 use crate::collective::line::Line;
 use crate::collective::multicast;
@@ -173,7 +173,7 @@ impl Phase {
             let (nearest, length) = (asm.sub(position, imm(step)), asm.mul(senders, imm(block)));
             let places = self.open(asm, 4 * way as u8, (self.to, nearest), (senders, -step));
             let input = asm.open(Desc(4 * way as u8 + 1), Stream::Input { queue, packed: false }, length);
-            copy_on_thread(asm, 2 + way as u8, places, input);
+            asm.copy_on(2 + way as u8, Lane::U32, places, input);
             asm.place(idle);
 
             let start = asm.offset(pass, slot, passes);
@@ -193,7 +193,7 @@ impl Phase {
         for &(way, _, color, receiver, blocks, output) in &ways {
             asm.unless(Condition::NotBelow, receiver, imm(nodes), |asm| {
                 asm.push(Inst::BindOutput { queue: self.outputs[way], color: color.into() });
-                copy_on_thread(asm, way as u8, output, blocks);
+                asm.copy_on(way as u8, Lane::U32, output, blocks);
             });
         }
         for &(way, step, color, receiver, ..) in &ways {

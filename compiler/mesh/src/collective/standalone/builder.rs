@@ -4,13 +4,13 @@ use waferc_fabric::array::Port;
 use waferc_fabric::artifact::{Artifact, Origin, Prediction, Region, Resident, Storage};
 use waferc_fabric::binding::Binding;
 use waferc_fabric::encoding;
-use waferc_fabric::isa::{Inst, Lane, LaneOp, Operand, Operation, Place};
+use waferc_fabric::isa::Operand;
 use waferc_fabric::routing::{QueueSpan, Route, RouteSpan};
 use waferc_fabric::target::Target;
 use waferc_ir::{Axis, Element, Layout, Location, Spread};
 
 use super::{Kind, Refusal, Request};
-use crate::asm::{Asm, Linker, Val, Var};
+use crate::asm::{Asm, Linker, Val};
 use crate::collective::line::Line;
 use crate::collective::roles::Tables;
 use crate::collective::tree::{Pace, Tree};
@@ -157,7 +157,3 @@ fn resident(name: &str, buffer: Buffer, request: &Request) -> Resident {
     }
 }
 
-pub fn copy_on_thread(asm: &mut Asm, thread: u8, dst: Place<Var>, src: Place<Var>) {
-    let op = Operation::new(LaneOp::Move, Lane::U32);
-    asm.push(Inst::Vector { op, dst, sources: [Some(src), None, None], thread: Some(thread) });
-}

@@ -1,14 +1,12 @@
-//! Reduce-scatter, as two chains that run against each other.
-//!
-//! A PE adds its terms to the blocks for those before it as they stream past, then finishes its own block from both
-//! sides, then does the same for those after it. All take the blocks in one order, so each core does one word a
-//! cycle and no words go round in a circle.
+//! Reduce-scatter over a rectangle, one axis after the other.
 
-use waferc_fabric::isa::{Condition, Desc, Lane, Stream};
+use waferc_fabric::isa::{Desc, Lane, Stream};
 use waferc_ir::Axis;
 
 use super::builder::Builder;
 use crate::asm::{Asm, Val, imm};
+use crate::collective::climb::Blocks;
+use crate::collective::scatter;
 use crate::collective::wiring::Lack;
 
 impl Builder<'_> {
@@ -33,41 +31,16 @@ impl Builder<'_> {
     ) -> Result<(), Lack> {
         let (line, op, mut asm) = (self.line(axis), self.request.operator.operation(), Asm::default());
         let (back, ahead) = (self.wiring.connect(&line.hops())?, self.wiring.connect(&line.flipped().hops())?);
-        let (base, position, last) = (base(self, &mut asm), self.position(&mut asm, axis), imm(line.nodes - 1));
-        let before = asm.mul(position, imm(words));
-        let after = asm.sub(imm((line.nodes - 1) * words), before);
-        let own = asm.offset(base, before, 4);
-        let rest = asm.add(own, imm(4 * words));
-        // Everything is opened first, so that a PE goes from one stream to the next without a pause.
-        let mut descriptors = (0..).map(Desc);
-        let mut open = |stream, length| asm.open(descriptors.next().expect("an endless range"), stream, length);
-        let [leading, trailing] = [(base, before, back), (rest, after, ahead)].map(|(address, length, ends)| {
-            [Stream::Memory(address), ends.arriving(false), ends.leaving(false)].map(|stream| open(stream, length))
-        });
-        let [mine, from_after, from_before] =
-            [Stream::Memory(own), back.arriving(false), ahead.arriving(false)].map(|stream| open(stream, imm(words)));
-        let result = to.map_or(mine, |to| open(Stream::Memory(to), imm(words)));
-
-        let done = asm.label();
-        if line.nodes == 1 {
-            to.into_iter().for_each(|_| asm.copy(Lane::F32, result, mine));
-        } else {
-            asm.unless(Condition::Ne, position, last, |asm| {
-                asm.copy(Lane::F32, leading[2], leading[0]);
-                asm.vector(op, result, &[from_before, mine]);
-                asm.jump(done);
-            });
-            asm.unless(Condition::Ne, position, imm(0), |asm| {
-                asm.vector(op, result, &[mine, from_after]);
-                asm.copy(Lane::F32, trailing[2], trailing[0]);
-                asm.jump(done);
-            });
-            asm.vector(op, leading[2], &[leading[0], leading[1]]);
-            asm.vector(op, mine, &[mine, from_after]);
-            asm.vector(op, result, &[from_before, mine]);
-            asm.vector(op, trailing[2], &[trailing[1], trailing[0]]);
+        let (from, position) = (base(self, &mut asm), self.position(&mut asm, axis));
+        let own = to.unwrap_or_else(|| asm.offset(from, position, 4 * words as i64));
+        if line.nodes > 1 {
+            let (extent, one) = (imm(line.nodes), imm(1));
+            let blocks = Blocks { lane: Lane::F32, from, to: own, extent, block: one, outer: one, inner: imm(words) };
+            scatter::write(&mut asm, [back, ahead], op, (position, line.nodes), blocks);
+        } else if to.is_some() {
+            let [own, from] = [(0, own), (1, from)].map(|(desc, at)| asm.open(Desc(desc), Stream::Memory(at), imm(words)));
+            asm.copy(Lane::F32, own, from);
         }
-        asm.place(done);
         if line.nodes > 1 || to.is_some() {
             let cycles = ((line.nodes + 1) * words) as u64 + 2 * (line.nodes as u64 - 1) * self.flight(1);
             self.step("reduce-scatter", axis, &asm, cycles);

@@ -3,7 +3,7 @@
 
 use waferc_fabric::isa::{Desc, Inst, Lane, Stream};
 
-use super::builder::{Builder, copy_on_thread};
+use super::builder::Builder;
 use crate::asm::{Asm, Val, imm};
 use crate::collective::wiring::Lack;
 
@@ -24,7 +24,7 @@ impl Builder<'_> {
             let mut asm = Asm::default();
             let streams = [Stream::Memory(pair[0]), ends.leaving(false), Stream::Memory(pair[1]), ends.arriving(false)];
             let [old, output, new, input] = [0, 1, 2, 3].map(|at| asm.open(Desc(at as u8), streams[at], imm(words)));
-            copy_on_thread(&mut asm, 0, output, old);
+            asm.copy_on(0, Lane::U32, output, old);
             asm.copy(Lane::U32, new, input);
             asm.push(Inst::Wait { thread: 0 });
             self.step("shift", axis, &asm, 2 * words as u64 + self.flight(2));

@@ -1,0 +1,286 @@
+//! Code for moves that only slide: halos, and slices and pads along split dimensions.
+//!
+//! A PE puts its block in the middle of a buffer, and neighbours fill the margins, a block in each round: along x, and
+//! then along y with the corners. It sends on a microthread while it receives, so no queue has to hold a block. If the
+//! result's tile is that buffer, nothing more is copied.
+
+use waferc_fabric::isa::{Condition, Desc, Inst, Lane, LaneOp, Place};
+use waferc_ir::{Axis, ChannelKind, Graph, Move, Op, OpKind, Pattern, Piece, Range, dist, row_major_strides};
+use waferc_plan::Placed;
+
+use super::Machine;
+use super::compute::{self, Strided, bits_lane};
+use super::tile::{self, Tile};
+use crate::asm::{Asm, Label, Val, Var, imm};
+use crate::route::both_ways;
+
+/// What a piece does along one axis that splits it.
+#[derive(Clone, Copy, Debug)]
+pub struct Slide {
+    axis: Axis,
+    pub dim: usize,
+    pub block: usize,
+    /// Of the result's tile.
+    extent: usize,
+    /// The index in a PE's own block from which its first row comes.
+    offset: i64,
+    /// The rows that it lacks before its block, and after it.
+    pub margins: [usize; 2],
+    /// The PEs that hold the source or the result.
+    nodes: usize,
+}
+
+pub fn slides(piece: &Piece, from: Placed<'_>, to: Placed<'_>, size: [usize; 2]) -> Vec<Slide> {
+    let slide = |axis: Axis| {
+        let (dim, block, extent) = to.layout.blocks(axis)?;
+        let offset = piece[dim].from as i64 - piece[dim].to as i64;
+        let margins = [-offset, offset + extent as i64 - block as i64].map(|rows| rows.max(0) as usize);
+        let end = |tensor: Placed<'_>| tensor.layout.holders(axis, tensor.shape, size[axis as usize]).end;
+        Some(Slide { axis, dim, block, extent, offset, margins, nodes: end(from).max(end(to)) })
+    };
+    Axis::BOTH.into_iter().filter_map(slide).collect()
+}
+
+impl Slide {
+    fn span(&self) -> usize {
+        self.margins[0] + self.block + self.margins[1]
+    }
+
+    /// The rows of each margin that some PE has.
+    pub fn reach(&self) -> [usize; 2] {
+        self.margins.map(|rows| rows.min((self.nodes - 1) * self.block))
+    }
+
+    /// Whether one send of the whole block serves both neighbours, on a region that `has` these channels.
+    pub fn is_paired(&self, has: &dyn Fn(Pattern) -> bool) -> bool {
+        self.reach().iter().all(|&rows| rows >= self.block) && both_ways(ChannelKind::Pair, self.axis).into_iter().all(has)
+    }
+
+    pub fn patterns(&self, has: &dyn Fn(Pattern) -> bool) -> Vec<Pattern> {
+        let (pair, done) = (both_ways(ChannelKind::Pair, self.axis), usize::from(self.is_paired(has)) * self.block);
+        let hops = both_ways(ChannelKind::Hop, self.axis).into_iter().zip(self.reach()).filter(|&(_, rows)| rows > done);
+        hops.map(|(hop, _)| hop).chain(pair.into_iter().filter(|_| done > 0)).collect()
+    }
+}
+
+/// Where a piece's margins are filled.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Buffer {
+    /// It has none.
+    Source,
+    Result,
+    Scratch,
+}
+
+/// One piece of a shift.
+pub struct Plan {
+    pub slides: Vec<Slide>,
+    pub buffer: Buffer,
+    /// The buffer's.
+    pub shape: Vec<usize>,
+}
+
+impl Plan {
+    /// A piece that is `alone` may write anywhere in the result.
+    pub fn new(piece: &Piece, alone: bool, from: Placed<'_>, to: Placed<'_>, size: [usize; 2]) -> Self {
+        let slides = slides(piece, from, to, size);
+        if alone && slides.iter().all(|slide| slide.span() == slide.extent) && piece.iter().all(|range| range.to_step == 1) {
+            return Self { slides, buffer: Buffer::Result, shape: to.layout.tile(to.shape) };
+        }
+        let mut shape: Vec<_> = piece.iter().map(|range| range.count).collect();
+        slides.iter().for_each(|slide| shape[slide.dim] = slide.span());
+        let buffer = if slides.iter().all(|slide| slide.margins == [0; 2]) { Buffer::Source } else { Buffer::Scratch };
+        Self { slides, buffer, shape }
+    }
+
+    pub fn scratch_bytes(&self, element_bytes: usize) -> usize {
+        let elements = if self.buffer == Buffer::Scratch { self.shape.iter().product() } else { 0 };
+        (elements * element_bytes).next_multiple_of(4)
+    }
+
+    /// The first index and the count, along each dimension, of the part of the buffer whose rows travel along one slide.
+    pub fn slab(&self, travelling: &Slide) -> Vec<[usize; 2]> {
+        let mut slab: Vec<_> = self.shape.iter().map(|&extent| [0, extent]).collect();
+        for later in self.slides.iter().filter(|slide| slide.axis > travelling.axis) {
+            slab[later.dim] = [later.margins[0], later.block];
+        }
+        slab
+    }
+}
+
+/// Whether a shift's result is read only in its margins, as by a stencil with one cell to a PE. Then each PE sends
+/// straight from the source, and copies nothing.
+pub fn is_hollow(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
+    let (OpKind::Shift(Move { pieces, .. }), &[source]) = (&op.kind, &op.operands[..]) else { return false };
+    let (from, to) = (&graph[source], &graph[op.results[0]]);
+    let plan = Plan::new(&pieces[0], true, from.into(), to.into(), size);
+    let moving: Vec<_> = plan.slides.iter().filter(|slide| slide.margins != [0; 2]).collect();
+    let ([slide], Buffer::Result, true) = (&moving[..], plan.buffer, dist::is_windowed(to.spread())) else { return false };
+    let mut hollow = (0..to.shape.len()).all(|dim| dim == slide.dim || dist::keeps(&pieces[0], &from.shape, &to.shape, dim));
+    graph.body.walk(&mut |reader| {
+        let (OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _)) = &reader.kind else { return };
+        for (_, read) in reader.operands.iter().zip(&kernel.reads).filter(|(value, _)| **value == op.results[0]) {
+            let (tile, index) = (dist::kernel_space(graph[reader.results[0]].spread()).tile(&kernel.factors), &read[slide.dim]);
+            let spans = || index.terms.iter().map(|&(factor, by)| by * (tile[factor] as i64 - 1));
+            let [least, most] = [spans().map(|span| span.min(0)).sum::<i64>(), spans().map(|span| span.max(0)).sum()];
+            let own = slide.margins[0] as i64 - index.offset;
+            hollow &= most < own || least >= own + slide.block as i64;
+        }
+    });
+    hollow
+}
+
+impl Machine<'_> {
+    pub(super) fn shift(&self, asm: &mut Asm, (moved, hollow): (&Move, bool), operands: &[Tile<'_>], result: Tile<'_>, scratch: Val) {
+        for (at, (piece, &source)) in moved.pieces.iter().zip(operands).enumerate() {
+            let plan = Plan::new(piece, operands.len() == 1, source.tensor.into(), result.tensor.into(), self.size);
+            let done = asm.label();
+            if let (Some(bits), 0, false) = (moved.fill, at, plan.buffer == Buffer::Result) {
+                result.fill(asm, bits);
+            }
+            for axis in Axis::BOTH {
+                let holders = result.tensor.spread().holders(axis, &result.tensor.shape, self.size[axis as usize]);
+                // A pair's routes span the line, so all take part.
+                let nodes = |slide: &Slide| if slide.is_paired(&|pattern| self.has(pattern)) { self.size[axis as usize] } else { slide.nodes };
+                let slide = plan.slides.iter().find(|slide| slide.axis == axis);
+                tile::keep_to(asm, axis, slide.map_or(holders, |slide| 0..nodes(slide)), self.size, done);
+            }
+            let code = Code { machine: self, plan: &plan, piece, source, result, lane: bits_lane(result.tensor.element.bytes()) };
+            code.write(asm, if plan.buffer == Buffer::Result { result.address } else { scratch }, hollow, done);
+            if let (Some(bits), Buffer::Result) = (moved.fill, plan.buffer) {
+                result.fill_around(asm, piece, bits);
+            }
+            asm.place(done);
+        }
+    }
+}
+
+struct Code<'a> {
+    machine: &'a Machine<'a>,
+    plan: &'a Plan,
+    piece: &'a Piece,
+    source: Tile<'a>,
+    result: Tile<'a>,
+    lane: Lane,
+}
+
+impl Code<'_> {
+    fn slide(&self, dim: usize) -> Option<&Slide> {
+        self.plan.slides.iter().find(|slide| slide.dim == dim)
+    }
+
+    /// A box in memory of this shape, from a first index and a step along each dimension.
+    fn view(&self, asm: &mut Asm, base: Val, shape: &[usize], ends: impl Fn(usize, &Range) -> (Val, i64)) -> Strided {
+        let (mut view, strides) = (Strided { address: base, strides: Vec::new() }, row_major_strides(shape));
+        for (dim, range) in self.piece.iter().enumerate() {
+            let (first, step) = ends(dim, range);
+            view.address = asm.offset(view.address, first, (strides[dim] * self.lane.bytes()) as i64);
+            view.strides.push(step * strides[dim] as i64);
+        }
+        view
+    }
+
+    fn write(&self, asm: &mut Asm, buffer: Val, hollow: bool, done: Label) {
+        let Self { machine, plan, piece, source, result, .. } = *self;
+        let (element, in_place) = (result.tensor.element, plan.buffer == Buffer::Result);
+        let own = |asm: &mut Asm, first: &dyn Fn(usize) -> Val| {
+            let ends = |dim, range: &Range| self.slide(dim).map_or((imm(range.from), range.from_step), |_| (first(dim), 1));
+            self.view(asm, source.address, &source.tensor.tile(), ends)
+        };
+        if plan.buffer != Buffer::Source {
+            if !hollow {
+                let first = |dim, range: &Range| self.slide(dim).map_or(usize::from(in_place) * range.to, |slide| slide.margins[0]);
+                let middle = self.view(asm, buffer, &plan.shape, |dim, range| (imm(first(dim, range)), 1));
+                let extent = |dim: usize| (self.slide(dim).map_or(piece[dim].count, |slide| slide.block), None);
+                let block = own(asm, &|_| imm(0));
+                compute::copy_box(asm, machine, element, &Vec::from_iter((0..piece.len()).map(extent)), &block, &middle);
+            }
+            plan.slides.iter().for_each(|slide| self.fill_margins(asm, slide, buffer, hollow));
+        }
+        if in_place {
+            return;
+        }
+        // Only the rows of the result that the piece covers are written.
+        let (mut firsts, mut extents) = (vec![[imm(0); 2]; piece.len()], Vec::from_iter(piece.iter().map(|range| (range.count, None))));
+        for slide in &plan.slides {
+            let range = piece[slide.dim];
+            let mut first = imm(0);
+            extents[slide.dim] = (slide.extent, None);
+            if range.count < result.tensor.shape[slide.dim] {
+                let [start, end] = [range.to, range.to + range.count].map(|at| asm.offset(imm(at), asm.coordinate(slide.axis), -(slide.block as i64)));
+                first = asm.op(LaneOp::Max, start, imm(0));
+                let end = asm.op(LaneOp::Min, end, imm(slide.extent));
+                let count = asm.sub(end, first);
+                asm.branch(Condition::Le, count, imm(0), done);
+                extents[slide.dim].1 = Some(count);
+            }
+            firsts[slide.dim] = [asm.add(first, imm(slide.offset + slide.margins[0] as i64)), first];
+        }
+        let from = match plan.buffer {
+            Buffer::Source => own(asm, &|dim| firsts[dim][0]),
+            _ => self.view(asm, buffer, &plan.shape, |dim, _| (firsts[dim][0], 1)),
+        };
+        let place = |dim: usize, range: &Range| self.slide(dim).map_or((imm(range.to), range.to_step as i64), |_| (firsts[dim][1], 1));
+        let to = self.view(asm, result.address, &result.tensor.tile(), place);
+        compute::copy_box(asm, machine, element, &extents, &from, &to);
+    }
+
+    fn fill_margins(&self, asm: &mut Asm, slide: &Slide, buffer: Val, hollow: bool) {
+        let Self { machine, plan, lane, .. } = *self;
+        let (slab, position, packed) = (plan.slab(slide), asm.coordinate(slide.axis), lane.bytes() == 2);
+        let row: usize = slab.iter().map(|range| range[1]).product::<usize>() / slab[slide.dim][1];
+        let (block, middle) = (slide.block as i64, slide.margins[0] as i64);
+        let paired = slide.is_paired(&|pattern| machine.has(pattern));
+        let last = if paired { machine.size[slide.axis as usize] } else { slide.nodes } - 1;
+        let rows = |asm: &mut Asm, desc: u8, first: Val, count: usize, is_own: bool| -> Place<Var> {
+            let mut ranges: Vec<_> = slab.iter().map(|range| range.map(imm)).collect();
+            ranges[slide.dim] = [if is_own && hollow { asm.sub(first, imm(middle)) } else { first }, imm(count)];
+            let (base, shape) = if is_own && hollow { (self.source.address, self.source.tensor.tile()) } else { (buffer, plan.shape.clone()) };
+            tile::open_box(asm, desc, base, (&shape, lane.bytes()), &ranges)
+        };
+        // Words that travel forward fill the margin before a block.
+        let ways = [(last, 0, -block), (0, last, block)];
+        if paired {
+            let channels = both_ways(ChannelKind::Pair, slide.axis).map(|pattern| machine.needed(pattern));
+            let (own, length) = (rows(asm, 0, imm(middle), slide.block, true), imm(row * slide.block));
+            let output = asm.open(Desc(1), channels[0].leaving(packed), length);
+            asm.copy_on(0, lane, output, own);
+            for (way, (_, unserved, step)) in ways.into_iter().enumerate() {
+                asm.unless(Condition::Eq, position, imm(unserved), |asm| {
+                    let margin = rows(asm, 2, imm(middle + step), slide.block, false);
+                    let input = asm.open(Desc(3), channels[way].arriving(packed), length);
+                    if way == 0 { asm.copy_on(1, lane, margin, input) } else { asm.copy(lane, margin, input) }
+                });
+            }
+            (0..2).for_each(|thread| asm.push(Inst::Wait { thread }));
+        }
+        for ((silent, unserved, step), (hop, reach)) in ways.into_iter().zip(both_ways(ChannelKind::Hop, slide.axis).into_iter().zip(slide.reach())) {
+            let round = |asm: &mut Asm, first: Val, count: usize, is_own: bool| {
+                let (ends, length) = (machine.needed(hop), imm(row * count));
+                asm.unless(Condition::Eq, position, imm(silent), |asm| {
+                    let (sent, output) = (rows(asm, 0, first, count, is_own), asm.open(Desc(1), ends.leaving(packed), length));
+                    asm.copy_on(0, lane, output, sent);
+                });
+                asm.unless(Condition::Eq, position, imm(unserved), |asm| {
+                    let next = asm.add(first, imm(step));
+                    let (margin, input) = (rows(asm, 2, next, count, false), asm.open(Desc(3), ends.arriving(packed), length));
+                    asm.copy(lane, margin, input);
+                });
+                asm.push(Inst::Wait { thread: 0 });
+            };
+            let (whole, rest, mut rounds) = (reach / slide.block, reach % slide.block, usize::from(paired));
+            if rounds == 0 && whole > 0 && hollow {
+                round(asm, imm(middle), slide.block, true);
+                rounds = 1;
+            }
+            if rounds < whole {
+                let first = imm(middle + rounds as i64 * step);
+                asm.repeat(imm(whole - rounds), &[(first, step)], |asm, at| round(asm, at[0], slide.block, false));
+            }
+            if rest > 0 {
+                let skipped = if step < 0 { slide.block - rest } else { 0 };
+                round(asm, imm(middle + whole as i64 * step + skipped as i64), rest, whole == 0);
+            }
+        }
+    }
+}

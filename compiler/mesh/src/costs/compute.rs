@@ -1,0 +1,73 @@
+//! Predicted cycles of the steps that compute.
+
+use waferc_fabric::isa::{Lane, LaneOp, Operation};
+use waferc_ir::dist::Lookup;
+use waferc_ir::{Body, Kernel, Layout, Node, Panels, ScalarOp, Tensor};
+use waferc_plan::{Costs, Placed, Step};
+
+use super::MeshCosts;
+use crate::codegen::compute::{KernelCode, element_cycles, is_walked};
+use crate::codegen::sweep::SweepCode;
+
+/// To open a kernel's streams.
+pub(super) const KERNEL_SETUP: f64 = 10.0;
+/// To find one window of a gather or scatter.
+const WINDOW: f64 = 16.0;
+/// The elements that a strip of a long body is likely to have.
+const STRIP: f64 = 128.0;
+
+impl MeshCosts<'_> {
+    /// The cycles for each element, and the instructions, of a body.
+    pub(super) fn work(&self, body: &Body) -> (f64, f64) {
+        let lane_op = |op| element_cycles(Operation::new(op, Lane::F32), true, self.target);
+        let work = |(node, _): &(Node, _)| match node {
+            Node::Apply(ScalarOp::Div | ScalarOp::Sqrt, _) => (lane_op(LaneOp::Div), 1.0),
+            Node::Apply(ScalarOp::Add, _) => (lane_op(LaneOp::Add), 1.0),
+            Node::Apply(ScalarOp::Select, _) => (3.0, 3.0),
+            Node::Apply(ScalarOp::Bitcast, _) | Node::Param(_) | Node::Const(_) => (0.0, 0.0),
+            _ => (1.0, 1.0),
+        };
+        body.nodes.iter().map(work).fold((0.0, 0.0), |sum, each| (sum.0 + each.0, sum.1 + each.1))
+    }
+
+    /// A kernel with no reduction has few plans, and is not worth planning for every layout.
+    pub(super) fn elementwise(&self, kernel: &Kernel, results: Layout) -> f64 {
+        let elements: f64 = results.tile(&kernel.factors).into_iter().map(|extent| extent as f64).product();
+        let (each, instructions) = self.work(&kernel.body);
+        if elements == 1.0 {
+            return each + 1.5 * instructions.min(1.0) + 2.0 * kernel.reads.len() as f64;
+        }
+        let strips = if instructions > 1.0 { (elements / STRIP).ceil() } else { 1.0 };
+        let issue = instructions.max(1.0) * (f64::from(self.target.issue_cycles) + 0.5);
+        KERNEL_SETUP + elements * each.max(0.5) + strips * (issue + 2.0 * kernel.reads.len() as f64)
+    }
+
+    /// From the loops that the code generator will write.
+    pub fn planned(&self, kernel: &Kernel, panels: Option<Panels>, operands: &[Placed<'_>], results: Layout) -> Step {
+        let tensor = |element, shape: &[usize], layout| Tensor { layout: Some(layout), ..Tensor::new(element, shape) };
+        let inputs: Vec<_> = operands.iter().map(|it| tensor(it.element, it.shape, it.layout)).collect();
+        let output = |element| tensor(element, &kernel.factors[..kernel.rank()], results);
+        let outputs: Vec<_> = kernel.body.result_elements().into_iter().map(output).collect();
+        let (inputs, outputs) = (Vec::from_iter(&inputs), Vec::from_iter(&outputs));
+        let start = |code: &KernelCode| match kernel.reduction.is_some() && !code.starts_in_register() {
+            true => outputs.iter().map(|&output| self.copy(output.into())).sum(),
+            false => 0.0,
+        };
+        let Some(panels) = panels else {
+            let code = KernelCode::new(kernel, &inputs, &outputs, self.target);
+            return Step { cycles: start(&code) + code.plan.cycles, bytes: 0.0 };
+        };
+        let sweep = SweepCode::new(kernel, panels, &inputs, &outputs, self.target);
+        let arrivals = operands.iter().zip(&sweep.swept).filter_map(|(&from, swept)| Some(self.all_gather(from, swept.as_ref()?.axis, Some(panels.size))));
+        let count = kernel.factors[panels.factor] as f64 / panels.size as f64;
+        let cycles = start(&sweep.code) + count * sweep.code.plan.cycles + count.ceil() * KERNEL_SETUP + arrivals.sum::<f64>();
+        Step { cycles, bytes: sweep.scratch_bytes() as f64 }
+    }
+
+    pub(super) fn windows(&self, lookup: Lookup<'_>, tile: &[usize], table: Layout) -> f64 {
+        let extent = |factor: usize| tile[factor] as f64;
+        let windows: f64 = (0..tile.len()).filter(|&factor| is_walked(lookup, table, factor)).map(extent).product();
+        let held: f64 = table.tile(lookup.table).into_iter().map(|extent| extent as f64).product();
+        KERNEL_SETUP + windows * WINDOW + (0..tile.len()).map(extent).product::<f64>() + held / 8.0
+    }
+}

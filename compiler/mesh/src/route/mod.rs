@@ -1,0 +1,88 @@
+//! Chooses each reduction's tree, and gives every pattern of communication its colours, routes and queues.
+//!
+//! A channel keeps its input queue for the whole program, so a word that arrives early simply waits there. The one-hop
+//! channels, which take eight colours at most, come first. The others follow in order of what they save, and one that
+//! finds no colour or queue is spilled: its steps then go from neighbour to neighbour.
+
+mod patterns;
+mod trees;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use waferc_fabric::target::Target;
+use waferc_ir::{Channel, ChannelKind, Diagnostic, Graph, Location, Mesh, OpKind, Pattern};
+
+pub use self::patterns::{both_ways, hop, pattern};
+pub use self::trees::{Side, sides};
+use crate::collective::wiring::{Lack, Wiring};
+use crate::costs::MeshCosts;
+
+pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), Diagnostic> {
+    trees::choose(graph, &MeshCosts::new(target, mesh.size));
+    let mut wishes = patterns::wishes(graph, mesh.size);
+    let buses = trees::buses(graph, mesh.size)?;
+    loop {
+        let granted: BTreeSet<_> = wishes.iter().copied().collect();
+        trees::keep_to(graph, mesh.size, &granted);
+        let needs = needs(graph, mesh.size, &granted);
+        let hops = needs.keys().copied().filter(|need| need.kind == ChannelKind::Hop);
+        let wanted: Vec<_> = hops.chain(wishes.iter().copied().filter(|wish| needs.contains_key(wish))).collect();
+        match connect(&wanted, &buses, mesh.size, target) {
+            Ok(channels) => break mesh.channels = channels,
+            Err((spilled, _)) if spilled.kind != ChannelKind::Hop => wishes.retain(|&wish| wish != spilled),
+            Err((needed, lack)) => {
+                let location = &needs[&needed];
+                let cause = format!("{} needs more {lack} than target {} has", location.op, target.name);
+                let remedy = "use a target with at least 8 colours, and 4 queues each way";
+                return Err(Diagnostic::new(location, cause, remedy));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn connect(
+    wanted: &[Pattern],
+    buses: &BTreeMap<Pattern, Side>,
+    size: [usize; 2],
+    target: &Target,
+) -> Result<Vec<Channel>, (Pattern, Lack)> {
+    let (mut wiring, mut channels) = (Wiring::new(size, size, target), Vec::new());
+    for &pattern in wanted {
+        channels.extend(patterns::connect(pattern, &mut wiring, buses, size).map_err(|lack| (pattern, lack))?);
+    }
+    Ok(channels)
+}
+
+/// The patterns that a graph uses if it has these beside the hops, each with its first user.
+fn needs(graph: &Graph, size: [usize; 2], granted: &BTreeSet<Pattern>) -> BTreeMap<Pattern, Location> {
+    let mut needs = BTreeMap::new();
+    graph.body.walk(&mut |op| {
+        for pattern in patterns::of(graph, op, size, &|pattern| granted.contains(&pattern)) {
+            needs.entry(pattern).or_insert_with(|| op.location.clone());
+        }
+    });
+    needs
+}
+
+/// Refuses an edited dump whose steps lack their channels.
+pub fn check_channels(graph: &Graph, mesh: &Mesh) -> Result<(), Diagnostic> {
+    trees::buses(graph, mesh.size)?;
+    let granted: BTreeSet<_> = mesh.channels.iter().map(|channel| channel.pattern).collect();
+    let lacking = needs(graph, mesh.size, &granted).into_iter().find(|(pattern, _)| !granted.contains(pattern));
+    lacking.map_or(Ok(()), |(Pattern { kind, toward, .. }, location)| {
+        let cause = format!("this step needs a {kind} channel to the {toward}, and the region has none");
+        Err(Diagnostic::new(&location, cause, "edit the dump from before `route` instead"))
+    })
+}
+
+/// Makes every reduction a chain, whatever would be faster.
+pub fn force_chains(graph: &mut Graph) {
+    let Graph { tensors, body, .. } = graph;
+    body.walk_mut(&mut |op| {
+        if let OpKind::Reduce { axis, tree, .. } = &mut op.kind {
+            let [terms, sums] = [op.operands[0], op.results[0]].map(|value| tensors[value.0 as usize].spread());
+            *tree = trees::ends(terms, sums, *axis).map_or(Vec::new(), |(count, root)| trees::chain(count, root));
+        }
+    });
+}

@@ -1,0 +1,151 @@
+//! The channels that each step uses, and their routes.
+
+use std::collections::BTreeMap;
+
+use waferc_fabric::routing::{Direction, Flow, Route};
+use waferc_ir::ChannelKind::{self, Bus, Hop, Multicast, Pair, Roving};
+use waferc_ir::{Axis, Channel, Graph, Op, OpKind, Pattern};
+use waferc_plan::{Placed, Trips};
+
+use super::trees::{self, Side};
+use crate::codegen::exchange::Footprint;
+use crate::codegen::{shift, sweep, transfer};
+use crate::collective::line::{Line, Strand, axis_of, backward, forward};
+use crate::collective::wiring::{Ends, Lack, Wiring};
+use crate::collective::{multicast, roles};
+
+pub fn pattern(kind: ChannelKind, toward: Direction) -> Pattern {
+    Pattern { kind, toward, root: 0 }
+}
+
+pub fn hop(toward: Direction) -> Pattern {
+    pattern(Hop, toward)
+}
+
+pub fn both_ways(kind: ChannelKind, axis: Axis) -> [Pattern; 2] {
+    [forward(axis), backward(axis)].map(|toward| pattern(kind, toward))
+}
+
+/// The channels that an op uses, given which of those that are no hops the region has.
+pub fn of(graph: &Graph, op: &Op, size: [usize; 2], has: &dyn Fn(Pattern) -> bool) -> Vec<Pattern> {
+    let operands: Vec<_> = op.operands.iter().map(|&operand| &graph[operand]).collect();
+    let holders = |axis: Axis| operands[0].spread().holders(axis, &operands[0].shape, size[axis as usize]);
+    let spread = |axis: Axis, root: Option<usize>| {
+        let fixed = root.map(|root| Pattern { kind: Multicast, toward: forward(axis), root });
+        match fixed.into_iter().chain([pattern(Roving, forward(axis))]).find(|&choice| has(choice)) {
+            _ if size[axis as usize] == 1 => Vec::new(),
+            Some(choice) => vec![choice],
+            None => both_ways(Hop, axis)[..if root == Some(0) { 1 } else { 2 }].to_vec(),
+        }
+    };
+    match op.kind {
+        OpKind::Multicast(axis) => spread(axis, Some(holders(axis).start)),
+        OpKind::AllGather(axis) => spread(axis, None),
+        OpKind::Sweep(ref kernel, panels) => {
+            let swept = sweep::swept(kernel, panels, &operands, graph[op.results[0]].spread());
+            swept.into_iter().flatten().flat_map(|swept| spread(swept.axis, None)).collect()
+        }
+        OpKind::Collect(axis) if holders(axis).len() > 1 => vec![hop(backward(axis))],
+        OpKind::AllToAll(axis) if size[axis as usize] > 1 => both_ways(Hop, axis).to_vec(),
+        OpKind::Transpose => {
+            let [columns, rows] = Axis::BOTH.map(|axis| holders(axis).end > 1);
+            let ways = [(Direction::West, columns), (Direction::South, columns), (Direction::East, rows), (Direction::North, rows)];
+            ways.into_iter().filter(|way| way.1).map(|way| hop(way.0)).collect()
+        }
+        OpKind::Reduce { axis, .. } if holders(axis).len() == 1 => Vec::new(),
+        OpKind::Reduce { axis, ref tree, .. } if tree.is_empty() => both_ways(Hop, axis).to_vec(),
+        OpKind::Reduce { axis, ref tree, .. } => {
+            let sides = trees::sides(tree, holders(axis).end, axis, size);
+            sides.iter().flat_map(|side| side.bus().into_iter().chain([hop(side.line.inward())])).collect()
+        }
+        OpKind::Shift(ref moved) => {
+            let result = Placed::from(&graph[op.results[0]]);
+            let slides = moved.pieces.iter().zip(&operands).flat_map(|(piece, &from)| shift::slides(piece, from.into(), result, size));
+            slides.flat_map(|slide| slide.patterns(has)).collect()
+        }
+        OpKind::Exchange(ref moved) => {
+            let travels = Footprint::of(moved.as_ref(), &operands, &graph[op.results[0]], size).travels;
+            Axis::BOTH.into_iter().filter(|&axis| travels[axis as usize]).flat_map(|axis| both_ways(Hop, axis)).collect()
+        }
+        OpKind::Send(ref crossing) => transfer::patterns(crossing, &operands[0].shape, true),
+        OpKind::Receive(ref crossing) => transfer::patterns(crossing, &graph[op.results[0]].shape, false),
+        _ => Vec::new(),
+    }
+}
+
+/// The channels beside the hops that a graph would like, those first that are likely to save the most cycles.
+pub fn wishes(graph: &Graph, size: [usize; 2]) -> Vec<Pattern> {
+    let mut worths: BTreeMap<Pattern, f64> = BTreeMap::new();
+    Trips::new(graph).walk(&graph.body, 1.0, &mut |op, times| {
+        for wish in of(graph, op, size, &|_| true).into_iter().filter(|wish| wish.kind != Hop) {
+            let (words, length) = (graph[op.operands[0]].tile_bytes() as f64 / 4.0, size[axis_of(wish.toward) as usize] as f64);
+            // A spilled multicast is stored and forwarded by every PE.
+            let saved = match wish.kind {
+                Roving => length * length * (words + 8.0),
+                Multicast => length * (words + 8.0),
+                Bus => 4.0 * length,
+                Pair | Hop => words,
+            };
+            *worths.entry(wish).or_default() += times * saved;
+        }
+    });
+    let roves = |wish: &Pattern| wish.kind == Multicast && worths.contains_key(&pattern(Roving, wish.toward));
+    // A roving channel serves a fixed root nearly as well.
+    let worth = |wish: &Pattern| if roves(wish) { 0.0 } else { worths[wish] };
+    let mut wishes: Vec<_> = worths.keys().copied().collect();
+    wishes.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+    wishes
+}
+
+/// Lays a pattern on the first colours and queues that are free wherever it needs them.
+pub fn connect(
+    pattern: Pattern,
+    wiring: &mut Wiring,
+    buses: &BTreeMap<Pattern, Side>,
+    size: [usize; 2],
+) -> Result<Vec<Channel>, Lack> {
+    let Pattern { kind, toward, root } = pattern;
+    let axis = axis_of(toward);
+    let line = Line::whole(axis, size);
+    let mut twin = None;
+    let ends = match kind {
+        Hop => wiring.connect(&if toward == line.inward() { line.hops() } else { line.flipped().hops() })?,
+        Multicast => wiring.connect(&[multicast::strand(line.cells(root..root + 1), size)])?,
+        Bus => wiring.connect(&roles::buses(&buses[&pattern].tree, &buses[&pattern].line))?,
+        Roving => {
+            let color = wiring.color(&multicast::strand(line.cells(0..1), size))?;
+            let everyone = vec![(line.cells(0..line.nodes), Route::fixed(Direction::Ramp, [Direction::Ramp]))];
+            wiring.ends(&[(&everyone, color)])?
+        }
+        // Its twin has brought it.
+        Pair if toward == backward(axis) => return Ok(Vec::new()),
+        Pair => {
+            let [ahead, back] = pair(wiring, &line)?;
+            twin = Some((super::pattern(Pair, toward.opposite()), back));
+            ahead
+        }
+    };
+    let (routes, queues) = wiring.take_spans(axis);
+    let channel = |(pattern, Ends { input, output })| Channel { pattern, input, output, routes: Vec::new(), queues: Vec::new() };
+    Ok([Channel { routes, queues, ..channel((pattern, ends)) }].into_iter().chain(twin.map(channel)).collect())
+}
+
+/// The ends for words that travel forward, and backward. Strands overlap in threes, and so take three colours.
+fn pair(wiring: &mut Wiring, line: &Line) -> Result<[Ends; 2], Lack> {
+    let (ahead, back) = (forward(line.axis), backward(line.axis));
+    let parts = |node: usize| {
+        let ways = [(ahead, Some(node + 1).filter(|&next| next < line.nodes)), (back, node.checked_sub(1))];
+        let receiver = |(way, at): (Direction, Option<usize>)| {
+            Strand::from_iter(at.map(|at| (line.cells(at..at + 1), Route::fixed(way.opposite(), [Direction::Ramp]))))
+        };
+        let outputs = ways.iter().filter(|way| way.1.is_some()).map(|way| way.0);
+        [vec![(line.cells(node..node + 1), Route::fixed(Direction::Ramp, outputs))], receiver(ways[0]), receiver(ways[1])]
+    };
+    let strands: Vec<_> = (0..line.nodes).map(parts).collect();
+    let colors = strands.iter().map(|parts| wiring.color(&parts.concat())).collect::<Result<Vec<_>, _>>()?;
+    let mut bind = |flow, part: usize| {
+        wiring.bind(flow, &Vec::from_iter(strands.iter().map(|parts| &parts[part]).zip(colors.iter().copied())))
+    };
+    let output = bind(Flow::Output, 0)?;
+    Ok([Ends { input: bind(Flow::Input, 1)?, output }, Ends { input: bind(Flow::Input, 2)?, output }])
+}

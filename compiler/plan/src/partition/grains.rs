@@ -1,0 +1,97 @@
+//! Finds the uneven splits that each tensor should be offered, because a neighbour has them.
+//!
+//! A reshape, a slice or a stencil is cheap only if both sides have the same blocks, and dividing each evenly seldom
+//! gives that. So blocks spread through the graph, forward and back. A *grain* is a layout that speaks for one axis, or for
+//! both if they split one dimension.
+
+use waferc_ir::{Axis, Graph, Layout, Op, OpKind, Spread, Value, dist};
+
+use super::options;
+use super::space::Space;
+
+/// For each axis and dimension of a tensor, beside the even split.
+const MOST_BLOCKS: usize = 2;
+const PASSES: usize = 2;
+
+pub struct Grains<'a> {
+    graph: &'a Graph,
+    size: [usize; 2],
+    /// By value.
+    known: Vec<Vec<Layout>>,
+}
+
+impl<'a> Grains<'a> {
+    pub fn find(graph: &'a Graph, size: [usize; 2]) -> Self {
+        let (mut grains, mut ops) = (Self { graph, size, known: vec![Vec::new(); graph.tensors.len()] }, Vec::new());
+        for (value, _) in graph.argument_planes().chain(graph.result_planes()).filter(|(_, port)| port.shards.is_some()) {
+            Axis::BOTH.into_iter().for_each(|axis| grains.learn(value, Layout::REPLICATED.with(axis, Spread::Split { dim: 0, block: 1 })));
+        }
+        graph.body.walk(&mut |op| ops.push((op, Space::of(graph, op))));
+        for _ in 0..PASSES {
+            ops.iter().chain(ops.iter().rev()).for_each(|(op, space)| grains.spread(op, space.as_ref()));
+        }
+        grains
+    }
+
+    pub fn of(&self, value: Value) -> &[Layout] {
+        &self.known[value.0 as usize]
+    }
+
+    /// The layouts to consider for a value, windows among them.
+    pub fn layouts(&self, value: Value) -> Vec<Layout> {
+        let shape = &self.graph[value].shape;
+        options::layouts(shape, &Vec::from_iter(0..shape.len()), shape.len(), self.size, self.of(value))
+    }
+
+    fn spread(&mut self, op: &Op, space: Option<&Space>) {
+        let graph = self.graph;
+        if let Some(space) = space {
+            let layouts = space.layouts(&space.grains(|value| self.of(value)), self.size, false);
+            // What one axis does seldom depends on the other.
+            for layout in layouts.into_iter().filter(|&it| it.x == Spread::Replicated || it.y == Spread::Replicated || dist::is_nested(it)) {
+                space.views.iter().for_each(|view| self.learn(view.0, space.read(graph, layout, view)));
+            }
+        } else if op.kind == OpKind::Reshape {
+            for [from, to] in [[op.operands[0], op.results[0]], [op.results[0], op.operands[0]]] {
+                let carried = self.layouts(from).into_iter().filter_map(|it| dist::reshaped(it, &graph[from].shape, &graph[to].shape));
+                carried.for_each(|layout| self.learn(to, layout));
+            }
+        } else if let OpKind::Move(_) = op.kind {
+            op.operands.iter().for_each(|&operand| self.share(operand, op.results[0]));
+        } else {
+            let alike = op.blocks().into_iter().flat_map(|block| [&block.params, &block.results]).chain([&op.operands]);
+            for (&value, &result) in alike.flat_map(|values| values.iter().zip(&op.results)) {
+                if graph[value].shape == graph[result].shape {
+                    self.share(value, result);
+                }
+            }
+        }
+    }
+
+    /// Offers each of two tensors of one rank the other's blocks.
+    fn share(&mut self, a: Value, b: Value) {
+        for [from, to] in [[a, b], [b, a]] {
+            let shape = &self.graph[from].shape;
+            let even = |axis: Axis| {
+                let length = self.size[axis as usize];
+                (0..shape.len()).map(move |dim| Layout::REPLICATED.with(axis, Spread::Split { dim, block: shape[dim].div_ceil(length) }))
+            };
+            let grains: Vec<_> = self.of(from).iter().copied().chain(Axis::BOTH.into_iter().flat_map(even)).collect();
+            grains.into_iter().for_each(|grain| self.learn(to, options::without_halos(grain)));
+        }
+    }
+
+    fn learn(&mut self, value: Value, layout: Layout) {
+        let (shape, known) = (&self.graph[value].shape, &mut self.known[value.0 as usize]);
+        let parts = Axis::BOTH.map(|axis| if dist::is_nested(layout) { layout } else { layout.with(axis.other(), Spread::Replicated) });
+        for (axis, grain) in Axis::BOTH.into_iter().zip(parts) {
+            let Some((dim, block, extent)) = grain.blocks(axis) else { continue };
+            let is_even = !dist::is_nested(grain) && extent == block && block == shape[dim].div_ceil(self.size[axis as usize]);
+            let kind = |it: Layout| (it.blocks(axis).map(|blocks| blocks.0), dist::is_nested(it), dist::is_windowed(it));
+            let is_new = !is_even && block < shape[dim] && !known.contains(&grain);
+            if is_new && known.iter().filter(|&&other| kind(other) == kind(grain)).count() < MOST_BLOCKS && grain.suits(shape, self.size) {
+                known.push(grain);
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! How often each op is expected to run.
+
+use waferc_ir::{Block, Body, Graph, Node, Op, OpKind, Scalar, ScalarOp, Value};
+
+/// Stands in for the trips of a loop that depend on the data.
+const UNKNOWN_TRIPS: f64 = 8.0;
+
+pub struct Trips<'a> {
+    /// By value.
+    makers: Vec<Option<&'a Op>>,
+}
+
+impl<'a> Trips<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let mut makers = vec![None; graph.tensors.len()];
+        graph.body.walk(&mut |op| op.results.iter().for_each(|result| makers[result.0 as usize] = Some(op)));
+        Self { makers }
+    }
+
+    /// How often each of an op's blocks runs, each time that it does. Branches count as equally likely.
+    pub fn of(&self, op: &Op) -> f64 {
+        match &op.kind {
+            OpKind::While { condition, body } => self.counted(op, condition, body).unwrap_or(UNKNOWN_TRIPS),
+            OpKind::Case(branches) => 1.0 / branches.len() as f64,
+            _ => 1.0,
+        }
+    }
+
+    /// Visits each op of a block that runs so many `times`, and those inside it, with how often it runs.
+    pub fn walk(&self, block: &'a Block, times: f64, visit: &mut dyn FnMut(&'a Op, f64)) {
+        for op in &block.ops {
+            visit(op, times);
+            op.blocks().into_iter().for_each(|inner| self.walk(inner, times * self.of(op), visit));
+        }
+    }
+
+    /// The trips of a loop that counts from a constant, by a constant, up to a constant.
+    fn counted(&self, op: &Op, condition: &Block, body: &Block) -> Option<f64> {
+        let (counter, limit) = self.with_constant(condition.results[0], ScalarOp::Lt)?;
+        let slot = condition.params.iter().position(|&param| param == counter)?;
+        let (from, step) = self.with_constant(body.results[slot], ScalarOp::Add)?;
+        let (_, start, result) = self.definition(op.operands[slot]).filter(|_| from == body.params[slot] && step > 0)?;
+        let &Node::Const(start) = start.node(result) else { return None };
+        Some(((f64::from(limit) - f64::from(start as i32)) / f64::from(step)).ceil().max(0.0))
+    }
+
+    /// The operand and the constant, if `value` is just `operation` on them.
+    fn with_constant(&self, value: Value, operation: ScalarOp) -> Option<(Value, i32)> {
+        let (op, body, result) = self.definition(value)?;
+        let Node::Apply(applied, args) = body.node(result) else { return None };
+        match (body.node(args[0]), body.node(*args.get(1)?)) {
+            (&Node::Param(at), &Node::Const(bits)) if *applied == operation => Some((op.operands[at], bits as i32)),
+            _ => None,
+        }
+    }
+
+    fn definition(&self, value: Value) -> Option<(&Op, &Body, Scalar)> {
+        let op = self.makers[value.0 as usize]?;
+        let OpKind::Kernel(kernel) = &op.kind else { return None };
+        Some((op, &kernel.body, kernel.body.results[op.results.iter().position(|&result| result == value)?]))
+    }
+}
