@@ -67,7 +67,11 @@ impl Trial {
 
 impl Search<'_> {
     /// Lays the graph out on `region` or, with none, on the best that `placeable` admits.
-    pub fn partition(self, region: Option<[usize; 2]>, placeable: &(dyn Fn([usize; 2]) -> bool + Sync)) -> Result<(Graph, Mesh), Diagnostic> {
+    pub fn partition(
+        self,
+        region: Option<[usize; 2]>,
+        placeable: &(dyn Fn([usize; 2]) -> bool + Sync),
+    ) -> Result<(Graph, Mesh), Diagnostic> {
         let trial = region.map_or_else(|| self.anywhere(placeable), |size| self.on(size))?;
         if trial.fits {
             let mesh = trial.mesh();
@@ -139,15 +143,24 @@ impl Search<'_> {
     /// The PEs that the arguments, or the results, fill.
     pub fn fewest_pes(self) -> f64 {
         let graph = self.graph;
-        let bytes = |values: &[Value]| values.iter().map(|&v| graph[v].elements() as f64 * graph[v].element.bytes() as f64).sum::<f64>();
+        let bytes = |values: &[Value]| {
+            values.iter().map(|&v| graph[v].elements() as f64 * graph[v].element.bytes() as f64).sum::<f64>()
+        };
         bytes(&graph.body.params).max(bytes(&graph.body.results)) / f64::from(self.target.sram_bytes)
     }
 
     /// Tries ever larger regions from `least` on, until `patience` in a row bring nothing. Returns the best that fits
     /// or, if none does, the leanest.
-    fn climb(self, least: [usize; 2], placeable: &dyn Fn([usize; 2]) -> bool, patience: usize) -> Result<Trial, Diagnostic> {
+    fn climb(
+        self,
+        least: [usize; 2],
+        placeable: &dyn Fn([usize; 2]) -> bool,
+        patience: usize,
+    ) -> Result<Trial, Diagnostic> {
         let mut sizes = ladder(least, self.target, placeable);
-        sizes.drain(..sizes.partition_point(|size| ((size[0] * size[1]) as f64) < self.fewest_pes()).min(sizes.len() - 1));
+        sizes.drain(
+            ..sizes.partition_point(|size| ((size[0] * size[1]) as f64) < self.fewest_pes()).min(sizes.len() - 1),
+        );
         let (mut best, mut misses) = (self.on(sizes[0]), 0);
         for &size in &sizes[1..] {
             // More PEs do not shrink the code.

@@ -15,13 +15,41 @@ const MOST_OPERANDS: usize = 12;
 const MOST_NODES: usize = 400;
 
 pub fn fuse(graph: &mut Graph) {
+    read_through_views(graph);
+    fuse_block(&graph.tensors, &mut graph.body);
+    tidy::remove_dead(&mut graph.body);
+    halve_reshapes(&mut graph.tensors, &mut graph.body);
+}
+
+/// Makes two of a reshape that joins some dimensions and divides others. Only between them can a layout move from the
+/// one to the other.
+fn halve_reshapes(tensors: &mut Vec<Tensor>, block: &mut Block) {
+    for mut op in std::mem::take(&mut block.ops) {
+        op.blocks_mut().into_iter().for_each(|inner| halve_reshapes(tensors, inner));
+        if op.kind == OpKind::Reshape {
+            let cuts = |value: Value| -> BTreeSet<usize> {
+                let shape = &tensors[value.0 as usize].shape;
+                (0..=shape.len()).map(|dim| shape[..dim].iter().product()).collect()
+            };
+            let (from, to) = (cuts(op.operands[0]), cuts(op.results[0]));
+            let common: Vec<_> = from.intersection(&to).collect();
+            if (3..from.len().min(to.len())).contains(&common.len()) {
+                let shape: Vec<_> = common.windows(2).map(|pair| pair[1] / pair[0]).collect();
+                tensors.push(Tensor::new(tensors[op.results[0].0 as usize].element, shape));
+                let joined = vec![Value(tensors.len() as u32 - 1)];
+                block.ops.push(Op { results: joined.clone(), ..op.clone() });
+                op.operands = joined;
+            }
+        }
+        block.ops.push(op);
+    }
+}
+
+/// Makes kernels read the sources of views, and loops what they never change, where those lie.
+pub(crate) fn read_through_views(graph: &mut Graph) {
     tidy::hoist_loop_invariants(&mut graph.body);
-    let mut body = std::mem::take(&mut graph.body);
-    inline_views(&graph.tensors, &mut body, &mut HashMap::new());
-    tidy::remove_dead(&mut body);
-    fuse_block(&graph.tensors, &mut body);
-    tidy::remove_dead(&mut body);
-    graph.body = body;
+    inline_views(&graph.tensors, &mut graph.body, &mut HashMap::new());
+    tidy::remove_dead(&mut graph.body);
 }
 
 /// Replaces each read of a transpose, broadcast, splat or iota by what it stands for. `makers` holds those ops, and
@@ -104,7 +132,7 @@ fn fuse_block(tensors: &[Tensor], block: &mut Block) {
 }
 
 /// Whether `reader` can take in `source` without computing anything twice.
-fn pays(reader: &Op, source: &Op) -> bool {
+pub(crate) fn pays(reader: &Op, source: &Op) -> bool {
     let (OpKind::Kernel(outer), OpKind::Kernel(inner)) = (&reader.kind, &source.kind) else { return false };
     let mut reads = reader.operands.iter().zip(&outer.reads).filter(|(value, _)| source.results.contains(value));
     let Some((_, read)) = reads.next() else { return false };
@@ -120,7 +148,7 @@ fn pays(reader: &Op, source: &Op) -> bool {
 }
 
 /// Makes the kernel `reader` compute for itself what it read from the kernel `source`.
-fn absorb(tensors: &[Tensor], reader: &mut Op, source: &Op) {
+pub(crate) fn absorb(tensors: &[Tensor], reader: &mut Op, source: &Op) {
     let (OpKind::Kernel(outer), OpKind::Kernel(inner)) = (&mut reader.kind, &source.kind) else { return };
     let through = |read: &[Affine]| -> Vec<(Value, Vec<Affine>)> {
         let compose = |indices: &Vec<Affine>| indices.iter().map(|index| index.substitute(read)).collect();

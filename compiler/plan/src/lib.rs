@@ -3,6 +3,7 @@
 mod costs;
 mod fuse;
 mod partition;
+mod rewrite;
 mod solve;
 mod stages;
 mod tidy;
@@ -11,6 +12,7 @@ mod trips;
 pub use costs::{Costs, Hop, Placed, Step};
 pub use fuse::fuse;
 pub use partition::{Partitioner, Pin, Subject, Wish, leanest_layout};
+pub use rewrite::rewrite;
 pub use solve::Solver;
 pub use stages::{Balance, Link, Stages, split};
 pub use trips::Trips;

@@ -39,7 +39,8 @@ impl<'a> Trips<'a> {
         let (counter, limit) = self.with_constant(condition.results[0], ScalarOp::Lt)?;
         let slot = condition.params.iter().position(|&param| param == counter)?;
         let (from, step) = self.with_constant(body.results[slot], ScalarOp::Add)?;
-        let (_, start, result) = self.definition(op.operands[slot]).filter(|_| from == body.params[slot] && step > 0)?;
+        let (_, start, result) =
+            self.definition(op.operands[slot]).filter(|_| from == body.params[slot] && step > 0)?;
         let &Node::Const(start) = start.node(result) else { return None };
         Some(((f64::from(limit) - f64::from(start as i32)) / f64::from(step)).ceil().max(0.0))
     }

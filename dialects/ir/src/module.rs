@@ -17,6 +17,7 @@ pub enum Stage {
     Legalize,
     /// MLIR's own canonicaliser and common-subexpression elimination.
     Simplify,
+    Rewrite,
     Fuse,
     Partition,
     Place,

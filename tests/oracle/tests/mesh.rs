@@ -3,6 +3,8 @@
 //! `WAFERC_SEEDS=0..5000` runs more than the usual share. `WAFERC_SEEDS=17` prints that program too, cut to the fewest
 //! steps that fail, before and after it is laid out. `WAFERC_REGIONS=5x3,2x2` chooses the regions. Add `small`
 //! or `large` to the command line for one kind of program, and `--nocapture` to see the reports.
+//!
+//! The seed also picks the target and the solver, so that odd layouts and spilled channels get their share.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -13,18 +15,27 @@ use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Graph, Module, Stage, verify};
 use waferc_oracle::random::{MOST_STEPS, Program, SMALL, program};
 use waferc_oracle::{difference, interpret, listing};
+use waferc_plan::Solver;
 
 /// Far more than any of these programs needs.
 const MOST_CYCLES: u64 = 50_000_000;
 
 /// The passes from `legalize` on, each verified. The listings of some stages are left in `log`.
-fn compile(graph: &Graph, target: &Target, size: [usize; 2], log: &mut String) -> Result<Artifact, Diagnostic> {
+fn compile(
+    graph: &Graph,
+    (target, solver): (&Target, Solver),
+    size: [usize; 2],
+    log: &mut String,
+) -> Result<Artifact, Diagnostic> {
     let check = |stage, graph: &Graph, mesh| verify(&Module { stage, graph: Some(graph.clone()), mesh, program: None });
     let mut graph = waferc_legalize::legalize(graph.clone(), &waferc_legalize::Options::default())?;
+    waferc_plan::rewrite(&mut graph, true);
     waferc_plan::fuse(&mut graph);
     *log += &format!("after fuse:\n{}", listing(&graph));
     check(Stage::Fuse, &graph, None)?;
-    let (mut graph, mut mesh) = waferc_mesh::Search { graph: &graph, target, choices: Default::default() }.partition(Some(size), &|_| true)?;
+    let (mut graph, mut mesh) =
+        waferc_mesh::Search { graph: &graph, target, choices: waferc_mesh::Choices { solver, ..Default::default() } }
+            .partition(Some(size), &|_| true)?;
     *log += &format!("after partition:\n{}", listing(&graph));
     check(Stage::Partition, &graph, Some(mesh.clone()))?;
     mesh.binding = Some(waferc_place::place(size, &DefectMap::flawless(target), target).expect("the wafer has room"));
@@ -35,7 +46,7 @@ fn compile(graph: &Graph, target: &Target, size: [usize; 2], log: &mut String) -
     waferc_mesh::emit(&mesh, &waferc_mesh::codegen(&graph, &mesh, target)?, target)
 }
 
-fn hold(program: &Program, target: &Target, size: [usize; 2], log: &mut String) -> Result<(), String> {
+fn hold(program: &Program, target: (&Target, Solver), size: [usize; 2], log: &mut String) -> Result<(), String> {
     let expected = interpret(&program.graph, &program.inputs).map_err(|fault| format!("oracle: {fault}"))?;
     let artifact = compile(&program.graph, target, size, log).map_err(|fault| format!("compile: {}", fault.cause))?;
     let options = waferc_sim::Options { max_cycles: Some(MOST_CYCLES), ..Default::default() };
@@ -46,12 +57,21 @@ fn hold(program: &Program, target: &Target, size: [usize; 2], log: &mut String) 
 /// What goes wrong with a program cut to so many steps, and its listings.
 fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<String>, String) {
     let program = program(seed, room, steps);
-    let target = if seed.is_multiple_of(2) { Target::wse3() } else { Target::wse2() };
+    let mut target = if seed.is_multiple_of(2) { Target::wse3() } else { Target::wse2() };
+    if seed.is_multiple_of(5) {
+        target.usable_colors = 8;
+    }
+    let solver = match seed % 7 {
+        0 => Solver::Greedy,
+        1 | 2 => Solver::Ilp,
+        _ => Solver::Shaken(seed),
+    };
     let mut log = format!("on {}:\n{}", target.name, listing(&program.graph));
-    let outcome = catch_unwind(AssertUnwindSafe(|| hold(&program, &target, size, &mut log))).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(format!("panic: {}", message.unwrap_or_default()))
-    });
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| hold(&program, (&target, solver), size, &mut log))).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(format!("panic: {}", message.unwrap_or_default()))
+        });
     (outcome.err(), log)
 }
 
@@ -100,5 +120,5 @@ fn small_programs_give_the_interpreters_results() {
 /// These are worth spreading, so they take the layouts and the fast paths that small ones seldom do.
 #[test]
 fn large_programs_give_the_interpreters_results() {
-    hold_all(4096, "0..20", "7x5,8x8");
+    hold_all(3000, "0..100", "7x5,8x8,49x2");
 }

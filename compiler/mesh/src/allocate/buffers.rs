@@ -3,6 +3,8 @@
 //! Time counts steps in program order. A value that a loop reads from outside lives until that loop ends, and
 //! weights and constants live throughout.
 
+use std::collections::HashMap;
+
 use waferc_fabric::target::Target;
 use waferc_ir::{Affine, Block, Graph, Op, OpKind, Tensor, Value, dist};
 
@@ -51,8 +53,9 @@ impl Buffers {
         let forever = graph.argument_planes().filter(|(_, port)| port.weight).map(|(value, _)| value);
         forever.chain(graph.body.results.iter().copied()).for_each(|value| lives.keep(value, usize::MAX));
 
+        let (destinations, vacated) = Default::default();
         let buffers = Self { of_value: vec![None; count], ..Self::default() };
-        let mut sharing = Sharing { lives: &lives, size, target, buffers, now: 0 };
+        let mut sharing = Sharing { lives: &lives, size, target, buffers, destinations, vacated, now: 0 };
         graph.body.params.iter().for_each(|&param| sharing.house(param, None, 0));
         sharing.block(&graph.body);
         sharing.buffers
@@ -136,6 +139,10 @@ struct Sharing<'a> {
     size: [usize; 2],
     target: &'a Target,
     buffers: Buffers,
+    /// For each value that a loop's body hands on, the buffer of that state.
+    destinations: HashMap<Value, usize>,
+    /// For each such buffer, when the last of its occupants in the body is read.
+    vacated: HashMap<usize, usize>,
     now: usize,
 }
 
@@ -154,6 +161,7 @@ impl Sharing<'_> {
         let buffer = existing.unwrap_or_else(|| self.add(self.lives.graph[value].tile_bytes(), born, Some(value)));
         self.buffers.of_value[value.0 as usize] = Some(buffer);
         self.outlive(value, self.lives.last_use(value));
+        self.vacated.entry(buffer).and_modify(|time| *time = self.lives.last_use(value).max(*time));
     }
 
     fn outlive(&mut self, value: Value, time: usize) {
@@ -174,13 +182,22 @@ impl Sharing<'_> {
                 self.house(result, self.reusable(op, at), born);
                 self.outlive(result, end);
             }
-            for inner in op.blocks() {
+            for (number, inner) in op.blocks().into_iter().enumerate() {
+                let states: Vec<_> = op.results.iter().filter_map(|&state| self.buffer(state)).collect();
+                let is_body = matches!(op.kind, OpKind::While { .. }) && number == 1;
+                // An inner loop may have taken over the state of an outer one.
+                let outer = is_body.then(|| (self.destinations.clone(), self.vacated.clone()));
+                if is_body {
+                    self.destinations = inner.results.iter().copied().zip(states.iter().copied()).collect();
+                    self.vacated = states.into_iter().map(|buffer| (buffer, 0)).collect();
+                }
                 inner
                     .params
                     .iter()
                     .zip(&op.results)
                     .for_each(|(&param, &state)| self.house(param, self.buffer(state), self.now));
                 self.block(inner);
+                outer.into_iter().for_each(|outer| (self.destinations, self.vacated) = outer);
             }
         }
         self.now += 1;
@@ -192,7 +209,11 @@ impl Sharing<'_> {
         if is_alias(&graph.tensors, op) {
             return self.buffer(op.operands[0]);
         }
-        let wanted = &graph[op.results[result]];
+        let (wanted, destination) = (&graph[op.results[result]], self.destinations.get(&op.results[result]).copied());
+        let is_free = |state: &usize| self.vacated[state] < self.now && !matches!(op.kind, OpKind::Constant(_));
+        if let Some(state) = destination.filter(is_free) {
+            return Some(state);
+        }
         // A loop's state outlives its parameters, and is free inside the body from their last use on.
         let spent = |at: usize| self.lives.last_use(op.operands[at]) == self.now;
         let sharers = |at: usize| {
@@ -220,6 +241,9 @@ impl Sharing<'_> {
             }
             _ => None,
         };
-        self.buffer(op.operands[operand?])
+        // In another state's buffer, it would have to be swapped out at the end of the trip.
+        let is_crossed =
+            |buffer: &usize| destination.is_some_and(|own| own != *buffer && self.vacated.contains_key(buffer));
+        self.buffer(op.operands[operand?]).filter(|buffer| !is_crossed(buffer))
     }
 }

@@ -290,7 +290,8 @@ impl Asm {
         let mut merged: Vec<(Val, Val)> = Vec::new();
         for &(length, stride) in dims.iter().filter(|(length, _)| *length != imm(1)) {
             match merged.last_mut() {
-                Some((inner, step)) if matches!((*inner, *step, stride), (Operand::Imm(a), Operand::Imm(b), Operand::Imm(c)) if a * b == c) => {
+                Some((inner, step)) if matches!((*inner, *step, stride), (Operand::Imm(a), Operand::Imm(b), Operand::Imm(c)) if a * b == c) =>
+                {
                     *inner = self.mul(*inner, length);
                 }
                 _ => merged.push((length, stride)),

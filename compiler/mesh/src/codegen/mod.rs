@@ -67,7 +67,11 @@ enum Shared {
     Multicast(Axis, usize),
     AllGather(Axis, Lane),
     Collect(Axis, Lane),
-    Reduce { op: Operation, links: Links, reversed: bool },
+    Reduce {
+        op: Operation,
+        links: Links,
+        reversed: bool,
+    },
     /// The exchange's, some for each size of element.
     Begin(usize),
     Post(usize),

@@ -53,12 +53,14 @@ impl Slide {
 
     /// Whether one send of the whole block serves both neighbours, on a region that `has` these channels.
     pub fn is_paired(&self, has: &dyn Fn(Pattern) -> bool) -> bool {
-        self.reach().iter().all(|&rows| rows >= self.block) && both_ways(ChannelKind::Pair, self.axis).into_iter().all(has)
+        self.reach().iter().all(|&rows| rows >= self.block)
+            && both_ways(ChannelKind::Pair, self.axis).into_iter().all(has)
     }
 
     pub fn patterns(&self, has: &dyn Fn(Pattern) -> bool) -> Vec<Pattern> {
         let (pair, done) = (both_ways(ChannelKind::Pair, self.axis), usize::from(self.is_paired(has)) * self.block);
-        let hops = both_ways(ChannelKind::Hop, self.axis).into_iter().zip(self.reach()).filter(|&(_, rows)| rows > done);
+        let hops =
+            both_ways(ChannelKind::Hop, self.axis).into_iter().zip(self.reach()).filter(|&(_, rows)| rows > done);
         hops.map(|(hop, _)| hop).chain(pair.into_iter().filter(|_| done > 0)).collect()
     }
 }
@@ -84,7 +86,10 @@ impl Plan {
     /// A piece that is `alone` may write anywhere in the result.
     pub fn new(piece: &Piece, alone: bool, from: Placed<'_>, to: Placed<'_>, size: [usize; 2]) -> Self {
         let slides = slides(piece, from, to, size);
-        if alone && slides.iter().all(|slide| slide.span() == slide.extent) && piece.iter().all(|range| range.to_step == 1) {
+        if alone
+            && slides.iter().all(|slide| slide.span() == slide.extent)
+            && piece.iter().all(|range| range.to_step == 1)
+        {
             return Self { slides, buffer: Buffer::Result, shape: to.layout.tile(to.shape) };
         }
         let mut shape: Vec<_> = piece.iter().map(|range| range.count).collect();
@@ -115,12 +120,16 @@ pub fn is_hollow(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
     let (from, to) = (&graph[source], &graph[op.results[0]]);
     let plan = Plan::new(&pieces[0], true, from.into(), to.into(), size);
     let moving: Vec<_> = plan.slides.iter().filter(|slide| slide.margins != [0; 2]).collect();
-    let ([slide], Buffer::Result, true) = (&moving[..], plan.buffer, dist::is_windowed(to.spread())) else { return false };
-    let mut hollow = (0..to.shape.len()).all(|dim| dim == slide.dim || dist::keeps(&pieces[0], &from.shape, &to.shape, dim));
+    let ([slide], Buffer::Result, true) = (&moving[..], plan.buffer, dist::is_windowed(to.spread())) else {
+        return false;
+    };
+    let mut hollow =
+        (0..to.shape.len()).all(|dim| dim == slide.dim || dist::keeps(&pieces[0], &from.shape, &to.shape, dim));
     graph.body.walk(&mut |reader| {
         let (OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _)) = &reader.kind else { return };
         for (_, read) in reader.operands.iter().zip(&kernel.reads).filter(|(value, _)| **value == op.results[0]) {
-            let (tile, index) = (dist::kernel_space(graph[reader.results[0]].spread()).tile(&kernel.factors), &read[slide.dim]);
+            let (tile, index) =
+                (dist::kernel_space(graph[reader.results[0]].spread()).tile(&kernel.factors), &read[slide.dim]);
             let spans = || index.terms.iter().map(|&(factor, by)| by * (tile[factor] as i64 - 1));
             let [least, most] = [spans().map(|span| span.min(0)).sum::<i64>(), spans().map(|span| span.max(0)).sum()];
             let own = slide.margins[0] as i64 - index.offset;
@@ -131,7 +140,14 @@ pub fn is_hollow(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
 }
 
 impl Machine<'_> {
-    pub(super) fn shift(&self, asm: &mut Asm, (moved, hollow): (&Move, bool), operands: &[Tile<'_>], result: Tile<'_>, scratch: Val) {
+    pub(super) fn shift(
+        &self,
+        asm: &mut Asm,
+        (moved, hollow): (&Move, bool),
+        operands: &[Tile<'_>],
+        result: Tile<'_>,
+        scratch: Val,
+    ) {
         for (at, (piece, &source)) in moved.pieces.iter().zip(operands).enumerate() {
             let plan = Plan::new(piece, operands.len() == 1, source.tensor.into(), result.tensor.into(), self.size);
             let done = asm.label();
@@ -141,11 +157,20 @@ impl Machine<'_> {
             for axis in Axis::BOTH {
                 let holders = result.tensor.spread().holders(axis, &result.tensor.shape, self.size[axis as usize]);
                 // A pair's routes span the line, so all take part.
-                let nodes = |slide: &Slide| if slide.is_paired(&|pattern| self.has(pattern)) { self.size[axis as usize] } else { slide.nodes };
+                let nodes = |slide: &Slide| {
+                    if slide.is_paired(&|pattern| self.has(pattern)) { self.size[axis as usize] } else { slide.nodes }
+                };
                 let slide = plan.slides.iter().find(|slide| slide.axis == axis);
                 tile::keep_to(asm, axis, slide.map_or(holders, |slide| 0..nodes(slide)), self.size, done);
             }
-            let code = Code { machine: self, plan: &plan, piece, source, result, lane: bits_lane(result.tensor.element.bytes()) };
+            let code = Code {
+                machine: self,
+                plan: &plan,
+                piece,
+                source,
+                result,
+                lane: bits_lane(result.tensor.element.bytes()),
+            };
             code.write(asm, if plan.buffer == Buffer::Result { result.address } else { scratch }, hollow, done);
             if let (Some(bits), Buffer::Result) = (moved.fill, plan.buffer) {
                 result.fill_around(asm, piece, bits);
@@ -184,16 +209,26 @@ impl Code<'_> {
         let Self { machine, plan, piece, source, result, .. } = *self;
         let (element, in_place) = (result.tensor.element, plan.buffer == Buffer::Result);
         let own = |asm: &mut Asm, first: &dyn Fn(usize) -> Val| {
-            let ends = |dim, range: &Range| self.slide(dim).map_or((imm(range.from), range.from_step), |_| (first(dim), 1));
+            let ends =
+                |dim, range: &Range| self.slide(dim).map_or((imm(range.from), range.from_step), |_| (first(dim), 1));
             self.view(asm, source.address, &source.tensor.tile(), ends)
         };
         if plan.buffer != Buffer::Source {
             if !hollow {
-                let first = |dim, range: &Range| self.slide(dim).map_or(usize::from(in_place) * range.to, |slide| slide.margins[0]);
+                let first = |dim, range: &Range| {
+                    self.slide(dim).map_or(usize::from(in_place) * range.to, |slide| slide.margins[0])
+                };
                 let middle = self.view(asm, buffer, &plan.shape, |dim, range| (imm(first(dim, range)), 1));
                 let extent = |dim: usize| (self.slide(dim).map_or(piece[dim].count, |slide| slide.block), None);
                 let block = own(asm, &|_| imm(0));
-                compute::copy_box(asm, machine, element, &Vec::from_iter((0..piece.len()).map(extent)), &block, &middle);
+                compute::copy_box(
+                    asm,
+                    machine,
+                    element,
+                    &Vec::from_iter((0..piece.len()).map(extent)),
+                    &block,
+                    &middle,
+                );
             }
             plan.slides.iter().for_each(|slide| self.fill_margins(asm, slide, buffer, hollow));
         }
@@ -201,13 +236,15 @@ impl Code<'_> {
             return;
         }
         // Only the rows of the result that the piece covers are written.
-        let (mut firsts, mut extents) = (vec![[imm(0); 2]; piece.len()], Vec::from_iter(piece.iter().map(|range| (range.count, None))));
+        let (mut firsts, mut extents) =
+            (vec![[imm(0); 2]; piece.len()], Vec::from_iter(piece.iter().map(|range| (range.count, None))));
         for slide in &plan.slides {
             let range = piece[slide.dim];
             let mut first = imm(0);
             extents[slide.dim] = (slide.extent, None);
             if range.count < result.tensor.shape[slide.dim] {
-                let [start, end] = [range.to, range.to + range.count].map(|at| asm.offset(imm(at), asm.coordinate(slide.axis), -(slide.block as i64)));
+                let [start, end] = [range.to, range.to + range.count]
+                    .map(|at| asm.offset(imm(at), asm.coordinate(slide.axis), -(slide.block as i64)));
                 first = asm.op(LaneOp::Max, start, imm(0));
                 let end = asm.op(LaneOp::Min, end, imm(slide.extent));
                 let count = asm.sub(end, first);
@@ -220,7 +257,9 @@ impl Code<'_> {
             Buffer::Source => own(asm, &|dim| firsts[dim][0]),
             _ => self.view(asm, buffer, &plan.shape, |dim, _| (firsts[dim][0], 1)),
         };
-        let place = |dim: usize, range: &Range| self.slide(dim).map_or((imm(range.to), range.to_step as i64), |_| (firsts[dim][1], 1));
+        let place = |dim: usize, range: &Range| {
+            self.slide(dim).map_or((imm(range.to), range.to_step as i64), |_| (firsts[dim][1], 1))
+        };
         let to = self.view(asm, result.address, &result.tensor.tile(), place);
         compute::copy_box(asm, machine, element, &extents, &from, &to);
     }
@@ -235,7 +274,11 @@ impl Code<'_> {
         let rows = |asm: &mut Asm, desc: u8, first: Val, count: usize, is_own: bool| -> Place<Var> {
             let mut ranges: Vec<_> = slab.iter().map(|range| range.map(imm)).collect();
             ranges[slide.dim] = [if is_own && hollow { asm.sub(first, imm(middle)) } else { first }, imm(count)];
-            let (base, shape) = if is_own && hollow { (self.source.address, self.source.tensor.tile()) } else { (buffer, plan.shape.clone()) };
+            let (base, shape) = if is_own && hollow {
+                (self.source.address, self.source.tensor.tile())
+            } else {
+                (buffer, plan.shape.clone())
+            };
             tile::open_box(asm, desc, base, (&shape, lane.bytes()), &ranges)
         };
         // Words that travel forward fill the margin before a block.
@@ -254,16 +297,20 @@ impl Code<'_> {
             }
             (0..2).for_each(|thread| asm.push(Inst::Wait { thread }));
         }
-        for ((silent, unserved, step), (hop, reach)) in ways.into_iter().zip(both_ways(ChannelKind::Hop, slide.axis).into_iter().zip(slide.reach())) {
+        for ((silent, unserved, step), (hop, reach)) in
+            ways.into_iter().zip(both_ways(ChannelKind::Hop, slide.axis).into_iter().zip(slide.reach()))
+        {
             let round = |asm: &mut Asm, first: Val, count: usize, is_own: bool| {
                 let (ends, length) = (machine.needed(hop), imm(row * count));
                 asm.unless(Condition::Eq, position, imm(silent), |asm| {
-                    let (sent, output) = (rows(asm, 0, first, count, is_own), asm.open(Desc(1), ends.leaving(packed), length));
+                    let (sent, output) =
+                        (rows(asm, 0, first, count, is_own), asm.open(Desc(1), ends.leaving(packed), length));
                     asm.copy_on(0, lane, output, sent);
                 });
                 asm.unless(Condition::Eq, position, imm(unserved), |asm| {
                     let next = asm.add(first, imm(step));
-                    let (margin, input) = (rows(asm, 2, next, count, false), asm.open(Desc(3), ends.arriving(packed), length));
+                    let (margin, input) =
+                        (rows(asm, 2, next, count, false), asm.open(Desc(3), ends.arriving(packed), length));
                     asm.copy(lane, margin, input);
                 });
                 asm.push(Inst::Wait { thread: 0 });

@@ -32,7 +32,9 @@ pub fn scratch_bytes(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) 
         OpKind::Kernel(kernel) => KernelCode::new(kernel, &operands, &results, target).plan.scratch_bytes(),
         OpKind::Sweep(kernel, panels) => SweepCode::new(kernel, *panels, &operands, &results, target).scratch_bytes(),
         OpKind::Shift(moved) => {
-            let plan = |(piece, &from): (_, &&Tensor)| shift::Plan::new(piece, operands.len() == 1, from.into(), results[0].into(), size);
+            let plan = |(piece, &from): (_, &&Tensor)| {
+                shift::Plan::new(piece, operands.len() == 1, from.into(), results[0].into(), size)
+            };
             let plans = moved.pieces.iter().zip(&operands).map(plan);
             plans.map(|plan| plan.scratch_bytes(results[0].element.bytes())).max().unwrap_or(0)
         }
@@ -178,7 +180,9 @@ impl<'a> Writer<'a> {
                 let done = asm.label();
                 tile::keep_to_holders(asm, outs[0], machine.size, done);
                 match (moved.fill, &moved.pieces[..]) {
-                    (Some(bits), [piece]) if piece.iter().all(|range| range.to_step == 1) => results[0].fill_around(asm, piece, bits),
+                    (Some(bits), [piece]) if piece.iter().all(|range| range.to_step == 1) => {
+                        results[0].fill_around(asm, piece, bits)
+                    }
                     (fill, _) => fill.into_iter().for_each(|bits| results[0].fill(asm, bits)),
                 }
                 for (piece, &operand) in moved.pieces.iter().zip(operands) {
@@ -202,7 +206,13 @@ impl<'a> Writer<'a> {
             OpKind::AllToAll(axis) => machine.all_to_all(asm, *axis, operands[0], results[0]),
             OpKind::Transpose => machine.transpose(asm, operands[0], results[0]),
             OpKind::Shift(moved) => {
-                machine.shift(asm, (moved, shift::is_hollow(self.graph, op, machine.size)), operands, results[0], scratch);
+                machine.shift(
+                    asm,
+                    (moved, shift::is_hollow(self.graph, op, machine.size)),
+                    operands,
+                    results[0],
+                    scratch,
+                );
             }
             OpKind::Collect(axis) => self.collect(asm, *axis, operands[0], results[0]),
             OpKind::Reduce { axis, combine, tree } => {

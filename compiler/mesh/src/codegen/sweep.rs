@@ -37,13 +37,15 @@ pub struct SweepCode<'a> {
 impl<'a> SweepCode<'a> {
     pub fn new(kernel: &'a Kernel, panels: Panels, operands: &[&Tensor], results: &[&Tensor], target: &Target) -> Self {
         let swept = swept(kernel, panels, operands, results[0].spread());
-        let read = operands.iter().zip(&swept).map(|(&whole, swept)| swept.as_ref().map_or(whole, |swept| &swept.panel));
+        let read =
+            operands.iter().zip(&swept).map(|(&whole, swept)| swept.as_ref().map_or(whole, |swept| &swept.panel));
         Self { code: KernelCode::in_panels(kernel, Some(panels), &Vec::from_iter(read), results, target), swept }
     }
 
     /// The kernel's own, and then the panels.
     pub fn scratch_bytes(&self) -> usize {
-        self.code.plan.scratch_bytes() + self.swept.iter().flatten().map(|swept| swept.panel.tile_bytes()).sum::<usize>()
+        self.code.plan.scratch_bytes()
+            + self.swept.iter().flatten().map(|swept| swept.panel.tile_bytes()).sum::<usize>()
     }
 }
 
@@ -60,13 +62,15 @@ impl Writer<'_> {
                 end = asm.op(LaneOp::Min, end, imm(whole));
             }
             let (mut next, mut panel_addresses) = (code.plan.scratch_bytes(), vec![None; tiles.len()]);
-            for (at, Swept { axis, panel }) in swept.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
+            for (at, Swept { axis, panel }) in swept.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)))
+            {
                 let address = asm.add(scratch, imm(next));
                 self.all_gather(asm, *axis, tiles[at], Tile { tensor: panel, address }, [start, end]);
                 (panel_addresses[at], next) = (Some(address), next + panel.tile_bytes());
             }
             let address = |at: usize| {
-                panel_addresses[at].unwrap_or_else(|| asm.offset(tiles[at].address, start, code.stride_bytes(at, panels.factor)))
+                panel_addresses[at]
+                    .unwrap_or_else(|| asm.offset(tiles[at].address, start, code.stride_bytes(at, panels.factor)))
             };
             let addresses: Vec<_> = (0..tiles.len()).map(address).collect();
             code.write_part(asm, machine, results[0], &addresses, (scratch, identity), Some([start, end]));

@@ -39,18 +39,26 @@ impl Tile<'_> {
     pub fn fill_around(&self, asm: &mut Asm, piece: &Piece, bits: u64) {
         let (layout, shape, bytes) = (self.tensor.spread(), self.tensor.tile(), self.tensor.element.bytes());
         for (dim, range) in piece.iter().enumerate() {
-            let split = Axis::BOTH.into_iter().find_map(|axis| Some((axis, layout.blocks(axis).filter(|it| it.0 == dim)?.1)));
+            let split =
+                Axis::BOTH.into_iter().find_map(|axis| Some((axis, layout.blocks(axis).filter(|it| it.0 == dim)?.1)));
             let edges = [(range.to, true), (range.to + range.count, false)];
             for (edge, before) in edges.into_iter().filter(|&(edge, _)| (1..self.tensor.shape[dim]).contains(&edge)) {
-                let edge = split.map_or(imm(edge), |(axis, block)| asm.offset(imm(edge), asm.coordinate(axis), -(block as i64)));
+                let edge = split
+                    .map_or(imm(edge), |(axis, block)| asm.offset(imm(edge), asm.coordinate(axis), -(block as i64)));
                 let (extent, none) = (imm(shape[dim]), asm.label());
                 if split.is_some() {
-                    asm.branch(if before { Condition::Le } else { Condition::Ge }, edge, if before { imm(0) } else { extent }, none);
+                    asm.branch(
+                        if before { Condition::Le } else { Condition::Ge },
+                        edge,
+                        if before { imm(0) } else { extent },
+                        none,
+                    );
                 }
                 let mut ranges: Vec<_> = shape.iter().map(|&extent| [imm(0), imm(extent)]).collect();
                 let first = if before { imm(0) } else { asm.op(LaneOp::Max, edge, imm(0)) };
                 ranges[dim] = [first, if before { asm.op(LaneOp::Min, edge, extent) } else { asm.sub(extent, first) }];
-                let (slab, value) = (open_box(asm, 0, self.address, (&shape, bytes), &ranges), asm.reg(Operand::Imm(bits as i32)));
+                let (slab, value) =
+                    (open_box(asm, 0, self.address, (&shape, bytes), &ranges), asm.reg(Operand::Imm(bits as i32)));
                 asm.copy(super::compute::bits_lane(bytes), slab, Place::Reg(value));
                 asm.place(none);
             }
@@ -72,7 +80,13 @@ impl Tile<'_> {
 }
 
 /// Opens a first index and a count along each dimension of a row-major array. At most three are less than whole.
-pub fn open_box(asm: &mut Asm, desc: u8, base: Val, (shape, bytes): (&[usize], usize), ranges: &[[Val; 2]]) -> Place<Var> {
+pub fn open_box(
+    asm: &mut Asm,
+    desc: u8,
+    base: Val,
+    (shape, bytes): (&[usize], usize),
+    ranges: &[[Val; 2]],
+) -> Place<Var> {
     let dims = || ranges.iter().zip(row_major_strides(shape));
     let address = dims().fold(base, |address, (range, stride)| asm.offset(address, range[0], (stride * bytes) as i64));
     asm.open_merged(Desc(desc), address, &Vec::from_iter(dims().rev().map(|(range, stride)| (range[1], imm(stride)))))

@@ -4,7 +4,7 @@
 //! sides, then does the same for those after it. All take the blocks in one order, so each core does one word a
 //! cycle and no words go round in a circle.
 
-use waferc_fabric::isa::{Condition, Desc, LaneOp, Operation};
+use waferc_fabric::isa::{Condition, Desc, LaneOp, Operand, Operation};
 
 use super::climb::Blocks;
 use super::wiring::Ends;
@@ -25,7 +25,9 @@ pub fn write(asm: &mut Asm, [back, ahead]: [Ends; 2], op: Operation, (position, 
     let after = asm.sub(extent, beyond);
 
     // Everything is opened first, so that a PE goes from one stream to the next without a pause.
-    let (slice, packed) = (asm.mul(outer, inner), lane.bytes() == 2);
+    let slice = asm.mul(outer, inner);
+    // Each PE cuts the streams at another row, so a word must not straddle two.
+    let packed = lane.bytes() == 2 && matches!(slice, Operand::Imm(elements) if elements % 2 == 0);
     let mut open = |first: u8, (address, rows): (Val, Val), (start, count): (Val, Val), queues: &[_]| {
         let (skipped, row, length) = (asm.mul(start, inner), asm.mul(rows, inner), asm.mul(count, slice));
         let address = asm.offset(address, skipped, lane.bytes() as i64);

@@ -11,8 +11,9 @@ use crate::codegen::sweep::SweepCode;
 
 /// To open a kernel's streams.
 pub(super) const KERNEL_SETUP: f64 = 10.0;
-/// To find one window of a gather or scatter.
-const WINDOW: f64 = 16.0;
+/// To come to a window of a gather or scatter, and to find its address if it is this PE's.
+const LOOK: f64 = 3.0;
+const HIT: f64 = 4.0;
 /// The elements that a strip of a long body is likely to have.
 const STRIP: f64 = 128.0;
 
@@ -58,16 +59,37 @@ impl MeshCosts<'_> {
             return Step { cycles: start(&code) + code.plan.cycles, bytes: 0.0 };
         };
         let sweep = SweepCode::new(kernel, panels, &inputs, &outputs, self.target);
-        let arrivals = operands.iter().zip(&sweep.swept).filter_map(|(&from, swept)| Some(self.all_gather(from, swept.as_ref()?.axis, Some(panels.size))));
+        let arrivals = operands
+            .iter()
+            .zip(&sweep.swept)
+            .filter_map(|(&from, swept)| Some(self.all_gather(from, swept.as_ref()?.axis, Some(panels.size))));
         let count = kernel.factors[panels.factor] as f64 / panels.size as f64;
-        let cycles = start(&sweep.code) + count * sweep.code.plan.cycles + count.ceil() * KERNEL_SETUP + arrivals.sum::<f64>();
+        let cycles =
+            start(&sweep.code) + count * sweep.code.plan.cycles + count.ceil() * KERNEL_SETUP + arrivals.sum::<f64>();
         Step { cycles, bytes: sweep.scratch_bytes() as f64 }
     }
 
+    /// Every PE looks at each window that could be its own, and the busiest finds more than its share.
     pub(super) fn windows(&self, lookup: Lookup<'_>, tile: &[usize], table: Layout) -> f64 {
-        let extent = |factor: usize| tile[factor] as f64;
-        let windows: f64 = (0..tile.len()).filter(|&factor| is_walked(lookup, table, factor)).map(extent).product();
-        let held: f64 = table.tile(lookup.table).into_iter().map(|extent| extent as f64).product();
-        KERNEL_SETUP + windows * WINDOW + (0..tile.len()).map(extent).product::<f64>() + held / 8.0
+        let (walked, inside): (Vec<_>, Vec<_>) = (0..tile.len()).partition(|&factor| is_walked(lookup, table, factor));
+        let [windows, elements] =
+            [&walked, &inside].map(|factors| factors.iter().map(|&factor| tile[factor] as f64).product::<f64>());
+        let tested =
+            || (0..lookup.table.len()).filter(|&dim| table.is_split(dim) && lookup.factor_along(dim).is_none());
+        let mean = windows
+            * tested()
+                .map(|dim| table.extent(dim, lookup.table[dim]) as f64 / lookup.table[dim] as f64)
+                .product::<f64>();
+        let look = LOOK + (lookup.start_reads().count() + tested().count()) as f64;
+        let hit = HIT + if elements > 1.0 { 6.0 + self.moving(elements, 4) } else { 0.0 };
+        let cleared = self.moving(
+            if tested().count() > 0 {
+                (windows * elements).min(table.tile(lookup.table).iter().product::<usize>() as f64)
+            } else {
+                0.0
+            },
+            4,
+        );
+        KERNEL_SETUP / 2.0 + windows * look + windows.min(mean + 2.0 * mean.sqrt()) * hit + cleared
     }
 }

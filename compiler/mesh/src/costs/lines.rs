@@ -14,12 +14,12 @@ use crate::route::{self, Side, pattern};
 /// A compiled program needs colours for other things, so its trees' buses nest no deeper.
 const LEVELS: usize = 3;
 /// To find a PE's role in a tree, and to end its turn on a bus.
-const ROLE: f64 = 22.0;
+const ROLE: f64 = 14.0;
 /// In an all-gather: to start it, and for each holder to take its turn.
 const GATHER: f64 = 40.0;
 const TURN: f64 = 34.0;
 /// To open the two streams of one transfer and to wait for it.
-const TRANSFER: f64 = 9.0;
+const TRANSFER: f64 = 8.5;
 
 /// The words in which a tile travels.
 fn words(tensor: Placed<'_>) -> f64 {
@@ -40,7 +40,8 @@ impl MeshCosts<'_> {
     pub(super) fn multicast(&self, from: Placed<'_>, axis: Axis) -> f64 {
         let (length, words) = (self.size[axis as usize], (from.bytes() / 4.0).ceil());
         let root = from.layout.holders(axis, from.shape, length).start;
-        let (fixed, reach) = (Pattern { kind: ChannelKind::Multicast, toward: forward(axis), root }, root.max(length - 1 - root) as f64);
+        let (fixed, reach) =
+            (Pattern { kind: ChannelKind::Multicast, toward: forward(axis), root }, root.max(length - 1 - root) as f64);
         match [fixed, pattern(ChannelKind::Roving, forward(axis))].map(|choice| self.has(choice)) {
             _ if length == 1 => 0.0,
             [false, false] => CALL + self.spilled(words, reach),
@@ -51,13 +52,17 @@ impl MeshCosts<'_> {
     /// All at once, or a panel of this size at a time.
     pub(super) fn all_gather(&self, from: Placed<'_>, axis: Axis, panel: Option<usize>) -> f64 {
         let (dim, block) = from.layout.split(axis).expect("only a split can be gathered");
-        let (whole, length) = (from.layout.with(axis, waferc_ir::Spread::Replicated).extent(dim, from.shape[dim]), self.size[axis as usize] as f64);
+        let (whole, length) = (
+            from.layout.with(axis, waferc_ir::Spread::Replicated).extent(dim, from.shape[dim]),
+            self.size[axis as usize] as f64,
+        );
         let (panel, holders) = (panel.unwrap_or(whole), self.holders(from, axis));
         let panels = whole.div_ceil(panel) as f64;
         let aligned = panel % block == 0 || block % panel == 0;
         let turns = if aligned { holders.max(panels) } else { holders + panels - 1.0 };
         let row = words(from) / block as f64;
-        let own = panels * (GATHER + self.moving(from.elements() * (panel as f64 / block as f64).min(1.0), from.element.bytes()));
+        let own = panels
+            * (GATHER + self.moving(from.elements() * (panel as f64 / block as f64).min(1.0), from.element.bytes()));
         if !self.has(pattern(ChannelKind::Roving, forward(axis))) {
             return own + turns * self.spilled(row * whole as f64 / turns, 0.4 * length);
         }
@@ -68,7 +73,10 @@ impl MeshCosts<'_> {
     pub(super) fn collect(&self, from: Placed<'_>, axis: Axis) -> f64 {
         let holders = self.holders(from, axis);
         let lanes = if from.element.bytes() == 4 { 1.0 } else { 0.75 };
-        5.0 * CALL + self.issues(2.0) + (holders - 1.0) * (lanes * from.elements()).max(self.flight(1.0)) + self.copy(from)
+        5.0 * CALL
+            + self.issues(2.0)
+            + (holders - 1.0) * (lanes * from.elements()).max(self.flight(1.0))
+            + self.copy(from)
     }
 
     /// Each sender's stream has the line to itself, and on average half of a tile goes each way.
@@ -80,9 +88,11 @@ impl MeshCosts<'_> {
 
     pub(super) fn transpose(&self, from: Placed<'_>) -> f64 {
         let [columns, rows] = Axis::BOTH.map(|axis| self.holders(from, axis));
-        let tiles = if rows > columns { columns } else { (columns - 1.0).max(1.0) };
-        let threads = if self.target.microthreads < 2 { f64::INFINITY } else { 4.0 * TRANSFER + self.issues(4.0) };
-        threads + tiles * (from.bytes() / 4.0).ceil() + 2.0 * (columns.max(rows) - 1.0) * self.flight(1.0)
+        let tiles = if rows > 1.0 { columns } else { (columns - 1.0).max(1.0) };
+        4.0 * TRANSFER
+            + self.issues(4.0)
+            + tiles * (from.bytes() / 4.0).ceil()
+            + 2.0 * (columns.max(rows) - 1.0) * self.flight(1.0)
     }
 
     pub(super) fn reduce_scatter(&self, terms: Placed<'_>, axis: Axis) -> f64 {
@@ -93,18 +103,30 @@ impl MeshCosts<'_> {
     /// One piece of a shift. A `hollow` one leaves its own block where it is.
     pub fn slide(&self, from: Placed<'_>, to: Placed<'_>, piece: &Piece, alone: bool, hollow: bool) -> Step {
         let (plan, bytes) = (Plan::new(piece, alone, from, to, self.size), to.element.bytes());
-        let extent = |dim: usize, rows: &dyn Fn(&_) -> usize| plan.slides.iter().find(|it| it.dim == dim).map_or(piece[dim].count, rows) as f64;
-        let copy = |rows: &dyn Fn(&_) -> usize| KERNEL_SETUP + self.moving((0..piece.len()).map(|dim| extent(dim, rows)).product(), bytes);
+        let extent = |dim: usize, rows: &dyn Fn(&_) -> usize| {
+            plan.slides.iter().find(|it| it.dim == dim).map_or(piece[dim].count, rows) as f64
+        };
+        let copy = |rows: &dyn Fn(&_) -> usize| {
+            KERNEL_SETUP + self.moving((0..piece.len()).map(|dim| extent(dim, rows)).product(), bytes)
+        };
         let mut cycles = if hollow || plan.buffer == Buffer::Source { 0.0 } else { copy(&|slide| slide.block) };
         cycles += if plan.buffer == Buffer::Result { 4.0 } else { KERNEL_SETUP + copy(&|slide| to.extent(slide.dim)) };
         for slide in plan.slides.iter().filter(|slide| slide.reach() != [0; 2]) {
             let slab = plan.slab(slide);
-            let row = slab.iter().map(|range| range[1] as f64).product::<f64>() / slab[slide.dim][1] as f64 / if bytes == 2 { 2.0 } else { 1.0 };
+            let row = slab.iter().map(|range| range[1] as f64).product::<f64>()
+                / slab[slide.dim][1] as f64
+                / if bytes == 2 { 2.0 } else { 1.0 };
             let rounds = slide.reach().iter().map(|rows| rows.div_ceil(slide.block)).sum::<usize>() as f64;
             let transfer = TRANSFER + self.issues(1.0);
-            cycles += 2.0 * row * slide.reach().iter().sum::<usize>() as f64 + rounds * (2.0 * transfer + self.flight(1.0) / 2.0);
+            cycles += 2.0 * row * slide.reach().iter().sum::<usize>() as f64
+                + rounds * (2.0 * transfer + self.flight(1.0) / 2.0);
             if slide.is_paired(&|pattern| self.has(pattern)) {
                 cycles -= row * slide.block as f64 + transfer + self.flight(1.0) / 2.0;
+            }
+            // The PEs near an edge overwrite what came from beyond it, and hold up the others.
+            if plan.buffer == Buffer::Result && piece[slide.dim].count < to.shape[slide.dim] {
+                cycles +=
+                    self.moving(row * slide.reach()[0].max(slide.reach()[1]).saturating_sub(slide.block) as f64, 4);
             }
             if self.target.microthreads < 2 {
                 cycles = f64::INFINITY;
@@ -136,7 +158,8 @@ impl MeshCosts<'_> {
     }
 
     pub fn climb(&self, sides: &[Side], pace: Pace) -> f64 {
-        let side = |so_far: u64, side: &Side| side.tree.cycles(&self.distances(side.count), pace).max(so_far + pace.absorb);
+        let side =
+            |so_far: u64, side: &Side| side.tree.cycles(&self.distances(side.count), pace).max(so_far + pace.absorb);
         sides.iter().fold(0, side) as f64 + sides.len() as f64 * ROLE
     }
 

@@ -17,7 +17,7 @@ use waferc_plan::{Costs, Hop, Placed, Step};
 use crate::collective::tree::Pace;
 
 /// To call a line collective and open its streams.
-const CALL: f64 = 14.0;
+const CALL: f64 = 12.0;
 /// Code, scratch and other tensors need the rest.
 const SHARE_FOR_ONE_STEP: f64 = 0.75;
 /// With fewer colours, the channels beside the hops are likely to be spilled.
@@ -46,7 +46,8 @@ impl<'a> MeshCosts<'a> {
     }
 
     fn has(&self, pattern: Pattern) -> bool {
-        self.channels.map_or(self.target.usable_colors >= AMPLE_COLORS, |all| all.iter().any(|it| it.pattern == pattern))
+        self.channels
+            .map_or(self.target.usable_colors >= AMPLE_COLORS, |all| all.iter().any(|it| it.pattern == pattern))
     }
 
     fn link(&self) -> f64 {
@@ -95,7 +96,7 @@ impl Costs for MeshCosts<'_> {
     }
 
     fn copy(&self, tensor: Placed<'_>) -> f64 {
-        7.0 + self.moving(tensor.elements(), tensor.element.bytes())
+        if tensor.elements() == 1.0 { 2.0 } else { 7.0 + self.moving(tensor.elements(), tensor.element.bytes()) }
     }
 
     fn hop(&self, hop: Hop, from: Placed<'_>, to: Layout) -> f64 {

@@ -49,7 +49,12 @@ pub fn of(graph: &Graph, op: &Op, size: [usize; 2], has: &dyn Fn(Pattern) -> boo
         OpKind::AllToAll(axis) if size[axis as usize] > 1 => both_ways(Hop, axis).to_vec(),
         OpKind::Transpose => {
             let [columns, rows] = Axis::BOTH.map(|axis| holders(axis).end > 1);
-            let ways = [(Direction::West, columns), (Direction::South, columns), (Direction::East, rows), (Direction::North, rows)];
+            let ways = [
+                (Direction::West, columns),
+                (Direction::South, columns),
+                (Direction::East, rows),
+                (Direction::North, rows),
+            ];
             ways.into_iter().filter(|way| way.1).map(|way| hop(way.0)).collect()
         }
         OpKind::Reduce { axis, .. } if holders(axis).len() == 1 => Vec::new(),
@@ -60,12 +65,20 @@ pub fn of(graph: &Graph, op: &Op, size: [usize; 2], has: &dyn Fn(Pattern) -> boo
         }
         OpKind::Shift(ref moved) => {
             let result = Placed::from(&graph[op.results[0]]);
-            let slides = moved.pieces.iter().zip(&operands).flat_map(|(piece, &from)| shift::slides(piece, from.into(), result, size));
+            let slides = moved
+                .pieces
+                .iter()
+                .zip(&operands)
+                .flat_map(|(piece, &from)| shift::slides(piece, from.into(), result, size));
             slides.flat_map(|slide| slide.patterns(has)).collect()
         }
         OpKind::Exchange(ref moved) => {
             let travels = Footprint::of(moved.as_ref(), &operands, &graph[op.results[0]], size).travels;
-            Axis::BOTH.into_iter().filter(|&axis| travels[axis as usize]).flat_map(|axis| both_ways(Hop, axis)).collect()
+            Axis::BOTH
+                .into_iter()
+                .filter(|&axis| travels[axis as usize])
+                .flat_map(|axis| both_ways(Hop, axis))
+                .collect()
         }
         OpKind::Send(ref crossing) => transfer::patterns(crossing, &operands[0].shape, true),
         OpKind::Receive(ref crossing) => transfer::patterns(crossing, &graph[op.results[0]].shape, false),
@@ -78,7 +91,8 @@ pub fn wishes(graph: &Graph, size: [usize; 2]) -> Vec<Pattern> {
     let mut worths: BTreeMap<Pattern, f64> = BTreeMap::new();
     Trips::new(graph).walk(&graph.body, 1.0, &mut |op, times| {
         for wish in of(graph, op, size, &|_| true).into_iter().filter(|wish| wish.kind != Hop) {
-            let (words, length) = (graph[op.operands[0]].tile_bytes() as f64 / 4.0, size[axis_of(wish.toward) as usize] as f64);
+            let (words, length) =
+                (graph[op.operands[0]].tile_bytes() as f64 / 4.0, size[axis_of(wish.toward) as usize] as f64);
             // A spilled multicast is stored and forwarded by every PE.
             let saved = match wish.kind {
                 Roving => length * length * (words + 8.0),
@@ -126,7 +140,8 @@ pub fn connect(
         }
     };
     let (routes, queues) = wiring.take_spans(axis);
-    let channel = |(pattern, Ends { input, output })| Channel { pattern, input, output, routes: Vec::new(), queues: Vec::new() };
+    let channel =
+        |(pattern, Ends { input, output })| Channel { pattern, input, output, routes: Vec::new(), queues: Vec::new() };
     Ok([Channel { routes, queues, ..channel((pattern, ends)) }].into_iter().chain(twin.map(channel)).collect())
 }
 
@@ -139,7 +154,11 @@ fn pair(wiring: &mut Wiring, line: &Line) -> Result<[Ends; 2], Lack> {
             Strand::from_iter(at.map(|at| (line.cells(at..at + 1), Route::fixed(way.opposite(), [Direction::Ramp]))))
         };
         let outputs = ways.iter().filter(|way| way.1.is_some()).map(|way| way.0);
-        [vec![(line.cells(node..node + 1), Route::fixed(Direction::Ramp, outputs))], receiver(ways[0]), receiver(ways[1])]
+        [
+            vec![(line.cells(node..node + 1), Route::fixed(Direction::Ramp, outputs))],
+            receiver(ways[0]),
+            receiver(ways[1]),
+        ]
     };
     let strands: Vec<_> = (0..line.nodes).map(parts).collect();
     let colors = strands.iter().map(|parts| wiring.color(&parts.concat())).collect::<Result<Vec<_>, _>>()?;

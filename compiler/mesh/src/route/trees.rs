@@ -60,7 +60,9 @@ pub fn choose(graph: &mut Graph, costs: &MeshCosts) {
     Trips::new(graph).walk(&graph.body, 1.0, &mut |op, times| {
         let OpKind::Reduce { axis, combine, tree } = &op.kind else { return };
         let terms = &graph[op.operands[0]];
-        if let Some((count, root)) = ends(terms.spread(), graph[op.results[0]].spread(), *axis).filter(|_| tree.is_empty()) {
+        if let Some((count, root)) =
+            ends(terms.spread(), graph[op.results[0]].spread(), *axis).filter(|_| tree.is_empty())
+        {
             let load = loads.entry((*axis, root)).or_default();
             *load.entry((costs.pace(terms.into(), combine), count)).or_default() += times;
         }

@@ -1,7 +1,9 @@
 //! The ways to run one op: where its factors go, what that needs of its operands, and what it costs.
 
 use waferc_ir::dist::{self, Lookup};
-use waferc_ir::{Affine, Axis, Body, Element, Graph, Kernel, Layout, Move, Op, OpKind, Panels, ScalarOp, Spread, Value};
+use waferc_ir::{
+    Affine, Axis, Body, Element, Graph, Kernel, Layout, Move, Op, OpKind, Panels, ScalarOp, Spread, Value,
+};
 
 use super::grains::Grains;
 use super::model::{Choice, Way};
@@ -36,8 +38,15 @@ impl Chooser<'_> {
                 let combine = combiner(self.graph, op);
                 runs.flat_map(|run| self.finishes(op, run, combine.as_ref())).collect()
             }
-            (OpKind::Move(moved), _) => self.grains.layouts(op.results[0]).into_iter().flat_map(|layout| self.moves(op, moved, layout)).collect(),
-            (OpKind::Reshape, _) => self.layouts(op.results[0]).into_iter().filter_map(|layout| self.reshape(op, layout)).collect(),
+            (OpKind::Move(moved), _) => self
+                .grains
+                .layouts(op.results[0])
+                .into_iter()
+                .flat_map(|layout| self.moves(op, moved, layout))
+                .collect(),
+            (OpKind::Reshape, _) => {
+                self.layouts(op.results[0]).into_iter().filter_map(|layout| self.reshape(op, layout)).collect()
+            }
             (OpKind::Receive(transfer), _) => vec![Choice::passive(transfer.layout, Vec::new())],
             (other, _) => unreachable!("the verifier admits no {other:?} between legalize and partition"),
         }
@@ -59,42 +68,70 @@ impl Chooser<'_> {
         let terms = space.results(layout, self.costs.size());
         let shape = |value: Value| &self.graph[value].shape[..];
         let reads = |space: Layout, factors: &[usize], values: &[Value], reads: Vec<Vec<Affine>>| {
-            let need = |(&value, read): (&Value, Vec<_>)| Need::new(dist::read_layout(space, factors, &read, shape(value)), Fit::Containing);
+            let need = |(&value, read): (&Value, Vec<_>)| {
+                Need::new(dist::read_layout(space, factors, &read, shape(value)), Fit::Containing)
+            };
             Vec::from_iter(values.iter().zip(reads).map(need))
         };
         let (lookup, (space, table), tables) = match &op.kind {
-            OpKind::Kernel(kernel) => return self.kernel(op, kernel, terms, reads(layout, &kernel.factors, &op.operands, kernel.reads.clone())),
+            OpKind::Kernel(kernel) => {
+                return self.kernel(
+                    op,
+                    kernel,
+                    terms,
+                    reads(layout, &kernel.factors, &op.operands, kernel.reads.clone()),
+                );
+            }
             OpKind::Gather(addresses) => {
                 let lookup = Lookup { addresses, factors: shape(op.results[0]), table: shape(op.operands[0]) };
                 (lookup, lookup.gather_layouts(terms), 1)
             }
             OpKind::Scatter { addresses, .. } => {
-                let lookup = Lookup { addresses, factors: shape(op.operands[op.results.len()]), table: shape(op.results[0]) };
+                let lookup =
+                    Lookup { addresses, factors: shape(op.operands[op.results.len()]), table: shape(op.results[0]) };
                 (lookup, lookup.scatter_layouts(terms), op.results.len())
             }
             _ => unreachable!("only these have a space"),
         };
-        let updates = vec![Affine::identity(lookup.factors.len()); op.operands.len() - tables - lookup.start_reads().count()];
-        let rest = reads(space, lookup.factors, &op.operands[tables..], updates.into_iter().chain(lookup.start_reads()).collect());
+        let updates =
+            vec![Affine::identity(lookup.factors.len()); op.operands.len() - tables - lookup.start_reads().count()];
+        let rest = reads(
+            space,
+            lookup.factors,
+            &op.operands[tables..],
+            updates.into_iter().chain(lookup.start_reads()).collect(),
+        );
         let step = Step { cycles: self.costs.lookup(lookup, &space.tile(lookup.factors), table), bytes: 0.0 };
-        vec![self.choice(op, terms, Way::Plain { terms, panels: None }, [vec![Need::new(table, Fit::Covering); tables], rest].concat(), step)]
+        vec![self.choice(
+            op,
+            terms,
+            Way::Plain { terms, panels: None },
+            [vec![Need::new(table, Fit::Covering); tables], rest].concat(),
+            step,
+        )]
     }
 
     fn kernel(&self, op: &Op, kernel: &Kernel, terms: Layout, needs: Vec<Need>) -> Vec<Choice> {
         let (size, room, space) = (self.costs.size(), self.costs.room() as f64, dist::kernel_space(terms));
         let run = |panels, needs: Vec<Need>| {
-            let operands: Vec<_> = op.operands.iter().zip(&needs).map(|(&value, need)| self.placed(value, need.layout)).collect();
+            let operands: Vec<_> =
+                op.operands.iter().zip(&needs).map(|(&value, need)| self.placed(value, need.layout)).collect();
             let step = self.costs.kernel(kernel, panels, &operands, terms);
             self.choice(op, terms, Way::Plain { terms, panels }, needs, step)
         };
         let mut runs = vec![run(None, needs.clone())];
         let commutes = kernel.reduction.as_ref().is_none_or(|reduction| reduction.combine.as_monoid().is_some());
-        for factor in (0..kernel.factors.len()).filter(|&f| !space.is_split(f) && kernel.factors[f] > 1 && (commutes || f < kernel.rank())) {
+        for factor in (0..kernel.factors.len())
+            .filter(|&f| !space.is_split(f) && kernel.factors[f] > 1 && (commutes || f < kernel.rank()))
+        {
             let (whole, mut swept, mut bytes, mut grain) = (kernel.factors[factor], needs.clone(), 0.0, 1);
             for (need, (&value, read)) in swept.iter_mut().zip(op.operands.iter().zip(&kernel.reads)) {
                 let operand = self.placed(value, need.layout);
-                let dim = dist::swept_dim(read, operand.shape, &kernel.factors, factor).filter(|_| operand.bytes() > room * WORTH_SWEEPING / 4.0);
-                let axis = Axis::BOTH.into_iter().find(|&axis| need.layout.along(axis) == Spread::Replicated && size[axis as usize] > 1);
+                let dim = dist::swept_dim(read, operand.shape, &kernel.factors, factor)
+                    .filter(|_| operand.bytes() > room * WORTH_SWEEPING / 4.0);
+                let axis = Axis::BOTH
+                    .into_iter()
+                    .find(|&axis| need.layout.along(axis) == Spread::Replicated && size[axis as usize] > 1);
                 if let (Some(dim), Some(axis)) = (dim, axis) {
                     let block = whole.div_ceil(size[axis as usize]);
                     *need = Need::new(need.layout.with(axis, Spread::Split { dim, block }), Fit::Panels(axis));
@@ -118,18 +155,27 @@ impl Chooser<'_> {
     fn finishes(&self, op: &Op, run: Choice, combine: Option<&Body>) -> Vec<Choice> {
         let (mut choices, size, shape) = (vec![run], self.costs.size(), &self.graph[op.results[0]].shape);
         for axis in Axis::BOTH {
-            let (Spread::Partial { count, .. }, Some(combine)) = (choices[0].layout.along(axis), combine) else { continue };
+            let (Spread::Partial { count, .. }, Some(combine)) = (choices[0].layout.along(axis), combine) else {
+                continue;
+            };
             let commutes = combine.as_monoid().is_some();
             let finish = |choice: &Choice| {
                 let terms = self.placed(op.results[0], choice.layout);
                 let roots = options::owners(size[axis as usize]).filter(|&root| root == 0 || commutes && root < count);
-                let free = (0..shape.len()).filter(|&dim| commutes && terms.elements() >= WORTH_SCATTERING && !choice.layout.is_split(dim));
-                let splits = free.map(|dim| (dim, shape[dim].div_ceil(count))).filter(|&(dim, block)| block < shape[dim]);
+                let free = (0..shape.len())
+                    .filter(|&dim| commutes && terms.elements() >= WORTH_SCATTERING && !choice.layout.is_split(dim));
+                let splits =
+                    free.map(|dim| (dim, shape[dim].div_ceil(count))).filter(|&(dim, block)| block < shape[dim]);
                 let reduced = |to: Spread| {
                     let cycles = choice.cycles + self.costs.reduce(terms, axis, combine, to);
                     Choice { layout: choice.layout.with(axis, to), cycles, ..choice.clone() }
                 };
-                Vec::from_iter(roots.map(Spread::Owner).chain(splits.map(|(dim, block)| Spread::Split { dim, block })).map(reduced))
+                Vec::from_iter(
+                    roots
+                        .map(Spread::Owner)
+                        .chain(splits.map(|(dim, block)| Spread::Split { dim, block }))
+                        .map(reduced),
+                )
             };
             choices = choices.iter().flat_map(finish).collect();
         }
@@ -141,13 +187,27 @@ impl Chooser<'_> {
         let pieces = || moved.pieces.iter().zip(op.operands.iter().map(|&operand| self.placed(operand, blocks)));
         let needs = |layout, fit| vec![Need::new(layout, fit); op.operands.len()];
         if pieces().all(|(piece, from)| dist::is_local(piece, from.shape, result.shape, layout)) {
-            let step = Step { cycles: self.costs.copy(result) + (op.operands.len() - 1) as f64 * self.costs.copy(result).min(8.0), bytes: 0.0 };
-            return vec![self.choice(op, layout, Way::Plain { terms: layout, panels: None }, needs(layout, Fit::Covering), step)];
+            let step = Step {
+                cycles: self.costs.copy(result) + (op.operands.len() - 1) as f64 * self.costs.copy(result).min(8.0),
+                bytes: 0.0,
+            };
+            return vec![self.choice(
+                op,
+                layout,
+                Way::Plain { terms: layout, panels: None },
+                needs(layout, Fit::Covering),
+                step,
+            )];
         }
         let mut choices = Vec::from_iter(self.exchange(op, layout));
-        if pieces().all(|(piece, from)| blocks.suits(from.shape, self.costs.size()) && dist::can_shift(piece, blocks, layout)) {
+        if pieces()
+            .all(|(piece, from)| blocks.suits(from.shape, self.costs.size()) && dist::can_shift(piece, blocks, layout))
+        {
             let steps = pieces().map(|(piece, from)| self.costs.shift(from, result, piece, op.operands.len() == 1));
-            let step = steps.fold(Step::default(), |all, it| Step { cycles: all.cycles + it.cycles, bytes: all.bytes.max(it.bytes) });
+            let step = steps.fold(Step::default(), |all, it| Step {
+                cycles: all.cycles + it.cycles,
+                bytes: all.bytes.max(it.bytes),
+            });
             choices.push(self.choice(op, layout, Way::Shift, needs(blocks, Fit::Covering), step));
         }
         choices
@@ -155,15 +215,24 @@ impl Chooser<'_> {
 
     fn reshape(&self, op: &Op, layout: Layout) -> Option<Choice> {
         let [from, to] = [op.operands[0], op.results[0]].map(|value| &self.graph[value].shape);
-        let is_twin = |&source: &Layout| source.suits(from, self.costs.size()) && dist::reshaped(source, from, to) == Some(layout);
+        let is_twin = |&source: &Layout| {
+            source.suits(from, self.costs.size()) && dist::reshaped(source, from, to) == Some(layout)
+        };
         let Some(source) = dist::reshaped(layout, to, from).filter(is_twin) else { return self.exchange(op, layout) };
-        Some(Choice { peak: self.placed(op.results[0], layout).bytes(), ..Choice::passive(layout, vec![Need::new(source, Fit::Exact)]) })
+        Some(Choice {
+            peak: self.placed(op.results[0], layout).bytes(),
+            ..Choice::passive(layout, vec![Need::new(source, Fit::Exact)])
+        })
     }
 
     /// What it costs depends on where its operands lie, and so is the price of its edges.
     fn exchange(&self, op: &Op, layout: Layout) -> Option<Choice> {
-        let (needs, step) = (vec![Need::new(layout, Fit::Exchanged); op.operands.len()], Step { cycles: self.costs.copy(self.placed(op.results[0], layout)), bytes: 0.0 });
-        (dist::single(layout) == layout && !dist::is_windowed(layout)).then(|| self.choice(op, layout, Way::Exchange, needs, step))
+        let (needs, step) = (
+            vec![Need::new(layout, Fit::Exchanged); op.operands.len()],
+            Step { cycles: self.costs.copy(self.placed(op.results[0], layout)), bytes: 0.0 },
+        );
+        (dist::single(layout) == layout && !dist::is_windowed(layout))
+            .then(|| self.choice(op, layout, Way::Exchange, needs, step))
     }
 }
 

@@ -27,14 +27,27 @@ struct Emitter<'a> {
 
 pub fn emit(model: &Model, picks: &[usize], prices: &Prices) -> Graph {
     let (source, count) = (model.graph, model.graph.tensors.len());
-    let (name, location, arguments, results) = (source.name.clone(), source.location.clone(), source.arguments.clone(), source.results.clone());
+    let (name, location, arguments, results) =
+        (source.name.clone(), source.location.clone(), source.arguments.clone(), source.results.clone());
     let out = Builder::new(Graph { name, location, arguments, results, ..Graph::default() });
     let (versions, splats) = (vec![Vec::new(); count], vec![None; count]);
-    let mut this = Emitter { model, picks, prices, trips: Trips::new(source), out, outer: Vec::new(), times: 1.0, versions, splats };
-    let params: Vec<_> = this.picked(&source.body.params).into_iter().map(|tensor| this.out.graph.add(tensor)).collect();
+    let mut this = Emitter {
+        model,
+        picks,
+        prices,
+        trips: Trips::new(source),
+        out,
+        outer: Vec::new(),
+        times: 1.0,
+        versions,
+        splats,
+    };
+    let params: Vec<_> =
+        this.picked(&source.body.params).into_iter().map(|tensor| this.out.graph.add(tensor)).collect();
     this.record(&source.body.params, &params);
     this.ops(&source.body);
-    let result = |(&value, &node): (&Value, &usize)| this.supply(value, model.nodes[node].choices[picks[node]].needs[0]);
+    let result =
+        |(&value, &node): (&Value, &usize)| this.supply(value, model.nodes[node].choices[picks[node]].needs[0]);
     let results = source.body.results.iter().zip(&model.results).map(result).collect();
     let mut graph = this.out.graph;
     (graph.body.params, graph.body.results) = (params, results);
@@ -56,11 +69,18 @@ impl<'a> Emitter<'a> {
     }
 
     fn record(&mut self, values: &[Value], versions: &[Value]) {
-        values.iter().zip(versions).for_each(|(value, &version)| self.versions[value.0 as usize].push((version, self.outer.len())));
+        values
+            .iter()
+            .zip(versions)
+            .for_each(|(value, &version)| self.versions[value.0 as usize].push((version, self.outer.len())));
     }
 
     fn supply_tiles(&mut self, values: &[Value], layouts: &[Layout]) -> Vec<Value> {
-        values.iter().zip(layouts).map(|(&value, &layout)| self.supply(value, Need::new(layout, Fit::Covering))).collect()
+        values
+            .iter()
+            .zip(layouts)
+            .map(|(&value, &layout)| self.supply(value, Need::new(layout, Fit::Covering)))
+            .collect()
     }
 
     fn ops(&mut self, block: &'a Block) {
@@ -108,9 +128,12 @@ impl<'a> Emitter<'a> {
 
     fn compute(&mut self, op: &Op) {
         let choice = self.choice(op.results[0]);
-        let operands: Vec<_> = op.operands.iter().zip(&choice.needs).map(|(&value, &need)| self.supply(value, need)).collect();
+        let operands: Vec<_> =
+            op.operands.iter().zip(&choice.needs).map(|(&value, &need)| self.supply(value, need)).collect();
         let (kind, mut layout) = match (choice.way, op.kind.clone()) {
-            (Way::Plain { terms, panels: Some(panels) }, OpKind::Kernel(kernel)) => (OpKind::Sweep(kernel, panels), terms),
+            (Way::Plain { terms, panels: Some(panels) }, OpKind::Kernel(kernel)) => {
+                (OpKind::Sweep(kernel, panels), terms)
+            }
             (Way::Plain { terms, .. }, kind) => (kind, terms),
             (Way::Shift, OpKind::Move(moved)) => (OpKind::Shift(moved), choice.layout),
             (Way::Exchange, OpKind::Move(moved)) => (OpKind::Exchange(Some(moved)), choice.layout),
@@ -121,7 +144,11 @@ impl<'a> Emitter<'a> {
         for axis in Axis::BOTH {
             if let (Spread::Partial { .. }, Some(combine)) = (layout.along(axis), combiner(self.model.graph, op)) {
                 layout = layout.with(axis, choice.layout.along(axis));
-                results = self.out.op(OpKind::Reduce { axis, combine, tree: Vec::new() }, &results, self.tensors(&op.results, layout));
+                results = self.out.op(
+                    OpKind::Reduce { axis, combine, tree: Vec::new() },
+                    &results,
+                    self.tensors(&op.results, layout),
+                );
             }
         }
         self.record(&op.results, &results);
@@ -132,27 +159,37 @@ impl<'a> Emitter<'a> {
         let (tensor, prices) = (&self.model.graph[value], self.prices);
         if let Some(splat) = self.splats[value.0 as usize] {
             let layout = match need.fit {
-                Fit::Exchanged if !need.layout.suits(&tensor.shape, prices.costs.size()) => leanest_layout(&tensor.shape, prices.costs.size()),
+                Fit::Exchanged if !need.layout.suits(&tensor.shape, prices.costs.size()) => {
+                    leanest_layout(&tensor.shape, prices.costs.size())
+                }
                 _ => need.layout,
             };
             // A splat is cheaper to make again than to keep.
             let blocks = Some(options::without_halos(layout)).filter(|it| it.suits(&tensor.shape, prices.costs.size()));
-            let made = if need.fit == Fit::Containing { options::whole_windows(layout) } else { blocks.unwrap_or(Layout::REPLICATED) };
+            let made = if need.fit == Fit::Containing {
+                options::whole_windows(layout)
+            } else {
+                blocks.unwrap_or(Layout::REPLICATED)
+            };
             let made = self.out.op(splat.kind.clone(), &[], self.tensors(&[value], made))[0];
             return self.follow(value, made, need);
         }
         let price = |&(version, depth): &(Value, usize)| {
             let step = prices.relayout(Placed::from(&self.out.graph[version]), need)?;
-            let (price, is_hoisted) = prices.placed(step, self.times, self.outer.get(depth).map_or(self.times, |outer| outer.1));
+            let (price, is_hoisted) =
+                prices.placed(step, self.times, self.outer.get(depth).map_or(self.times, |outer| outer.1));
             Some((price, (version, step, if is_hoisted { depth } else { self.outer.len() })))
         };
-        let (_, (version, step, depth)) = lowest(self.versions[value.0 as usize].iter().filter_map(price)).expect("its need was priced");
+        let (_, (version, step, depth)) =
+            lowest(self.versions[value.0 as usize].iter().filter_map(price)).expect("its need was priced");
         let first = self.out.graph.body.ops.len();
         let supplied = self.follow(value, version, need);
         if let Some((outer, _)) = self.outer.get_mut(depth) {
             outer.ops.extend(self.out.graph.body.ops.drain(first..));
         }
-        let is_kept = depth < self.outer.len() || dist::is_windowed(need.layout) || prices.byte * step.bytes <= WORTH_KEEPING * step.cycles;
+        let is_kept = depth < self.outer.len()
+            || dist::is_windowed(need.layout)
+            || prices.byte * step.bytes <= WORTH_KEEPING * step.cycles;
         if supplied != version && is_kept {
             self.versions[value.0 as usize].push((supplied, depth));
         }

@@ -23,8 +23,13 @@ pub struct Grains<'a> {
 impl<'a> Grains<'a> {
     pub fn find(graph: &'a Graph, size: [usize; 2]) -> Self {
         let (mut grains, mut ops) = (Self { graph, size, known: vec![Vec::new(); graph.tensors.len()] }, Vec::new());
-        for (value, _) in graph.argument_planes().chain(graph.result_planes()).filter(|(_, port)| port.shards.is_some()) {
-            Axis::BOTH.into_iter().for_each(|axis| grains.learn(value, Layout::REPLICATED.with(axis, Spread::Split { dim: 0, block: 1 })));
+        for (value, _) in graph.argument_planes().chain(graph.result_planes()).filter(|(_, port)| port.shards.is_some())
+        {
+            Axis::BOTH.into_iter().for_each(|axis| {
+                grains.learn(value, Layout::REPLICATED.with(axis, Spread::Split { dim: 0, block: 1 }))
+            });
+            let rows = Spread::Split { dim: 0, block: graph[value].shape[0].div_ceil(size[1]).max(2) };
+            grains.learn(value, Layout { x: Spread::Split { dim: 0, block: 1 }, y: rows });
         }
         graph.body.walk(&mut |op| ops.push((op, Space::of(graph, op))));
         for _ in 0..PASSES {
@@ -48,12 +53,18 @@ impl<'a> Grains<'a> {
         if let Some(space) = space {
             let layouts = space.layouts(&space.grains(|value| self.of(value)), self.size, false);
             // What one axis does seldom depends on the other.
-            for layout in layouts.into_iter().filter(|&it| it.x == Spread::Replicated || it.y == Spread::Replicated || dist::is_nested(it)) {
+            for layout in layouts
+                .into_iter()
+                .filter(|&it| it.x == Spread::Replicated || it.y == Spread::Replicated || dist::is_nested(it))
+            {
                 space.views.iter().for_each(|view| self.learn(view.0, space.read(graph, layout, view)));
             }
         } else if op.kind == OpKind::Reshape {
             for [from, to] in [[op.operands[0], op.results[0]], [op.results[0], op.operands[0]]] {
-                let carried = self.layouts(from).into_iter().filter_map(|it| dist::reshaped(it, &graph[from].shape, &graph[to].shape));
+                let carried = self
+                    .layouts(from)
+                    .into_iter()
+                    .filter_map(|it| dist::reshaped(it, &graph[from].shape, &graph[to].shape));
                 carried.for_each(|layout| self.learn(to, layout));
             }
         } else if let OpKind::Move(_) = op.kind {
@@ -74,7 +85,9 @@ impl<'a> Grains<'a> {
             let shape = &self.graph[from].shape;
             let even = |axis: Axis| {
                 let length = self.size[axis as usize];
-                (0..shape.len()).map(move |dim| Layout::REPLICATED.with(axis, Spread::Split { dim, block: shape[dim].div_ceil(length) }))
+                (0..shape.len()).map(move |dim| {
+                    Layout::REPLICATED.with(axis, Spread::Split { dim, block: shape[dim].div_ceil(length) })
+                })
             };
             let grains: Vec<_> = self.of(from).iter().copied().chain(Axis::BOTH.into_iter().flat_map(even)).collect();
             grains.into_iter().for_each(|grain| self.learn(to, options::without_halos(grain)));
@@ -83,13 +96,19 @@ impl<'a> Grains<'a> {
 
     fn learn(&mut self, value: Value, layout: Layout) {
         let (shape, known) = (&self.graph[value].shape, &mut self.known[value.0 as usize]);
-        let parts = Axis::BOTH.map(|axis| if dist::is_nested(layout) { layout } else { layout.with(axis.other(), Spread::Replicated) });
+        let parts = Axis::BOTH
+            .map(|axis| if dist::is_nested(layout) { layout } else { layout.with(axis.other(), Spread::Replicated) });
         for (axis, grain) in Axis::BOTH.into_iter().zip(parts) {
             let Some((dim, block, extent)) = grain.blocks(axis) else { continue };
-            let is_even = !dist::is_nested(grain) && extent == block && block == shape[dim].div_ceil(self.size[axis as usize]);
-            let kind = |it: Layout| (it.blocks(axis).map(|blocks| blocks.0), dist::is_nested(it), dist::is_windowed(it));
+            let is_even =
+                !dist::is_nested(grain) && extent == block && block == shape[dim].div_ceil(self.size[axis as usize]);
+            let kind =
+                |it: Layout| (it.blocks(axis).map(|blocks| blocks.0), dist::is_nested(it), dist::is_windowed(it));
             let is_new = !is_even && block < shape[dim] && !known.contains(&grain);
-            if is_new && known.iter().filter(|&&other| kind(other) == kind(grain)).count() < MOST_BLOCKS && grain.suits(shape, self.size) {
+            if is_new
+                && known.iter().filter(|&&other| kind(other) == kind(grain)).count() < MOST_BLOCKS
+                && grain.suits(shape, self.size)
+            {
                 known.push(grain);
             }
         }

@@ -23,6 +23,9 @@ use self::relayout::Prices;
 use crate::Costs;
 use crate::solve::Solver;
 
+/// More cycles than most steps of a small program take.
+const NOISE: f64 = 5000.0;
+
 /// The choices of a graph of core ops on one region.
 pub struct Partitioner<'a> {
     model: Model<'a>,
@@ -40,10 +43,13 @@ impl<'a> Partitioner<'a> {
     /// Lays the graph out. `byte_price` is the cycles that a byte on each PE is worth.
     pub fn solve(&self, solver: Solver, byte_price: f64) -> Graph {
         let (nodes, prices) = (&self.model.nodes, Prices::new(self.costs, byte_price));
-        let problem = self.model.problem(&prices);
+        let mut problem = self.model.problem(&prices);
+        if let Solver::Shaken(seed) = solver {
+            problem.shake(seed, NOISE);
+        }
         let is_safe = |node: usize, choice: usize| !dist::is_windowed(nodes[node].choices[choice].layout);
         let mut picks = problem.greedy(|node| matches!(nodes[node].choices[0].way, Way::Load), is_safe);
-        if solver == Solver::Ilp {
+        if solver != Solver::Greedy {
             picks = problem.optimise(picks);
         }
         emit::emit(&self.model, &picks, &prices)

@@ -21,7 +21,10 @@ pub enum Way {
     /// The host loads it.
     Load,
     /// As the op stands. Reductions along the axes take its results from `terms` to the choice's layout.
-    Plain { terms: Layout, panels: Option<Panels> },
+    Plain {
+        terms: Layout,
+        panels: Option<Panels>,
+    },
     Shift,
     Exchange,
 }
@@ -85,7 +88,8 @@ impl<'a> Model<'a> {
         survey.block(&graph.body, 1.0);
         for (value, port) in graph.result_planes() {
             let layouts = survey.plain(value, port, survey.chooser.layouts(value));
-            let choices = layouts.into_iter().map(|layout| Choice::passive(layout, vec![Need::new(layout, Fit::Exact)]));
+            let choices =
+                layouts.into_iter().map(|layout| Choice::passive(layout, vec![Need::new(layout, Fit::Exact)]));
             let node = survey.add(None, vec![(value, 1.0)], 1.0, choices.collect());
             survey.model.results.push(node);
         }
@@ -100,7 +104,9 @@ impl<'a> Model<'a> {
                 choices.retain(is_possible);
             }
             if choices.len() > MOST_CHOICES && choices[0].way != Way::Load {
-                let price = |choice: &Choice| match choice.layout == Layout::REPLICATED || choice.layout == dist::single(Layout::REPLICATED) {
+                let price = |choice: &Choice| match choice.layout == Layout::REPLICATED
+                    || choice.layout == dist::single(Layout::REPLICATED)
+                {
                     true => 0.0,
                     false => choice.cycles + choice.peak / 4.0,
                 };
@@ -122,7 +128,9 @@ impl<'a> Model<'a> {
                 let Some((home, born)) = self.homes[value.0 as usize] else { continue };
                 // A reader pays once for what it needs twice.
                 let need = |choice: &Choice| {
-                    let repeats = |earlier: usize| node.inputs[earlier] == node.inputs[at] && choice.needs[earlier] == choice.needs[at];
+                    let repeats = |earlier: usize| {
+                        node.inputs[earlier] == node.inputs[at] && choice.needs[earlier] == choice.needs[at]
+                    };
                     Some(choice.needs[at]).filter(|need| need.fit == Fit::Exchanged || !(0..at).any(repeats))
                 };
                 let (layouts, rows) = numbered(self.nodes[home].choices.iter().map(|choice| choice.layout));
@@ -134,11 +142,14 @@ impl<'a> Model<'a> {
                             let piece = if let OpKind::Move(moved) = &op.kind { Some(&moved.pieces[at]) } else { None };
                             times * prices.costs.exchange(from, Placed::new(&self.graph[op.results[0]], layout), piece)
                         }
-                        (Some(need), _) => prices.relayout(from, need).map_or(IMPOSSIBLE, |step| prices.placed(step, times, born).0),
+                        (Some(need), _) => {
+                            prices.relayout(from, need).map_or(IMPOSSIBLE, |step| prices.placed(step, times, born).0)
+                        }
                         (None, _) => 0.0,
                     }
                 };
-                let table: Vec<_> = layouts.iter().flat_map(|&layout| needs.iter().map(move |&need| price(layout, need))).collect();
+                let table: Vec<_> =
+                    layouts.iter().flat_map(|&layout| needs.iter().map(move |&need| price(layout, need))).collect();
                 problem.join(home, reader, |row, column| table[rows[row] * needs.len() + columns[column]]);
             }
         }
@@ -170,7 +181,12 @@ impl<'a> Survey<'a, '_> {
     }
 
     fn demand(&mut self, value: Value, layout: Layout, times: f64) {
-        self.add(None, vec![(value, times)], times, vec![Choice::passive(layout, vec![Need::new(layout, Fit::Covering)])]);
+        self.add(
+            None,
+            vec![(value, times)],
+            times,
+            vec![Choice::passive(layout, vec![Need::new(layout, Fit::Covering)])],
+        );
     }
 
     fn block(&mut self, block: &'a Block, times: f64) {
@@ -209,10 +225,15 @@ impl<'a> Survey<'a, '_> {
     /// The node of one result of a loop or a branch. Counters and flags are wanted everywhere.
     fn carry(&mut self, op: &'a Op, at: usize, inputs: Vec<(Value, f64)>, times: f64) -> usize {
         let tensor = &self.model.graph[op.results[at]];
-        let layouts = if tensor.elements() == 1 { vec![Layout::REPLICATED] } else { self.chooser.layouts(op.results[at]) };
+        let layouts =
+            if tensor.elements() == 1 { vec![Layout::REPLICATED] } else { self.chooser.layouts(op.results[at]) };
         let choice = |layout| {
             let bytes = Placed::new(tensor, layout).bytes();
-            Choice { bytes, peak: bytes, ..Choice::passive(layout, vec![Need::new(layout, Fit::Covering); inputs.len()]) }
+            Choice {
+                bytes,
+                peak: bytes,
+                ..Choice::passive(layout, vec![Need::new(layout, Fit::Covering); inputs.len()])
+            }
         };
         let choices = layouts.into_iter().map(choice).collect();
         let node = self.add(Some(op), inputs, times, choices);
@@ -231,7 +252,8 @@ impl<'a> Survey<'a, '_> {
         let mut wanted = vec![Vec::new(); self.model.homes.len()];
         for node in &self.model.nodes {
             for (at, (value, _)) in node.inputs.iter().enumerate() {
-                let needs = node.choices.iter().map(|choice| choice.needs[at]).filter(|need| need.fit != Fit::Exchanged);
+                let needs =
+                    node.choices.iter().map(|choice| choice.needs[at]).filter(|need| need.fit != Fit::Exchanged);
                 wanted[value.0 as usize].extend(distinct(needs.map(|need| options::without_halos(need.layout))));
             }
         }

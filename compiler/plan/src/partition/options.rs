@@ -16,13 +16,21 @@ pub fn owners(length: usize) -> impl Iterator<Item = usize> {
 ///
 /// Those from `coarse_from` on also come in larger blocks, because fewer terms can make a reduction faster. Copies
 /// come first, so that among equals the layout that serves most readers wins.
-pub fn layouts(shape: &[usize], splittable: &[usize], coarse_from: usize, size: [usize; 2], grains: &[Layout]) -> Vec<Layout> {
+pub fn layouts(
+    shape: &[usize],
+    splittable: &[usize],
+    coarse_from: usize,
+    size: [usize; 2],
+    grains: &[Layout],
+) -> Vec<Layout> {
     let mut dims: Vec<_> = splittable.iter().copied().filter(|&dim| shape[dim] > 1).collect();
     dims.sort_by_key(|&dim| std::cmp::Reverse(shape[dim]));
     dims.truncate(MOST_DIMS);
     dims.sort_unstable();
     let usable = |spread: &Spread| match *spread {
-        Spread::Split { dim, block } | Spread::Window { dim, block, .. } => splittable.contains(&dim) && block < shape[dim],
+        Spread::Split { dim, block } | Spread::Window { dim, block, .. } => {
+            splittable.contains(&dim) && block < shape[dim]
+        }
         _ => true,
     };
     let (nested, plain): (Vec<Layout>, Vec<_>) = grains.iter().partition(|&&grain| dist::is_nested(grain));
@@ -34,13 +42,15 @@ pub fn layouts(shape: &[usize], splittable: &[usize], coarse_from: usize, size: 
         spreads.extend((length == 1).then_some(Spread::Replicated));
         for &dim in &dims {
             let scales: &[usize] = if dim >= coarse_from { &[1, 2, 4] } else { &[1] };
-            spreads.extend(scales.iter().map(|scale| Spread::Split { dim, block: shape[dim].div_ceil(length) * scale }));
+            spreads
+                .extend(scales.iter().map(|scale| Spread::Split { dim, block: shape[dim].div_ceil(length) * scale }));
         }
         spreads.extend(plain.iter().map(|grain| grain.along(axis)));
         distinct(spreads.into_iter().filter(usable))
     };
     let (xs, ys) = (spreads(Axis::X), spreads(Axis::Y));
-    let pairs = ys.iter().flat_map(|&y| xs.iter().map(move |&x| Layout { x, y })).filter(|&pair| !dist::is_nested(pair));
+    let pairs =
+        ys.iter().flat_map(|&y| xs.iter().map(move |&x| Layout { x, y })).filter(|&pair| !dist::is_nested(pair));
     let nested = distinct(dims.iter().map(|&dim| over_both(dim, shape[dim], size)).chain(nested));
     // With equal blocks on one dimension, x would divide nothing.
     let nested = nested.into_iter().filter(|layout| usable(&layout.x) && usable(&layout.y) && layout.x != layout.y);
@@ -58,7 +68,8 @@ pub fn on_devices(shape: &[usize], size: [usize; 2], mut layouts: Vec<Layout>) -
     layouts.retain(|layout| layout.extent(0, shape[0]) == 1);
     if layouts.is_empty() {
         let both = over_both(0, shape[0], size);
-        let lone = |axis: Axis| size[axis as usize] == 1 || both.split(axis).is_some_and(|(_, block)| block >= shape[0]);
+        let lone =
+            |axis: Axis| size[axis as usize] == 1 || both.split(axis).is_some_and(|(_, block)| block >= shape[0]);
         layouts.push(Axis::BOTH.into_iter().filter(|&a| lone(a)).fold(both, |l, a| l.with(a, Spread::Owner(0))));
     }
     layouts
@@ -66,7 +77,9 @@ pub fn on_devices(shape: &[usize], size: [usize; 2], mut layouts: Vec<Layout>) -
 
 /// The layout with blocks where this one has windows.
 pub fn without_halos(layout: Layout) -> Layout {
-    layout.map(|spread| if let Spread::Window { dim, block, .. } = spread { Spread::Split { dim, block } } else { spread })
+    layout.map(
+        |spread| if let Spread::Window { dim, block, .. } = spread { Spread::Split { dim, block } } else { spread },
+    )
 }
 
 /// The layout with copies where this one has windows.

@@ -42,14 +42,20 @@ impl Pin {
         let graph = model.graph;
         let (nodes, name, remedy): (Vec<_>, _, _) = match &self.subject {
             Subject::Port(name) => {
-                let arguments = graph.argument_planes().filter_map(|(value, port)| Some((model.homes[value.0 as usize]?.0, port)));
+                let arguments =
+                    graph.argument_planes().filter_map(|(value, port)| Some((model.homes[value.0 as usize]?.0, port)));
                 let results = model.results.iter().copied().zip(graph.result_planes().map(|(_, port)| port));
                 let named = arguments.chain(results).filter(|(_, port)| port.name == *name);
-                (named.map(|(node, _)| node).collect(), format!("`{name}`"), "name an argument or a result, such as arg0 or out0")
+                (
+                    named.map(|(node, _)| node).collect(),
+                    format!("`{name}`"),
+                    "name an argument or a result, such as arg0 or out0",
+                )
             }
             Subject::Line(line) => {
                 let last = model.nodes.iter().rposition(|node| node.op.is_some_and(|op| op.location.line == *line));
-                let remedy = "it may have been fused into its reader: `waferc opt --locations` shows the lines that are left";
+                let remedy =
+                    "it may have been fused into its reader: `waferc opt --locations` shows the lines that are left";
                 (Vec::from_iter(last), format!("line {line}"), remedy)
             }
         };
@@ -60,7 +66,11 @@ impl Pin {
             model.nodes[node].choices.retain(|choice| self.admits(choice.layout));
             if model.nodes[node].choices.is_empty() {
                 let remedy = "split a dimension that it has, along an axis of several PEs; and only weights may be replicated as they are loaded";
-                return Err(Diagnostic::new(&self.location, format!("{name} cannot have this layout on {width}x{height} PEs"), remedy));
+                return Err(Diagnostic::new(
+                    &self.location,
+                    format!("{name} cannot have this layout on {width}x{height} PEs"),
+                    remedy,
+                ));
             }
         }
         Ok(())

@@ -110,7 +110,8 @@ impl<'a> Prices<'a> {
         }
         // A window comes from its blocks by a shift, or is part of a whole that every PE has.
         let blocks = Need::new(options::without_halos(need.layout), Fit::Covering);
-        let shifted = blocks.layout.suits(at.shape, self.costs.size()).then(|| Walk { need: blocks, ..start.clone() }.arrive());
+        let shifted =
+            blocks.layout.suits(at.shape, self.costs.size()).then(|| Walk { need: blocks, ..start.clone() }.arrive());
         let shifted = shifted.flatten().map(|walk| Walk { need, ..walk }.hop(Hop::Shift, need.layout));
         let whole = Need::new(options::whole_windows(need.layout), Fit::Containing);
         let whole = (need.fit == Fit::Containing).then(|| Walk { need: whole, ..start }.arrive()).flatten();
@@ -135,11 +136,15 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn arrive(self) -> Option<Self> {
         let (have, want) = (self.at.layout, self.need.layout);
-        let crossed = Axis::BOTH.into_iter().any(|axis| have.split(axis).is_some() && have.along(axis) == want.along(axis.other()));
+        let crossed = Axis::BOTH
+            .into_iter()
+            .any(|axis| have.split(axis).is_some() && have.along(axis) == want.along(axis.other()));
         let differ = have.x != want.x && have.y != want.y;
         self.prices.cheapest([
             self.clone().by_lines(Axis::X),
-            (differ || dist::is_nested(have) || dist::is_nested(want)).then(|| self.clone().by_lines(Axis::Y)).flatten(),
+            (differ || dist::is_nested(have) || dist::is_nested(want))
+                .then(|| self.clone().by_lines(Axis::Y))
+                .flatten(),
             crossed.then(|| self.clone().transposed()).flatten(),
             self.exchanged(),
         ])
@@ -178,7 +183,8 @@ impl Walk<'_> {
                 continue;
             }
             let traded = layout.with(axis, want);
-            let lasts = axis == Axis::Y && !dist::is_nested(goal) || axis == Axis::X && (layout.y == goal.y || !dist::is_nested(traded) && !dist::is_nested(goal));
+            let lasts = axis == Axis::Y && !dist::is_nested(goal)
+                || axis == Axis::X && (layout.y == goal.y || !dist::is_nested(traded) && !dist::is_nested(goal));
             if lasts && dist::can_all_to_all(self.at.shape, layout, traded, axis) && self.suits(traded) {
                 self = self.hop(Hop::AllToAll(axis), traded);
                 continue;
@@ -189,7 +195,10 @@ impl Walk<'_> {
                 Spread::Split { .. } => {
                     let collected = self.clone().change(Hop::Collect(axis), axis, Spread::Owner(0));
                     let ways = [(collected, Hop::Multicast(axis)), (self, Hop::AllGather(axis))];
-                    ways[0].0.prices.cheapest(ways.map(|(walk, hop)| Some(walk.change(hop, axis, Spread::Replicated))))?
+                    ways[0]
+                        .0
+                        .prices
+                        .cheapest(ways.map(|(walk, hop)| Some(walk.change(hop, axis, Spread::Replicated))))?
                 }
                 _ => self.change(Hop::Multicast(axis), axis, Spread::Replicated),
             };
@@ -211,13 +220,16 @@ impl Walk<'_> {
     /// The exchange leaves one copy, and multicasts make the others.
     fn exchanged(mut self) -> Option<Self> {
         let (have, want) = (self.at.layout, self.need.layout);
-        let copied = Axis::BOTH.into_iter().filter(|&axis| want.along(axis) == Spread::Replicated && have.along(axis) != Spread::Replicated);
+        let copied = Axis::BOTH
+            .into_iter()
+            .filter(|&axis| want.along(axis) == Spread::Replicated && have.along(axis) != Spread::Replicated);
         self = self.hop(Hop::Exchange, copied.clone().fold(want, |layout, axis| layout.with(axis, Spread::Owner(0))));
         copied.fold(self, |walk, axis| walk.change(Hop::Multicast(axis), axis, Spread::Replicated)).finish()
     }
 
     fn finish(self) -> Option<Self> {
         let need = self.need;
-        (need.is_met_by(self.at.layout) || dist::contains(self.at.layout, need.layout)).then(|| self.hop(Hop::Narrow, need.layout))
+        (need.is_met_by(self.at.layout) || dist::contains(self.at.layout, need.layout))
+            .then(|| self.hop(Hop::Narrow, need.layout))
     }
 }

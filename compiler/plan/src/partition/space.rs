@@ -23,16 +23,20 @@ impl Space {
         let (factors, splittable, reads): (_, Vec<_>, Vec<_>) = match &op.kind {
             OpKind::Kernel(kernel) => {
                 // PEs combine their terms in order, which is row-major order only if they split the leading factor.
-                let commutes = kernel.reduction.as_ref().is_none_or(|reduction| reduction.combine.as_monoid().is_some());
+                let commutes =
+                    kernel.reduction.as_ref().is_none_or(|reduction| reduction.combine.as_monoid().is_some());
                 let leading = (rank..kernel.factors.len()).find(|&factor| kernel.factors[factor] > 1);
-                let free = (0..kernel.factors.len()).filter(|&factor| commutes || factor < rank || Some(factor) == leading);
+                let free =
+                    (0..kernel.factors.len()).filter(|&factor| commutes || factor < rank || Some(factor) == leading);
                 (kernel.factors.clone(), free.collect(), kernel.reads.clone())
             }
             // The table's dimensions count as further factors, and those that starts address can be reduced over.
             OpKind::Gather(addresses) => {
                 let lookup = Lookup { addresses, factors: shape(op.results[0]), table: shape(op.operands[0]) };
-                let addressed = (0..addresses.len()).filter(|&dim| addresses[dim].start.is_some()).map(|dim| rank + dim);
-                let table = (0..addresses.len()).map(|dim| Affine::factor(lookup.factor_along(dim).unwrap_or(rank + dim)));
+                let addressed =
+                    (0..addresses.len()).filter(|&dim| addresses[dim].start.is_some()).map(|dim| rank + dim);
+                let table =
+                    (0..addresses.len()).map(|dim| Affine::factor(lookup.factor_along(dim).unwrap_or(rank + dim)));
                 let reads = [table.collect()].into_iter().chain(lookup.start_reads());
                 ([lookup.factors, lookup.table].concat(), (0..rank).chain(addressed).collect(), reads.collect())
             }
@@ -41,11 +45,16 @@ impl Space {
                 let tables = op.results.len();
                 let lookup = Lookup { addresses, factors: shape(op.operands[tables]), table: shape(op.results[0]) };
                 let all = 0..lookup.factors.len();
-                let is_free = |&factor: &usize| combine.as_monoid().is_some() && addresses.iter().all(|a| a.factor != Some(factor));
-                let joint = |factor| (0..rank).find(|&dim| lookup.factor_along(dim) == Some(factor)).unwrap_or(rank + factor);
+                let is_free = |&factor: &usize| {
+                    combine.as_monoid().is_some() && addresses.iter().all(|a| a.factor != Some(factor))
+                };
+                let joint =
+                    |factor| (0..rank).find(|&dim| lookup.factor_along(dim) == Some(factor)).unwrap_or(rank + factor);
                 let update: Vec<_> = all.clone().map(joint).map(Affine::factor).collect();
-                let starts = lookup.start_reads().map(|read| read.iter().map(|index| index.substitute(&update)).collect());
-                let reads = [vec![Affine::identity(rank); tables], vec![update.clone(); tables], starts.collect()].concat();
+                let starts =
+                    lookup.start_reads().map(|read| read.iter().map(|index| index.substitute(&update)).collect());
+                let reads =
+                    [vec![Affine::identity(rank); tables], vec![update.clone(); tables], starts.collect()].concat();
                 let free = all.filter(is_free).map(|factor| rank + factor);
                 ([lookup.table, lookup.factors].concat(), (0..rank).chain(free).collect(), reads)
             }
@@ -61,14 +70,17 @@ impl Space {
         let space = |grain: Layout, read: &[Affine]| {
             let walker = |dim: usize, block: usize| {
                 let &(factor, by) = read[dim].terms.iter().max_by_key(|term| self.factors[term.0])?;
-                (by > 0 && block.is_multiple_of(by as usize)).then(|| Spread::Split { dim: factor, block: block / by as usize })
+                (by > 0 && block.is_multiple_of(by as usize))
+                    .then(|| Spread::Split { dim: factor, block: block / by as usize })
             };
             options::without_halos(grain).map(|spread| match spread {
                 Spread::Split { dim, block } => walker(dim, block).unwrap_or(Spread::Replicated),
                 other => other,
             })
         };
-        options::distinct(self.views.iter().flat_map(|(value, read)| of(*value).iter().map(|&grain| space(grain, read))))
+        options::distinct(
+            self.views.iter().flat_map(|(value, read)| of(*value).iter().map(|&grain| space(grain, read))),
+        )
     }
 
     pub fn layouts(&self, grains: &[Layout], size: [usize; 2], with_coarse: bool) -> Vec<Layout> {
@@ -81,7 +93,10 @@ impl Space {
         Axis::BOTH.into_iter().fold(space, |layout, axis| match space.split(axis) {
             Some((over, block)) if over >= self.rank => {
                 let count = space.holders(axis, &self.factors, size[axis as usize]).end;
-                layout.with(axis, Spread::Partial { over: if self.coarse { over } else { over - self.rank }, block, count })
+                layout.with(
+                    axis,
+                    Spread::Partial { over: if self.coarse { over } else { over - self.rank }, block, count },
+                )
             }
             _ => layout,
         })

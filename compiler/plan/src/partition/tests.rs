@@ -1,5 +1,7 @@
 use waferc_ir::dist::Lookup;
-use waferc_ir::{Affine, Axis, Body, Boundary, Builder, Element, Graph, Kernel, Layout, Panels, Piece, Port, Reduction};
+use waferc_ir::{
+    Affine, Axis, Body, Boundary, Builder, Element, Graph, Kernel, Layout, Panels, Piece, Port, Reduction,
+};
 use waferc_ir::{ScalarOp, Spread, Tensor, Value, dist};
 
 use super::Partitioner;
@@ -60,10 +62,17 @@ fn graph(side: usize) -> Graph {
     let (reads, body) = (vec![vec![i, j.clone()], vec![j]], Body::binary(ScalarOp::Mul, Element::F32));
     let results = builder.kernel(Kernel { factors: vec![side; 2], reads, body, reduction }, &[sum, params[1]]);
     let port = |&value: &Value| {
-        let port = Port { name: String::new(), element: Element::F32, shape: builder.shape(value), shards: None, weight: false };
+        let port = Port {
+            name: String::new(),
+            element: Element::F32,
+            shape: builder.shape(value),
+            shards: None,
+            weight: false,
+        };
         Boundary { port, planes: 1 }
     };
-    (builder.graph.arguments, builder.graph.results) = (params.iter().map(port).collect(), results.iter().map(port).collect());
+    (builder.graph.arguments, builder.graph.results) =
+        (params.iter().map(port).collect(), results.iter().map(port).collect());
     (builder.graph.body.params, builder.graph.body.results) = (params.to_vec(), results);
     builder.graph
 }

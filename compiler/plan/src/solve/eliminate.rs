@@ -34,7 +34,9 @@ pub fn eliminate(mut problem: Problem) -> (Problem, Eliminated) {
             (other, if other < node { matrix } else { (0..rows * count).map(turned).collect() })
         };
         let edges: Vec<(usize, Vec<f64>)> = std::mem::take(&mut neighbours[node]).into_iter().map(take).collect();
-        let least = |a: &[f64], b: &[f64]| a.iter().zip(b).fold(f64::INFINITY, |least, (a, b)| if a + b < least { a + b } else { least });
+        let least = |a: &[f64], b: &[f64]| {
+            a.iter().zip(b).fold(f64::INFINITY, |least, (a, b)| if a + b < least { a + b } else { least })
+        };
         match &edges[..] {
             [(a, rows)] => problem.join(*a, *a, |choice, _| least(&rows[choice * count..][..count], &prices)),
             [(a, first), (b, second)] => {
@@ -58,7 +60,8 @@ impl Eliminated {
     /// Gives each node that is gone its best answer to the others' picks.
     pub fn restore(self, picks: &mut [usize]) {
         for Gone { node, prices, edges } in self.0.into_iter().rev() {
-            let edge = |own: usize| edges.iter().map(|(other, rows)| rows[picks[*other] * prices.len() + own]).sum::<f64>();
+            let edge =
+                |own: usize| edges.iter().map(|(other, rows)| rows[picks[*other] * prices.len() + own]).sum::<f64>();
             picks[node] = lowest(prices.len(), |own| prices[own] + edge(own)).0;
         }
     }

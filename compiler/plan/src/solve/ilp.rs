@@ -42,14 +42,21 @@ pub fn improve(problem: &Problem, mut picks: Vec<usize>) -> Vec<usize> {
 }
 
 /// The nodes nearest to `seed`, and whether that is all it can reach. A choice dearer than the gap cannot be in the best.
-fn window(problem: &Problem, links: &[Vec<Link>], picks: &[usize], seed: usize, (gap, most): (f64, usize)) -> (Window, bool) {
+fn window(
+    problem: &Problem,
+    links: &[Vec<Link>],
+    picks: &[usize],
+    seed: usize,
+    (gap, most): (f64, usize),
+) -> (Window, bool) {
     let (mut window, mut waiting, mut variables) = (Window::new(), VecDeque::from([seed]), 0);
     while let Some(node) = waiting.pop_front() {
         if window.contains_key(&node) {
             continue;
         }
         let prices = &problem.prices[node];
-        let mut choices: Vec<_> = (0..prices.len()).filter(|&choice| choice != picks[node] && prices[choice] < gap).collect();
+        let mut choices: Vec<_> =
+            (0..prices.len()).filter(|&choice| choice != picks[node] && prices[choice] < gap).collect();
         choices.sort_by(|&a, &b| prices[a].total_cmp(&prices[b]));
         choices.insert(0, picks[node]);
         choices.truncate(most);
@@ -81,10 +88,13 @@ fn solve(problem: &Problem, links: &[Vec<Link>], picks: &[usize], window: &Windo
             let pairs: Vec<_> = choices.iter().map(|_| variables.add_vector(variable().min(0), theirs.len())).collect();
             for ((row, &choice), &is_taken) in pairs.iter().zip(choices).zip(&own) {
                 constraints.push(row.iter().sum::<Expression>().eq(is_taken));
-                row.iter().zip(&window[&link.other]).for_each(|(&pair, &other)| objective.add_mul(scaled(link.price(choice, other)), pair));
+                row.iter()
+                    .zip(&window[&link.other])
+                    .for_each(|(&pair, &other)| objective.add_mul(scaled(link.price(choice, other)), pair));
             }
             // The first column follows from the others.
-            let column = |(at, &is_taken): (usize, &Variable)| pairs.iter().map(|row| row[at]).sum::<Expression>().eq(is_taken);
+            let column =
+                |(at, &is_taken): (usize, &Variable)| pairs.iter().map(|row| row[at]).sum::<Expression>().eq(is_taken);
             constraints.extend(theirs.iter().enumerate().skip(1).map(column));
         }
         taken.insert(node, own);

@@ -23,6 +23,8 @@ pub enum Solver {
     Ilp,
     /// Each op in turn takes what is cheapest for itself.
     Greedy,
+    /// As `Ilp`, with seeded noise on every price. Tests reach unusual layouts by it.
+    Shaken(u64),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -66,6 +68,15 @@ impl Problem {
         }
     }
 
+    /// Adds to each choice up to so many cycles.
+    pub fn shake(&mut self, seed: u64, most: f64) {
+        let mut state = seed;
+        for price in self.prices.iter_mut().flatten() {
+            state = state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
+            *price += most * (state >> 40) as f64 / f64::from(1 << 24);
+        }
+    }
+
     pub fn total(&self, picks: &[usize]) -> f64 {
         let edges = self.edges.iter().map(|(&[a, b], matrix)| matrix[picks[a] * self.prices[b].len() + picks[b]]);
         self.prices.iter().zip(picks).map(|(prices, &pick)| prices[pick]).chain(edges).sum()
@@ -85,7 +96,9 @@ impl Problem {
     /// which must leave every neighbour a possible one.
     pub fn greedy(&self, waits: impl Fn(usize) -> bool, safe: impl Fn(usize, usize) -> bool) -> Vec<usize> {
         let (links, mut picks) = (self.links(), vec![None; self.prices.len()]);
-        let serve = |link: &Link, own| lowest(self.prices[link.other].len(), |at| self.prices[link.other][at] + link.price(own, at));
+        let serve = |link: &Link, own| {
+            lowest(self.prices[link.other].len(), |at| self.prices[link.other][at] + link.price(own, at))
+        };
         let (eager, lazy): (Vec<_>, Vec<_>) = (0..picks.len()).partition(|&node| !waits(node));
         for node in eager.into_iter().chain(lazy) {
             let price = |own: usize| {
@@ -94,7 +107,11 @@ impl Problem {
                     None if waits(link.other) => serve(link, own).1,
                     None => 0.0,
                 };
-                if safe(node, own) { self.prices[node][own] + links[node].iter().map(edge).sum::<f64>() } else { f64::INFINITY }
+                if safe(node, own) {
+                    self.prices[node][own] + links[node].iter().map(edge).sum::<f64>()
+                } else {
+                    f64::INFINITY
+                }
             };
             let own = picks[node].unwrap_or_else(|| lowest(self.prices[node].len(), price).0);
             picks[node] = Some(own);

@@ -17,6 +17,7 @@ pub fn run(stage: Stage, mut system: System, options: &Options) -> Result<System
             let graph = graph(&mut system);
             *graph = waferc_legalize::legalize(std::mem::take(graph), &waferc_legalize::Options { fast_math })?;
         }
+        Stage::Rewrite => waferc_plan::rewrite(graph(&mut system), false),
         Stage::Fuse => waferc_plan::fuse(graph(&mut system)),
         Stage::Partition => system = partition(graph(&mut system), options)?,
         Stage::Place => each(&mut system, |graph, mesh| {
@@ -53,7 +54,8 @@ fn partition(graph: &Graph, options: &Options) -> Result<System, Diagnostic> {
     if let Some(size) = options.region.filter(|&size| !placeable(size)) {
         place(size, &graph.location, options)?;
     }
-    let (graph, mesh) = waferc_mesh::Search { graph, target: options.target, choices: Default::default() }.partition(options.region, &placeable)?;
+    let (graph, mesh) = waferc_mesh::Search { graph, target: options.target, choices: Default::default() }
+        .partition(options.region, &placeable)?;
     Ok(System::single(Module { stage: Stage::Partition, graph: Some(graph), mesh: Some(mesh), program: None }))
 }
 

@@ -1,6 +1,8 @@
 //! Whether an op finds its operands where its results' layouts need them.
 
-use super::{Lookup, can_all_to_all, can_collect, can_exchange, can_scatter, can_shift, can_transpose, contains, covers};
+use super::{
+    Lookup, can_all_to_all, can_collect, can_exchange, can_scatter, can_shift, can_transpose, contains, covers,
+};
 use super::{is_local, is_windowed, kernel_space, read_layout, reshaped, swept_axis};
 use crate::{Affine, Axis, Graph, Kernel, Layout, Move, Op, OpKind, Panels, Spread, Tensor, Value};
 
@@ -51,7 +53,13 @@ pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
     }
 }
 
-fn kernel_agrees(kernel: &Kernel, panels: Option<Panels>, operands: &[&Tensor], layout: Layout, size: [usize; 2]) -> bool {
+fn kernel_agrees(
+    kernel: &Kernel,
+    panels: Option<Panels>,
+    operands: &[&Tensor],
+    layout: Layout,
+    size: [usize; 2],
+) -> bool {
     let (space, factors) = (kernel_space(layout), &kernel.factors);
     if !partial_over(layout).all(|over| over >= kernel.rank()) || !counts_agree(layout, space, factors, size) {
         return false;

@@ -125,7 +125,9 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
         match kind {
             OpKind::Constant(array) => draft.attribute("value", self.writer.array(array)),
             OpKind::Kernel(kernel) => self.kernel(draft, kernel),
-            OpKind::Sweep(kernel, Panels { factor, size }) => self.kernel(draft, kernel).counts("panels", [*factor, *size]),
+            OpKind::Sweep(kernel, Panels { factor, size }) => {
+                self.kernel(draft, kernel).counts("panels", [*factor, *size])
+            }
             OpKind::Move(pieces) | OpKind::Shift(pieces) | OpKind::Exchange(Some(pieces)) => {
                 self.pieces(draft, pieces, &self.graph[results[0]])
             }

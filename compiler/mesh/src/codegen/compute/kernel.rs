@@ -27,7 +27,13 @@ impl<'a> KernelCode<'a> {
     }
 
     /// The code for one panel.
-    pub fn in_panels(kernel: &'a Kernel, panels: Option<Panels>, operands: &[&Tensor], results: &[&Tensor], target: &Target) -> Self {
+    pub fn in_panels(
+        kernel: &'a Kernel,
+        panels: Option<Panels>,
+        operands: &[&Tensor],
+        results: &[&Tensor],
+        target: &Target,
+    ) -> Self {
         let (factors, rank) = (&kernel.factors, kernel.rank());
         let space = dist::kernel_space(results[0].spread());
         let own = Affine::identity(rank);
@@ -35,7 +41,8 @@ impl<'a> KernelCode<'a> {
         let reaches: Vec<_> = reads.map(|(tensor, read)| Reach::new(tensor, read, space, factors.len())).collect();
         // Elsewhere it is simplest to compute on the padding too: no lane operation can fault.
         let exact = |factor| factor >= rank || reaches.iter().any(|reach| reach.drifts_with(space, factor));
-        let mut ragged: Vec<_> = (0..factors.len()).map(|f| exact(f) && tile::is_ragged(space, f, factors[f])).collect();
+        let mut ragged: Vec<_> =
+            (0..factors.len()).map(|f| exact(f) && tile::is_ragged(space, f, factors[f])).collect();
         let mut extents = space.tile(factors);
         if let Some(Panels { factor, size }) = panels {
             (extents[factor], ragged[factor]) = (size, factors[factor] % size != 0);
@@ -74,7 +81,8 @@ impl<'a> KernelCode<'a> {
     ) {
         let done = asm.label();
         tile::keep_to_holders(asm, results[0].tensor, machine.size, done);
-        let (identity, addresses) = (self.prepare(asm, results), operands.iter().chain(results).map(|tile| tile.address));
+        let (identity, addresses) =
+            (self.prepare(asm, results), operands.iter().chain(results).map(|tile| tile.address));
         self.write_nest(asm, machine, &Vec::from_iter(addresses), (scratch, identity), None, done);
         asm.place(done);
     }
@@ -103,14 +111,30 @@ impl<'a> KernelCode<'a> {
     }
 
     /// Runs the panel from one position to another, on the PEs that hold `result`.
-    pub fn write_part(&self, asm: &mut Asm, machine: &Machine<'_>, result: &Tensor, addresses: &[Val], state: (Val, Option<u32>), panel: Option<[Val; 2]>) {
+    pub fn write_part(
+        &self,
+        asm: &mut Asm,
+        machine: &Machine<'_>,
+        result: &Tensor,
+        addresses: &[Val],
+        state: (Val, Option<u32>),
+        panel: Option<[Val; 2]>,
+    ) {
         let done = asm.label();
         tile::keep_to_holders(asm, result, machine.size, done);
         self.write_nest(asm, machine, addresses, state, panel, done);
         asm.place(done);
     }
 
-    fn write_nest(&self, asm: &mut Asm, machine: &Machine<'_>, addresses: &[Val], (scratch, identity): (Val, Option<u32>), panel: Option<[Val; 2]>, done: Label) {
+    fn write_nest(
+        &self,
+        asm: &mut Asm,
+        machine: &Machine<'_>,
+        addresses: &[Val],
+        (scratch, identity): (Val, Option<u32>),
+        panel: Option<[Val; 2]>,
+        done: Label,
+    ) {
         let factors = &self.kernel.factors;
         let panel = |factor| panel.filter(|_| self.panels.is_some_and(|panels| panels.factor == factor));
         let count = |f: usize| match panel(f) {
@@ -125,7 +149,8 @@ impl<'a> KernelCode<'a> {
             None => tile::origin(asm, self.space, f),
         };
         let origins: Vec<_> = (0..factors.len()).map(origin).collect();
-        let bases: Vec<_> = self.reaches.iter().zip(addresses).map(|(reach, &address)| reach.base(asm, address)).collect();
+        let bases: Vec<_> =
+            self.reaches.iter().zip(addresses).map(|(reach, &address)| reach.base(asm, address)).collect();
         let site = Site { bases: &bases, counts: &counts, origins: &origins, scratch, identity };
         loops::write(asm, &self.plan, &site, machine.descriptors());
     }

@@ -187,7 +187,8 @@ impl Writer<'_> {
         }
         if let (true, unroll @ 2..) = (depth + 1 == loops.len(), self.plan.unroll()) {
             let strips = |asm: &mut Asm, at: &[Val], trips: std::ops::Range<usize>| {
-                let offsets = |trip: usize| Vec::from_iter(cursors.iter().map(|cursor| (cursor.1 * trip as i64) as i32));
+                let offsets =
+                    |trip: usize| Vec::from_iter(cursors.iter().map(|cursor| (cursor.1 * trip as i64) as i32));
                 trips.for_each(|trip| self.strip(asm, at, &offsets(trip)));
             };
             let leaps: Vec<_> = cursors.iter().map(|&(start, step)| (start, step * unroll as i64)).collect();

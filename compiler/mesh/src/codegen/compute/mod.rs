@@ -20,7 +20,6 @@ use super::tile::Tile;
 use crate::asm::{Asm, Val, imm};
 use nest::{Dim, Nest};
 
-
 /// Plans `combine` on whole tiles: the first of its parameters, which are like `tensors`, take its results.
 pub fn plan_combine(combine: &Body, tensors: &[&Tensor], target: &Target) -> Plan {
     let (lanes, extent) = (Vec::from_iter(combine.params().map(lanes::lane_of)), tensors[0].tile().iter().product());
@@ -41,10 +40,28 @@ pub struct Strided {
 }
 
 /// Copies a box. Each dimension has its greatest extent and, if the PE may have less, its count, which is at least 1.
-pub fn copy_box(asm: &mut Asm, machine: &Machine<'_>, element: Element, extents: &[(usize, Option<Val>)], from: &Strided, to: &Strided) {
-    let plan = plan_copy(element, &Vec::from_iter(extents.iter().map(|it| (it.0, it.1.is_some()))), [&from.strides, &to.strides], machine.target);
+pub fn copy_box(
+    asm: &mut Asm,
+    machine: &Machine<'_>,
+    element: Element,
+    extents: &[(usize, Option<Val>)],
+    from: &Strided,
+    to: &Strided,
+) {
+    let plan = plan_copy(
+        element,
+        &Vec::from_iter(extents.iter().map(|it| (it.0, it.1.is_some()))),
+        [&from.strides, &to.strides],
+        machine.target,
+    );
     let counts: Vec<_> = extents.iter().map(|extent| extent.1.unwrap_or(imm(1))).collect();
-    let site = loops::Site { bases: &[from.address, to.address], counts: &counts, origins: &[], scratch: imm(0), identity: None };
+    let site = loops::Site {
+        bases: &[from.address, to.address],
+        counts: &counts,
+        origins: &[],
+        scratch: imm(0),
+        identity: None,
+    };
     loops::write(asm, &plan, &site, machine.descriptors());
 }
 
@@ -74,12 +91,20 @@ pub fn copy_piece(asm: &mut Asm, machine: &Machine<'_>, piece: &Piece, from: Til
 /// Copies the first `extents` of one tile to the same indices of another.
 pub fn copy_corner(asm: &mut Asm, machine: &Machine<'_>, extents: &[usize], from: Tile<'_>, to: Tile<'_>) {
     let [source, sink] = [from, to].map(|tile| side(asm, tile, extents.iter().map(|_| (0, 1))));
-    copy_box(asm, machine, to.tensor.element, &Vec::from_iter(extents.iter().map(|&extent| (extent, None))), &source, &sink);
+    copy_box(
+        asm,
+        machine,
+        to.tensor.element,
+        &Vec::from_iter(extents.iter().map(|&extent| (extent, None))),
+        &source,
+        &sink,
+    );
 }
 
 /// The box in a tile that has this first index and step along each dimension.
 fn side(asm: &mut Asm, tile: Tile<'_>, ends: impl Iterator<Item = (usize, i64)>) -> Strided {
     let dims = ends.zip(row_major_strides(&tile.tensor.tile()));
-    let (firsts, strides): (Vec<_>, _) = dims.map(|((first, step), stride)| (first * stride, step * stride as i64)).unzip();
+    let (firsts, strides): (Vec<_>, _) =
+        dims.map(|((first, step), stride)| (first * stride, step * stride as i64)).unzip();
     Strided { address: asm.add(tile.address, imm(firsts.iter().sum::<usize>() * tile.tensor.element.bytes())), strides }
 }

@@ -3,7 +3,7 @@
 //! Every kernel, copy and update goes through here. A plan is chosen by its predicted cycles alone, so a dot
 //! product, an axpy and a strip-mined chain of elementwise operations are all just outcomes of the same search.
 
-use waferc_fabric::isa::{Lane, Operation};
+use waferc_fabric::isa::{Lane, LaneOp, Operation};
 use waferc_fabric::target::Target;
 
 use super::lanes::{LaneCode, Source};
@@ -203,18 +203,28 @@ impl Plan {
         };
         let step_cycles = |step: &StripStep| {
             let places: Vec<_> = step.step.args.iter().copied().chain(step.step.store.map(Source::Access)).collect();
-            let scalar =
-                |place: &&Source| matches!(place, Source::Const(_) | Source::Access(_)) && !self.streams(**place);
             let each = element_cycles(step.step.op, step.vector && places.iter().all(unit), target);
-            let work = if step.vector { f64::from(target.issue_cycles) + (length * each).ceil() } else { each };
-            work + places.iter().filter(scalar).count() as f64
+            // A constant is set in a register first, unless it can be a scalar instruction's second operand.
+            let is_set = |&(at, arg): &(usize, &Source)| matches!(arg, Source::Const(_)) && (step.vector || at != 1);
+            let sets = step.step.args.iter().enumerate().filter(is_set).count() as f64;
+            let stores = step.step.store.filter(|&access| !self.streams(Source::Access(access)));
+            let work = match step.step.op.op {
+                _ if step.vector => f64::from(target.issue_cycles) + (length * each).ceil(),
+                LaneOp::Move => 0.0,
+                _ => each,
+            };
+            work + sets + stores.map_or(0.0, |_| 1.0)
         };
         let pointers = |dim: &Dim| {
             let moves = |&access: &usize| dim.strides[access] != 0;
             let upkeep = |access| if self.streams(Source::Access(access)) { 2.0 } else { 1.0 };
             (0..self.lanes.len()).filter(moves).map(upkeep).sum::<f64>()
         };
-        let mut cycles: f64 = self.strip.steps.iter().map(step_cycles).sum();
+        let is_loaded = |&source: &Source| {
+            !self.streams(source) && self.strip.steps.iter().any(|it| it.step.args.contains(&source))
+        };
+        let loads = (0..self.lanes.len()).map(Source::Access).filter(is_loaded).count() as f64;
+        let mut cycles = loads + self.strip.steps.iter().map(step_cycles).sum::<f64>();
         for (depth, dim) in self.loops.iter().rev().enumerate() {
             let upkeep = match (depth, self.unroll()) {
                 (0, unroll) if unroll == dim.extent => 0.0,
@@ -223,10 +233,23 @@ impl Plan {
             };
             cycles = dim.extent as f64 * (cycles + upkeep);
         }
-        let streamed = (0..self.lanes.len()).filter(|&access| self.streams(Source::Access(access))).count();
-        let setup = 2 * self.strip.slots + streamed * (1 + self.vector.len());
-        let chunks = self.chunk.map_or(1, |chunk| self.vector[0].extent.div_ceil(chunk));
-        chunks as f64 * (cycles + setup as f64 + 4.0)
+        let opening = |access: usize| {
+            let starts_run = |&at: &usize| {
+                self.vector.get(at + 1).is_none_or(|inner| !follows(&self.vector[at], inner, [access].into_iter()))
+            };
+            1 + (0..self.vector.len())
+                .filter(starts_run)
+                .map(|at| 1 + usize::from(self.vector[at].strides[access] != 1))
+                .sum::<usize>()
+        };
+        let streamed = (0..self.lanes.len()).filter(|&access| self.streams(Source::Access(access)));
+        let setup = 2 * self.strip.slots + streamed.map(opening).sum::<usize>();
+        let iotas: f64 =
+            self.iotas().map(|at| 11.0 * (self.span(at) as f64).log2().ceil() + self.span(at) as f64 / 2.0).sum();
+        match self.chunk.map(|chunk| self.vector[0].extent.div_ceil(chunk)) {
+            Some(chunks) => iotas + chunks as f64 * (cycles + (setup + self.lanes.len()) as f64 + 2.0),
+            None => iotas + cycles + setup as f64 + 1.0,
+        }
     }
 }
 

@@ -19,7 +19,8 @@ impl Writer<'_> {
     /// The channels of one side of a tree, and the address of each PE's role in it.
     fn join(&mut self, side: &Side) -> (Links, Val) {
         let (machine, length) = (self.machine, self.machine.size[side.line.axis as usize]);
-        let links = Links { hop: machine.needed(hop(side.line.inward())), bus: side.bus().map(|bus| machine.needed(bus)) };
+        let links =
+            Links { hop: machine.needed(hop(side.line.inward())), bus: side.bus().map(|bus| machine.needed(bus)) };
         (links, self.tables.add(&mut self.linker, (&side.tree, side.count), &side.line, [length; 2]))
     }
 
@@ -67,11 +68,21 @@ impl Writer<'_> {
         for side in &sides {
             let ((links, role), reversed, other_side) = (self.join(side), side.line.reversed, asm.label());
             if sides.len() > 1 {
-                asm.branch(if reversed { Condition::Gt } else { Condition::Lt }, asm.coordinate(axis), imm(side.line.origin), other_side);
+                asm.branch(
+                    if reversed { Condition::Gt } else { Condition::Lt },
+                    asm.coordinate(axis),
+                    imm(side.line.origin),
+                    other_side,
+                );
             }
             if let Some(op) = operation {
                 let routine = self.shared(Shared::Reduce { op, links, reversed }, 3, |_, asm, params| {
-                    climb::reduce(asm, links, params[0], Sum { op, reversed, terms: params[1], sums: params[1], length: params[2] });
+                    climb::reduce(
+                        asm,
+                        links,
+                        params[0],
+                        Sum { op, reversed, terms: params[1], sums: params[1], length: params[2] },
+                    );
                 });
                 asm.call(routine, &[role, sums[0].address, imm(first.tile().iter().product::<usize>())]);
             } else {
@@ -83,7 +94,14 @@ impl Writer<'_> {
     }
 }
 
-fn scatter(asm: &mut Asm, machine: &Machine<'_>, (axis, nodes): (Axis, usize), op: Operation, from: Tile<'_>, to: Tile<'_>) {
+fn scatter(
+    asm: &mut Asm,
+    machine: &Machine<'_>,
+    (axis, nodes): (Axis, usize),
+    op: Operation,
+    from: Tile<'_>,
+    to: Tile<'_>,
+) {
     let (dim, block) = to.tensor.spread().split(axis).expect("a reduction with no tree ends in a split");
     let whole = from.tensor.tile();
     if nodes == 1 {
@@ -97,7 +115,14 @@ fn scatter(asm: &mut Asm, machine: &Machine<'_>, (axis, nodes): (Axis, usize), o
 }
 
 /// A tree for a combination of several steps or results: a PE takes each child's terms into scratch first.
-fn staged(asm: &mut Asm, machine: &Machine<'_>, (links, role): (Links, Val), combine: &Body, sums: &[Tile<'_>], scratch: Val) {
+fn staged(
+    asm: &mut Asm,
+    machine: &Machine<'_>,
+    (links, role): (Links, Val),
+    combine: &Body,
+    sums: &[Tile<'_>],
+    scratch: Val,
+) {
     let plan = compute::plan_combine(combine, &Vec::from_iter(sums.iter().map(|sum| sum.tensor)), machine.target);
     let mut next = asm.add(scratch, imm(plan.scratch_bytes()));
     let mut staging = Vec::new();

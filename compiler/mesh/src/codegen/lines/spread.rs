@@ -28,13 +28,22 @@ impl Writer<'_> {
     }
 
     /// Gives every PE, in the tile `to`, the indices from `start` to `end` of the dimension that `axis` splits.
-    pub(in crate::codegen) fn all_gather(&mut self, asm: &mut Asm, axis: Axis, from: Tile<'_>, to: Tile<'_>, [start, end]: [Val; 2]) {
+    pub(in crate::codegen) fn all_gather(
+        &mut self,
+        asm: &mut Asm,
+        axis: Axis,
+        from: Tile<'_>,
+        to: Tile<'_>,
+        [start, end]: [Val; 2],
+    ) {
         let (size, done) = (self.machine.size, asm.label());
         let (dim, block) = from.tensor.spread().split(axis).expect("only a split can be gathered");
         let (lane, outer, inner) = rows(from.tensor, dim);
         keep_to_lines(asm, axis, from.tensor, size, done);
         let routine = self.shared(Shared::AllGather(axis, lane), 9, |this, asm, params| {
-            let &[from, to, start, end, block, pitch, outer, inner, owner] = params else { unreachable!("it has nine") };
+            let &[from, to, start, end, block, pitch, outer, inner, owner] = params else {
+                unreachable!("it has nine")
+            };
             let bytes = lane.bytes() as i64;
             // Each holder first puts its own part in its place, and sends it from there.
             let origin = asm.mul(asm.coordinate(axis), block);
@@ -43,12 +52,13 @@ impl Writer<'_> {
             asm.unless(Condition::Ge, first, last, |asm| {
                 let count = asm.sub(last, first);
                 let (run, row) = (asm.mul(count, inner), asm.mul(block, inner));
-                let [source, place] = [(0, from, origin, row), (1, to, start, pitch)].map(|(desc, base, origin, pitch)| {
-                    let rows = asm.sub(first, origin);
-                    let skipped = asm.mul(rows, inner);
-                    let address = asm.offset(base, skipped, bytes);
-                    asm.open_strided(Desc(desc), address, &[(run, imm(1)), (outer, pitch)])
-                });
+                let [source, place] =
+                    [(0, from, origin, row), (1, to, start, pitch)].map(|(desc, base, origin, pitch)| {
+                        let rows = asm.sub(first, origin);
+                        let skipped = asm.mul(rows, inner);
+                        let address = asm.offset(base, skipped, bytes);
+                        asm.open_strided(Desc(desc), address, &[(run, imm(1)), (outer, pitch)])
+                    });
                 asm.copy(lane, place, source);
             });
             if size[axis as usize] == 1 {
@@ -62,7 +72,8 @@ impl Writer<'_> {
             let count = asm.sub(stop, start);
             asm.assign(start, stop);
             let run = asm.mul(count, inner);
-            let (memory, length) = (asm.open_strided(Desc(0), to.into(), &[(run, imm(1)), (outer, pitch)]), asm.mul(run, outer));
+            let (memory, length) =
+                (asm.open_strided(Desc(0), to.into(), &[(run, imm(1)), (outer, pitch)]), asm.mul(run, outer));
             let advance = asm.offset(imm(0), run, bytes);
             asm.update(to, LaneOp::Add, advance);
             this.spread(asm, axis, owner.into(), (memory, length, lane));
@@ -78,7 +89,9 @@ impl Writer<'_> {
     fn spread(&mut self, asm: &mut Asm, axis: Axis, root: Val, (memory, length, lane): (Place<Var>, Val, Lane)) {
         let (machine, position) = (self.machine, asm.coordinate(axis));
         let fixed = match root {
-            Operand::Imm(root) => machine.ends(Pattern { root: root as usize, ..pattern(ChannelKind::Multicast, forward(axis)) }),
+            Operand::Imm(root) => {
+                machine.ends(Pattern { root: root as usize, ..pattern(ChannelKind::Multicast, forward(axis)) })
+            }
             Operand::Reg(_) => None,
         };
         let turned = || {
@@ -89,7 +102,8 @@ impl Writer<'_> {
         if let Some(ends) = fixed.or_else(turned) {
             return multicast::transfer(asm, ends, &[(position.into(), root)], (memory, length, lane));
         }
-        let ways = [(forward(axis), Condition::Lt, machine.size[axis as usize] - 1), (backward(axis), Condition::Gt, 0)];
+        let ways =
+            [(forward(axis), Condition::Lt, machine.size[axis as usize] - 1), (backward(axis), Condition::Gt, 0)];
         for (toward, behind, last) in ways {
             let (Some(ends), past) = (machine.ends(hop(toward)), asm.label()) else { continue };
             asm.branch(behind, position, root, past);

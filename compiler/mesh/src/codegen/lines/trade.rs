@@ -3,7 +3,7 @@
 //! Both use only the one-hop channels, and long streams with no headers: a core keeps the front of a stream and forwards
 //! the rest.
 
-use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Place, Stream};
+use waferc_fabric::isa::{Condition, Desc, Field, Lane, LaneOp, Place, Stream};
 use waferc_fabric::routing::Direction;
 use waferc_ir::{Axis, row_major_strides};
 
@@ -27,12 +27,21 @@ impl Dims {
     fn open(self, asm: &mut Asm, desc: u8, tile: Tile<'_>, old: [Val; 2], new: [Val; 2], step: i64) -> Place<Var> {
         let (shape, bytes) = (tile.tensor.tile(), tile.tensor.element.bytes() as i64);
         let strides = row_major_strides(&shape);
-        let first = if step > 0 { new[0] } else { let end = asm.add(new[0], new[1]); asm.sub(end, imm(1)) };
+        let first = if step > 0 {
+            new[0]
+        } else {
+            let end = asm.add(new[0], new[1]);
+            asm.sub(end, imm(1))
+        };
         let address = asm.offset(tile.address, old[0], strides[self.old] as i64 * bytes);
         let address = asm.offset(address, first, strides[self.new] as i64 * bytes);
         let inner = (0..shape.len()).rev().filter(|&dim| dim != self.new);
         let inner = inner.map(|dim| (if dim == self.old { old[1] } else { imm(shape[dim]) }, imm(strides[dim])));
-        asm.open_merged(Desc(desc), address, &Vec::from_iter(inner.chain([(new[1], imm(step * strides[self.new] as i64))])))
+        asm.open_merged(
+            Desc(desc),
+            address,
+            &Vec::from_iter(inner.chain([(new[1], imm(step * strides[self.new] as i64))])),
+        )
     }
 }
 
@@ -40,7 +49,8 @@ impl Machine<'_> {
     /// Each direction in turn. A PE sends its own rows for all who lie ahead, the nearest's first, and then serves the
     /// streams of those behind it, the nearest first.
     pub(in crate::codegen) fn all_to_all(&self, asm: &mut Asm, axis: Axis, from: Tile<'_>, to: Tile<'_>) {
-        let [(old, given), (new, taken)] = [from, to].map(|tile| tile.tensor.spread().split(axis).expect("both are split"));
+        let [(old, given), (new, taken)] =
+            [from, to].map(|tile| tile.tensor.spread().split(axis).expect("both are split"));
         let (dims, held, wanted) = (Dims { old, new }, to.tensor.tile()[old], from.tensor.tile()[new]);
         let (senders, lane) = (held.div_ceil(given), bits_lane(to.tensor.element.bytes()));
         let rest = from.tensor.tile().iter().product::<usize>() / (given * wanted);
@@ -54,7 +64,12 @@ impl Machine<'_> {
         let mine = asm.op(LaneOp::Min, left, imm(taken));
         let (beyond, after) = (asm.add(before, mine), asm.sub(left, mine));
         let origin = asm.mul(position, imm(given));
-        let own = if held % given == 0 { imm(given) } else { let left = asm.sub(imm(held), origin); asm.op(LaneOp::Min, left, imm(given)) };
+        let own = if held % given == 0 {
+            imm(given)
+        } else {
+            let left = asm.sub(imm(held), origin);
+            asm.op(LaneOp::Min, left, imm(given))
+        };
         asm.unless(Condition::Ge, position, imm(senders), |asm| {
             let source = dims.open(asm, 0, from, [imm(0), own], [before, mine], 1);
             let place = dims.open(asm, 1, to, [origin, own], [imm(0), mine], 1);
@@ -78,8 +93,13 @@ impl Machine<'_> {
                     let place = dims.open(asm, 0, to, [first, imm(block)], [imm(0), mine], step);
                     asm.describe(Desc(0), Field::Step, imm(-step * (given * row) as i64));
                     let [kept, passed] = [mine, ahead[1]].map(|rows| asm.mul(rows, imm(block * rest)));
-                    let streams = [(1, ends.arriving(false), kept), (2, ends.arriving(false), passed), (3, ends.leaving(false), passed)];
-                    let [front, back, output] = streams.map(|(desc, stream, length)| asm.open(Desc(desc), stream, length));
+                    let streams = [
+                        (1, ends.arriving(false), kept),
+                        (2, ends.arriving(false), passed),
+                        (3, ends.leaving(false), passed),
+                    ];
+                    let [front, back, output] =
+                        streams.map(|(desc, stream, length)| asm.open(Desc(desc), stream, length));
                     asm.repeat(count, &[], |asm, _| {
                         asm.copy(lane, place, front);
                         asm.copy(lane, output, back);
@@ -106,61 +126,48 @@ impl Machine<'_> {
         asm.place(done);
     }
 
-    /// Tiles run along their row to the diagonal and then along its column, the nearest first. A core does its row's
-    /// part and its column's on two threads, and waits only for tiles that are nearer to the diagonal.
+    /// Tiles run along their row to the diagonal and then along its column, the nearest first. Those east of the diagonal
+    /// go before those west of it, so that no core has two streams at once. A row with many in one half has few in the
+    /// other, so the halves together take no longer than one.
     pub(in crate::codegen) fn transpose(&self, asm: &mut Asm, from: Tile<'_>, to: Tile<'_>) {
         use Direction::{East, North, South, West};
         let holders = |axis: Axis| from.tensor.spread().holders(axis, &from.tensor.shape, self.size[axis as usize]).end;
         let ([columns, rows], [x, y]) = (Axis::BOTH.map(holders), Axis::BOTH.map(|axis| asm.coordinate(axis)));
-        let (words, done) = (from.words(), asm.label());
-        // The words of the tiles in a row that lie before a position, or beyond it.
-        let further = |asm: &mut Asm, at: Var, before: bool| {
-            let tiles = if before { asm.op(LaneOp::Min, at, imm(columns)) } else { let left = asm.sub(imm(columns - 1), at); asm.op(LaneOp::Max, left, imm(0)) };
-            asm.mul(tiles, imm(words))
-        };
-        let launch = |asm: &mut Asm, thread: u8, [sink, source]: [Stream<Var>; 2], length: Val| {
-            let [sink, source] = [(0, sink), (1, source)].map(|(desc, stream)| asm.open(Desc(2 * thread + desc), stream, length));
-            asm.copy_on(thread, Lane::U32, sink, source);
-        };
-        let (mut halves, diagonal) = (Vec::new(), asm.label());
-        asm.branch(Condition::Eq, x, y, diagonal);
-        // West of the diagonal, tiles go east and then north. The PEs there see those of the other half come south.
-        for (is_west, along, down, turned) in [(true, East, South, North), (false, West, North, South)] {
-            let used = |way| self.ends(hop(way)).filter(|_| if matches!(way, West | South) { columns > 1 } else { rows > 1 });
-            let (row, column, other_half) = (used(along), used(down), asm.label());
-            halves.extend(row.zip(used(turned)).map(|ends| (ends, is_west)));
-            asm.branch(if is_west { Condition::Gt } else { Condition::Lt }, x, y, other_half);
-            let within = |asm: &mut Asm, bounds: &[(Var, usize)], body: &dyn Fn(&mut Asm)| {
-                let outside = asm.label();
-                bounds.iter().for_each(|&(at, end)| asm.branch(Condition::Ge, at, imm(end), outside));
-                body(asm);
-                asm.place(outside);
+        let (words, lane) = (imm(from.words()), Lane::U32);
+        for (is_east, along, down, is_used) in [(true, West, South, columns > 1), (false, East, North, rows > 1)] {
+            if !is_used {
+                continue;
+            }
+            let ([row, column], done) = ([along, down].map(|way| self.needed(hop(way))), asm.label());
+            let pass = |asm: &mut Asm, streams: [Stream<Var>; 2], length: Val| {
+                let [sink, source] = [0, 1].map(|at| asm.open(Desc(at as u8), streams[at], length));
+                asm.copy(lane, sink, source);
             };
-            for ends in row.iter() {
-                within(asm, &[(y, rows), (x, columns)], &|asm| launch(asm, 0, [ends.leaving(false), Stream::Memory(from.address)], imm(words)));
-            }
-            for ends in column.iter() {
-                within(asm, &[(x, rows), (y, columns)], &|asm| launch(asm, 1, [Stream::Memory(to.address), ends.arriving(false)], imm(words)));
-            }
-            for (thread, ends, line, at, before) in [(0, row, y, x, is_west), (1, column, x, y, !is_west)] {
-                let Some(ends) = ends else { continue };
-                asm.push(Inst::Wait { thread });
-                within(asm, &[(line, rows)], &|asm| {
-                    let length = further(asm, at, before);
-                    launch(asm, thread, [ends.leaving(false), ends.arriving(false)], length);
-                });
-            }
-            asm.jump(done);
-            asm.place(other_half);
+            // A PE at `place` on `line` serves itself, if it has a tile there, and then those further from the diagonal.
+            let serve = |asm: &mut Asm, [line, place]: [Var; 2], own: Option<[Stream<Var>; 2]>, onward| {
+                asm.branch(Condition::Ge, line, imm(rows), done);
+                own.into_iter()
+                    .for_each(|own| asm.unless(Condition::Ge, place, imm(columns), |asm| pass(asm, own, words)));
+                let left =
+                    if is_east { asm.sub(imm(columns - 1), place) } else { asm.op(LaneOp::Min, place, imm(columns)) };
+                asm.branch(Condition::Le, left, imm(0), done);
+                let length = asm.mul(left, words);
+                pass(asm, onward, length);
+                asm.jump(done);
+            };
+            let (sent, kept) = (
+                [row.leaving(false), Stream::Memory(from.address)],
+                [Stream::Memory(to.address), column.arriving(false)],
+            );
+            asm.unless(Condition::Ne, x, y, |asm| {
+                serve(asm, [y, x], None, [column.leaving(false), row.arriving(false)])
+            });
+            asm.unless(if is_east { Condition::Lt } else { Condition::Gt }, x, y, |asm| {
+                serve(asm, [y, x], Some(sent), [row.leaving(false), row.arriving(false)]);
+            });
+            serve(asm, [x, y], Some(kept), [column.leaving(false), column.arriving(false)]);
+            asm.place(done);
         }
-        asm.place(diagonal);
-        asm.branch(Condition::Ge, y, imm(rows), done);
-        for (thread, ((row, column), is_west)) in (0..).zip(halves) {
-            let length = further(asm, x, is_west);
-            launch(asm, thread, [column.leaving(false), row.arriving(false)], length);
-        }
-        to.copy_from(asm, from);
-        asm.place(done);
-        (0..2).for_each(|thread| asm.push(Inst::Wait { thread }));
+        asm.unless(Condition::Ne, x, y, |asm| to.copy_from(asm, from));
     }
 }

@@ -156,4 +156,3 @@ fn resident(name: &str, buffer: Buffer, request: &Request) -> Resident {
         planes: vec![Storage { layout: Layout { x, y }, address: address as u32 }],
     }
 }
-

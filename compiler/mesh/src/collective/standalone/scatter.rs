@@ -38,7 +38,8 @@ impl Builder<'_> {
             let blocks = Blocks { lane: Lane::F32, from, to: own, extent, block: one, outer: one, inner: imm(words) };
             scatter::write(&mut asm, [back, ahead], op, (position, line.nodes), blocks);
         } else if to.is_some() {
-            let [own, from] = [(0, own), (1, from)].map(|(desc, at)| asm.open(Desc(desc), Stream::Memory(at), imm(words)));
+            let [own, from] =
+                [(0, own), (1, from)].map(|(desc, at)| asm.open(Desc(desc), Stream::Memory(at), imm(words)));
             asm.copy(Lane::F32, own, from);
         }
         if line.nodes > 1 || to.is_some() {

@@ -1,0 +1,185 @@
+//! Predicts a partitioned program's cycles, by following its steps on a sample of the PEs.
+
+mod clocks;
+
+use std::collections::HashMap;
+
+use waferc_fabric::artifact::Prediction;
+use waferc_fabric::target::Target;
+use waferc_ir::dist::{self, Lookup};
+use waferc_ir::{Axis, Block, Body, Element, Graph, Mesh, Node, Op, OpKind, ScalarOp, Value};
+use waferc_plan::{Costs, Hop, Placed, Trips};
+
+use self::clocks::{Cells, Clocks, Wave};
+use crate::codegen::shift;
+use crate::costs::MeshCosts;
+use crate::route;
+
+/// To test a loop's predicate and to go round.
+const TRIP: f64 = 3.0;
+/// What a PE spends before its first word of a wave, and after its last.
+const ENDS: f64 = 12.0;
+/// A loop is followed for so many trips, by how deep it lies, and then goes on at the pace of the last.
+const FOLLOWED: [f64; 3] = [3.0, 2.0, 1.0];
+/// The words that a queue and its ramp hold.
+const BUFFERED_WORDS: f64 = 12.0;
+
+struct Predictor<'a> {
+    graph: &'a Graph,
+    costs: MeshCosts<'a>,
+    trips: Trips<'a>,
+    /// Each op's own cycles, by its address.
+    steps: HashMap<*const Op, f64>,
+}
+
+pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
+    let (costs, trips) = (MeshCosts::new(target, mesh.size).with_channels(&mesh.channels), Trips::new(graph));
+    let (mut steps, mut all_flops, mut exchanges, mut exchange_cycles) = (HashMap::new(), 0.0, 0, 0.0);
+    trips.walk(&graph.body, 1.0, &mut |op, times| {
+        let spent = times * *steps.entry(std::ptr::from_ref(op)).or_insert(step(graph, op, &costs));
+        match &op.kind {
+            OpKind::Exchange(_) => (exchanges, exchange_cycles) = (exchanges + 1, exchange_cycles + spent),
+            OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _) => {
+                let each =
+                    flops(&kernel.body) + kernel.reduction.as_ref().map_or(0, |reduction| flops(&reduction.combine));
+                all_flops += times * each as f64 * kernel.factors.iter().map(|&size| size as f64).product::<f64>();
+            }
+            _ => {}
+        }
+    });
+    let mut clocks = Clocks::new(mesh.size);
+    Predictor { graph, costs, trips, steps }.block(&graph.body, &mut clocks, 0);
+    let cycles = clocks.latest() as u64;
+    Prediction { cycles, flops: all_flops as u64, exchanges, exchange_cycles: cycles.min(exchange_cycles as u64) }
+}
+
+impl Predictor<'_> {
+    fn block(&self, block: &Block, clocks: &mut Clocks, depth: usize) {
+        let size = self.costs.region();
+        for op in &block.ops {
+            let cycles = self.steps[&std::ptr::from_ref(op)];
+            match &op.kind {
+                OpKind::While { condition, body } => {
+                    let (trips, mut earlier) = (self.trips.of(op), clocks.clone());
+                    let followed = trips.min(FOLLOWED[depth.min(FOLLOWED.len() - 1)]);
+                    for _ in 0..followed as usize {
+                        earlier = clocks.clone();
+                        [condition, body].into_iter().for_each(|block| self.block(block, clocks, depth + 1));
+                        clocks.work(&size.map(|length| 0..length), cycles);
+                    }
+                    clocks.extend(&earlier, trips - followed);
+                }
+                OpKind::Case(branches) => {
+                    let mut outcomes = vec![clocks.clone(); branches.len()];
+                    branches.iter().zip(&mut outcomes).for_each(|(branch, clocks)| self.block(branch, clocks, depth));
+                    *clocks = Clocks::mean(&outcomes);
+                }
+                _ if cycles > 0.0 => self.spend(op, cycles, clocks),
+                _ => {}
+            }
+        }
+    }
+
+    /// Charges a step's cycles, from its first PE's start to its last's end, to the PEs that it involves.
+    fn spend(&self, op: &Op, cycles: f64, clocks: &mut Clocks) {
+        let (graph, size) = (self.graph, self.costs.region());
+        let holders = |value: Value| {
+            Axis::BOTH.map(|axis| graph[value].spread().holders(axis, &graph[value].shape, size[axis as usize]))
+        };
+        let hull =
+            |a: Cells, b: Cells| [0, 1].map(|axis| a[axis].start.min(b[axis].start)..a[axis].end.max(b[axis].end));
+        let all = op
+            .operands
+            .iter()
+            .chain(&op.results)
+            .map(|&value| holders(value))
+            .reduce(hull)
+            .expect("a step has a tensor");
+        let own = op.results.first().map_or(all.clone(), |&result| holders(result));
+        let words = || graph[op.operands[0]].tile_bytes() as f64 / 4.0;
+        let wave = |axis: Axis, ends: Value, inward, busy: f64| {
+            let (root, is_long) = (holders(ends)[axis as usize].start, words() > BUFFERED_WORDS);
+            Wave { axis, root, inward, latency: (cycles - busy).max(0.0), busy: busy.min(cycles), is_long }
+        };
+        let (meetings, cells) = match &op.kind {
+            OpKind::Multicast(axis) => return clocks.wave(&own, wave(*axis, op.operands[0], false, words() + ENDS)),
+            OpKind::Reduce { axis, tree, .. } if !tree.is_empty() => {
+                return clocks.wave(&all, wave(*axis, op.results[0], true, words() + 2.0 * ENDS));
+            }
+            OpKind::Collect(axis) => return clocks.wave(&all, wave(*axis, op.results[0], true, words() + 3.0 * ENDS)),
+            OpKind::Reduce { axis, .. } | OpKind::AllGather(axis) | OpKind::AllToAll(axis) => (vec![*axis], all),
+            OpKind::Sweep(..) | OpKind::Transpose | OpKind::Exchange(_) => (Axis::BOTH.to_vec(), all),
+            _ => (Vec::new(), own),
+        };
+        meetings.into_iter().for_each(|axis| clocks.meet(axis, &cells));
+        clocks.work(&cells, cycles);
+    }
+}
+
+/// The cycles of an op, or of one trip of a loop, without those of the ops inside it.
+fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
+    let [operands, results] = [&op.operands, &op.results]
+        .map(|values| Vec::from_iter(values.iter().map(|&value| Placed::from(&graph[value]))));
+    let hop = |hop| costs.hop(hop, operands[0], results[0].layout);
+    match &op.kind {
+        OpKind::While { body, .. } => {
+            let moved =
+                body.results.iter().zip(&op.results).filter(|&(&from, &to)| graph[from].address != graph[to].address);
+            TRIP + moved.map(|(&from, _)| costs.copy((&graph[from]).into())).sum::<f64>()
+        }
+        OpKind::Kernel(kernel) => costs.planned(kernel, None, &operands, results[0].layout).cycles,
+        OpKind::Sweep(kernel, panels) => costs.planned(kernel, Some(*panels), &operands, results[0].layout).cycles,
+        OpKind::Gather(addresses) => {
+            let lookup = Lookup { addresses, factors: results[0].shape, table: operands[0].shape };
+            let (space, table) = lookup.gather_layouts(results[0].layout);
+            costs.lookup(lookup, &space.tile(lookup.factors), table)
+        }
+        OpKind::Scatter { addresses, .. } => {
+            let lookup = Lookup { addresses, factors: operands[results.len()].shape, table: results[0].shape };
+            let (space, table) = lookup.scatter_layouts(results[0].layout);
+            costs.lookup(lookup, &space.tile(lookup.factors), table)
+        }
+        OpKind::Multicast(axis) => hop(Hop::Multicast(*axis)),
+        OpKind::Collect(axis) => hop(Hop::Collect(*axis)),
+        OpKind::AllGather(axis) => hop(Hop::AllGather(*axis)),
+        OpKind::AllToAll(axis) => hop(Hop::AllToAll(*axis)),
+        OpKind::Transpose => hop(Hop::Transpose),
+        OpKind::Reduce { axis, combine, tree } if tree.is_empty() => {
+            costs.reduce(operands[0], *axis, combine, results[0].layout.along(*axis))
+        }
+        OpKind::Reduce { axis, combine, tree } => {
+            let count = operands[0].layout.holders(*axis, operands[0].shape, usize::MAX).end;
+            costs.climb(&route::sides(tree, count, *axis, costs.region()), costs.pace(operands[0], combine))
+        }
+        OpKind::Shift(moved) => {
+            let hollow = shift::is_hollow(graph, op, costs.region());
+            moved
+                .pieces
+                .iter()
+                .zip(&operands)
+                .map(|(piece, &from)| costs.slide(from, results[0], piece, operands.len() == 1, hollow).cycles)
+                .sum()
+        }
+        OpKind::Exchange(moved) => {
+            let piece = |at: usize| moved.as_ref().map(|moved| &moved.pieces[at]);
+            (0..operands.len()).map(|at| costs.exchange(operands[at], results[0], piece(at))).sum()
+        }
+        OpKind::Narrow if dist::covers(operands[0].layout, results[0].layout) => 0.0,
+        OpKind::Narrow => hop(Hop::Narrow),
+        OpKind::Move(_) | OpKind::Copy => costs.copy(results[0]) + 8.0 * (operands.len() - 1) as f64,
+        OpKind::Send(transfer) => crate::codegen::transfer::cycles(transfer, operands[0]),
+        OpKind::Receive(transfer) => crate::codegen::transfer::cycles(transfer, results[0]),
+        OpKind::Constant(_) | OpKind::Reshape | OpKind::Collective(_) | OpKind::Case(_) => 0.0,
+    }
+}
+
+/// The arithmetic on floats in a body, as a PE executes it.
+fn flops(body: &Body) -> usize {
+    use ScalarOp::{Add, Div, Max, Min, Mul, MulAdd, Sqrt, Sub};
+    let count = |(node, element): &(Node, Element)| match node {
+        Node::Apply(MulAdd, _) if element.is_float() => 2,
+        Node::Apply(Add | Sub | Mul | Div | Sqrt | Min | Max, _) if element.is_float() => 1,
+        _ => 0,
+    };
+    body.nodes.iter().map(count).sum()
+}
