@@ -8,4 +8,6 @@ mod dumps;
 mod layering;
 mod manual;
 mod models;
+mod plans;
+mod regions;
 mod support;

@@ -1,9 +1,9 @@
 //! Packs a finished program as an artifact.
 
-use waferc_fabric::artifact::{Artifact, Origin, Region};
+use waferc_fabric::artifact::{Artifact, Origin, Prediction, Region, Resident};
 use waferc_fabric::encoding;
 use waferc_fabric::target::Target;
-use waferc_ir::{Diagnostic, Location, Mesh, Program};
+use waferc_ir::{Diagnostic, Location, Mesh, Program, System};
 
 fn whole_file(program: &Program) -> Location {
     let file = program.steps.first().map(|step| step.location.file.clone());
@@ -28,7 +28,46 @@ fn encode(program: &Program) -> Result<Vec<u32>, Diagnostic> {
     encoding::encode(&code).map_err(|fault| unusable(program, fault))
 }
 
-pub fn emit(mesh: &Mesh, program: &Program, target: &Target) -> Result<Artifact, Diagnostic> {
+/// Of a program that has been through `codegen`.
+pub fn emit(system: &System, target: &Target) -> Result<Artifact, Diagnostic> {
+    let parts = system.regions.iter().filter_map(|module| module.mesh.as_ref().zip(module.program.as_ref()));
+    let (regions, programs): (Vec<_>, Vec<_>) = parts.map(|(mesh, program)| (region(mesh, program), program)).unzip();
+    let residents = |homes: &[usize], of: fn(&Program) -> &[Resident]| {
+        let mut own: Vec<_> = programs.iter().map(|program| of(program).iter()).collect();
+        Vec::from_iter(
+            homes.iter().filter_map(|&home| Some(Resident { region: home as u32, ..own[home].next()?.clone() })),
+        )
+    };
+    let artifact = Artifact {
+        name: programs[0].name.clone(),
+        target: target.clone(),
+        regions: regions.into_iter().collect::<Result<_, _>>()?,
+        wires: system.wires.clone(),
+        arguments: residents(&system.arguments, |program| &program.arguments),
+        results: residents(&system.results, |program| &program.results),
+        prediction: prediction(system, &programs),
+    };
+    artifact.validate().map_err(|fault| unusable(programs[0], fault))?;
+    Ok(artifact)
+}
+
+/// A region starts when those that feed it end.
+fn prediction(system: &System, programs: &[&Program]) -> Prediction {
+    let (mut whole, mut ends) = (Prediction::default(), Vec::<u64>::new());
+    for (index, Program { prediction: own, .. }) in (0..).zip(programs) {
+        let feeds = system.wires.iter().filter(|wire| wire.to.region == index);
+        ends.push(feeds.map(|wire| ends[wire.from.region as usize]).max().unwrap_or(0).saturating_add(own.cycles));
+        whole = Prediction {
+            cycles: whole.cycles.max(ends[index as usize]),
+            flops: whole.flops.saturating_add(own.flops),
+            exchanges: whole.exchanges.saturating_add(own.exchanges),
+            exchange_cycles: whole.exchange_cycles.saturating_add(own.exchange_cycles),
+        };
+    }
+    whole
+}
+
+fn region(mesh: &Mesh, program: &Program) -> Result<Region, Diagnostic> {
     let mut next = 0;
     let origins = program.steps.iter().map(|step| {
         let Location { file, line, op, .. } = &step.location;
@@ -36,7 +75,7 @@ pub fn emit(mesh: &Mesh, program: &Program, target: &Target) -> Result<Artifact,
         next += step.code.len() as u32;
         Origin { first, step: step.name.clone(), op: op.to_string(), file: file.to_string(), line: *line }
     });
-    let region = Region {
+    Ok(Region {
         width: mesh.size[0] as u32,
         height: mesh.size[1] as u32,
         binding: mesh.binding.clone().ok_or_else(|| unusable(program, "the region is not placed"))?,
@@ -47,16 +86,5 @@ pub fn emit(mesh: &Mesh, program: &Program, target: &Target) -> Result<Artifact,
         code: encode(program)?,
         constants: program.constants.clone(),
         origins: origins.collect(),
-    };
-    let artifact = Artifact {
-        name: program.name.clone(),
-        target: target.clone(),
-        regions: vec![region],
-        wires: Vec::new(),
-        arguments: program.arguments.clone(),
-        results: program.results.clone(),
-        prediction: program.prediction,
-    };
-    artifact.validate().map_err(|fault| unusable(program, fault))?;
-    Ok(artifact)
+    })
 }

@@ -6,6 +6,7 @@ mod codegen;
 pub mod collective;
 mod costs;
 mod emit;
+pub mod links;
 mod predict;
 mod route;
 mod schedule;

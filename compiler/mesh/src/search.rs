@@ -49,16 +49,21 @@ pub struct Trial {
 
 impl Trial {
     /// Less is better. What does not fit is the nearer to it the fewer bytes it takes.
-    fn rank(&self) -> (u8, u64) {
+    pub fn rank(&self) -> (u8, u64) {
         let weighed = self.cycles as f64 * ((self.size[0] * self.size[1]) as f64).powf(PRICE_OF_PES);
         if self.fits { (0, (16.0 * weighed) as u64) } else { (1 + u8::from(self.code_bytes == 0), self.bytes as u64) }
+    }
+
+    /// More PEs do not shrink the code.
+    pub fn is_hopeless(&self, target: &Target) -> bool {
+        self.code_bytes > 3 * target.sram_bytes as usize / 2
     }
 
     pub fn mesh(&self) -> Mesh {
         Mesh { size: self.size, binding: None, channels: Vec::new() }
     }
 
-    pub fn refusal(mut self, target: &Target, remedy: String) -> Diagnostic {
+    fn refusal(mut self, target: &Target, remedy: String) -> Diagnostic {
         schedule::schedule(&mut self.graph);
         let refusal = allocate::check_fit(&self.graph, self.size, self.bytes, self.code_bytes, target);
         Diagnostic { remedy, ..refusal.expect_err("it does not fit") }
@@ -71,11 +76,10 @@ impl Search<'_> {
         self,
         region: Option<[usize; 2]>,
         placeable: &(dyn Fn([usize; 2]) -> bool + Sync),
-    ) -> Result<(Graph, Mesh), Diagnostic> {
+    ) -> Result<Trial, Diagnostic> {
         let trial = region.map_or_else(|| self.anywhere(placeable), |size| self.on(size))?;
         if trial.fits {
-            let mesh = trial.mesh();
-            return Ok((trial.graph, mesh));
+            return Ok(trial);
         }
         let larger = region.map(|size| self.climb(size, placeable, 0)).transpose()?;
         let remedy = match larger.filter(|larger| larger.fits) {
@@ -92,8 +96,8 @@ impl Search<'_> {
         let mut trials: Vec<Trial> = Vec::new();
         for price in BYTE_PRICES {
             trials.push(self.finish(partitioner.solve(self.choices.solver, price), size)?);
-            let (last, sram) = (&trials[trials.len() - 1], self.target.sram_bytes as usize);
-            if last.fits || trials.len() > 1 && last.code_bytes > 3 * sram / 2 {
+            let last = &trials[trials.len() - 1];
+            if last.fits || trials.len() > 1 && last.is_hopeless(self.target) {
                 break;
             }
         }
@@ -163,9 +167,7 @@ impl Search<'_> {
         );
         let (mut best, mut misses) = (self.on(sizes[0]), 0);
         for &size in &sizes[1..] {
-            // More PEs do not shrink the code.
-            let is_hopeless = |best: &Trial| best.code_bytes > 3 * self.target.sram_bytes as usize / 2;
-            if best.as_ref().is_ok_and(|best| is_hopeless(best) || best.fits && misses >= patience) {
+            if best.as_ref().is_ok_and(|best| best.is_hopeless(self.target) || best.fits && misses >= patience) {
                 break;
             }
             // A pin may rule a region out.

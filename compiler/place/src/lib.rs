@@ -3,17 +3,21 @@
 //! Every binding made here passes [`DefectMap::admit`], and [`place`] succeeds exactly where [`fits`] says so.
 
 mod band;
+mod floor;
 mod holes;
 mod position;
 mod remap;
+mod wires;
 
 use std::collections::BinaryHeap;
 use std::fmt;
 
+pub use floor::{Request, arrange, snug_sizes};
 pub use holes::{Rect, holes};
 use waferc_fabric::binding::Binding;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
+pub use wires::{NoWay, Tenant, connect};
 
 /// Bounds the search for the largest region that fits: this many PEs' worth of heights are tried.
 const SEARCHED_PES: u64 = 1 << 19;

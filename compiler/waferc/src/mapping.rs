@@ -5,7 +5,7 @@ use std::path::Path;
 use waferc_fabric::target;
 
 use crate::files::{self, MIB};
-use crate::{DefectMap, Diagnostic, Error};
+use crate::{DefectMap, Diagnostic, Error, Plan};
 
 const MAX_TARGET_BYTES: u64 = MIB;
 
@@ -17,6 +17,9 @@ pub struct Mapping {
     pub defects: Option<DefectMap>,
     /// The region's logical width and height.
     pub region: Option<[usize; 2]>,
+    /// Cuts the program into so many stages, each in a region of its own.
+    pub regions: Option<usize>,
+    pub plan: Plan,
     /// The names of arguments that stay resident between calls.
     pub weights: Vec<String>,
     /// Allows 16-bit accumulators and cheaper transcendentals.

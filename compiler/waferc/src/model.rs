@@ -102,9 +102,18 @@ impl Model {
     ) -> Result<T, Error> {
         let target = &mapping.target.0;
         let flawless = defects::DefectMap::flawless(target);
+        let wafer = mapping.defects.as_ref().map_or(&flawless, |defects| &defects.map);
+        let regions = mapping.regions.or(mapping.plan.regions);
+        if mapping.region.is_some() && regions.is_some_and(|count| count > 1) {
+            let (cause, remedy) =
+                ("--region asks for one region, and --regions or the plan for several", "give their sizes in a plan");
+            return Err(Error::Option { cause: cause.into(), remedy: remedy.into() });
+        }
         let options = pipeline::Options {
             target,
-            defects: mapping.defects.as_ref().map_or(&flawless, |defects| &defects.map),
+            defects: &without_reserved(wafer, &mapping.plan.reserved),
+            regions,
+            plan: &mapping.plan,
             region: mapping.region,
             weights: &mapping.weights,
             fast_math: mapping.fast_math,
@@ -113,6 +122,20 @@ impl Model {
         work(&options).map_err(|faults| {
             Error::Compile(faults.into_iter().map(|fault| Diagnostic::of_compiler(fault, &self.file)).collect())
         })
+    }
+}
+
+/// To placement, what is reserved is as good as dead.
+fn without_reserved(wafer: &defects::DefectMap, reserved: &[[u32; 4]]) -> defects::DefectMap {
+    let (mut listed, [columns, rows]) = (wafer.listed().clone(), wafer.size());
+    let within = |&[x, y, width, height]: &[u32; 4]| {
+        [x, y, width.min(columns.saturating_sub(x)), height.min(rows.saturating_sub(y))]
+    };
+    listed.rects.extend(reserved.iter().map(within).filter(|rect| rect[2] > 0 && rect[3] > 0));
+    if reserved.is_empty() {
+        wafer.clone()
+    } else {
+        defects::DefectMap::new(wafer.size(), listed).unwrap_or_else(|_| wafer.clone())
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod opt;
 mod passes;
+mod regions;
 mod source;
 
 use strum::IntoEnumIterator;
@@ -20,6 +21,8 @@ pub struct Options<'a> {
     pub target: &'a Target,
     pub defects: &'a DefectMap,
     pub region: Option<[usize; 2]>,
+    pub regions: Option<usize>,
+    pub plan: &'a crate::Plan,
     pub weights: &'a [String],
     pub fast_math: bool,
     pub demote_f64: bool,
@@ -42,7 +45,7 @@ pub fn compile(text: &str, file: &str, options: &Options, mut dump: Option<Dump>
                 dump(&format!("{:02}-{stage}.mlir", stage as usize), &ir.print(true));
             }
         }
-        passes::emit(&ir.view()?, options)
+        waferc_mesh::emit(&ir.view()?, options.target)
             .map_err(|fault| Diagnostic { location: ir.locate(0, Part::Program).unwrap_or(fault.location), ..fault })
     })
 }

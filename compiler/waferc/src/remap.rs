@@ -1,8 +1,10 @@
 //! Holds an artifact against a wafer, and binds it to another. Only the binding changes, so results keep their bits.
 
 use waferc_fabric::artifact::{self, Region};
+use waferc_fabric::binding::Binding;
 use waferc_fabric::defects;
 use waferc_fabric::wire::Wire;
+use waferc_place::{NoRoom, Request, Tenant};
 
 use crate::{Artifact, DefectMap, Diagnostic, Error};
 
@@ -31,25 +33,73 @@ impl Artifact {
 
     /// The same logical program on the wafer of `defects`, with as few PEs moved as can be found.
     pub fn remap(&self, defects: &DefectMap) -> Result<Remapped, Error> {
-        let (mut artifact, mut moved_pes) = (self.clone(), 0);
-        let regions = &mut artifact.compiled.regions;
-        for index in 0..regions.len() {
-            let Region { binding: old, width, .. } = &regions[index];
-            let others = regions.iter().enumerate().filter(|&(other, _)| other != index).map(|(_, region)| region);
-            let free = without(&defects.map, others);
-            let new = waferc_place::remap(old, *width, &free, &self.compiled.target).map_err(|fault| {
-                let cause = format!("the program cannot be bound to the wafer of {}: {fault}", defects.file);
-                let remedy = match fault.largest {
-                    Some(_) => format!("compile the model again: {}", fault.remedy()),
-                    None => fault.remedy(),
-                };
-                Error::Wafer(Diagnostic::new(&self.file, cause, remedy))
-            })?;
-            moved_pes += waferc_place::moved(old, &new, *width);
-            regions[index].binding = new;
-        }
+        let refusal = |cause: String, remedy: String| {
+            let cause = format!("the program cannot be bound to the wafer of {}: {cause}", defects.file);
+            Error::Wafer(Diagnostic::new(&self.file, cause, remedy))
+        };
+        let compiled = match self.shifted(&defects.map) {
+            Ok(compiled) => compiled,
+            Err(Some(fault)) if self.compiled.regions.len() == 1 => {
+                let again = if fault.largest.is_some() { "compile the model again: " } else { "" };
+                return Err(refusal(fault.to_string(), format!("{again}{}", fault.remedy())));
+            }
+            Err(_) => self.rearranged(&defects.map).ok_or_else(|| {
+                let [width, height] = defects.survey(&self.target()).census().largest_region.unwrap_or_default();
+                let remedy =
+                    format!("compile the model again for this wafer, whose largest region is {width}x{height}");
+                refusal("its regions and their wires do not fit round the defects together".into(), remedy)
+            })?,
+        };
+        let pairs = self.compiled.regions.iter().zip(&compiled.regions);
+        let moved_pes = pairs.map(|(old, new)| waferc_place::moved(&old.binding, &new.binding, old.width)).sum();
+        let artifact = Self { compiled, file: self.file.clone() };
         artifact.check(defects)?;
         Ok(Remapped { artifact, moved_pes })
+    }
+
+    /// Each region dodges the new defects by itself, with the others where they are.
+    fn shifted(&self, map: &defects::DefectMap) -> Result<artifact::Artifact, Option<NoRoom>> {
+        let mut regions = self.compiled.regions.clone();
+        for index in 0..regions.len() {
+            let others = regions.iter().enumerate().filter(|&(other, _)| other != index).map(|(_, region)| region);
+            let Region { binding, width, .. } = &regions[index];
+            regions[index].binding =
+                waferc_place::remap(binding, *width, &without(map, others), &self.compiled.target)?;
+        }
+        self.rebound(regions.into_iter().map(|region| region.binding), map).ok_or(None)
+    }
+
+    fn rearranged(&self, map: &defects::DefectMap) -> Option<artifact::Artifact> {
+        let artifact::Artifact { regions, wires, target, .. } = &self.compiled;
+        let ask = |region: &Region| Request {
+            offers: vec![([region.width, region.height], 1.0)],
+            crossings: 1.0,
+            ..Request::default()
+        };
+        let links: Vec<_> =
+            wires.iter().map(|wire| ([wire.from.region as usize, wire.to.region as usize], 1.0)).collect();
+        let rebound = |picks: &[(usize, Binding)]| self.rebound(picks.iter().map(|pick| pick.1.clone()), map);
+        rebound(&waferc_place::arrange(&Vec::from_iter(regions.iter().map(ask)), &links, map, target, &|picks| {
+            rebound(picks).is_some()
+        })?)
+    }
+
+    /// The program under these bindings. Its wires stay as they are if they still serve.
+    fn rebound(&self, bindings: impl Iterator<Item = Binding>, map: &defects::DefectMap) -> Option<artifact::Artifact> {
+        let mut new = self.compiled.clone();
+        new.regions.iter_mut().zip(bindings).for_each(|(region, binding)| region.binding = binding);
+        if new.validate().is_err() || new.wires.iter().any(|wire| map.admit_path(&wire.path(&new.regions)).is_err()) {
+            let tenant = |region: &Region| Tenant {
+                binding: region.binding.clone(),
+                width: region.width,
+                colors: region.colors(),
+            };
+            let (tenants, ends) =
+                (Vec::from_iter(new.regions.iter().map(tenant)), new.wires.iter().map(|wire| [wire.from, wire.to]));
+            new.wires = waferc_place::connect(&tenants, &Vec::from_iter(ends), map, &new.target).ok()?;
+            new.validate().ok()?;
+        }
+        Some(new)
     }
 }
 

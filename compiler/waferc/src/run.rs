@@ -29,8 +29,12 @@ pub struct RunOptions<'a> {
 pub struct Run {
     /// `out0`, `out1`...
     pub outputs: Arrays,
+    /// In a stream, those of the items before the last.
+    pub earlier_outputs: Vec<Arrays>,
     /// From the start, with arguments resident, until the last core halts.
     pub cycles: u64,
+    /// The cycle by which each item was finished.
+    pub finishes: Vec<u64>,
     /// The further time to move arguments and results through the host channels.
     pub io_cycles: u64,
     pub wavelet_hops: u64,
@@ -46,7 +50,22 @@ impl Artifact {
 
     /// Simulates the program on `arg0`, `arg1`... of `inputs`.
     pub fn run(&self, inputs: &Arrays, options: &RunOptions) -> Result<Run, Error> {
-        let arguments = inputs.for_ports(Side::Arguments, &ports(&self.compiled.arguments))?;
+        self.stream(&[inputs], options)
+    }
+
+    /// Simulates the program on several items in a row. Each region takes the next as soon as it is free, so the stages of
+    /// a program in several regions overlap.
+    pub fn stream(&self, items: &[&Arrays], options: &RunOptions) -> Result<Run, Error> {
+        let wanted = ports(&self.compiled.arguments);
+        let mut distinct: Vec<(&Arrays, Vec<_>)> = Vec::new();
+        let mut places = Vec::new();
+        for &item in items {
+            if distinct.last().is_none_or(|last| !std::ptr::eq(last.0, item)) {
+                distinct.push((item, item.for_ports(Side::Arguments, &wanted)?));
+            }
+            places.push(distinct.len() - 1);
+        }
+        let arguments: Vec<_> = places.into_iter().map(|place| &distinct[place].1[..]).collect();
         let report = |progress: waferc_sim::Progress| options.progress.iter().for_each(|tell| tell(progress.cycle));
         let simulation = waferc_sim::Options {
             max_cycles: options.max_cycles,
@@ -55,10 +74,16 @@ impl Artifact {
             cancel: options.cancel,
             ..Default::default()
         };
-        let outcome = waferc_sim::run(&self.compiled, &arguments, &simulation).map_err(|fault| self.explain(fault))?;
+        let outcome =
+            waferc_sim::stream(&self.compiled, &arguments, &simulation).map_err(|fault| self.explain(fault))?;
         let to_json = |counters| serde_json::to_string(&counters).expect("counters are plain data");
+        let (mut results, each) = (outcome.outputs.into_iter(), self.compiled.results.len());
+        let mut outputs: Vec<_> =
+            items.iter().map(|_| Arrays::numbered(Side::Results, results.by_ref().take(each).collect())).collect();
         Ok(Run {
-            outputs: Arrays::numbered(Side::Results, outcome.outputs),
+            outputs: outputs.pop().expect("an empty stream has been refused"),
+            earlier_outputs: outputs,
+            finishes: outcome.finishes,
             cycles: outcome.cycles,
             io_cycles: outcome.io_cycles,
             wavelet_hops: outcome.wavelet_hops,

@@ -12,13 +12,16 @@ use rayon::prelude::*;
 use waferc_fabric::artifact::Artifact;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
-use waferc_ir::{Diagnostic, Graph, Module, Stage, verify};
+use waferc_ir::{Diagnostic, Graph, Module, Stage, System, verify};
 use waferc_oracle::random::{MOST_STEPS, Program, SMALL, program};
 use waferc_oracle::{difference, interpret, listing};
 use waferc_plan::Solver;
+use waferc_sim::Stepper;
 
 /// Far more than any of these programs needs.
 const MOST_CYCLES: u64 = 50_000_000;
+/// A shorter run on a small region is repeated by the naive stepper.
+const NAIVE_CYCLES: u64 = 3000;
 
 /// The passes from `legalize` on, each verified. The listings of some stages are left in `log`.
 fn compile(
@@ -33,9 +36,9 @@ fn compile(
     waferc_plan::fuse(&mut graph);
     *log += &format!("after fuse:\n{}", listing(&graph));
     check(Stage::Fuse, &graph, None)?;
-    let (mut graph, mut mesh) =
-        waferc_mesh::Search { graph: &graph, target, choices: waferc_mesh::Choices { solver, ..Default::default() } }
-            .partition(Some(size), &|_| true)?;
+    let choices = waferc_mesh::Choices { solver, ..Default::default() };
+    let trial = waferc_mesh::Search { graph: &graph, target, choices }.partition(Some(size), &|_| true)?;
+    let (mut mesh, mut graph) = (trial.mesh(), trial.graph);
     *log += &format!("after partition:\n{}", listing(&graph));
     check(Stage::Partition, &graph, Some(mesh.clone()))?;
     mesh.binding = Some(waferc_place::place(size, &DefectMap::flawless(target), target).expect("the wafer has room"));
@@ -43,7 +46,8 @@ fn compile(
     waferc_mesh::schedule(&mut graph);
     waferc_mesh::allocate(&mut graph, &mesh, target)?;
     check(Stage::Allocate, &graph, Some(mesh.clone()))?;
-    waferc_mesh::emit(&mesh, &waferc_mesh::codegen(&graph, &mesh, target)?, target)
+    let program = Some(waferc_mesh::codegen(&graph, &mesh, target)?);
+    waferc_mesh::emit(&System::single(Module { stage: Stage::Codegen, graph: None, mesh: Some(mesh), program }), target)
 }
 
 fn hold(program: &Program, target: (&Target, Solver), size: [usize; 2], log: &mut String) -> Result<(), String> {
@@ -51,6 +55,11 @@ fn hold(program: &Program, target: (&Target, Solver), size: [usize; 2], log: &mu
     let artifact = compile(&program.graph, target, size, log).map_err(|fault| format!("compile: {}", fault.cause))?;
     let options = waferc_sim::Options { max_cycles: Some(MOST_CYCLES), ..Default::default() };
     let outcome = waferc_sim::run(&artifact, &program.inputs, &options).map_err(|fault| format!("run: {fault}"))?;
+    if artifact.regions[0].size().iter().product::<usize>() <= 15 && outcome.cycles < NAIVE_CYCLES {
+        let naive =
+            waferc_sim::run(&artifact, &program.inputs, &waferc_sim::Options { stepper: Stepper::Naive, ..options });
+        (naive.as_ref() == Ok(&outcome)).then_some(()).ok_or("the naive stepper disagrees")?;
+    }
     difference(&outcome.outputs, &expected, &program.approximate).map_or(Ok(()), Err)
 }
 

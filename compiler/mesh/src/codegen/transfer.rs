@@ -23,10 +23,10 @@ pub fn extent(transfer: &Transfer, shape: &[usize]) -> [usize; 2] {
     Axis::BOTH.map(|axis| transfer.layout.holders(axis, shape, usize::MAX).end)
 }
 
-/// The words that the busiest wire carries.
+/// The words that the busiest wire carries. Each end is charged half, as they work at the same time.
 pub fn cycles(transfer: &Transfer, tensor: waferc_plan::Placed<'_>) -> f64 {
     let [columns, rows] = extent(transfer, tensor.shape);
-    (columns * rows.min(transfer.pitch)) as f64 * (tensor.bytes() / 4.0).ceil()
+    (columns * rows.min(transfer.pitch)) as f64 * (tensor.bytes() / 4.0).ceil() / 2.0
 }
 
 fn hop(axis: Axis, sends: bool) -> Pattern {

@@ -18,6 +18,7 @@ use crate::collective::wiring::{Lack, Wiring};
 use crate::costs::MeshCosts;
 
 pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), Diagnostic> {
+    let target = &crate::links::remainder(graph, target);
     trees::choose(graph, &MeshCosts::new(target, mesh.size));
     let mut wishes = patterns::wishes(graph, mesh.size);
     let buses = trees::buses(graph, mesh.size)?;

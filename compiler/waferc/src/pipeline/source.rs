@@ -80,6 +80,9 @@ fn hold(system: &System, options: &Options) -> Result<(), Diagnostic> {
     if let Some([width, height]) = options.region.filter(|&size| sizes != [size]) {
         return contradicted(format!("--region {width}x{height}"));
     }
+    if let Some(count) = options.regions.filter(|&count| count != sizes.len()) {
+        return contradicted(format!("--regions {count}"));
+    }
     let own = system.regions.iter().map(|region| {
         let of_graph = region.graph.iter().flat_map(|graph| &graph.arguments).map(|argument| &argument.port);
         of_graph.chain(region.program.iter().flat_map(|program| &program.arguments).map(|argument| &argument.port))

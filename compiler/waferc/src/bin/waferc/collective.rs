@@ -70,7 +70,7 @@ pub fn main(args: &Args) -> Result<(), Failure> {
     (collective.root, collective.segment) = (args.root, args.segment);
     let program = collective.compile(&args.mapping.open()?)?;
     let inputs = program.seeded_inputs(args.seed)?;
-    let run = watch::run(&program.artifact, &inputs, RunOptions::default())?;
+    let run = watch::run(&program.artifact, &[&inputs], RunOptions::default())?;
     program.check(&inputs, &run)?;
     args.output.iter().try_for_each(|path| program.artifact.save(path))?;
 

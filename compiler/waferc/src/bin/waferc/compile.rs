@@ -25,12 +25,15 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<(), Failure> {
-    let MappingArgs { target, defects, .. } = &args.mapping;
+    let MappingArgs { target, defects, plan, .. } = &args.mapping;
     // The artifact may go into the folder of dumps, which is yet to be made.
     if let Some(folder) = &args.dump_ir {
         std::fs::create_dir_all(folder).map_err(|source| waferc::Error::Write { path: folder.clone(), source })?;
     }
-    output::check_paths(&[Some(&args.output)], &[Some(&args.model), target.as_deref(), defects.as_deref()])?;
+    output::check_paths(
+        &[Some(&args.output)],
+        &[Some(&args.model), target.as_deref(), defects.as_deref(), plan.as_deref()],
+    )?;
     let (model, mapping) = (Model::open(&args.model)?, args.mapping.open()?);
     let artifact = match &args.dump_ir {
         Some(folder) => model.compile_with_dumps(&mapping, folder)?,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use waferc::{Artifact, DefectMap, Mapping, Target};
+use waferc::{Artifact, DefectMap, Mapping, Plan, Target};
 
 use crate::{Failure, output};
 
@@ -18,6 +18,12 @@ pub struct MappingArgs {
     /// One region of this logical size, such as 16x16; without it the compiler chooses
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub region: Option<[usize; 2]>,
+    /// Cut the program into so many stages, each in a region of its own
+    #[arg(long, value_name = "N", conflicts_with = "region", value_parser = clap::value_parser!(u8).range(1..))]
+    pub regions: Option<u8>,
+    /// A TOML file that pins layouts, regions or algorithms, and reserves areas
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
     /// Arguments that stay resident between calls, such as arg1,arg2
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub weights: Vec<String>,
@@ -35,7 +41,8 @@ impl MappingArgs {
         let mut mapping = Mapping::default();
         mapping.target = target(self.target.as_ref())?;
         mapping.defects = self.defects.as_ref().map(|path| DefectMap::open(path, &mapping.target)).transpose()?;
-        mapping.region = self.region;
+        (mapping.region, mapping.regions) = (self.region, self.regions.map(usize::from));
+        mapping.plan = self.plan.as_ref().map(Plan::open).transpose()?.unwrap_or_default();
         mapping.weights = self.weights().map(str::to_owned).collect();
         mapping.fast_math = self.fast_math;
         mapping.demote_f64 = self.demote_f64;
@@ -56,6 +63,9 @@ impl MappingArgs {
         if let Some([width, height]) = self.region.filter(|&size| artifact.summary().region_sizes != [size]) {
             return contradicted(format!("--region {width}x{height}"));
         }
+        if let Some(count) = self.regions.filter(|&count| artifact.summary().regions != usize::from(count)) {
+            return contradicted(format!("--regions {count}"));
+        }
         let arguments = artifact.arguments();
         let is_weight = |name: &str| {
             (0..)
@@ -65,8 +75,11 @@ impl MappingArgs {
         if let Some(name) = self.weights().find(|name| !is_weight(name)) {
             return contradicted(format!("--weights {name}"));
         }
-        if self.fast_math || self.demote_f64 {
-            output::tell("note", "--fast-math and --demote-f64 do not change an artifact that is already compiled");
+        if self.fast_math || self.demote_f64 || self.plan.is_some() {
+            output::tell(
+                "note",
+                "--plan, --fast-math and --demote-f64 do not change an artifact that is already compiled",
+            );
         }
         if let Some(path) = &self.defects {
             artifact.check(&DefectMap::open(path, &artifact.target())?)?;

@@ -31,6 +31,9 @@ pub struct Args {
     /// Absolute tolerance of --expect [default: as for --rtol]
     #[arg(long, requires = "expect", value_parser = tolerance)]
     atol: Option<f64>,
+    /// Run on so many copies of the arguments in a row, and report latency and throughput
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    stream: u16,
     /// Fail if the program has not ended after this many cycles
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
@@ -45,7 +48,8 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<(), Failure> {
-    let read = [&args.inputs, &args.expect, &args.mapping.target, &args.mapping.defects].map(Option::as_deref);
+    let read = [&args.inputs, &args.expect, &args.mapping.target, &args.mapping.defects, &args.mapping.plan]
+        .map(Option::as_deref);
     let read = [&read[..], &[Some(&args.program)]].concat();
     output::check_paths(&[args.outputs.as_deref(), args.counters.as_deref()], &read)?;
     let program = Program::open(&args.program)?;
@@ -61,7 +65,7 @@ pub fn main(args: &Args) -> Result<(), Failure> {
     let mut options = RunOptions::default();
     options.max_cycles = args.max_cycles;
     options.counters = args.counters.is_some();
-    let run = watch::run(&artifact, &inputs, options)?;
+    let run = watch::run(&artifact, &vec![&inputs; args.stream.into()], options)?;
     args.outputs.iter().try_for_each(|path| run.outputs.save(path))?;
     if let (Some(path), Some(counters)) = (&args.counters, &run.counters) {
         waferc::write_atomically(path, counters.as_bytes())?;

@@ -32,6 +32,24 @@ struct RunReport {
     share_of_peak: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     matches: Option<bool>,
+    #[serde(flatten)]
+    stream: Option<Stream>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Stream {
+    items: usize,
+    latency_cycles: u64,
+    /// From one item's end to the next's, on average.
+    interval_cycles: f64,
+}
+
+impl Stream {
+    fn of(run: &Run) -> Option<Self> {
+        let &[first, .., last] = &run.finishes[..] else { return None };
+        let items = run.finishes.len();
+        Some(Self { items, latency_cycles: first, interval_cycles: (last - first) as f64 / (items - 1) as f64 })
+    }
 }
 
 pub fn print(artifact: &Artifact, simulated: Option<Simulated>, json: bool) -> Result<(), Failure> {
@@ -43,7 +61,8 @@ pub fn print(artifact: &Artifact, simulated: Option<Simulated>, json: bool) -> R
         cycles: run.cycles,
         io_cycles: run.io_cycles,
         wavelet_hops: run.wavelet_hops,
-        share_of_peak: summary.share_of_peak(run.cycles),
+        share_of_peak: summary.share_of_peak(run.cycles) * run.finishes.len() as f64,
+        stream: Stream::of(run),
         matches: comparisons.map(|comparisons| comparisons.iter().all(|comparison| comparison.differing == 0)),
     });
     output::print_json(&Report { summary, run })
@@ -54,8 +73,21 @@ pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated
     let mut row = |label: &str, text: String| writeln!(out, "  {label:<10}{text}");
     let (cycles, label) = simulated.map_or((summary.predicted_cycles, "predicted"), |it| (it.run.cycles, "simulated"));
     let micros = cycles as f64 / f64::from(summary.clock_mhz);
-    let beside = simulated.map(|_| format!("; {} predicted", HumanCount(summary.predicted_cycles))).unwrap_or_default();
+    let stream = simulated.and_then(|it| Stream::of(it.run));
+    let predicted =
+        format!("; {} predicted{}", HumanCount(summary.predicted_cycles), stream.map_or("", |_| " for one item"));
+    let beside = simulated.map_or("", |_| &predicted);
     row("cycles", format!("{} {label} ({micros:.2} us at {} MHz){beside}", HumanCount(cycles), summary.clock_mhz))?;
+    if let Some(Stream { items, latency_cycles, interval_cycles }) = stream {
+        let rate = HumanCount((1e6 * f64::from(summary.clock_mhz) / interval_cycles) as u64);
+        let [latency, interval] = [latency_cycles, interval_cycles.round() as u64].map(HumanCount);
+        row(
+            "stream",
+            format!(
+                "{items} items: the first in {latency} cycles, then one in {interval} ({rate} a second), simulated"
+            ),
+        )?;
+    }
 
     let sizes: Vec<_> = summary.region_sizes.iter().map(|[width, height]| format!("{width}x{height}")).collect();
     let repaired = match summary.spare_links {
@@ -63,7 +95,10 @@ pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated
         links => format!(", with {} on spare wires", counted(links as u64, "link")),
     };
     row("PEs", format!("{} in {}{repaired}", HumanCount(summary.pes), sizes.join(", ")))?;
-    let (share, flops) = (100.0 * summary.share_of_peak(cycles), counted(summary.flops, "flop"));
+    let (share, flops) = (
+        100.0 * summary.share_of_peak(cycles) * stream.map_or(1, |it| it.items) as f64,
+        counted(summary.flops, "flop"),
+    );
     row(
         "peak",
         format!("{share:.1}% {label}, for {flops} at up to {} a cycle", HumanCount(summary.peak_flops_per_cycle)),

@@ -13,7 +13,7 @@ use waferc::{Arrays, Artifact, Error, Run, RunOptions};
 const QUIET: Duration = Duration::from_secs(1);
 const BAR: &str = "simulating [{bar:30}] cycle {human_pos} of about {human_len} predicted, {elapsed}";
 
-pub fn run(artifact: &Artifact, inputs: &Arrays, options: RunOptions) -> Result<Run, Error> {
+pub fn run(artifact: &Artifact, items: &[&Arrays], options: RunOptions) -> Result<Run, Error> {
     // The first Ctrl-C asks the simulator to stop. Once the flag is set, Ctrl-C ends the process as usual.
     let stop = Arc::new(AtomicBool::new(false));
     flag::register_conditional_default(SIGINT, Arc::clone(&stop))
@@ -21,7 +21,7 @@ pub fn run(artifact: &Artifact, inputs: &Arrays, options: RunOptions) -> Result<
         .expect("SIGINT can be handled");
 
     let style = ProgressStyle::with_template(BAR).expect("the template is well formed").progress_chars("=> ");
-    let bar = ProgressBar::new(artifact.summary().predicted_cycles).with_style(style);
+    let bar = ProgressBar::new(artifact.summary().predicted_cycles * items.len() as u64).with_style(style);
     let started = Instant::now();
     let progress = |cycle| {
         if started.elapsed() > QUIET {
@@ -31,7 +31,7 @@ pub fn run(artifact: &Artifact, inputs: &Arrays, options: RunOptions) -> Result<
     let mut options = options;
     options.progress = Some(&progress);
     options.cancel = Some(&stop);
-    let outcome = artifact.run(inputs, &options);
+    let outcome = artifact.stream(items, &options);
     bar.finish_and_clear();
     if stop.swap(true, Ordering::Relaxed) { Err(Error::Cancelled) } else { outcome }
 }

@@ -1,0 +1,87 @@
+//! Gives the transfers between regions their layouts, queues and gates.
+//!
+//! A link keeps one of the highest queues to itself, so a word that arrives early waits there and nothing is rebound.
+
+use waferc_fabric::isa::Queue;
+use waferc_fabric::target::Target;
+use waferc_fabric::wire::Gate;
+use waferc_ir::{Graph, OpKind, Transfer};
+
+use crate::codegen::transfer;
+
+/// The most wires that a link has. Each takes a colour in the one column of routers that is sure to lie beside a region.
+const MOST_WIRES: usize = 4;
+
+fn transfers(graph: &Graph) -> impl Iterator<Item = (&Transfer, &[usize], bool)> {
+    graph.body.ops.iter().filter_map(|op| match &op.kind {
+        OpKind::Send(transfer) => Some((transfer, &graph[op.operands[0]].shape[..], true)),
+        OpKind::Receive(transfer) => Some((transfer, &graph[op.results[0]].shape[..], false)),
+        _ => None,
+    })
+}
+
+/// The links on which a graph sends, or else receives, in order.
+fn links(graph: &Graph, sends: bool) -> Vec<usize> {
+    let mut links: Vec<_> = transfers(graph).filter(|end| end.2 == sends).map(|end| end.0.link).collect();
+    links.dedup();
+    links
+}
+
+/// Spreads each tensor that crosses a link over the PEs that `shared` says both its regions have.
+pub fn shape(graph: &mut Graph, target: &Target, shared: impl Fn(usize) -> [usize; 2]) {
+    let (incoming, outgoing) = (links(graph, false), links(graph, true));
+    for op in &mut graph.body.ops {
+        let (transfer, value, links, queues) = match &mut op.kind {
+            OpKind::Send(transfer) => (transfer, op.operands[0], &outgoing, &target.output_queues),
+            OpKind::Receive(transfer) => (transfer, op.results[0], &incoming, &target.input_queues),
+            _ => continue,
+        };
+        let size = shared(transfer.link);
+        transfer.layout = waferc_plan::leanest_layout(&graph.tensors[value.0 as usize].shape, size);
+        transfer.pitch = size[1].div_ceil(MOST_WIRES);
+        let rank = links.partition_point(|&link| link < transfer.link);
+        transfer.queue = Queue(queues.len().saturating_sub(1 + rank) as u8);
+    }
+}
+
+/// What is left of a target for a region's own channels. Its wires get a third of the colours at most.
+pub fn remainder(graph: &Graph, target: &Target) -> Target {
+    let (incoming, outgoing) = (links(graph, false).len(), links(graph, true).len());
+    let mut left = target.clone();
+    left.input_queues.truncate(target.input_queues.len().saturating_sub(incoming));
+    left.output_queues.truncate(target.output_queues.len().saturating_sub(outgoing));
+
+    let for_wires = ((incoming + outgoing) * MOST_WIRES) as u32;
+    left.usable_colors -= for_wires.min(target.usable_colors / 3);
+    left
+}
+
+/// The two regions of each link, and the words that it carries.
+pub fn traffic(graphs: &[&Graph]) -> Vec<([usize; 2], f64)> {
+    let mut links = std::collections::BTreeMap::<usize, ([usize; 2], f64)>::new();
+    for (region, graph) in graphs.iter().enumerate() {
+        for (transfer, shape, sends) in transfers(graph) {
+            let (ends, words) = links.entry(transfer.link).or_default();
+            ends[usize::from(!sends)] = region;
+            *words += if sends { shape.iter().product::<usize>() as f64 } else { 0.0 };
+        }
+    }
+    links.into_values().collect()
+}
+
+/// The two gates of every wire that some regions need, link by link.
+pub fn gates(graphs: &[&Graph]) -> Vec<[Gate; 2]> {
+    let ends = |sends: bool| {
+        let mut gates = std::collections::BTreeMap::new();
+        for (region, graph) in (0..).zip(graphs) {
+            for (transfer, shape, _) in transfers(graph).filter(|end| end.2 == sends) {
+                for row in (0..transfer::extent(transfer, shape)[1]).step_by(transfer.pitch) {
+                    gates.insert((transfer.link, row), Gate { region, row: row as u32, queue: transfer.queue });
+                }
+            }
+        }
+        gates
+    };
+    let sinks = ends(false);
+    ends(true).into_iter().filter_map(|(wire, source)| Some([source, *sinks.get(&wire)?])).collect()
+}

@@ -1,0 +1,184 @@
+//! Plan files: the choices that a user takes out of the compiler's hands.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::Spanned;
+use waferc_ir::Location;
+use waferc_plan::{Pin, Solver, Subject, Wish};
+
+use crate::files::{self, MIB};
+use crate::{Diagnostic, Error};
+
+const VERSION: u32 = 1;
+const REMEDY: &str = "a plan is a TOML file, as docs/plans.md describes it";
+
+/// What a plan file pins. The default pins nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plan {
+    pub(crate) regions: Option<usize>,
+    pub(crate) solver: Solver,
+    pub(crate) rewrites: Rewrites,
+    pub(crate) chains: bool,
+    pub(crate) pins: Vec<Pin>,
+    /// By region.
+    pub(crate) places: BTreeMap<usize, Place>,
+    pub(crate) reserved: Vec<[u32; 4]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Place {
+    pub size: Option<[usize; 2]>,
+    pub at: Option<[u32; 2]>,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Rewrites {
+    #[default]
+    All,
+    Exact,
+    None,
+}
+
+type Word = Option<Spanned<String>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[expect(dead_code, reason = "it has been read before the rest")]
+    version: u32,
+    regions: Option<std::num::NonZeroU8>,
+    partition: Word,
+    rewrites: Word,
+    reductions: Word,
+    #[serde(default)]
+    reserve: Vec<[u32; 4]>,
+    #[serde(default)]
+    region: Vec<Spanned<RegionEntry>>,
+    #[serde(default)]
+    layout: Vec<Spanned<LayoutEntry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RegionEntry {
+    #[serde(default)]
+    number: usize,
+    size: Option<[std::num::NonZeroU16; 2]>,
+    at: Option<[u16; 2]>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LayoutEntry {
+    tensor: Option<String>,
+    line: Option<u32>,
+    x: Word,
+    y: Word,
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    file: &'a str,
+}
+
+impl Reader<'_> {
+    fn location(&self, offset: usize) -> Location {
+        let before = &self.text[..offset];
+        let (line, column) = (before.matches('\n').count() + 1, offset - before.rfind('\n').map_or(0, |at| at + 1) + 1);
+        Location { file: self.file.into(), line: line as u32, column: column as u32, op: "".into() }
+    }
+
+    fn fault(&self, offset: usize, cause: impl Into<String>) -> Error {
+        Error::Format(Diagnostic::of_compiler(
+            waferc_ir::Diagnostic::new(&self.location(offset), cause, REMEDY),
+            self.file,
+        ))
+    }
+
+    fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Error> {
+        toml::from_str(self.text)
+            .map_err(|fault| self.fault(fault.span().map_or(0, |span| span.start), fault.message()))
+    }
+
+    /// The meaning of one of some words, in any letter case. The first is the default.
+    fn one_of<T: Copy>(&self, word: &Word, meanings: &[(&str, T)]) -> Result<T, Error> {
+        let Some(word) = word else { return Ok(meanings[0].1) };
+        let found = meanings.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.get_ref().trim()));
+        let names = Vec::from_iter(meanings.iter().map(|(name, _)| format!("\"{name}\""))).join(" or ");
+        found
+            .map(|it| it.1)
+            .ok_or_else(|| self.fault(word.span().start, format!("expected {names}, but found {:?}", word.get_ref())))
+    }
+
+    fn wish(&self, word: &Word) -> Result<Option<Wish>, Error> {
+        let split = word
+            .as_ref()
+            .and_then(|word| word.get_ref().trim().to_lowercase().strip_prefix("split")?.trim().parse().ok());
+        let others = [
+            ("any", None),
+            ("replicated", Some(Wish::Replicated)),
+            ("owner", Some(Wish::Owner)),
+            ("split 0", Some(Wish::Split(0))),
+        ];
+        split.map_or_else(|| self.one_of(word, &others), |dim| Ok(Some(Wish::Split(dim))))
+    }
+
+    fn pin(&self, entry: &Spanned<LayoutEntry>) -> Result<Pin, Error> {
+        let (LayoutEntry { tensor, line, x, y }, start) = (entry.get_ref(), entry.span().start);
+        let subject = match (tensor, line) {
+            (Some(name), None) => Subject::Port(name.clone()),
+            (None, Some(line)) => Subject::Line(*line),
+            _ => return Err(self.fault(start, "a layout needs either a `tensor` or a `line`")),
+        };
+        Ok(Pin { subject, wishes: [self.wish(x)?, self.wish(y)?], location: self.location(start) })
+    }
+}
+
+impl Plan {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::from_toml(&files::text(path, &files::read(path, MIB)?, REMEDY)?, &path.display().to_string())
+    }
+
+    /// `file` names the text in messages.
+    pub fn from_toml(text: &str, file: &str) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Head {
+            version: Spanned<u32>,
+        }
+        let reader = Reader { text, file };
+        let Head { version } = reader.parse()?;
+        if *version.get_ref() != VERSION {
+            return Err(reader.fault(
+                version.span().start,
+                format!("this plan has version {version}, and waferc reads version {VERSION}"),
+            ));
+        }
+        let File { regions, partition, rewrites, reductions, reserve, region, layout, .. } = reader.parse()?;
+        let mut places = BTreeMap::new();
+        for entry in &region {
+            let (&RegionEntry { number, size, at }, start) = (entry.get_ref(), entry.span().start);
+            let (size, at) = (size.map(|size| size.map(|side| side.get().into())), at.map(|at| at.map(u32::from)));
+            if places.insert(number, Place { size, at, location: reader.location(start) }).is_some() {
+                return Err(reader.fault(start, format!("region {number} is placed twice")));
+            }
+        }
+        Ok(Self {
+            regions: regions.map(|count| count.get().into()),
+            solver: reader.one_of(&partition, &[("ilp", Solver::Ilp), ("greedy", Solver::Greedy)])?,
+            rewrites: reader
+                .one_of(&rewrites, &[("all", Rewrites::All), ("exact", Rewrites::Exact), ("none", Rewrites::None)])?,
+            chains: reader.one_of(&reductions, &[("generated", false), ("chain", true)])?,
+            pins: layout.iter().map(|entry| reader.pin(entry)).collect::<Result<_, _>>()?,
+            places,
+            reserved: reserve,
+        })
+    }
+
+    pub(crate) fn place(&self, region: usize) -> Place {
+        self.places.get(&region).cloned().unwrap_or_default()
+    }
+}
