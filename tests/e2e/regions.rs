@@ -25,10 +25,12 @@ fn layers(count: usize, width: usize) -> String {
 #[test]
 fn a_model_too_large_for_any_clean_rectangle_runs_round_a_dead_reticle_and_is_remapped() {
     let folder = Folder::new();
-    let wafer = |more: &str| {
-        format!(r#"{{"version": 1, "width": 27, "height": 27, "dead_rects": [[9, 9, 9, 9]], "dead_pes": [{more}]}}"#)
+    let wafer = |width: u32, dead: &str| {
+        format!(
+            r#"{{"version": 1, "width": {width}, "height": 27, "dead_rects": [[9, 9, 9, 9]], "dead_pes": [{dead}]}}"#
+        )
     };
-    folder.write("wafer.json", wafer(""));
+    folder.write("wafer.json", wafer(27, ""));
     // Its weights alone fill 256 PEs, and no clean rectangle has more than 243.
     folder.write("deep.mlir", layers(12, 512));
     folder.succeed("run deep.mlir --region 24x24 --outputs whole.npz");
@@ -38,10 +40,12 @@ fn a_model_too_large_for_any_clean_rectangle_runs_round_a_dead_reticle_and_is_re
 
     let used: Vec<_> = Artifact::open(folder.path("deep.wafer")).unwrap().pes().collect();
     let [x, y] = used.iter().find(|pe| pe.region == 1 && pe.logical == [2, 2]).unwrap().physical;
-    folder.write("aged.json", wafer(&format!("[{x}, {y}]")));
+    folder.write("aged.json", wafer(27, &format!("[{x}, {y}]")));
     folder.refuse("check deep.wafer --defects aged.json", 1, &[&format!("({x}, {y})")]);
-    folder.succeed("remap deep.wafer --defects aged.json -o aged.wafer");
-    folder.succeed("run aged.wafer --defects aged.json --expect staged.npz --rtol 0 --atol 0");
+    folder.refuse("remap deep.wafer --defects aged.json -o aged.wafer", 1, &["largest region is 9x27"]);
+    folder.write("wider.json", wafer(40, &format!("[{x}, {y}]")));
+    folder.succeed("remap deep.wafer --defects wider.json -o moved.wafer");
+    folder.succeed("run moved.wafer --defects wider.json --expect staged.npz --rtol 0 --atol 0");
 }
 
 #[test]

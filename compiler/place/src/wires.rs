@@ -12,6 +12,11 @@ use waferc_route::{Colors, Mesh, Net, Options};
 
 use crate::Rect;
 
+/// Wires stay within so many PEs of the rectangle round all regions.
+const REACH: u32 = 12;
+/// The router gives up early, as wider gutters are the better remedy.
+const STEPS_A_WIRE: u64 = 100_000;
+
 /// A region on the wafer.
 #[derive(Clone, Debug)]
 pub struct Tenant {
@@ -45,7 +50,7 @@ pub fn connect(tenants: &[Tenant], ends: &[[Gate; 2]], map: &DefectMap, target: 
         return Ok(Vec::new());
     }
     let mut mesh = Mesh::of_wafer(map, target)?;
-    tenants.iter().flat_map(Tenant::rows).for_each(|row| mesh.add_hole(row));
+    tenants.iter().flat_map(Tenant::rows).chain(beyond(tenants, map.size())).for_each(|hole| mesh.add_hole(hole));
     let mut nets = Vec::new();
     for [from, to] in ends {
         let [source, sink] = [from, to].map(|gate| {
@@ -61,7 +66,9 @@ pub fn connect(tenants: &[Tenant], ends: &[[Gate; 2]], map: &DefectMap, target: 
         (net.colors, net.rate) = (Colors(!taken.0), Some(1.0));
         nets.push(net);
     }
-    let trees = waferc_route::route(&mesh, &nets, &Options::default())?.trees;
+    let mut options = Options::default();
+    options.steps = STEPS_A_WIRE * nets.len() as u64;
+    let trees = waferc_route::route(&mesh, &nets, &options)?.trees;
     let wire = |(&[from, to], tree): (&[Gate; 2], waferc_route::Tree)| Wire {
         from,
         to,
@@ -69,6 +76,16 @@ pub fn connect(tenants: &[Tenant], ends: &[[Gate; 2]], map: &DefectMap, target: 
         relays: tree.routers().collect(),
     };
     Ok(ends.iter().zip(trees).map(wire).collect())
+}
+
+/// A fence, one PE thick, round all that wires may use.
+fn beyond(tenants: &[Tenant], wafer: [u32; 2]) -> impl Iterator<Item = Rect> {
+    let rows = || tenants.iter().flat_map(Tenant::rows);
+    (0..2).flat_map(move |axis| {
+        let first = rows().map(|row| row[axis]).min().and_then(|first| first.checked_sub(REACH + 1));
+        let last = rows().map(|row| row[axis] + row[axis + 2] + REACH).max().filter(|&last| last < wafer[axis]);
+        first.into_iter().chain(last).map(move |at| if axis == 0 { [at, 0, 1, wafer[1]] } else { [0, at, wafer[0], 1] })
+    })
 }
 
 fn landing([x, y]: [u32; 2], map: &DefectMap) -> Option<[u32; 2]> {

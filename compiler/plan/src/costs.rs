@@ -17,20 +17,24 @@ impl<'a> Placed<'a> {
     }
 
     #[must_use]
+    #[inline]
     pub fn under(self, layout: Layout) -> Self {
         Self { layout, ..self }
     }
 
+    #[inline]
     pub fn extent(&self, dim: usize) -> usize {
         self.layout.extent(dim, self.shape[dim])
     }
 
     /// The elements of a tile.
+    #[inline]
     pub fn elements(&self) -> f64 {
         (0..self.shape.len()).map(|dim| self.extent(dim) as f64).product()
     }
 
     /// The bytes of a tile.
+    #[inline]
     pub fn bytes(&self) -> f64 {
         self.elements() * self.element.bytes() as f64
     }

@@ -42,11 +42,13 @@ pub type Pe = [u32; 2];
 pub struct Options {
     /// Multiplies the work that may be done before the router gives up.
     pub effort: u32,
+    /// The steps of search that an effort of 1 allows, beside those for each hop that the nets need.
+    pub steps: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { effort: 1 }
+        Self { effort: 1, steps: 50_000_000 }
     }
 }
 

@@ -3,7 +3,6 @@
 //! Wires are symmetric: where a port leads to a PE, that PE's opposite port leads back. No wire leaves the mesh or
 //! touches a hole, so a search checks no bounds.
 
-use waferc_fabric::binding::Binding;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::routing::{Color, Direction};
 use waferc_fabric::target::{MAX_COLORS, MAX_SIDE, Target};
@@ -107,20 +106,6 @@ impl Mesh {
         for at in self.within(rect) {
             let index = self.index(at);
             self.reserved[index] |= colors.0;
-        }
-    }
-
-    /// Keeps every route out of a region, but for those that start or end at a gate.
-    ///
-    /// The gates are the first PEs of these logical rows. Each keeps only its west port, which the region does not use.
-    pub fn add_region(&mut self, binding: &Binding, width: u32, gate_rows: &[u32]) {
-        let Some(last) = width.checked_sub(1) else { return };
-        for row in 0..binding.rows.len() as u32 {
-            let (first @ [x, y], [end, _]) = (binding.physical(0, row), binding.physical(last, row));
-            // A PE that a spare wire passes over carries nothing, so the row is closed from end to end.
-            let left = x + u32::from(gate_rows.contains(&row));
-            self.add_hole([left, y, (end + 1).saturating_sub(left), 1]);
-            [Direction::North, Direction::South, Direction::East].into_iter().for_each(|port| self.cut(first, port));
         }
     }
 

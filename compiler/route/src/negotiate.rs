@@ -57,7 +57,7 @@ pub struct Negotiation<'a> {
 
 impl<'a> Negotiation<'a> {
     pub fn new(mesh: &'a Mesh, demands: &'a [Demand<'a>], options: &Options) -> Result<Self, Error> {
-        let budget = Budget::new(mesh, demands, options.effort);
+        let budget = Budget::new(mesh, demands, options);
         let occupancy = Occupancy::new(mesh, demands.len());
         let search = Search::new(occupancy.routers.len(), budget.work);
         let standings = demands.iter().map(|_| Standing::default()).collect();

@@ -1,7 +1,7 @@
 //! Small netlists whose right answer is known.
 
 use serde_json::{Value, json};
-use waferc_fabric::binding::{Binding, Run};
+
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::routing::Direction;
 use waferc_fabric::target::Target;
@@ -113,17 +113,12 @@ fn reserved_colours_and_dead_links_are_gone_round() {
 }
 
 #[test]
-fn channels_go_round_regions_and_defects_from_gate_to_gate() {
-    let links = [([3, 0], Direction::South)].into();
-    let map = DefectMap::new([8, 5], Defects { pes: [[2, 2]].into(), links, ..Defects::default() }).unwrap();
-    let region = |x| Binding { wafer: [8, 5], top: 1, rows: vec![vec![Run { x: 0, physical_x: x }]; 2] };
-    let mut repaired = region(1);
-    repaired.rows[1].push(Run { x: 1, physical_x: 3 });
-    let mut mesh = Mesh::of_wafer(&map, &Target::wse3()).unwrap();
-    mesh.add_region(&repaired, 2, &[0, 1]);
-    mesh.add_region(&region(5), 3, &[0]);
-    let tree = route(&mesh, &[Net::new("n", [1, 1], [[5, 1]])], &Options::default()).unwrap().trees.remove(0);
-    let path = [[1, 1], [0, 1], [0, 0], [1, 0], [2, 0], [3, 0], [4, 0], [4, 1], [5, 1]];
+fn nets_go_round_the_dead_pes_and_links_of_a_wafer() {
+    let links = [([1, 0], Direction::South)].into();
+    let map = DefectMap::new([4, 2], Defects { pes: [[2, 1]].into(), links, ..Defects::default() }).unwrap();
+    let mesh = Mesh::of_wafer(&map, &Target::wse3()).unwrap();
+    let tree = route(&mesh, &[Net::new("n", [1, 1], [[3, 1]])], &Options::default()).unwrap().trees.remove(0);
+    let path = [[1, 1], [0, 1], [0, 0], [1, 0], [2, 0], [3, 0], [3, 1]];
     assert_eq!(tree.routers().collect::<Vec<_>>(), path);
 }
 

@@ -12,6 +12,7 @@ pub use reshape::reshaped;
 use crate::{Address, Affine, Axis, Layout, Piece, Range, Spread};
 
 /// Whether every PE that `need` gives a tile has that same tile under `have`.
+#[inline]
 pub fn covers(have: Layout, need: Layout) -> bool {
     Axis::BOTH.into_iter().all(|axis| match (have.along(axis), need.along(axis)) {
         (Spread::Replicated, Spread::Owner(_)) => true,
@@ -20,6 +21,7 @@ pub fn covers(have: Layout, need: Layout) -> bool {
 }
 
 /// Whether every PE that `need` gives a tile has those elements under `have`, perhaps inside a larger tile.
+#[inline]
 pub fn contains(have: Layout, need: Layout) -> bool {
     let whole = |axis| have.along(axis) == Spread::Replicated && !matches!(need.along(axis), Spread::Partial { .. });
     let kept = Axis::BOTH.into_iter().all(|axis| whole(axis) || have.along(axis) == need.along(axis));
@@ -28,10 +30,12 @@ pub fn contains(have: Layout, need: Layout) -> bool {
 }
 
 /// Whether both axes split one dimension.
+#[inline]
 pub fn is_nested(layout: Layout) -> bool {
     matches!((layout.split(Axis::X), layout.split(Axis::Y)), (Some(x), Some(y)) if x.0 == y.0)
 }
 
+#[inline]
 pub fn is_windowed(layout: Layout) -> bool {
     [layout.x, layout.y].iter().any(|spread| matches!(spread, Spread::Window { .. }))
 }
@@ -191,6 +195,7 @@ pub fn can_scatter(shape: &[usize], to: Layout, axis: Axis, count: usize) -> boo
 }
 
 /// Whether `Collect` along `axis` can bring a tensor of this layout to its first PE.
+#[inline]
 pub fn can_collect(layout: Layout, axis: Axis) -> bool {
     layout.split(axis).is_some() && (axis == Axis::X || !is_nested(layout))
 }

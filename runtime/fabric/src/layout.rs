@@ -17,6 +17,7 @@ pub enum Axis {
 impl Axis {
     pub const BOTH: [Self; 2] = [Self::X, Self::Y];
 
+    #[inline]
     pub fn other(self) -> Self {
         if self == Self::X { Self::Y } else { Self::X }
     }
@@ -49,11 +50,13 @@ pub struct Layout {
 impl Layout {
     pub const REPLICATED: Self = Self { x: Spread::Replicated, y: Spread::Replicated };
 
+    #[inline]
     pub fn along(&self, axis: Axis) -> Spread {
         if axis == Axis::X { self.x } else { self.y }
     }
 
     #[must_use]
+    #[inline]
     pub fn with(self, axis: Axis, spread: Spread) -> Self {
         if axis == Axis::X { Self { x: spread, ..self } } else { Self { y: spread, ..self } }
     }
@@ -64,6 +67,7 @@ impl Layout {
     }
 
     /// The dimension that `axis` splits, and its block.
+    #[inline]
     pub fn split(&self, axis: Axis) -> Option<(usize, usize)> {
         match self.along(axis) {
             Spread::Split { dim, block } => Some((dim, block)),
@@ -77,6 +81,7 @@ impl Layout {
         Axis::BOTH.into_iter().filter_map(move |axis| layout.split(axis).filter(|s| s.0 == dim).map(|s| (axis, s.1)))
     }
 
+    #[inline]
     pub fn is_split(&self, dim: usize) -> bool {
         self.splits_of(dim).next().is_some()
     }
@@ -104,6 +109,7 @@ impl Layout {
     }
 
     /// The coordinates along `axis` that hold anything, on a region `pes` long.
+    #[inline]
     pub fn holders(&self, axis: Axis, shape: &[usize], pes: usize) -> std::ops::Range<usize> {
         match self.along(axis) {
             Spread::Split { dim, block } => {

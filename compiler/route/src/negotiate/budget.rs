@@ -1,10 +1,9 @@
 //! When to give up. Only turns and steps of search are counted, so every machine gives up at the same point.
 
-use crate::Mesh;
 use crate::demand::Demand;
+use crate::{Mesh, Options};
 
-/// The steps of search allowed at an effort of 1, and so many more for each hop that the nets need at least.
-const WORK: u64 = 50_000_000;
+/// The steps of search allowed for each hop that the nets need at least.
 const WORK_PER_HOP: u64 = 8;
 /// So many turns, and so many more for each net, may pass in which the queue gets no shorter.
 const PATIENCE: u64 = 5_000;
@@ -24,12 +23,12 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(mesh: &Mesh, demands: &[Demand], effort: u32) -> Self {
-        let (effort, nets) = (u64::from(effort.max(1)), demands.len());
+    pub fn new(mesh: &Mesh, demands: &[Demand], options: &Options) -> Self {
+        let (effort, nets) = (u64::from(options.effort.max(1)), demands.len());
         let hops: u64 =
             demands.iter().map(|net| u64::from(net.span / mesh.hop_cycles()) + net.sinks.len() as u64).sum();
         let capacity = mesh.reserved().len() as u64 * u64::from(mesh.colors());
-        let work = (WORK + WORK_PER_HOP * hops.min(capacity)) * effort;
+        let work = (options.steps + WORK_PER_HOP * hops.min(capacity)) * effort;
         let patience = (PATIENCE + PATIENCE_PER_NET * nets as u64).saturating_mul(effort);
         Self { work, patience, shortest: nets, reviewed: nets, reviews: 0, idle_turns: 0 }
     }
