@@ -170,3 +170,19 @@ def quantised_matmul(rng: Rng) -> Case:
 
     packed = rng.integers(256, size=(48, 15), dtype=np.uint8)
     return layer, (normal(rng, 9, 48), packed, normal(rng, 30).astype(np.float16))
+
+
+@program()
+def sparse_experts(rng: Rng) -> Case:
+    """Top-1 routing: each expert takes up to its capacity of tokens, and the rest pass unchanged."""
+    tokens, experts, capacity, width = 192, 12, 24, 64
+
+    def layer(x: Array, choices: Array, up: Array, down: Array) -> Array:
+        chosen = jax.nn.one_hot(choices, experts, dtype=jnp.int32)
+        slots = (jnp.cumsum(chosen, axis=0) * chosen).sum(axis=1) - 1
+        taken = jnp.zeros((experts, capacity, width)).at[choices, slots].add(x, mode="drop")
+        given = jax.nn.relu(taken @ up) @ down
+        return x + given.at[choices, slots].get(mode="fill", fill_value=0)
+
+    weights = weight(rng, experts, width, 8), weight(rng, experts, 8, width)
+    return layer, (normal(rng, tokens, width), integers(rng, experts, tokens), *weights)

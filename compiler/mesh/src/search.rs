@@ -64,7 +64,7 @@ impl Trial {
     }
 
     fn refusal(mut self, target: &Target, remedy: String) -> Diagnostic {
-        schedule::schedule(&mut self.graph);
+        schedule::lean(&mut self.graph);
         let refusal = allocate::check_fit(&self.graph, self.size, self.bytes, self.code_bytes, target);
         Diagnostic { remedy, ..refusal.expect_err("it does not fit") }
     }
@@ -111,7 +111,7 @@ impl Search<'_> {
         let mut trial = Trial { graph, size, fits: false, bytes: 0, code_bytes: 0, cycles: u64::MAX };
         let (mut finished, mut mesh, sram) = (trial.graph.clone(), trial.mesh(), self.target.sram_bytes as usize);
         route::route(&mut finished, &mut mesh, self.target)?;
-        schedule::schedule(&mut finished);
+        schedule::lean(&mut finished);
         trial.bytes = allocate::assign(&mut finished, size, self.target);
         if trial.bytes <= sram {
             let program = codegen::write(&finished, &mesh, self.target)?;

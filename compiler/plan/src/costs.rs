@@ -1,6 +1,6 @@
 //! What the partitioner asks of a machine.
 
-use waferc_ir::dist::Lookup;
+use waferc_ir::dist::{Lie, Lookup};
 use waferc_ir::{Axis, Body, Element, Kernel, Layout, Panels, Piece, Spread, Tensor};
 
 /// A tensor under a layout that it has, or might be given.
@@ -76,8 +76,8 @@ pub trait Costs {
 
     /// A kernel whose results have this layout, with the multicasts of its panels.
     fn kernel(&self, kernel: &Kernel, panels: Option<Panels>, operands: &[Placed<'_>], results: Layout) -> Step;
-    /// A gather or scatter on `tile` of its factors, in a table of layout `table`.
-    fn lookup(&self, lookup: Lookup<'_>, tile: &[usize], table: Layout) -> f64;
+    /// A gather or scatter, with the journeys of its windows.
+    fn lookup(&self, lookup: Lookup<'_>, lie: Lie, element: Element) -> f64;
     /// Writing a tile from the same PE's memory.
     fn copy(&self, tensor: Placed<'_>) -> f64;
 

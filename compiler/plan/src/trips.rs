@@ -1,6 +1,6 @@
 //! How often each op is expected to run.
 
-use waferc_ir::{Block, Body, Graph, Node, Op, OpKind, Scalar, ScalarOp, Value};
+use waferc_ir::{Block, Body, Element, Graph, Node, Op, OpKind, Scalar, ScalarOp, Value};
 
 /// Stands in for the trips of a loop that depend on the data.
 const UNKNOWN_TRIPS: f64 = 8.0;
@@ -20,7 +20,7 @@ impl<'a> Trips<'a> {
     /// How often each of an op's blocks runs, each time that it does. Branches count as equally likely.
     pub fn of(&self, op: &Op) -> f64 {
         match &op.kind {
-            OpKind::While { condition, body } => self.counted(op, condition, body).unwrap_or(UNKNOWN_TRIPS),
+            OpKind::While { .. } => self.exactly(op).unwrap_or(UNKNOWN_TRIPS),
             OpKind::Case(branches) => 1.0 / branches.len() as f64,
             _ => 1.0,
         }
@@ -34,15 +34,29 @@ impl<'a> Trips<'a> {
         }
     }
 
-    /// The trips of a loop that counts from a constant, by a constant, up to a constant.
-    fn counted(&self, op: &Op, condition: &Block, body: &Block) -> Option<f64> {
+    /// The trips of a loop that counts from a constant, by a constant, up to a constant, and never wraps round.
+    pub fn exactly(&self, op: &Op) -> Option<f64> {
+        let OpKind::While { condition, body } = &op.kind else { return None };
         let (counter, limit) = self.with_constant(condition.results[0], ScalarOp::Lt)?;
         let slot = condition.params.iter().position(|&param| param == counter)?;
-        let (from, step) = self.with_constant(body.results[slot], ScalarOp::Add)?;
-        let (_, start, result) =
-            self.definition(op.operands[slot]).filter(|_| from == body.params[slot] && step > 0)?;
-        let &Node::Const(start) = start.node(result) else { return None };
-        Some(((f64::from(limit) - f64::from(start as i32)) / f64::from(step)).ceil().max(0.0))
+        let ((from, step), (origin, lead)) = (self.sum(body.results[slot])?, self.sum(op.operands[slot])?);
+        let (_, start, result) = self.definition(origin).filter(|_| from == body.params[slot] && step > 0)?;
+        let (element, &Node::Const(start)) = (start.element(result), start.node(result)) else { return None };
+        let start = lead.checked_add(start as i32)?;
+        let is_plain = element == Element::I32 || element == Element::U32 && start.min(limit) >= 0;
+        (is_plain && limit.checked_add(step).is_some())
+            .then(|| ((f64::from(limit) - f64::from(start)) / f64::from(step)).ceil().max(0.0))
+    }
+
+    /// A value as another plus a constant.
+    fn sum(&self, value: Value) -> Option<(Value, i32)> {
+        let narrowed = self.makers[value.0 as usize].filter(|op| op.kind == OpKind::Narrow);
+        let Some((inner, step)) =
+            narrowed.map(|op| (op.operands[0], 0)).or_else(|| self.with_constant(value, ScalarOp::Add))
+        else {
+            return Some((value, 0));
+        };
+        self.sum(inner).and_then(|(origin, rest)| Some((origin, step.checked_add(rest)?)))
     }
 
     /// The operand and the constant, if `value` is just `operation` on them.
@@ -58,6 +72,7 @@ impl<'a> Trips<'a> {
     fn definition(&self, value: Value) -> Option<(&Op, &Body, Scalar)> {
         let op = self.makers[value.0 as usize]?;
         let OpKind::Kernel(kernel) = &op.kind else { return None };
-        Some((op, &kernel.body, kernel.body.results[op.results.iter().position(|&result| result == value)?]))
+        let at = op.results.iter().position(|&result| result == value).filter(|_| kernel.factors.is_empty())?;
+        Some((op, &kernel.body, kernel.body.results[at]))
     }
 }

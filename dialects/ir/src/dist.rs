@@ -4,12 +4,14 @@
 //! computes has a *space*: the layout of its factors, which says who handles which points.
 
 mod agree;
+mod lookup;
 mod reshape;
 
 pub use agree::layouts_agree;
+pub use lookup::{Dispatch, Lie, Lookup};
 pub use reshape::reshaped;
 
-use crate::{Address, Affine, Axis, Layout, Piece, Range, Spread};
+use crate::{Affine, Axis, Layout, Piece, Range, Spread};
 
 /// Whether every PE that `need` gives a tile has that same tile under `have`.
 #[inline]
@@ -93,60 +95,6 @@ pub fn swept_axis(have: Layout, need: Layout, dim: usize) -> Option<Axis> {
             && covers(have.with(axis, Spread::Replicated), need)
     };
     Axis::BOTH.into_iter().find(lacking).filter(|_| !is_nested(have))
-}
-
-/// A gather or scatter, seen as factors that address a table.
-#[derive(Clone, Copy, Debug)]
-pub struct Lookup<'a> {
-    pub addresses: &'a [Address],
-    pub factors: &'a [usize],
-    pub table: &'a [usize],
-}
-
-impl Lookup<'_> {
-    /// The read of each start.
-    pub fn start_reads(&self) -> impl Iterator<Item = Vec<Affine>> {
-        let starts = self.addresses.iter().filter_map(|address| address.start.as_ref());
-        starts.map(|start| start.factors.iter().map(|&factor| Affine::factor(factor)).collect())
-    }
-
-    /// Whether any start depends on `factor`.
-    pub fn selects(&self, factor: usize) -> bool {
-        self.addresses.iter().filter_map(|address| address.start.as_ref()).any(|s| s.factors.contains(&factor))
-    }
-
-    /// The factor that walks the whole of a table's dimension, whatever the data.
-    pub fn factor_along(&self, dim: usize) -> Option<usize> {
-        let address = &self.addresses[dim];
-        address.factor.filter(|&factor| address.start.is_none() && self.factors[factor] == self.table[dim])
-    }
-
-    /// A gather's space, and its table's layout. A partial result is the answers of those who own parts of the
-    /// table's dimension `over`, with zeros for the rest.
-    pub fn gather_layouts(&self, result: Layout) -> (Layout, Layout) {
-        let space = result.map(|s| if matches!(s, Spread::Partial { .. }) { Spread::Replicated } else { s });
-        let table = result.map(|spread| match spread {
-            Spread::Split { dim: factor, block } => (0..self.table.len())
-                .find(|&dim| self.factor_along(dim) == Some(factor))
-                .map_or(Spread::Replicated, |dim| Spread::Split { dim, block }),
-            Spread::Partial { over, block, .. } => Spread::Split { dim: over, block },
-            other => other,
-        });
-        (space, table)
-    }
-
-    /// A scatter's space, and its tables' layout. In a partial result each PE has applied its part of the factor
-    /// `over`: the first to the table, the others to identities.
-    pub fn scatter_layouts(&self, result: Layout) -> (Layout, Layout) {
-        let space = result.map(|spread| match spread {
-            Spread::Split { dim, block } => {
-                self.factor_along(dim).map_or(Spread::Replicated, |factor| Spread::Split { dim: factor, block })
-            }
-            Spread::Partial { over, block, .. } => Spread::Split { dim: over, block },
-            other => other,
-        });
-        (space, result.map(|s| if matches!(s, Spread::Partial { .. }) { Spread::Owner(0) } else { s }))
-    }
 }
 
 /// Whether a piece, from a tensor of shape `from` to one of shape `to`, leaves the whole of `dim` where it is.

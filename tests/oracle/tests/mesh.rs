@@ -43,7 +43,7 @@ fn compile(
     check(Stage::Partition, &graph, Some(mesh.clone()))?;
     mesh.binding = Some(waferc_place::place(size, &DefectMap::flawless(target), target).expect("the wafer has room"));
     waferc_mesh::route(&mut graph, &mut mesh, target)?;
-    waferc_mesh::schedule(&mut graph);
+    waferc_mesh::schedule(&mut graph, &mesh, target);
     waferc_mesh::allocate(&mut graph, &mesh, target)?;
     check(Stage::Allocate, &graph, Some(mesh.clone()))?;
     let program = Some(waferc_mesh::codegen(&graph, &mesh, target)?);

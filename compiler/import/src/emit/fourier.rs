@@ -12,9 +12,14 @@ use waferc_ir::{Affine, Array, Element, ScalarOp, Value};
 use super::known::indices;
 use super::{Emitter, Scalars, along, spliced, with};
 
-/// Small primes are multiplied together up to this radix.
+/// A transform up to this length is never split.
 const LARGEST_RADIX: usize = 16;
-/// The longest transform that is one matrix, which takes 16 bytes for each pair of points.
+/// With fewer signals than this, each is likely to be spread over PEs, and a stage costs a relayout too.
+const MANY_SIGNALS: usize = 512;
+const RELAYOUT_CYCLES: usize = 70;
+/// What a further stage costs a point, in twiddles and shorter vectors, beside four multiply-adds for each of its radix.
+const STAGE_CYCLES: usize = 18;
+/// The longest transform that may be one matrix, which takes 16 bytes for each pair of points.
 const LONGEST_MATRIX: usize = 32;
 /// The longest convolution that is summed term by term; each PE holds its whole filter.
 const LONGEST_DIRECT_CHIRP: usize = 256;
@@ -26,10 +31,11 @@ pub struct Transform {
     pub real: bool,
 }
 
-/// As few radices as will do, of similar size.
-fn radices(length: usize) -> Vec<usize> {
+/// The radices of similar size that take the fewest cycles.
+fn radices(length: usize, signals: usize) -> Vec<usize> {
+    let stage = STAGE_CYCLES + if signals < MANY_SIGNALS { RELAYOUT_CYCLES } else { 0 };
     let (mut primes, mut rest, mut divisor) = (Vec::new(), length, 2);
-    while rest > 1 && length > LONGEST_MATRIX {
+    while rest > 1 && length > LARGEST_RADIX {
         if rest.is_multiple_of(divisor) {
             primes.push(divisor);
             rest /= divisor;
@@ -42,9 +48,11 @@ fn radices(length: usize) -> Vec<usize> {
         for &prime in primes.iter().rev() {
             *radices.iter_mut().min()? *= prime;
         }
-        radices.iter().all(|radix| *radix <= LARGEST_RADIX || primes.contains(radix)).then_some(radices)
+        let is_matrix = |radix: &usize| *radix <= if count == 1 { LONGEST_MATRIX } else { LARGEST_RADIX };
+        radices.iter().all(|radix| is_matrix(radix) || primes.contains(radix)).then_some(radices)
     };
-    (1..=primes.len()).find_map(packed).unwrap_or_else(|| vec![length])
+    let cycles = |radices: &Vec<usize>| radices.iter().map(|radix| 4 * radix + stage).sum::<usize>();
+    (1..=primes.len()).filter_map(packed).min_by_key(cycles).unwrap_or_else(|| vec![length])
 }
 
 /// The root of unity of this order, to a power; `turn` is its sense, 1 or -1.
@@ -119,8 +127,8 @@ impl Emitter {
 
     /// The first `count` points of the transform along one dimension, which zeros extend to `length`.
     fn transform(&mut self, signal: Value, dim: usize, turn: f64, length: usize, count: usize) -> Value {
-        let radices = radices(length);
-        if length <= LONGEST_MATRIX {
+        let radices = radices(length, self.shape(signal)[1..].iter().product::<usize>() / self.shape(signal)[dim]);
+        if radices.len() == 1 && length <= LONGEST_MATRIX {
             let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
             let table = self.table(signal, &[count, given], |at| root(turn, at[0] * at[1], length));
             return self.weighted_sums(signal, dim, count, table, along([dim, rank + 1]));

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use waferc_fabric::target::Target;
 use waferc_ir::{Affine, Block, Graph, Op, OpKind, Tensor, Value, dist};
 
+use super::inset::inset;
 use crate::codegen::scratch_bytes;
 
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,21 @@ pub struct Buffer {
     pub dies: usize,
     /// Its first occupant; scratch has none.
     value: Option<Value>,
+    /// Where tiles start that are smaller than the buffer, which then has room for their padding.
+    inset: Option<usize>,
+}
+
+impl Buffer {
+    pub fn offset(&self, occupant: &Tensor) -> u32 {
+        self.inset.filter(|_| occupant.tile_bytes() < self.bytes).unwrap_or(0) as u32
+    }
+}
+
+/// The first padded copy that is made of a value, in the value's own block.
+#[derive(Clone, Copy)]
+struct Frame {
+    padded: Value,
+    inset: usize,
 }
 
 #[derive(Default)]
@@ -47,6 +63,8 @@ impl Buffers {
             depths: vec![0; count],
             last_uses: vec![0; count],
             loops: Vec::new(),
+            frames: HashMap::new(),
+            size,
             now: 0,
         };
         lives.block(&graph.body);
@@ -91,6 +109,8 @@ struct Lives<'a> {
     last_uses: Vec<usize>,
     /// When each of the loops around the current op ends.
     loops: Vec<usize>,
+    frames: HashMap<Value, Frame>,
+    size: [usize; 2],
     now: usize,
 }
 
@@ -101,8 +121,10 @@ impl Lives<'_> {
         self.last_uses[root] = self.last_uses[root].max(until);
     }
 
+    /// A tile may lie inside its padded copy, and so lives as long as that.
     fn last_use(&self, value: Value) -> usize {
-        self.last_uses[self.roots[value.0 as usize].0 as usize]
+        let root = self.roots[value.0 as usize];
+        self.last_uses[root.0 as usize].max(self.frames.get(&root).map_or(0, |frame| self.last_use(frame.padded)))
     }
 
     fn block(&mut self, block: &Block) {
@@ -126,11 +148,23 @@ impl Lives<'_> {
                 _ if is_alias(&self.graph.tensors, op) => {
                     self.roots[op.results[0].0 as usize] = self.roots[op.operands[0].0 as usize]
                 }
-                _ => {}
+                // Only in a loop is a copy worth the longer life.
+                _ if self.loops.is_empty() => {}
+                _ => {
+                    let Some(inset) = inset(self.graph, op, self.size) else { continue };
+                    let root = self.roots[op.operands[0].0 as usize];
+                    if self.depths[root.0 as usize] == self.loops.len() {
+                        self.frames.entry(root).or_insert(Frame { padded: op.results[0], inset });
+                    }
+                }
             }
         }
         self.now += 1;
-        block.results.iter().for_each(|&result| self.keep(result, self.now));
+        for &result in &block.results {
+            self.keep(result, self.now);
+            // Results are handed on as if no two tiles overlapped in part.
+            self.frames.retain(|_, frame| frame.padded != self.roots[result.0 as usize]);
+        }
     }
 }
 
@@ -152,7 +186,7 @@ impl Sharing<'_> {
     }
 
     fn add(&mut self, bytes: usize, born: usize, value: Option<Value>) -> usize {
-        self.buffers.all.push(Buffer { bytes, born, dies: born, value });
+        self.buffers.all.push(Buffer { bytes, born, dies: born, value, inset: None });
         self.buffers.all.len() - 1
     }
 
@@ -160,6 +194,10 @@ impl Sharing<'_> {
     fn house(&mut self, value: Value, existing: Option<usize>, born: usize) {
         let buffer = existing.unwrap_or_else(|| self.add(self.lives.graph[value].tile_bytes(), born, Some(value)));
         self.buffers.of_value[value.0 as usize] = Some(buffer);
+        let Buffer { bytes, inset, .. } = &mut self.buffers.all[buffer];
+        if let Some(frame) = self.lives.frames.get(&value).filter(|_| inset.is_none()) {
+            (*bytes, *inset) = (self.lives.graph[frame.padded].tile_bytes(), Some(frame.inset));
+        }
         self.outlive(value, self.lives.last_use(value));
         self.vacated.entry(buffer).and_modify(|time| *time = self.lives.last_use(value).max(*time));
     }
@@ -203,11 +241,25 @@ impl Sharing<'_> {
         self.now += 1;
     }
 
+    /// The buffer of an op's operand, if that was made with room for the op's padding.
+    fn around(&self, op: &Op) -> Option<usize> {
+        let (&source, graph) = (op.operands.first()?, self.lives.graph);
+        let frame =
+            self.lives.frames.get(&self.lives.roots[source.0 as usize]).filter(|it| op.results == [it.padded])?;
+        let fits = |buffer: &Buffer| {
+            (buffer.bytes, buffer.offset(&graph[source]) as usize) == (graph[frame.padded].tile_bytes(), frame.inset)
+        };
+        self.buffer(source).filter(|&buffer| fits(&self.buffers.all[buffer]))
+    }
+
     /// The operand's buffer that a result can take: as an alias, or by overwriting what nothing will read again.
     fn reusable(&self, op: &Op, result: usize) -> Option<usize> {
         let graph = self.lives.graph;
         if is_alias(&graph.tensors, op) {
             return self.buffer(op.operands[0]);
+        }
+        if let Some(around) = self.around(op) {
+            return Some(around);
         }
         let (wanted, destination) = (&graph[op.results[result]], self.destinations.get(&op.results[result]).copied());
         let is_free = |state: &usize| self.vacated[state] < self.now && !matches!(op.kind, OpKind::Constant(_));
@@ -244,6 +296,9 @@ impl Sharing<'_> {
         // In another state's buffer, it would have to be swapped out at the end of the trip.
         let is_crossed =
             |buffer: &usize| destination.is_some_and(|own| own != *buffer && self.vacated.contains_key(buffer));
-        self.buffer(op.operands[operand?]).filter(|buffer| !is_crossed(buffer))
+        // A padded copy may have a live tile inside it.
+        let is_frame = |buffer: &Buffer| buffer.inset.is_some() && buffer.bytes == wanted.tile_bytes();
+        self.buffer(op.operands[operand?])
+            .filter(|&buffer| !is_crossed(&buffer) && !is_frame(&self.buffers.all[buffer]))
     }
 }

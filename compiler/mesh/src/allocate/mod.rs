@@ -1,12 +1,14 @@
 //! Gives each tile, and each step's scratch, an address in SRAM. All PEs use the same ones.
 
 mod buffers;
+mod inset;
 
 use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Extent, Graph, Mesh};
 
 pub use buffers::is_alias;
 use buffers::{Buffer, Buffers};
+pub use inset::is_inset;
 
 pub fn allocate(graph: &mut Graph, mesh: &Mesh, target: &Target) -> Result<(), Diagnostic> {
     let bytes = assign(graph, mesh.size, target);
@@ -19,7 +21,7 @@ pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> usize {
     let addresses = pack(&buffers.all);
     let address = |buffer: usize| u32::try_from(addresses[buffer]).unwrap_or(u32::MAX);
     for (tensor, buffer) in graph.tensors.iter_mut().zip(&buffers.of_value) {
-        tensor.address = buffer.map(address);
+        tensor.address = buffer.map(|at| address(at).saturating_add(buffers.all[at].offset(tensor)));
     }
     let mut scratches = buffers.of_op.iter();
     graph.body.walk_mut(&mut |op| {

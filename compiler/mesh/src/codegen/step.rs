@@ -38,11 +38,8 @@ pub fn scratch_bytes(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) 
             let plans = moved.pieces.iter().zip(&operands).map(plan);
             plans.map(|plan| plan.scratch_bytes(results[0].element.bytes())).max().unwrap_or(0)
         }
-        OpKind::Gather(addresses) => {
-            LookupCode::new(addresses, None, &operands, &results, target).window.scratch_bytes()
-        }
-        OpKind::Scatter { addresses, combine } => {
-            LookupCode::new(addresses, Some(combine), &operands, &results, target).window.scratch_bytes()
+        OpKind::Gather(_) | OpKind::Scatter { .. } => {
+            LookupCode::new(&op.kind, &operands, &results, target).scratch_bytes()
         }
         OpKind::Reduce { combine, .. } if single_operation(combine).is_none() => {
             let staged: usize = results.iter().map(|result| result.tile_bytes()).sum();
@@ -190,12 +187,8 @@ impl<'a> Writer<'a> {
                 }
                 asm.place(done);
             }
-            OpKind::Gather(addresses) => {
-                LookupCode::new(addresses, None, &ins, &outs, target).write(asm, machine, operands, results, scratch)
-            }
-            OpKind::Scatter { addresses, combine } => {
-                LookupCode::new(addresses, Some(combine), &ins, &outs, target)
-                    .write(asm, machine, operands, results, scratch);
+            OpKind::Gather(_) | OpKind::Scatter { .. } => {
+                LookupCode::new(&op.kind, &ins, &outs, target).write(asm, machine, operands, results, scratch);
             }
             OpKind::Multicast(axis) => self.multicast(asm, *axis, operands[0], results[0]),
             OpKind::Sweep(kernel, panels) => self.sweep(asm, kernel, *panels, &tiles, scratch),

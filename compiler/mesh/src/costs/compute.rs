@@ -1,12 +1,12 @@
 //! Predicted cycles of the steps that compute.
 
 use waferc_fabric::isa::{Lane, LaneOp, Operation};
-use waferc_ir::dist::Lookup;
-use waferc_ir::{Body, Kernel, Layout, Node, Panels, ScalarOp, Tensor};
+use waferc_ir::dist::{Lie, Lookup};
+use waferc_ir::{Body, Element, Kernel, Layout, Node, Panels, ScalarOp, Tensor};
 use waferc_plan::{Costs, Placed, Step};
 
 use super::MeshCosts;
-use crate::codegen::compute::{KernelCode, element_cycles, is_walked};
+use crate::codegen::compute::{KernelCode, element_cycles};
 use crate::codegen::sweep::SweepCode;
 
 /// To open a kernel's streams.
@@ -14,6 +14,10 @@ pub(super) const KERNEL_SETUP: f64 = 10.0;
 /// To come to a window of a gather or scatter, and to find its address if it is this PE's.
 const LOOK: f64 = 3.0;
 const HIT: f64 = 4.0;
+/// To open a window's two streams, where it is sent, relayed or received.
+const RELAY: f64 = 7.0;
+/// The share of a line's windows that its busiest PE relays or waits for, when they go in any order.
+const CROSSING: f64 = 0.87;
 /// The elements that a strip of a long body is likely to have.
 const STRIP: f64 = 128.0;
 
@@ -70,12 +74,12 @@ impl MeshCosts<'_> {
     }
 
     /// Every PE looks at each window that could be its own, and the busiest finds more than its share.
-    pub(super) fn windows(&self, lookup: Lookup<'_>, tile: &[usize], table: Layout) -> f64 {
-        let (walked, inside): (Vec<_>, Vec<_>) = (0..tile.len()).partition(|&factor| is_walked(lookup, table, factor));
+    pub(super) fn windows(&self, lookup: Lookup<'_>, Lie { space, table, dispatch }: Lie, element: Element) -> f64 {
+        let tile = space.tile(lookup.factors);
+        let (walked, inside): (Vec<_>, Vec<_>) = (0..tile.len()).partition(|&factor| lookup.is_walked(table, factor));
         let [windows, elements] =
             [&walked, &inside].map(|factors| factors.iter().map(|&factor| tile[factor] as f64).product::<f64>());
-        let tested =
-            || (0..lookup.table.len()).filter(|&dim| table.is_split(dim) && lookup.factor_along(dim).is_none());
+        let tested = || (0..lookup.table.len()).filter(|&dim| lookup.is_tested(table, dim));
         let mean = windows
             * tested()
                 .map(|dim| table.extent(dim, lookup.table[dim]) as f64 / lookup.table[dim] as f64)
@@ -90,6 +94,18 @@ impl MeshCosts<'_> {
             },
             4,
         );
-        KERNEL_SETUP / 2.0 + windows * look + windows.min(mean + 2.0 * mean.sqrt()) * hit + cleared
+        let Some(dispatch) = dispatch else {
+            return KERNEL_SETUP / 2.0 + windows * look + windows.min(mean + 2.0 * mean.sqrt()) * hit + cleared;
+        };
+        // Starts are taken to be uniform. A window holds every PE on its way at once, so few travel side by side.
+        let owners = lookup.table[dispatch.dim] as f64 / table.extent(dispatch.dim, lookup.table[dispatch.dim]) as f64;
+        let words = if element.bytes() == 2 { (elements / 2.0).ceil() } else { elements };
+        let (journey, crossing) = (words + RELAY + self.issues(1.0), if lookup.is_ordered() { 1.0 } else { CROSSING });
+        let latency = 2.0 * owners * (self.detour() + self.link() + RELAY);
+        4.0 * KERNEL_SETUP
+            + windows * (look + 2.0 * lookup.start_reads().count() as f64)
+            + mean * owners * crossing * journey
+            + mean * hit
+            + latency
     }
 }

@@ -125,8 +125,7 @@ impl MeshCosts<'_> {
             }
             // The PEs near an edge overwrite what came from beyond it, and hold up the others.
             if plan.buffer == Buffer::Result && piece[slide.dim].count < to.shape[slide.dim] {
-                cycles +=
-                    self.moving(row * slide.reach()[0].max(slide.reach()[1]).saturating_sub(slide.block) as f64, 4);
+                cycles += self.moving(row * slide.reach()[0].max(slide.reach()[1]) as f64, 4);
             }
             if self.target.microthreads < 2 {
                 cycles = f64::INFINITY;

@@ -10,8 +10,8 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 use waferc_fabric::target::Target;
-use waferc_ir::dist::Lookup;
-use waferc_ir::{Axis, Body, Channel, Kernel, Layout, Panels, Pattern, Piece, Range, Spread};
+use waferc_ir::dist::{Lie, Lookup};
+use waferc_ir::{Axis, Body, Channel, Element, Kernel, Layout, Panels, Pattern, Piece, Range, Spread};
 use waferc_plan::{Costs, Hop, Placed, Step};
 
 use crate::collective::tree::Pace;
@@ -91,8 +91,8 @@ impl Costs for MeshCosts<'_> {
         }
     }
 
-    fn lookup(&self, lookup: Lookup<'_>, tile: &[usize], table: Layout) -> f64 {
-        self.windows(lookup, tile, table)
+    fn lookup(&self, lookup: Lookup<'_>, lie: Lie, element: Element) -> f64 {
+        self.windows(lookup, lie, element)
     }
 
     fn copy(&self, tensor: Placed<'_>) -> f64 {

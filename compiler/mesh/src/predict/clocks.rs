@@ -29,6 +29,8 @@ pub struct Clocks {
     coordinates: [Vec<usize>; 2],
     /// Row by row.
     times: Vec<f64>,
+    /// The cycles that they have all spent waiting for each other.
+    pub waited: f64,
 }
 
 impl Clocks {
@@ -40,7 +42,7 @@ impl Clocks {
             samples.dedup();
             samples
         });
-        Self { times: vec![0.0; coordinates[0].len() * coordinates[1].len()], coordinates }
+        Self { times: vec![0.0; coordinates[0].len() * coordinates[1].len()], coordinates, waited: 0.0 }
     }
 
     pub fn latest(&self) -> f64 {
@@ -69,8 +71,13 @@ impl Clocks {
     pub fn meet(&mut self, axis: Axis, cells: &Cells) {
         for line in self.lines(axis, cells) {
             let latest = line.iter().map(|&(_, pe)| self.times[pe]).fold(0.0, f64::max);
-            line.into_iter().for_each(|(_, pe)| self.times[pe] = latest);
+            line.into_iter().for_each(|(_, pe)| self.wait(pe, latest));
         }
+    }
+
+    fn wait(&mut self, pe: usize, until: f64) {
+        self.waited += (until - self.times[pe]).round();
+        self.times[pe] = until;
     }
 
     pub fn wave(&mut self, cells: &Cells, Wave { axis, root, inward, latency, busy, is_long }: Wave) {
@@ -85,7 +92,8 @@ impl Clocks {
                 let matters =
                     |other: usize| is_long || other == at || if inward { is_beyond(other) } else { other == root };
                 let start = ready.iter().filter(|it| matters(it.0)).map(|it| it.1).fold(f64::MIN, f64::max);
-                self.times[pe] = start + delay(at) + busy;
+                self.wait(pe, start + delay(at));
+                self.times[pe] += busy;
             }
         }
     }

@@ -6,11 +6,13 @@ use std::collections::HashMap;
 
 use waferc_fabric::artifact::Prediction;
 use waferc_fabric::target::Target;
-use waferc_ir::dist::{self, Lookup};
+use waferc_ir::dist::{self, Lie, Lookup};
 use waferc_ir::{Axis, Block, Body, Element, Graph, Mesh, Node, Op, OpKind, ScalarOp, Value};
 use waferc_plan::{Costs, Hop, Placed, Trips};
 
-use self::clocks::{Cells, Clocks, Wave};
+pub use self::clocks::Clocks;
+use self::clocks::{Cells, Wave};
+use crate::allocate::is_inset;
 use crate::codegen::shift;
 use crate::costs::MeshCosts;
 use crate::route;
@@ -19,12 +21,14 @@ use crate::route;
 const TRIP: f64 = 3.0;
 /// What a PE spends before its first word of a wave, and after its last.
 const ENDS: f64 = 12.0;
+/// To fill the margin on one side of a tile.
+const MARGIN: f64 = 6.0;
 /// A loop is followed for so many trips, by how deep it lies, and then goes on at the pace of the last.
 const FOLLOWED: [f64; 3] = [3.0, 2.0, 1.0];
 /// The words that a queue and its ramp hold.
 const BUFFERED_WORDS: f64 = 12.0;
 
-struct Predictor<'a> {
+pub struct Predictor<'a> {
     graph: &'a Graph,
     costs: MeshCosts<'a>,
     trips: Trips<'a>,
@@ -33,10 +37,10 @@ struct Predictor<'a> {
 }
 
 pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
-    let (costs, trips) = (MeshCosts::new(target, mesh.size).with_channels(&mesh.channels), Trips::new(graph));
-    let (mut steps, mut all_flops, mut exchanges, mut exchange_cycles) = (HashMap::new(), 0.0, 0, 0.0);
-    trips.walk(&graph.body, 1.0, &mut |op, times| {
-        let spent = times * *steps.entry(std::ptr::from_ref(op)).or_insert(step(graph, op, &costs));
+    let predictor = Predictor::new(graph, mesh, target);
+    let (mut all_flops, mut exchanges, mut exchange_cycles) = (0.0, 0, 0.0);
+    predictor.trips.walk(&graph.body, 1.0, &mut |op, times| {
+        let spent = times * predictor.steps[&std::ptr::from_ref(op)];
         match &op.kind {
             OpKind::Exchange(_) => (exchanges, exchange_cycles) = (exchanges + 1, exchange_cycles + spent),
             OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _) => {
@@ -48,35 +52,45 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
         }
     });
     let mut clocks = Clocks::new(mesh.size);
-    Predictor { graph, costs, trips, steps }.block(&graph.body, &mut clocks, 0);
+    predictor.block(&graph.body, &mut clocks, 0);
     let cycles = clocks.latest() as u64;
     Prediction { cycles, flops: all_flops as u64, exchanges, exchange_cycles: cycles.min(exchange_cycles as u64) }
 }
 
-impl Predictor<'_> {
+impl<'a> Predictor<'a> {
+    pub fn new(graph: &'a Graph, mesh: &'a Mesh, target: &'a Target) -> Self {
+        let (costs, mut steps) = (MeshCosts::new(target, mesh.size).with_channels(&mesh.channels), HashMap::new());
+        graph.body.walk(&mut |op| {
+            steps.insert(std::ptr::from_ref(op), step(graph, op, &costs));
+        });
+        Self { graph, costs, trips: Trips::new(graph), steps }
+    }
+
     fn block(&self, block: &Block, clocks: &mut Clocks, depth: usize) {
-        let size = self.costs.region();
-        for op in &block.ops {
-            let cycles = self.steps[&std::ptr::from_ref(op)];
-            match &op.kind {
-                OpKind::While { condition, body } => {
-                    let (trips, mut earlier) = (self.trips.of(op), clocks.clone());
-                    let followed = trips.min(FOLLOWED[depth.min(FOLLOWED.len() - 1)]);
-                    for _ in 0..followed as usize {
-                        earlier = clocks.clone();
-                        [condition, body].into_iter().for_each(|block| self.block(block, clocks, depth + 1));
-                        clocks.work(&size.map(|length| 0..length), cycles);
-                    }
-                    clocks.extend(&earlier, trips - followed);
+        block.ops.iter().for_each(|op| self.advance(op, clocks, depth));
+    }
+
+    /// Follows one of the graph's ops, which lies in so many loops.
+    pub fn advance(&self, op: &Op, clocks: &mut Clocks, depth: usize) {
+        let (cycles, size) = (self.steps[&std::ptr::from_ref(op)], self.costs.region());
+        match &op.kind {
+            OpKind::While { condition, body } => {
+                let (trips, mut earlier) = (self.trips.of(op), clocks.clone());
+                let followed = trips.min(FOLLOWED[depth.min(FOLLOWED.len() - 1)]);
+                for _ in 0..followed as usize {
+                    earlier = clocks.clone();
+                    [condition, body].into_iter().for_each(|block| self.block(block, clocks, depth + 1));
+                    clocks.work(&size.map(|length| 0..length), cycles);
                 }
-                OpKind::Case(branches) => {
-                    let mut outcomes = vec![clocks.clone(); branches.len()];
-                    branches.iter().zip(&mut outcomes).for_each(|(branch, clocks)| self.block(branch, clocks, depth));
-                    *clocks = Clocks::mean(&outcomes);
-                }
-                _ if cycles > 0.0 => self.spend(op, cycles, clocks),
-                _ => {}
+                clocks.extend(&earlier, trips - followed);
             }
+            OpKind::Case(branches) => {
+                let mut outcomes = vec![clocks.clone(); branches.len()];
+                branches.iter().zip(&mut outcomes).for_each(|(branch, clocks)| self.block(branch, clocks, depth));
+                *clocks = Clocks::mean(&outcomes);
+            }
+            _ if cycles > 0.0 => self.spend(op, cycles, clocks),
+            _ => {}
         }
     }
 
@@ -109,11 +123,19 @@ impl Predictor<'_> {
             OpKind::Collect(axis) => return clocks.wave(&all, wave(*axis, op.results[0], true, words() + 3.0 * ENDS)),
             OpKind::Reduce { axis, .. } | OpKind::AllGather(axis) | OpKind::AllToAll(axis) => (vec![*axis], all),
             OpKind::Sweep(..) | OpKind::Transpose | OpKind::Exchange(_) => (Axis::BOTH.to_vec(), all),
-            _ => (Vec::new(), own),
+            _ => match lookup(graph, op).and_then(|(_, lie)| lie.dispatch) {
+                Some(dispatch) => (vec![dispatch.axis], all),
+                None => (Vec::new(), own),
+            },
         };
         meetings.into_iter().for_each(|axis| clocks.meet(axis, &cells));
         clocks.work(&cells, cycles);
     }
+}
+
+fn lookup<'a>(graph: &'a Graph, op: &'a Op) -> Option<(Lookup<'a>, Lie)> {
+    let (lookup, operands) = (Lookup::of(graph, op)?, Vec::from_iter(op.operands.iter().map(|&it| &graph[it])));
+    Some((lookup, lookup.lie(&operands, &graph[op.results[0]])))
 }
 
 /// The cycles of an op, or of one trip of a loop, without those of the ops inside it.
@@ -129,15 +151,8 @@ fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
         }
         OpKind::Kernel(kernel) => costs.planned(kernel, None, &operands, results[0].layout).cycles,
         OpKind::Sweep(kernel, panels) => costs.planned(kernel, Some(*panels), &operands, results[0].layout).cycles,
-        OpKind::Gather(addresses) => {
-            let lookup = Lookup { addresses, factors: results[0].shape, table: operands[0].shape };
-            let (space, table) = lookup.gather_layouts(results[0].layout);
-            costs.lookup(lookup, &space.tile(lookup.factors), table)
-        }
-        OpKind::Scatter { addresses, .. } => {
-            let lookup = Lookup { addresses, factors: operands[results.len()].shape, table: results[0].shape };
-            let (space, table) = lookup.scatter_layouts(results[0].layout);
-            costs.lookup(lookup, &space.tile(lookup.factors), table)
+        OpKind::Gather(_) | OpKind::Scatter { .. } => {
+            lookup(graph, op).map_or(0.0, |(lookup, lie)| costs.lookup(lookup, lie, results[0].element))
         }
         OpKind::Multicast(axis) => hop(Hop::Multicast(*axis)),
         OpKind::Collect(axis) => hop(Hop::Collect(*axis)),
@@ -152,7 +167,7 @@ fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
             costs.climb(&route::sides(tree, count, *axis, costs.region()), costs.pace(operands[0], combine))
         }
         OpKind::Shift(moved) => {
-            let hollow = shift::is_hollow(graph, op, costs.region());
+            let hollow = shift::is_hollow(graph, op, costs.region()) || is_inset(graph, op, costs.region());
             moved
                 .pieces
                 .iter()
@@ -166,6 +181,7 @@ fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
         }
         OpKind::Narrow if dist::covers(operands[0].layout, results[0].layout) => 0.0,
         OpKind::Narrow => hop(Hop::Narrow),
+        OpKind::Move(_) if is_inset(graph, op, costs.region()) => 2.0 * MARGIN,
         OpKind::Move(_) | OpKind::Copy => costs.copy(results[0]) + 8.0 * (operands.len() - 1) as f64,
         OpKind::Send(transfer) => crate::codegen::transfer::cycles(transfer, operands[0]),
         OpKind::Receive(transfer) => crate::codegen::transfer::cycles(transfer, results[0]),

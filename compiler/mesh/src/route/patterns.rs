@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use waferc_fabric::routing::{Direction, Flow, Route};
 use waferc_ir::ChannelKind::{self, Bus, Hop, Multicast, Pair, Roving};
+use waferc_ir::dist::Lookup;
 use waferc_ir::{Axis, Channel, Graph, Op, OpKind, Pattern};
 use waferc_plan::{Placed, Trips};
 
@@ -47,6 +48,10 @@ pub fn of(graph: &Graph, op: &Op, size: [usize; 2], has: &dyn Fn(Pattern) -> boo
         }
         OpKind::Collect(axis) if holders(axis).len() > 1 => vec![hop(backward(axis))],
         OpKind::AllToAll(axis) if size[axis as usize] > 1 => both_ways(Hop, axis).to_vec(),
+        OpKind::Gather(_) | OpKind::Scatter { .. } => {
+            let dispatch = Lookup::of(graph, op).and_then(|it| it.lie(&operands, &graph[op.results[0]]).dispatch);
+            dispatch.into_iter().flat_map(|dispatch| both_ways(Hop, dispatch.axis)).collect()
+        }
         OpKind::Transpose => {
             let [columns, rows] = Axis::BOTH.map(|axis| holders(axis).end > 1);
             let ways = [

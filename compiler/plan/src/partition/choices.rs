@@ -1,6 +1,6 @@
 //! The ways to run one op: where its factors go, what that needs of its operands, and what it costs.
 
-use waferc_ir::dist::{self, Lookup};
+use waferc_ir::dist::{self, Lie, Lookup};
 use waferc_ir::{
     Affine, Axis, Body, Element, Graph, Kernel, Layout, Move, Op, OpKind, Panels, ScalarOp, Spread, Value,
 };
@@ -66,49 +66,56 @@ impl Chooser<'_> {
     /// The ways to compute in one space, with results that may yet be partial.
     fn runs(&self, op: &Op, space: &Space, layout: Layout) -> Vec<Choice> {
         let terms = space.results(layout, self.costs.size());
-        let shape = |value: Value| &self.graph[value].shape[..];
-        let reads = |space: Layout, factors: &[usize], values: &[Value], reads: Vec<Vec<Affine>>| {
-            let need = |(&value, read): (&Value, Vec<_>)| {
-                Need::new(dist::read_layout(space, factors, &read, shape(value)), Fit::Containing)
-            };
-            Vec::from_iter(values.iter().zip(reads).map(need))
-        };
-        let (lookup, (space, table), tables) = match &op.kind {
+        match &op.kind {
             OpKind::Kernel(kernel) => {
-                return self.kernel(
-                    op,
-                    kernel,
-                    terms,
-                    reads(layout, &kernel.factors, &op.operands, kernel.reads.clone()),
-                );
+                self.kernel(op, kernel, terms, self.reads(layout, &kernel.factors, &op.operands, kernel.reads.clone()))
             }
-            OpKind::Gather(addresses) => {
-                let lookup = Lookup { addresses, factors: shape(op.results[0]), table: shape(op.operands[0]) };
-                (lookup, lookup.gather_layouts(terms), 1)
-            }
-            OpKind::Scatter { addresses, .. } => {
-                let lookup =
-                    Lookup { addresses, factors: shape(op.operands[op.results.len()]), table: shape(op.results[0]) };
-                (lookup, lookup.scatter_layouts(terms), op.results.len())
-            }
-            _ => unreachable!("only these have a space"),
+            _ => self.lookups(op, terms),
+        }
+    }
+
+    fn reads(&self, space: Layout, factors: &[usize], values: &[Value], reads: Vec<Vec<Affine>>) -> Vec<Need> {
+        let need = |(&value, read): (&Value, Vec<_>)| {
+            Need::new(dist::read_layout(space, factors, &read, &self.graph[value].shape), Fit::Containing)
         };
-        let updates =
-            vec![Affine::identity(lookup.factors.len()); op.operands.len() - tables - lookup.start_reads().count()];
-        let rest = reads(
-            space,
-            lookup.factors,
-            &op.operands[tables..],
-            updates.into_iter().chain(lookup.start_reads()).collect(),
-        );
-        let step = Step { cycles: self.costs.lookup(lookup, &space.tile(lookup.factors), table), bytes: 0.0 };
-        vec![self.choice(
-            op,
-            terms,
-            Way::Plain { terms, panels: None },
-            [vec![Need::new(table, Fit::Covering); tables], rest].concat(),
-            step,
-        )]
+        values.iter().zip(reads).map(need).collect()
+    }
+
+    /// A gather or scatter whose windows are all where the table is, and those whose windows travel.
+    fn lookups(&self, op: &Op, terms: Layout) -> Vec<Choice> {
+        let (lookup, tables) = (Lookup::of(self.graph, op).expect("only these have a space"), op.results.len());
+        let (gathers, still) = (lookup.combine.is_none(), lookup.at_rest(terms));
+        let evenly = |axis: Axis, shape: &[usize], dim: usize| {
+            let block = shape[dim].div_ceil(self.costs.size()[axis as usize]);
+            (block < shape[dim]).then_some(Spread::Split { dim, block })
+        };
+        let mut lies = vec![still];
+        for axis in Axis::BOTH {
+            for dim in 0..if gathers { lookup.table.len() } else { lookup.factors.len() } {
+                let (windows, table) = match evenly(axis, if gathers { lookup.table } else { lookup.factors }, dim) {
+                    Some(split) if gathers => (terms, still.table.with(axis, split)),
+                    Some(split) => (still.space.with(axis, split), terms),
+                    None => continue,
+                };
+                let dispatch = lookup.dispatch(windows, table).filter(|dispatch| dispatch.axis == axis);
+                lies.extend(dispatch.map(|dispatch| still.dispatched(dispatch, table.along(axis))));
+            }
+        }
+        let choice = |lie: Lie| {
+            let (updates, starts) = op.operands[tables..].split_at(if gathers { 0 } else { tables });
+            let whole = vec![Affine::identity(lookup.factors.len()); updates.len()];
+            let needs = [
+                vec![Need::new(lie.table, Fit::Covering); tables],
+                match lie.dispatch {
+                    Some(_) => vec![Need::new(lie.windows(), Fit::Covering); updates.len()],
+                    None => self.reads(lie.space, lookup.factors, updates, whole),
+                },
+                self.reads(lie.space, lookup.factors, starts, lookup.start_reads().collect()),
+            ];
+            let step = Step { cycles: self.costs.lookup(lookup, lie, self.graph[op.results[0]].element), bytes: 0.0 };
+            self.choice(op, terms, Way::Plain { terms, panels: None }, needs.concat(), step)
+        };
+        lies.into_iter().map(choice).collect()
     }
 
     fn kernel(&self, op: &Op, kernel: &Kernel, terms: Layout, needs: Vec<Need>) -> Vec<Choice> {

@@ -32,6 +32,7 @@ impl<'a> Grains<'a> {
             grains.learn(value, Layout { x: Spread::Split { dim: 0, block: 1 }, y: rows });
         }
         graph.body.walk(&mut |op| ops.push((op, Space::of(graph, op))));
+        ops.iter().flat_map(|(_, space)| space).for_each(|space| grains.square(space));
         for _ in 0..PASSES {
             ops.iter().chain(ops.iter().rev()).for_each(|(op, space)| grains.spread(op, space.as_ref()));
         }
@@ -46,6 +47,20 @@ impl<'a> Grains<'a> {
     pub fn layouts(&self, value: Value) -> Vec<Layout> {
         let shape = &self.graph[value].shape;
         options::layouts(shape, &Vec::from_iter(0..shape.len()), shape.len(), self.size, self.of(value))
+    }
+
+    /// A tensor that is read in two orders can be transposed on the region's largest square.
+    fn square(&mut self, space: &Space) {
+        let [shorter, longer] = if self.size[0] < self.size[1] { Axis::BOTH } else { [Axis::Y, Axis::X] };
+        for (at, (value, read)) in space.views.iter().enumerate() {
+            let others = space.views[..at].iter().filter(|other| other.0 == *value);
+            for (dim, (a, b)) in others.flat_map(|other| read.iter().zip(&other.1).enumerate()) {
+                if a.as_factor().zip(b.as_factor()).is_some_and(|(a, b)| a != b && a.max(b) < space.rank) {
+                    let block = self.graph[*value].shape[dim].div_ceil(self.size[shorter as usize]);
+                    self.learn(*value, Layout::REPLICATED.with(longer, Spread::Split { dim, block }));
+                }
+            }
+        }
     }
 
     fn spread(&mut self, op: &Op, space: Option<&Space>) {

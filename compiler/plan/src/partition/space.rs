@@ -32,7 +32,7 @@ impl Space {
             }
             // The table's dimensions count as further factors, and those that starts address can be reduced over.
             OpKind::Gather(addresses) => {
-                let lookup = Lookup { addresses, factors: shape(op.results[0]), table: shape(op.operands[0]) };
+                let lookup = Lookup::of(graph, op)?;
                 let addressed =
                     (0..addresses.len()).filter(|&dim| addresses[dim].start.is_some()).map(|dim| rank + dim);
                 let table =
@@ -43,7 +43,7 @@ impl Space {
             // The factors count as further dimensions, and those that only pick windows can be reduced over.
             OpKind::Scatter { addresses, combine } => {
                 let tables = op.results.len();
-                let lookup = Lookup { addresses, factors: shape(op.operands[tables]), table: shape(op.results[0]) };
+                let lookup = Lookup::of(graph, op)?;
                 let all = 0..lookup.factors.len();
                 let is_free = |&factor: &usize| {
                     combine.as_monoid().is_some() && addresses.iter().all(|a| a.factor != Some(factor))

@@ -1,4 +1,4 @@
-use waferc_ir::dist::Lookup;
+use waferc_ir::dist::{Lie, Lookup};
 use waferc_ir::{
     Affine, Axis, Body, Boundary, Builder, Element, Graph, Kernel, Layout, Panels, Piece, Port, Reduction,
 };
@@ -24,7 +24,8 @@ impl Costs for Toy {
         Step { cycles: dist::kernel_space(results).tile(&kernel.factors).iter().product::<usize>() as f64, bytes: 0.0 }
     }
 
-    fn lookup(&self, _: Lookup<'_>, tile: &[usize], _: Layout) -> f64 {
+    fn lookup(&self, lookup: Lookup<'_>, lie: Lie, _: Element) -> f64 {
+        let tile = lie.space.tile(lookup.factors);
         tile.iter().product::<usize>() as f64
     }
 

@@ -35,7 +35,11 @@ pub fn run(stage: Stage, mut system: System, options: &Options) -> Result<System
             system.wires = regions::wires(&system, bindings, options)?;
         }
         Stage::Schedule => {
-            system.regions.iter_mut().flat_map(|region| &mut region.graph).for_each(waferc_mesh::schedule)
+            let schedule = |graph: &mut Graph, mesh: &mut Mesh| {
+                waferc_mesh::schedule(graph, mesh, target);
+                Ok(())
+            };
+            each(&mut system, schedule)?;
         }
         Stage::Allocate => each(&mut system, |graph, mesh| waferc_mesh::allocate(graph, mesh, target))?,
         Stage::Codegen => {

@@ -1,7 +1,7 @@
 //! Whether an op finds its operands where its results' layouts need them.
 
 use super::{
-    Lookup, can_all_to_all, can_collect, can_exchange, can_scatter, can_shift, can_transpose, contains, covers,
+    Lie, Lookup, can_all_to_all, can_collect, can_exchange, can_scatter, can_shift, can_transpose, contains, covers,
 };
 use super::{is_local, is_windowed, kernel_space, read_layout, reshaped, swept_axis};
 use crate::{Affine, Axis, Graph, Kernel, Layout, Move, Op, OpKind, Panels, Spread, Tensor, Value};
@@ -82,8 +82,8 @@ fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [
         OpKind::Kernel(kernel) => kernel_agrees(kernel, None, operands, layout, size),
         OpKind::Sweep(kernel, panels) => kernel_agrees(kernel, Some(*panels), operands, layout, size),
         OpKind::Gather(addresses) => {
-            let lookup = Lookup { addresses, factors: &result.shape, table: &operands[0].shape };
-            let (space, table) = lookup.gather_layouts(layout);
+            let Some(lookup) = Lookup::new(kind, operands, result) else { return false };
+            let Lie { space, table, .. } = lookup.lie(operands, result);
             partial_over(layout).all(|over| addresses.get(over).is_some_and(|address| address.start.is_some()))
                 && counts_agree(layout, table, lookup.table, size)
                 && covers(operands[0].spread(), table)
@@ -91,14 +91,23 @@ fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [
         }
         OpKind::Scatter { addresses, combine } => {
             let tables = combine.results.len();
-            let lookup = Lookup { addresses, factors: &operands[tables].shape, table: &result.shape };
-            let (space, table) = lookup.scatter_layouts(layout);
-            let updates = std::iter::repeat_n(Affine::identity(lookup.factors.len()), tables);
+            let Some(lookup) = Lookup::new(kind, operands, result) else { return false };
+            let lie @ Lie { space, table, .. } = lookup.lie(operands, result);
+            let (updates, starts) = operands[tables..].split_at(tables);
             let free = |over| combine.as_monoid().is_some() && addresses.iter().all(|a| a.factor != Some(over));
             partial_over(layout).all(free)
                 && counts_agree(layout, space, lookup.factors, size)
                 && operands[..tables].iter().all(|operand| covers(operand.spread(), table))
-                && reads(space, lookup.factors, &operands[tables..], &mut updates.chain(lookup.start_reads()))
+                && match lie.dispatch {
+                    Some(_) => covers(updates[0].spread(), lie.windows()),
+                    None => reads(
+                        space,
+                        lookup.factors,
+                        updates,
+                        &mut std::iter::repeat(Affine::identity(lookup.factors.len())),
+                    ),
+                }
+                && reads(space, lookup.factors, starts, &mut lookup.start_reads())
         }
         OpKind::Reduce { axis, combine, tree } => {
             let terms = operands[0].spread();

@@ -1,6 +1,6 @@
 //! Random loops and branches, whose trip counts and choices depend on data.
 
-use waferc_ir::{Block, Body, Element, OpKind, Scalar, ScalarOp, Tensor, Value};
+use waferc_ir::{Affine, Block, Body, Element, OpKind, Range, Scalar, ScalarOp, Tensor, Value};
 
 use super::Generator;
 
@@ -22,8 +22,24 @@ impl Generator {
         self.computed(&[], |maker, body, inputs| maker.small(body, inputs, range))
     }
 
+    /// A tensor's neighbours along one dimension, read from a padded copy.
+    fn slide(&mut self, value: Value) -> Value {
+        let (shape, fill) = (self.builder.shape(value), self.bits(self.builder.element(value)));
+        let (dim, before, after) = (self.below(shape.len()), self.below(3), 1 + self.below(2));
+        let (mut padded, mut read) = (shape.clone(), Affine::identity(shape.len()));
+        padded[dim] += before + after;
+        let piece = (0..shape.len()).map(|at| Range::new(shape[at], 0, if at == dim { before } else { 0 })).collect();
+        let padded = self.builder.assemble(&padded, Some(fill), vec![(value, piece)]);
+        self.visible.push(padded);
+        read[dim].offset = self.below(before + after + 1) as i64;
+        self.builder.view(padded, &shape, read)
+    }
+
     pub(super) fn repeat(&mut self) -> Vec<Value> {
-        let mut state = vec![self.choice((0, 5))];
+        let trips = self.chance(0.4).then(|| self.below(8) as f64);
+        let start = if trips.is_some() { self.builder.splat(Element::I32, &[], 0) } else { self.choice((0, 5)) };
+        let (test, step) = trips.map_or(((ScalarOp::Ne, 0.0), -1.0), |trips| ((ScalarOp::Lt, trips), 1.0));
+        let mut state = vec![start];
         for _ in 0..self.pick(&[1, 1, 2, 3]) {
             // Two of a kind may swap places.
             let last = self.builder.graph[state[state.len() - 1]].clone();
@@ -36,12 +52,12 @@ impl Generator {
                 vec![body.apply(op, &[count[0], constant])]
             }
         };
-        let condition =
-            self.builder.block(tensors.clone(), |to, state| to.map(&[], &state[..1], with(ScalarOp::Ne, 0.0)));
+        let condition = self.builder.block(tensors.clone(), |to, state| to.map(&[], &state[..1], with(test.0, test.1)));
         let body = self.block(tensors.clone(), |maker, state| {
-            let mut next = maker.builder.map(&[], &state[..1], with(ScalarOp::Sub, 1.0));
+            let mut next = maker.builder.map(&[], &state[..1], with(ScalarOp::Add, step));
             for (&value, tensor) in state.iter().zip(&tensors).skip(1) {
-                let other = maker.tensor(tensor.element, &tensor.shape);
+                let slides = !tensor.shape.is_empty() && maker.chance(0.5);
+                let other = if slides { maker.slide(value) } else { maker.tensor(tensor.element, &tensor.shape) };
                 next.push(if maker.chance(0.4) { other } else { maker.mix(value, other) });
             }
             next

@@ -30,7 +30,9 @@ impl Generator {
         batches.extend(factors.len()..factors.len() + rank);
         factors.extend(picked);
 
-        let place = self.shuffled(factors.len());
+        // Windows most often follow the factors that pick them.
+        let rotated = Vec::from_iter((0..factors.len()).map(|factor| (factor + rank) % factors.len()));
+        let place = if self.chance(0.5) { rotated } else { self.shuffled(factors.len()) };
         let mut starts = Vec::new();
         for (address, &size) in addresses.iter_mut().zip(table) {
             let window = address.factor.map_or(1, |factor| factors[factor]);

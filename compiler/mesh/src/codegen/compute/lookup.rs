@@ -2,10 +2,12 @@
 //!
 //! Every PE that owns part of a table sees all the starts that could address it, and acts on those that do.
 
+mod dispatch;
+
 use waferc_fabric::isa::{Condition, Lane};
 use waferc_fabric::target::Target;
-use waferc_ir::dist::Lookup;
-use waferc_ir::{Address, Affine, Axis, Body, Layout, Spread, Tensor, row_major_strides};
+use waferc_ir::dist::{Dispatch, Lie, Lookup};
+use waferc_ir::{Address, Affine, Axis, Body, Layout, OpKind, Spread, Tensor, row_major_strides};
 
 use super::kernel::body_code;
 use super::lanes::lane_of;
@@ -17,50 +19,41 @@ use crate::codegen::tile::{self, Reach, Tile};
 
 pub struct LookupCode<'a> {
     lookup: Lookup<'a>,
-    /// A scatter's; a gather has none.
-    combine: Option<&'a Body>,
     space: Layout,
     table: Layout,
+    dispatch: Option<Dispatch>,
     /// The tables, then the gathered results or the updates, then the starts.
     reaches: Vec<Reach>,
     /// The factors that scalar loops walk, outermost first.
     walked: Vec<usize>,
-    pub window: Plan,
+    window: Plan,
 }
 
-/// Whether a PE must test each position along a table's dimension for being its own.
-fn is_tested(lookup: Lookup<'_>, table: Layout, dim: usize) -> bool {
-    table.splits_of(dim).next().is_some() && lookup.factor_along(dim).is_none()
-}
-
-/// Whether a factor needs a scalar loop, and cannot be part of a window's vector instructions.
-pub fn is_walked(lookup: Lookup<'_>, table: Layout, factor: usize) -> bool {
-    let dim = lookup.addresses.iter().position(|address| address.factor == Some(factor));
-    lookup.selects(factor) || dim.is_none_or(|dim| is_tested(lookup, table, dim))
+/// What the code of every window works with.
+struct Frame<'a> {
+    machine: &'a Machine<'a>,
+    /// In the order of the reaches.
+    tiles: &'a [Tile<'a>],
+    tables: usize,
+    /// The positions along each factor that are no padding.
+    counts: &'a [Val],
+    scratch: Val,
 }
 
 impl<'a> LookupCode<'a> {
-    pub fn new(
-        addresses: &'a [Address],
-        combine: Option<&'a Body>,
-        operands: &[&'a Tensor],
-        results: &[&'a Tensor],
-        target: &Target,
-    ) -> Self {
-        let count = results.len();
+    pub fn new(kind: &'a OpKind, operands: &[&'a Tensor], results: &[&'a Tensor], target: &Target) -> Self {
+        let lookup = Lookup::new(kind, operands, results[0]).expect("it is a gather or a scatter");
+        let (Lie { space, table, dispatch }, combine) = (lookup.lie(operands, results[0]), lookup.combine);
+        let (count, rank, addresses) = (results.len(), lookup.factors.len(), lookup.addresses);
         let tensors = in_order(combine, operands, results);
-        let lookup = Lookup { addresses, factors: &tensors[count].shape, table: &tensors[0].shape };
-        let (layout, rank) = (results[0].spread(), lookup.factors.len());
-        let (space, table) =
-            if combine.is_some() { lookup.scatter_layouts(layout) } else { lookup.gather_layouts(layout) };
-        let index = |dim: usize| addresses[dim].factor.filter(|_| !is_tested(lookup, table, dim)).map(Affine::factor);
+        let index = |dim: usize| addresses[dim].factor.filter(|_| !lookup.is_tested(table, dim)).map(Affine::factor);
         let table_read = (0..addresses.len()).map(|dim| index(dim).unwrap_or_default()).collect();
         let reads =
             [vec![table_read; count], vec![Affine::identity(rank); count], lookup.start_reads().collect()].concat();
         let reaches: Vec<_> =
             tensors.iter().zip(&reads).map(|(tensor, read)| Reach::new(tensor, read, space, rank)).collect();
 
-        let (mut walked, inside): (Vec<_>, Vec<_>) = (0..rank).partition(|&factor| is_walked(lookup, table, factor));
+        let (mut walked, inside): (Vec<_>, Vec<_>) = (0..rank).partition(|&factor| lookup.is_walked(table, factor));
         walked.sort_by_key(|&factor| !lookup.selects(factor));
         let extents = space.tile(lookup.factors);
         let dim = |&factor: &usize| Dim {
@@ -77,7 +70,11 @@ impl<'a> LookupCode<'a> {
         let lanes = tensors[..2 * count].iter().map(|tensor| lane_of(tensor.element)).collect();
         let window =
             Nest { dims: inside.iter().map(dim).collect(), lanes, codes: vec![code], accumulates: false }.plan(target);
-        Self { lookup, combine, space, table, reaches, walked, window }
+        Self { lookup, space, table, dispatch, reaches, walked, window }
+    }
+
+    pub fn scratch_bytes(&self) -> usize {
+        self.window.scratch_bytes() + self.staging_bytes()
     }
 
     pub fn write(
@@ -89,7 +86,11 @@ impl<'a> LookupCode<'a> {
         scratch: Val,
     ) {
         let (lookup, done) = (self.lookup, asm.label());
-        tile::keep_to_holders(asm, results[0].tensor, machine.size, done);
+        let Tensor { shape, .. } = results[0].tensor;
+        for axis in Axis::BOTH.into_iter().filter(|&axis| self.dispatch.is_none_or(|dispatch| dispatch.axis != axis)) {
+            let holders = results[0].tensor.spread().holders(axis, shape, machine.size[axis as usize]);
+            tile::keep_to(asm, axis, holders, machine.size, done);
+        }
         self.prepare(asm, operands, results);
         let extents = self.space.tile(lookup.factors);
         let count = |(factor, &size): (usize, &usize)| match tile::is_ragged(self.space, factor, size) {
@@ -99,24 +100,33 @@ impl<'a> LookupCode<'a> {
         let counts: Vec<_> = lookup.factors.iter().enumerate().map(count).collect();
 
         // Cursors: an address for each tile, then for each tested dimension the position in the table's tile.
-        let tiles = in_order(self.combine, operands, results);
+        let tiles = in_order(self.lookup.combine, operands, results);
         let mut cursors: Vec<_> =
             self.reaches.iter().zip(&tiles).map(|(reach, tile)| reach.base(asm, tile.address)).collect();
         for (dim, address) in lookup.addresses.iter().enumerate() {
-            let tested = is_tested(lookup, self.table, dim);
+            let tested = lookup.is_tested(self.table, dim);
             let first =
                 address.factor.filter(|_| tested).map_or(imm(0), |factor| tile::origin(asm, self.space, factor));
             let own = if tested { tile::origin(asm, self.table, dim) } else { imm(0) };
             cursors.push(asm.sub(first, own));
         }
-        self.walk(asm, &self.walked, &tiles, &counts, &cursors, &mut |asm, cursors| {
-            let next = asm.label();
-            let bases = self.locate(asm, &tiles, results.len(), cursors, next);
-            let site = Site { bases: &bases, counts: &counts, origins: &[], scratch, identity: None };
-            loops::write(asm, &self.window, &site, machine.descriptors());
-            asm.place(next);
-        });
+        let frame = Frame { machine, tiles: &tiles, tables: results.len(), counts: &counts, scratch };
+        match self.dispatch {
+            Some(dispatch) => self.dispatch(asm, dispatch, &frame, &cursors),
+            None => self.walk(asm, &self.walked, &counts, &cursors, &mut |asm, cursors| {
+                let next = asm.label();
+                let positions = self.positions(asm, &frame, cursors, None, next);
+                let bases = self.bases(asm, &frame, cursors, &positions);
+                self.apply(asm, &frame, &bases);
+                asm.place(next);
+            }),
+        }
         asm.place(done);
+    }
+
+    fn apply(&self, asm: &mut Asm, frame: &Frame<'_>, bases: &[Val]) {
+        let site = Site { bases, counts: frame.counts, origins: &[], scratch: frame.scratch, identity: None };
+        loops::write(asm, &self.window, &site, frame.machine.descriptors());
     }
 
     /// Gives the results what they hold before any window is handled.
@@ -124,7 +134,7 @@ impl<'a> LookupCode<'a> {
         let layout = results[0].tensor.spread();
         let partial: Vec<_> =
             Axis::BOTH.into_iter().filter(|&axis| matches!(layout.along(axis), Spread::Partial { .. })).collect();
-        let Some(combine) = self.combine else {
+        let Some(combine) = self.lookup.combine else {
             if !partial.is_empty() {
                 results[0].fill(asm, 0);
             }
@@ -137,40 +147,43 @@ impl<'a> LookupCode<'a> {
         }
     }
 
+    /// How far each cursor moves with a factor.
+    fn steps(&self, factor: usize) -> Vec<i64> {
+        let addresses = self.reaches.iter().map(|reach| reach.strides[factor] * reach.bytes);
+        let position = |(dim, address): (usize, &Address)| {
+            i64::from(address.factor == Some(factor) && self.lookup.is_tested(self.table, dim))
+        };
+        addresses.chain(self.lookup.addresses.iter().enumerate().map(position)).collect()
+    }
+
     fn walk(
         &self,
         asm: &mut Asm,
         factors: &[usize],
-        tiles: &[Tile<'_>],
         counts: &[Val],
         at: &[Val],
         visit: &mut dyn FnMut(&mut Asm, &[Val]),
     ) {
         let [factor, ref inner @ ..] = *factors else { return visit(asm, at) };
-        let addresses = self
-            .reaches
-            .iter()
-            .zip(tiles)
-            .map(|(reach, tile)| reach.strides[factor] * tile.tensor.element.bytes() as i64);
-        let position = |(dim, address): (usize, &Address)| {
-            i64::from(address.factor == Some(factor) && is_tested(self.lookup, self.table, dim))
-        };
-        let steps = addresses.chain(self.lookup.addresses.iter().enumerate().map(position));
-        let cursors: Vec<_> = at.iter().copied().zip(steps).collect();
-        asm.repeat(counts[factor], &cursors, |asm, at| self.walk(asm, inner, tiles, counts, at, visit));
+        let cursors: Vec<_> = at.iter().copied().zip(self.steps(factor)).collect();
+        asm.repeat(counts[factor], &cursors, |asm, at| self.walk(asm, inner, counts, at, visit));
     }
 
-    /// The addresses of a window in the tables and in their partners. Goes to `skip` if it is not this PE's.
-    fn locate(&self, asm: &mut Asm, tiles: &[Tile<'_>], count: usize, cursors: &[Val], skip: Label) -> Vec<Val> {
-        let extents = tiles[0].tensor.tile();
-        let steps = row_major_strides(&extents);
-        let mut starts = cursors[2 * count..tiles.len()].iter();
-        let mut offset = imm(0);
+    /// Where a window starts in the table's tile. Goes to `skip` if that is outside, along any dimension but `untested`.
+    fn positions(
+        &self,
+        asm: &mut Asm,
+        frame: &Frame<'_>,
+        cursors: &[Val],
+        untested: Option<usize>,
+        skip: Label,
+    ) -> Vec<Val> {
+        let (extents, (addresses, origins)) = (frame.tiles[0].tensor.tile(), cursors.split_at(frame.tiles.len()));
+        let (mut starts, mut positions) = (addresses[2 * frame.tables..].iter(), origins.to_vec());
         for (dim, address) in self.lookup.addresses.iter().enumerate() {
-            let mut position = cursors[tiles.len() + dim];
             if let Some(&at) = address.start.as_ref().and_then(|_| starts.next()) {
                 let start = asm.load(Lane::I32, at, 0);
-                if self.combine.is_some() {
+                if self.lookup.combine.is_some() {
                     let window = address.factor.map_or(1, |factor| self.lookup.factors[factor]);
                     asm.branch(
                         Condition::NotBelow,
@@ -179,15 +192,21 @@ impl<'a> LookupCode<'a> {
                         skip,
                     );
                 }
-                position = asm.add(position, start);
+                positions[dim] = asm.add(positions[dim], start);
             }
-            if is_tested(self.lookup, self.table, dim) {
-                asm.branch(Condition::NotBelow, position, imm(extents[dim]), skip);
+            if self.lookup.is_tested(self.table, dim) && untested != Some(dim) {
+                asm.branch(Condition::NotBelow, positions[dim], imm(extents[dim]), skip);
             }
-            offset = asm.offset(offset, position, steps[dim] as i64);
         }
-        let bytes = |at: usize| if at < count { tiles[at].tensor.element.bytes() as i64 } else { 0 };
-        (0..2 * count).map(|at| asm.offset(cursors[at], offset, bytes(at))).collect()
+        positions
+    }
+
+    /// The addresses of a window in the tables and in their partners.
+    fn bases(&self, asm: &mut Asm, frame: &Frame<'_>, cursors: &[Val], positions: &[Val]) -> Vec<Val> {
+        let steps = positions.iter().zip(row_major_strides(&frame.tiles[0].tensor.tile()));
+        let offset = steps.fold(imm(0), |offset, (&position, step)| asm.offset(offset, position, step as i64));
+        let bytes = |at: usize| if at < frame.tables { self.reaches[at].bytes } else { 0 };
+        (0..2 * frame.tables).map(|at| asm.offset(cursors[at], offset, bytes(at))).collect()
     }
 }
 

@@ -12,7 +12,7 @@ use waferc_ir::{Body, Element, Piece, Tensor, row_major_strides};
 
 pub use kernel::KernelCode;
 pub use lanes::{bits_lane, single_operation};
-pub use lookup::{LookupCode, is_walked};
+pub use lookup::LookupCode;
 pub use nest::{Plan, element_cycles};
 
 use super::Machine;
@@ -48,6 +48,11 @@ pub fn copy_box(
     from: &Strided,
     to: &Strided,
 ) {
+    if from.address == to.address
+        && (0..extents.len()).all(|dim| extents[dim].0 == 1 || from.strides[dim] == to.strides[dim])
+    {
+        return;
+    }
     let plan = plan_copy(
         element,
         &Vec::from_iter(extents.iter().map(|it| (it.0, it.1.is_some()))),

@@ -1,15 +1,42 @@
 //! Fixes the one order in which every PE runs the steps.
 //!
-//! Steps do not overlap, so their order changes little but how much is alive at once. Each block takes the leaner
-//! of two orders: the program's own, and the one that computes nothing before it is wanted.
+//! Each block starts from the leaner of two orders: the program's own, and the one that computes nothing before it is
+//! wanted. A list schedule replaces them, and loops take two trips at a time, if that is predicted to be faster and fits.
+
+mod list;
+mod unroll;
 
 use std::collections::{HashMap, HashSet};
 
-use waferc_ir::{Block, Graph, Op, OpKind, Tensor, Value};
+use waferc_fabric::target::Target;
+use waferc_ir::{Block, Graph, Mesh, Op, OpKind, Tensor, Value};
 
-use crate::allocate::is_alias;
+use crate::allocate::{self, is_alias};
+use crate::codegen;
 
-pub fn schedule(graph: &mut Graph) {
+/// The share of the cycles that a change must get below, for the memory that it takes.
+const WORTHWHILE: f64 = 0.995;
+
+pub fn schedule(graph: &mut Graph, mesh: &Mesh, target: &Target) {
+    lean(graph);
+    let cycles = |mut graph: Graph| {
+        allocate::allocate(&mut graph, mesh, target).ok()?;
+        Some(codegen::codegen(&graph, mesh, target).ok()?.prediction.cycles as f64)
+    };
+    let mut consider = |improve: &dyn Fn(&Graph) -> Graph| {
+        let other = improve(graph);
+        if other != *graph
+            && cycles(other.clone()).zip(cycles(graph.clone())).is_some_and(|(new, old)| new < WORTHWHILE * old)
+        {
+            *graph = other;
+        }
+    };
+    consider(&|graph| list::overlapped(graph, mesh, target));
+    consider(&unroll::in_pairs);
+}
+
+/// Orders the steps for the least memory.
+pub fn lean(graph: &mut Graph) {
     separate_results(graph);
     let Graph { tensors, body, .. } = graph;
     order(tensors, body);
@@ -45,8 +72,7 @@ fn separate_results(graph: &mut Graph) {
 
 fn order(tensors: &[Tensor], block: &mut Block) {
     block.ops.iter_mut().flat_map(Op::blocks_mut).for_each(|inner| order(tensors, inner));
-    // Other regions rely on the order of transfers, and it has been chosen so that they wait least.
-    if block.ops.iter().any(|op| matches!(op.kind, OpKind::Send(_) | OpKind::Receive(_))) {
+    if is_fixed(block) {
         return;
     }
     let uses: Vec<_> = block.ops.iter().map(Op::uses).collect();
@@ -54,8 +80,17 @@ fn order(tensors: &[Tensor], block: &mut Block) {
     let mut written = lazy.clone();
     written.sort_unstable();
     let leaner = [written, lazy].into_iter().min_by_key(|order| peak(tensors, block, &uses, order));
+    rearrange(block, &leaner.unwrap_or_default());
+}
+
+/// Other regions rely on the order of transfers, and it has been chosen so that they wait least.
+fn is_fixed(block: &Block) -> bool {
+    block.ops.iter().any(|op| matches!(op.kind, OpKind::Send(_) | OpKind::Receive(_)))
+}
+
+fn rearrange(block: &mut Block, order: &[usize]) {
     let mut ops: Vec<_> = std::mem::take(&mut block.ops).into_iter().map(Some).collect();
-    block.ops = leaner.into_iter().flatten().filter_map(|at| ops[at].take()).collect();
+    block.ops = order.iter().filter_map(|&at| ops[at].take()).collect();
 }
 
 /// The ops that the results need, depth first, the longest chain of each op's inputs before the others.

@@ -1,0 +1,55 @@
+//! Takes two trips of a short loop at a time. Its state can then go back and forth between two buffers, where one trip
+//! would have to copy it home.
+
+use std::collections::HashMap;
+
+use waferc_ir::{Block, Graph, Op, OpKind, Tensor, Value};
+use waferc_plan::Trips;
+
+const MOST_OPS: usize = 48;
+const FEWEST_TRIPS: f64 = 4.0;
+
+pub fn in_pairs(graph: &Graph) -> Graph {
+    let (mut twin, trips) = (graph.clone(), Trips::new(graph));
+    visit(&graph.body, &mut twin.body, &mut twin.tensors, &trips);
+    twin
+}
+
+fn visit(block: &Block, twin: &mut Block, tensors: &mut Vec<Tensor>, trips: &Trips<'_>) {
+    for (original, mut op) in block.ops.iter().zip(std::mem::take(&mut twin.ops)) {
+        original.blocks().into_iter().zip(op.blocks_mut()).for_each(|(block, twin)| visit(block, twin, tensors, trips));
+        let is_short = |body: &Block| body.ops.len() <= MOST_OPS && body.ops.iter().all(|op| op.blocks().is_empty());
+        if let (Some(count @ FEWEST_TRIPS..), OpKind::While { body, .. }) = (trips.exactly(original), &mut op.kind)
+            && is_short(body)
+        {
+            let once = body.clone();
+            body.results = trip(&once, &once.results, &mut body.ops, tensors);
+            if count % 2.0 == 1.0 {
+                op.operands = trip(&once, &op.operands, &mut twin.ops, tensors);
+            }
+        }
+        twin.ops.push(op);
+    }
+}
+
+/// Appends a copy of a body that starts from `state`, and returns the next state.
+fn trip(body: &Block, state: &[Value], ops: &mut Vec<Op>, tensors: &mut Vec<Tensor>) -> Vec<Value> {
+    let mut names = HashMap::new();
+    let mut define = |old: Value, names: &mut HashMap<Value, Value>| {
+        tensors.push(tensors[old.0 as usize].clone());
+        *names.entry(old).insert_entry(Value(tensors.len() as u32 - 1)).get()
+    };
+    // A state may come with more copies than the body expects.
+    for (&param, &value) in body.params.iter().zip(state) {
+        let (results, location) = (vec![define(param, &mut names)], body.ops[0].location.clone());
+        ops.push(Op { kind: OpKind::Narrow, operands: vec![value], results, location, scratch: None });
+    }
+    let renamed =
+        |values: &[Value], names: &HashMap<_, _>| values.iter().map(|it| *names.get(it).unwrap_or(it)).collect();
+    for op in &body.ops {
+        let operands = renamed(&op.operands, &names);
+        let results = op.results.iter().map(|&result| define(result, &mut names)).collect();
+        ops.push(Op { operands, results, ..op.clone() });
+    }
+    renamed(&body.results, &names)
+}

@@ -1,0 +1,164 @@
+//! The layouts of a gather or scatter.
+
+use super::is_nested;
+use crate::{Address, Affine, Axis, Body, Graph, Layout, Op, OpKind, Spread, Tensor};
+
+/// A gather or scatter, seen as factors that address a table.
+#[derive(Clone, Copy, Debug)]
+pub struct Lookup<'a> {
+    pub addresses: &'a [Address],
+    pub factors: &'a [usize],
+    pub table: &'a [usize],
+    /// A scatter's; a gather has none.
+    pub combine: Option<&'a Body>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(kind: &'a OpKind, operands: &[&'a Tensor], result: &'a Tensor) -> Option<Self> {
+        let (addresses, factors, table, combine) = match kind {
+            OpKind::Gather(addresses) => (addresses, result, operands[0], None),
+            OpKind::Scatter { addresses, combine } => {
+                (addresses, operands[combine.results.len()], result, Some(combine))
+            }
+            _ => return None,
+        };
+        Some(Self { addresses, factors: &factors.shape, table: &table.shape, combine })
+    }
+
+    pub fn of(graph: &'a Graph, op: &'a Op) -> Option<Self> {
+        Self::new(&op.kind, &Vec::from_iter(op.operands.iter().map(|&it| &graph[it])), &graph[*op.results.first()?])
+    }
+
+    /// Whether windows must be taken in their order.
+    pub fn is_ordered(&self) -> bool {
+        self.combine.is_some_and(|combine| combine.as_monoid().is_none())
+    }
+
+    /// How it lies if no window travels.
+    pub fn at_rest(&self, result: Layout) -> Lie {
+        let (space, table) =
+            if self.combine.is_some() { self.scatter_layouts(result) } else { self.gather_layouts(result) };
+        Lie { space, table, dispatch: None }
+    }
+
+    /// How it lies, with these operands and this result.
+    pub fn lie(&self, operands: &[&Tensor], result: &Tensor) -> Lie {
+        let (windows, table) = if self.combine.is_some() { (operands[1], result) } else { (result, operands[0]) };
+        let (lie, table) = (self.at_rest(result.spread()), table.spread());
+        self.dispatch(windows.spread(), table).map_or(lie, |it| lie.dispatched(it, table.along(it.axis)))
+    }
+
+    /// The read of each start.
+    pub fn start_reads(&self) -> impl Iterator<Item = Vec<Affine>> {
+        let starts = self.addresses.iter().filter_map(|address| address.start.as_ref());
+        starts.map(|start| start.factors.iter().map(|&factor| Affine::factor(factor)).collect())
+    }
+
+    /// Whether any start depends on `factor`.
+    pub fn selects(&self, factor: usize) -> bool {
+        self.addresses.iter().filter_map(|address| address.start.as_ref()).any(|s| s.factors.contains(&factor))
+    }
+
+    /// The factor that walks the whole of a table's dimension, whatever the data.
+    pub fn factor_along(&self, dim: usize) -> Option<usize> {
+        let address = &self.addresses[dim];
+        address.factor.filter(|&factor| address.start.is_none() && self.factors[factor] == self.table[dim])
+    }
+
+    /// A gather's space, and its table's layout. A partial result is the answers of those who own parts of the
+    /// table's dimension `over`, with zeros for the rest.
+    fn gather_layouts(&self, result: Layout) -> (Layout, Layout) {
+        let space = result.map(|s| if matches!(s, Spread::Partial { .. }) { Spread::Replicated } else { s });
+        let table = result.map(|spread| match spread {
+            Spread::Split { dim: factor, block } => (0..self.table.len())
+                .find(|&dim| self.factor_along(dim) == Some(factor))
+                .map_or(Spread::Replicated, |dim| Spread::Split { dim, block }),
+            Spread::Partial { over, block, .. } => Spread::Split { dim: over, block },
+            other => other,
+        });
+        (space, table)
+    }
+
+    /// A scatter's space, and its tables' layout. In a partial result each PE has applied its part of the factor
+    /// `over`: the first to the table, the others to identities.
+    fn scatter_layouts(&self, result: Layout) -> (Layout, Layout) {
+        let space = result.map(|spread| match spread {
+            Spread::Split { dim, block } => {
+                self.factor_along(dim).map_or(Spread::Replicated, |factor| Spread::Split { dim: factor, block })
+            }
+            Spread::Partial { over, block, .. } => Spread::Split { dim: over, block },
+            other => other,
+        });
+        (space, result.map(|s| if matches!(s, Spread::Partial { .. }) { Spread::Owner(0) } else { s }))
+    }
+
+    /// Whether a PE must test each position along a table's dimension for being its own.
+    pub fn is_tested(&self, table: Layout, dim: usize) -> bool {
+        table.is_split(dim) && self.factor_along(dim).is_none()
+    }
+
+    /// Whether a factor needs a scalar loop, and cannot be part of a window's vector instructions.
+    pub fn is_walked(&self, table: Layout, factor: usize) -> bool {
+        let dim = self.addresses.iter().position(|address| address.factor == Some(factor));
+        self.selects(factor) || dim.is_none_or(|dim| self.is_tested(table, dim))
+    }
+
+    /// How windows travel, if they do, between updates or results that lie as `windows` and one table that lies as `table`.
+    pub fn dispatch(&self, windows: Layout, table: Layout) -> Option<Dispatch> {
+        let along = |axis: Axis| {
+            let ((factor, block), (dim, _)) = (windows.split(axis)?, table.split(axis)?);
+            let address = self.addresses.get(dim)?;
+            let leads = (0..self.factors.len()).find(|&factor| self.selects(factor)) == Some(factor);
+            (leads && address.start.is_some() && address.factor.is_none()).then_some(Dispatch {
+                axis,
+                factor,
+                block,
+                dim,
+            })
+        };
+        let dispatch = Axis::BOTH.into_iter().find_map(along)?;
+        // A window must be one stretch of its tile.
+        let long = (0..self.factors.len()).filter(|&factor| self.factors[factor] > 1);
+        let is_whole = long.map(|factor| !self.is_walked(table, factor)).is_sorted();
+        let is_single = self.combine.is_none_or(|combine| combine.results.len() == 1);
+        (is_whole && is_single && !is_nested(windows) && !is_nested(table)).then_some(dispatch)
+    }
+}
+
+/// Along `axis`, windows are split by `factor` in blocks of `block`, and the table by `dim`, which a start addresses.
+/// Each window then travels between its two PEs, as a token does to its expert.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dispatch {
+    pub axis: Axis,
+    pub factor: usize,
+    pub block: usize,
+    pub dim: usize,
+}
+
+/// How a gather or scatter lies on a region.
+#[derive(Clone, Copy, Debug)]
+pub struct Lie {
+    /// The windows that each PE looks at.
+    pub space: Layout,
+    pub table: Layout,
+    pub dispatch: Option<Dispatch>,
+}
+
+impl Lie {
+    /// With the table spread as `table` along the axis of a dispatch.
+    #[must_use]
+    pub fn dispatched(self, dispatch: Dispatch, table: Spread) -> Self {
+        let axis = dispatch.axis;
+        Self {
+            space: self.space.with(axis, Spread::Replicated),
+            table: self.table.with(axis, table),
+            dispatch: Some(dispatch),
+        }
+    }
+
+    /// The layout of the updates, or of the results but for what they are partial over.
+    pub fn windows(&self) -> Layout {
+        self.dispatch
+            .map_or(self.space, |it| self.space.with(it.axis, Spread::Split { dim: it.factor, block: it.block }))
+    }
+}
