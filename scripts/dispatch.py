@@ -67,7 +67,17 @@ def main() -> None:
                 row += [run.summary["cycles"], run.summary["predicted_cycles"], run.summary["wavelet_hops"]]
             rows.append(row)
     figures = ["cycles", "predicted", "hops"]
-    print(table(["Routing", "Most for one expert", "Dropped", *(f"{way}, {it}" for way in ("Out", "Back") for it in figures)], rows))
+    print(
+        table(
+            [
+                "Routing",
+                "Most for one expert",
+                "Dropped",
+                *(f"{way}, {it}" for way in ("Out", "Back") for it in figures),
+            ],
+            rows,
+        )
+    )
 
 
 if __name__ == "__main__":

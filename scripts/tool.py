@@ -44,6 +44,18 @@ def collective(kind: str, region: str, words: object, *options: object, target: 
     return call("collective", kind, "--region", region, "--words", words, "--target", target, *options).summary
 
 
+def generate_wafer(folder: Path, *options: object) -> Path:
+    wafer = folder / "wafer.json"
+    subprocess.run([BINARY, "defects", "generate", *map(str, options), "-o", wafer], check=True, capture_output=True)
+    return wafer
+
+
+def write_target(path: Path, base: str = "wse3", **numbers: object) -> Path:
+    changes = "".join(f"{key} = {value}\n" for key, value in numbers.items())
+    path.write_text(f'version = 1\nname = "{path.stem}"\nextends = "{base}"\n{changes}')
+    return path
+
+
 def table(header: list[str], rows: list[list[object]]) -> str:
     """A table in Markdown."""
     lines = [

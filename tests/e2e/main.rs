@@ -10,4 +10,5 @@ mod manual;
 mod models;
 mod plans;
 mod regions;
+mod schedules;
 mod support;

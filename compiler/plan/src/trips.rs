@@ -38,7 +38,7 @@ impl<'a> Trips<'a> {
     pub fn exactly(&self, op: &Op) -> Option<f64> {
         let OpKind::While { condition, body } = &op.kind else { return None };
         let (counter, limit) = self.with_constant(condition.results[0], ScalarOp::Lt)?;
-        let slot = condition.params.iter().position(|&param| param == counter)?;
+        let slot = condition.params.iter().position(|&param| param == self.source(counter))?;
         let ((from, step), (origin, lead)) = (self.sum(body.results[slot])?, self.sum(op.operands[slot])?);
         let (_, start, result) = self.definition(origin).filter(|_| from == body.params[slot] && step > 0)?;
         let (element, &Node::Const(start)) = (start.element(result), start.node(result)) else { return None };
@@ -48,13 +48,16 @@ impl<'a> Trips<'a> {
             .then(|| ((f64::from(limit) - f64::from(start)) / f64::from(step)).ceil().max(0.0))
     }
 
+    /// What a value is a copy of.
+    fn source(&self, value: Value) -> Value {
+        let copy = self.makers[value.0 as usize].filter(|op| matches!(op.kind, OpKind::Narrow | OpKind::Multicast(_)));
+        copy.map_or(value, |op| self.source(op.operands[0]))
+    }
+
     /// A value as another plus a constant.
     fn sum(&self, value: Value) -> Option<(Value, i32)> {
-        let narrowed = self.makers[value.0 as usize].filter(|op| op.kind == OpKind::Narrow);
-        let Some((inner, step)) =
-            narrowed.map(|op| (op.operands[0], 0)).or_else(|| self.with_constant(value, ScalarOp::Add))
-        else {
-            return Some((value, 0));
+        let Some((inner, step)) = self.with_constant(value, ScalarOp::Add) else {
+            return Some((self.source(value), 0));
         };
         self.sum(inner).and_then(|(origin, rest)| Some((origin, step.checked_add(rest)?)))
     }
@@ -70,6 +73,7 @@ impl<'a> Trips<'a> {
     }
 
     fn definition(&self, value: Value) -> Option<(&Op, &Body, Scalar)> {
+        let value = self.source(value);
         let op = self.makers[value.0 as usize]?;
         let OpKind::Kernel(kernel) = &op.kind else { return None };
         let at = op.results.iter().position(|&result| result == value).filter(|_| kernel.factors.is_empty())?;

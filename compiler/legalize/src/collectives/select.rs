@@ -15,7 +15,8 @@ pub fn select_devices(builder: &mut Builder, operand: Value, sources: &[Option<u
         (operand, [devices].into_iter().chain(local).collect())
     };
     let fill = sources.contains(&None).then_some(0);
-    match runs(sources) {
+    // Runs that only slide go from neighbour to neighbour, so they win a tie.
+    match [true, false].into_iter().filter_map(|slides| runs(sources, slides)).min_by_key(Vec::len) {
         Some(runs) if runs.is_empty() => builder.splat(element, &shape, 0),
         Some(runs) => builder.assemble(&shape, fill, runs.into_iter().map(piece).collect()),
         None => {
@@ -33,7 +34,7 @@ pub fn select_devices(builder: &mut Builder, operand: Value, sources: &[Option<u
 }
 
 /// Covers the transfers with arithmetic runs, greedily, if a few are enough.
-fn runs(sources: &[Option<usize>]) -> Option<Vec<Range>> {
+fn runs(sources: &[Option<usize>], slides: bool) -> Option<Vec<Range>> {
     let (mut left, mut runs) = (sources.to_vec(), Vec::new());
     while let Some((to, from)) = left.iter().enumerate().find_map(|(to, from)| Some((to, (*from)?))) {
         if runs.len() == MOST_PIECES {
@@ -45,7 +46,13 @@ fn runs(sources: &[Option<usize>]) -> Option<Vec<Range>> {
                 source.is_some_and(|source| source as i64 == from as i64 + at as i64 * from_step)
             };
             let count = left[to..].iter().step_by(to_step).enumerate().take_while(follows).count();
-            (from_step != 0).then_some(Range { count, from, from_step, to, to_step })
+            (if slides { (from_step, to_step) == (1, 1) } else { from_step != 0 }).then_some(Range {
+                count,
+                from,
+                from_step,
+                to,
+                to_step,
+            })
         };
         let longest = (1..=LOOKAHEAD).rev().filter_map(run).max_by_key(|run| run.count);
         let run = longest.unwrap_or(Range::new(1, from, to));

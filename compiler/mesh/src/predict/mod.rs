@@ -21,6 +21,8 @@ use crate::route;
 const TRIP: f64 = 3.0;
 /// What a PE spends before its first word of a wave, and after its last.
 const ENDS: f64 = 12.0;
+/// The share of a wave's latency that the next wave cannot hide, as cores on the way spend it. This one is fitted.
+const SERIAL_SHARE: f64 = 0.4;
 /// To fill the margin on one side of a tile.
 const MARGIN: f64 = 6.0;
 /// A loop is followed for so many trips, by how deep it lies, and then goes on at the pace of the last.
@@ -113,6 +115,7 @@ impl<'a> Predictor<'a> {
         let words = || graph[op.operands[0]].tile_bytes() as f64 / 4.0;
         let wave = |axis: Axis, ends: Value, inward, busy: f64| {
             let (root, is_long) = (holders(ends)[axis as usize].start, words() > BUFFERED_WORDS);
+            let busy = busy + (cycles - busy).max(0.0) * SERIAL_SHARE;
             Wave { axis, root, inward, latency: (cycles - busy).max(0.0), busy: busy.min(cycles), is_long }
         };
         let (meetings, cells) = match &op.kind {
