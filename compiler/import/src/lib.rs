@@ -19,6 +19,8 @@ pub struct Options {
     pub demote_f64: bool,
     /// Lets f16 and bf16 accumulate in their own type.
     pub fast_math: bool,
+    /// Keeps what the program says of shardings, as ops, where a wafer's partitioner would choose for itself.
+    pub for_cluster: bool,
 }
 
 /// Reads a module in the pretty or the generic form, and lowers its entry function.

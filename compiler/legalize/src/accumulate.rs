@@ -3,7 +3,7 @@
 use waferc_ir::{Body, Element, Graph, OpKind, Reduction, ScalarOp};
 
 use crate::code::Code;
-use crate::rewrite::replace_ops;
+use waferc_ir::replace_ops;
 
 pub fn in_f32(graph: Graph) -> Graph {
     replace_ops(graph, &mut |builder, op| {

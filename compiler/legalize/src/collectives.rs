@@ -10,12 +10,14 @@ use axes::Axes;
 use select::select_devices;
 use waferc_ir::{Affine, Body, Builder, Collective, CollectiveKind, Graph, Kernel, OpKind, Reduction, Value};
 
-use crate::rewrite::replace_ops;
+use waferc_ir::replace_ops;
 
-pub fn expand(graph: Graph) -> Graph {
+/// Those among `kept` devices stay.
+pub fn expand(graph: Graph, kept: Option<usize>) -> Graph {
     replace_ops(graph, &mut |builder, op| {
         let OpKind::Collective(collective) = &op.kind else { return None };
-        Some(expand_one(builder, collective, op.operands[0], &builder.shape(op.results[0])))
+        let shape = builder.shape(op.results[0]);
+        (kept != Some(shape[0])).then(|| expand_one(builder, collective, op.operands[0], &shape))
     })
 }
 

@@ -11,7 +11,7 @@ mod integer;
 mod planes;
 mod real;
 mod reciprocal;
-mod rewrite;
+
 mod routines;
 mod wide;
 
@@ -26,7 +26,12 @@ pub struct Options {
 
 /// Legalizes a verified graph. It fails only on an operation that is not defined for its type.
 pub fn legalize(graph: Graph, options: &Options) -> Result<Graph, Diagnostic> {
-    let graph = collectives::expand(graph);
+    let graph = collectives::expand(graph, None);
     let graph = if options.fast_math { reciprocal::hoist(graph) } else { accumulate::in_f32(graph) };
     planes::split(&graph, options)
+}
+
+/// What GPUs need of this: sums in f32, and no collective but those among all their `ranks`.
+pub fn for_cluster(graph: Graph, ranks: usize) -> Graph {
+    accumulate::in_f32(collectives::expand(graph, Some(ranks).filter(|&ranks| ranks > 1)))
 }

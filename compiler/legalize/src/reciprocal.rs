@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use waferc_ir::{Affine, Body, Builder, Element, Graph, Kernel, Node, OpKind, Scalar, ScalarOp, Value};
 
-use crate::rewrite::replace_ops;
+use waferc_ir::replace_ops;
 
 pub fn hoist(graph: Graph) -> Graph {
     let mut views: HashMap<Value, (Value, Vec<Affine>)> = HashMap::new();

@@ -29,15 +29,17 @@ pub struct Request {
     pub crossings: f64,
 }
 
-/// The first arrangement that `accepts` takes: for each region, its offer and its binding. `links` join two regions each,
-/// with so many words.
+/// A region's offer, and its binding.
+type Pick = (usize, Binding);
+
+/// The first arrangement that `accepts` takes. `links` join two regions each, with so many words.
 pub fn arrange(
     requests: &[Request],
     links: &[([usize; 2], f64)],
     map: &DefectMap,
     target: &Target,
-    accepts: &dyn Fn(&[(usize, Binding)]) -> bool,
-) -> Option<Vec<(usize, Binding)>> {
+    accepts: &dyn Fn(&[Pick]) -> bool,
+) -> Option<Vec<Pick>> {
     let ([columns, rows], hop) = (map.size(), f64::from(target.hop_cycles));
     let weight = |words: f64| hop * (words.min(1.0) + words / WORDS_A_TRIP);
     let positions = (0..if map.is_flawless() { 0 } else { rows }).flat_map(|y| (0..columns).map(move |x| [x, y]));

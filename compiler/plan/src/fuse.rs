@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use waferc_ir::{Affine, Block, Body, Element, Graph, Kernel, Node, Op, OpKind, Scalar, ScalarOp, Tensor, Value};
+use waferc_ir::{Affine, Block, Body, Graph, Kernel, Node, Op, OpKind, Tensor, Value};
 
 use crate::tidy;
 
@@ -169,7 +169,7 @@ pub(crate) fn absorb(tensors: &[Tensor], reader: &mut Op, source: &Op) {
         let mut supply = |input @ (value, read): &(Value, Vec<Affine>)| {
             let Some(result) = source.results.iter().position(|result| result == value) else { return param(input) };
             let args: Vec<_> = through(read).iter().map(param).collect();
-            body.inline_with(&inner.body, &args, |body, factor| position(body, &read[factor]))[result]
+            body.inline_with(&inner.body, &args, |body, factor| body.position(&read[factor]))[result]
         };
         let args: Vec<_> = old.iter().map(&mut supply).collect();
         body.inline(&outer.body, &args)
@@ -180,18 +180,4 @@ pub(crate) fn absorb(tensors: &[Tensor], reader: &mut Op, source: &Op) {
         // A report should blame the line that does most of the work.
         reader.location = source.location.clone();
     }
-}
-
-/// The value of an affine index.
-fn position(body: &mut Body, index: &Affine) -> Scalar {
-    let mut sum = (index.offset != 0 || index.terms.is_empty()).then(|| body.number(index.offset as f64, Element::I32));
-    for &(factor, coefficient) in &index.terms {
-        let mut term = body.index(factor);
-        if coefficient != 1 {
-            let by = body.number(coefficient as f64, Element::I32);
-            term = body.apply(ScalarOp::Mul, &[term, by]);
-        }
-        sum = Some(sum.map_or(term, |sum| body.apply(ScalarOp::Add, &[sum, term])));
-    }
-    sum.expect("an index has an offset or a term")
 }

@@ -2,6 +2,7 @@
 
 mod costs;
 mod fuse;
+pub mod memory;
 mod partition;
 mod rewrite;
 mod solve;
@@ -15,4 +16,5 @@ pub use partition::{Partitioner, Pin, Subject, Wish, leanest_layout};
 pub use rewrite::rewrite;
 pub use solve::Solver;
 pub use stages::{Balance, Link, Stages, split};
+pub use tidy::remove_dead;
 pub use trips::Trips;

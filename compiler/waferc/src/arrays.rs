@@ -6,6 +6,7 @@ mod compare;
 mod npy;
 mod npz;
 mod ports;
+mod signature;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ use std::path::Path;
 
 pub use compare::{Comparison, Tolerance};
 pub(crate) use ports::Side;
+pub(crate) use signature::Signature;
 use waferc_fabric::array::{self as dense, Element};
 
 use crate::files::{self, MIB};

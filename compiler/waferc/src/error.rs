@@ -26,7 +26,7 @@ pub enum Error {
     /// The arrays are not those that the program takes or gives.
     #[error("{0}")]
     Arrays(Diagnostic),
-    /// The simulated fabric stopped early: a deadlock, a fault in a core, or the limit on cycles.
+    /// A run stopped early: a deadlock, a fault in a core, the limit on cycles, or the failure of a CUDA project.
     #[error("{0}")]
     Fault(Diagnostic),
     /// The caller stopped the run.

@@ -1,6 +1,7 @@
 //! A place-and-route compiler for wafer-scale meshes, with a cycle-accurate runtime.
 //!
-//! A [`Model`] is compiled under a [`Mapping`] to an [`Artifact`], which runs on [`Arrays`].
+//! A [`Model`] is compiled under a [`Mapping`] to an [`Artifact`], which runs on [`Arrays`]. For GPUs it is compiled to a
+//! [`CudaProject`].
 //!
 //! ```
 //! use waferc::{Array, Arrays, Mapping, Model, RunOptions};
@@ -24,6 +25,7 @@
 mod arrays;
 mod artifact;
 pub mod collective;
+mod cuda;
 mod defects;
 mod error;
 mod files;
@@ -38,6 +40,7 @@ mod run;
 
 pub use arrays::{Array, Arrays, Comparison, Tolerance};
 pub use artifact::{Artifact, Pe, Port, Summary};
+pub use cuda::{CudaOptions, CudaProject, CudaSummary, Devices};
 pub use defects::{Census, DefectMap, DefectModel, Survey};
 pub use error::{Diagnostic, Error};
 pub use files::write_atomically;

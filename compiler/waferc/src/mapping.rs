@@ -46,7 +46,13 @@ impl Target {
         if let Some(target) = path.to_str().and_then(target::Target::built_in) {
             return Ok(Self(target));
         }
-        if !path.exists() {
+        if path == Path::new("cuda") && !path.exists() {
+            return Err(Error::Format(Diagnostic::new(
+                path,
+                "this is no wafer",
+                "only `compile` and `run` take --target cuda",
+            )));
+        } else if !path.exists() {
             return Err(Error::Format(Diagnostic::new(path, "there is no such target or file", REMEDY)));
         }
         let text = files::text(path, &files::read(path, MAX_TARGET_BYTES)?, REMEDY)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use waferc_fabric::{artifact, defects};
 
 use crate::files::{self, MIB};
-use crate::{Artifact, Diagnostic, Error, Mapping, Pass, pipeline};
+use crate::{Artifact, CudaOptions, CudaProject, Diagnostic, Error, Mapping, Pass, pipeline};
 
 const MAX_PROGRAM_BYTES: u64 = 2048 * MIB;
 /// Passes recurse as deep as a program nests. Only the part that is used takes memory.
@@ -65,18 +65,23 @@ impl Model {
 
     /// Compiles, and writes the module after each pass to `NN-pass.mlir` in a folder, which is made if need be.
     pub fn compile_with_dumps(&self, mapping: &Mapping, folder: impl AsRef<Path>) -> Result<Artifact, Error> {
-        let folder = folder.as_ref();
-        std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.to_owned(), source })?;
-        on_large_stack(|| {
-            let mut written = Ok(());
-            let mut dump = |name: &str, text: &str| {
-                if written.is_ok() {
-                    written = files::write_atomically(folder.join(name), text.as_bytes());
-                }
-            };
-            let compiled = self.run_passes(mapping, Some(&mut dump));
-            written.and(compiled)
-        })
+        with_dumps(folder.as_ref(), |dump| self.run_passes(mapping, Some(dump)))
+    }
+
+    /// Compiles for GPUs. With a folder, the module that the back end is given goes there too.
+    pub fn compile_cuda(&self, options: &CudaOptions, dumps: Option<&Path>) -> Result<CudaProject, Error> {
+        let mapping = Mapping { fast_math: options.fast_math, demote_f64: options.demote_f64, ..Mapping::default() };
+        let compile = |dump: Option<pipeline::Dump>| {
+            self.with_options(&mapping, |options| {
+                pipeline::for_cluster(
+                    &self.text,
+                    &self.file,
+                    &pipeline::Options { for_cluster: true, ..*options },
+                    dump,
+                )
+            })
+        };
+        dumps.map_or_else(|| on_large_stack(|| compile(None)), |folder| with_dumps(folder, |dump| compile(Some(dump))))
     }
 
     /// The module after these passes, as text. With `locations`, each op says where in the model it came from.
@@ -118,6 +123,7 @@ impl Model {
             weights: &mapping.weights,
             fast_math: mapping.fast_math,
             demote_f64: mapping.demote_f64,
+            for_cluster: false,
         };
         work(&options).map_err(|faults| {
             Error::Compile(faults.into_iter().map(|fault| Diagnostic::of_compiler(fault, &self.file)).collect())
@@ -137,6 +143,22 @@ fn without_reserved(wafer: &defects::DefectMap, reserved: &[[u32; 4]]) -> defect
     } else {
         defects::DefectMap::new(wafer.size(), listed).unwrap_or_else(|_| wafer.clone())
     }
+}
+
+fn with_dumps<T: Send>(
+    folder: &Path,
+    compile: impl FnOnce(pipeline::Dump) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.to_owned(), source })?;
+    on_large_stack(|| {
+        let mut written = Ok(());
+        let compiled = compile(&mut |name, text| {
+            if written.is_ok() {
+                written = files::write_atomically(folder.join(name), text.as_bytes());
+            }
+        });
+        written.and(compiled)
+    })
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

@@ -15,6 +15,7 @@ use waferc_ir::{Diagnostic, Part, Stage};
 use waferc_mlir::{Ir, Upstream};
 
 pub use self::opt::{Pass, opt};
+use crate::CudaProject;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -26,6 +27,7 @@ pub struct Options<'a> {
     pub weights: &'a [String],
     pub fast_math: bool,
     pub demote_f64: bool,
+    pub for_cluster: bool,
 }
 
 /// Takes the name and the text of the dump after each pass.
@@ -47,6 +49,32 @@ pub fn compile(text: &str, file: &str, options: &Options, mut dump: Option<Dump>
         }
         waferc_mesh::emit(&ir.view()?, options.target)
             .map_err(|fault| Diagnostic { location: ir.locate(0, Part::Program).unwrap_or(fault.location), ..fault })
+    })
+}
+
+/// Compiles for GPUs. MLIR simplifies the program as it was imported, and the back end takes it from there.
+pub fn for_cluster(
+    text: &str,
+    file: &str,
+    options: &Options,
+    mut dump: Option<Dump>,
+) -> Result<CudaProject, Vec<Diagnostic>> {
+    source::with_module(text, file, options, |ir| {
+        if ir.stage()? > Stage::Import {
+            let cause = "this dump has been lowered for a wafer";
+            return Err(Diagnostic::new(
+                &Default::default(),
+                cause,
+                "for GPUs, give the model or its dump from `import`",
+            ));
+        }
+        let ir = ir.run_upstream(&[Upstream::Canonicalize, Upstream::Cse])?;
+        dump.take().into_iter().for_each(|dump| dump(&format!("00-{}.mlir", Stage::Import), &ir.print(true)));
+        let graph = ir.view()?.regions.remove(0).graph.expect("an imported module has a graph");
+        let ports = [&graph.arguments, &graph.results].map(|side| side.iter().map(|it| it.port.clone()).collect());
+        let (name, options) =
+            (graph.name.clone(), waferc_cluster::Options { fast_math: options.fast_math, exact: false });
+        Ok(CudaProject { project: waferc_cluster::compile(graph, &options)?, name, ports, file: file.into() })
     })
 }
 

@@ -2,11 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
-use waferc_fabric::array::Port;
-use waferc_fabric::artifact::Resident;
 use waferc_sim::Fault;
 
-use crate::arrays::Side;
+use crate::arrays::{Side, Signature};
 use crate::{Arrays, Artifact, Comparison, Diagnostic, Error, Tolerance};
 
 /// How to run. The default runs to the end, in silence.
@@ -45,7 +43,7 @@ pub struct Run {
 impl Artifact {
     /// Arguments drawn from a seed: floats from -1 to 1, and integers from 0 to 7.
     pub fn random_inputs(&self, seed: u64) -> Result<Arrays, Error> {
-        Arrays::random(&ports(&self.compiled.arguments), seed, &self.file)
+        self.signature().random_inputs(seed)
     }
 
     /// Simulates the program on `arg0`, `arg1`... of `inputs`.
@@ -56,12 +54,11 @@ impl Artifact {
     /// Simulates the program on several items in a row. Each region takes the next as soon as it is free, so the stages of
     /// a program in several regions overlap.
     pub fn stream(&self, items: &[&Arrays], options: &RunOptions) -> Result<Run, Error> {
-        let wanted = ports(&self.compiled.arguments);
         let mut distinct: Vec<(&Arrays, Vec<_>)> = Vec::new();
         let mut places = Vec::new();
         for &item in items {
             if distinct.last().is_none_or(|last| !std::ptr::eq(last.0, item)) {
-                distinct.push((item, item.for_ports(Side::Arguments, &wanted)?));
+                distinct.push((item, self.signature().select(Side::Arguments, item)?));
             }
             places.push(distinct.len() - 1);
         }
@@ -93,16 +90,17 @@ impl Artifact {
 
     /// Checks, before a run is spent, that `expected` has the type and shape of each result.
     pub fn check_expected(&self, expected: &Arrays) -> Result<(), Error> {
-        expected.for_ports(Side::Results, &ports(&self.compiled.results)).map(drop)
+        self.signature().select(Side::Results, expected).map(drop)
     }
 
     /// Holds each result of a run against its expected value.
     pub fn compare(&self, run: &Run, expected: &Arrays, tolerance: Tolerance) -> Result<Vec<Comparison>, Error> {
-        let expected = expected.for_ports(Side::Results, &ports(&self.compiled.results))?;
-        let actual = run.outputs.for_ports(Side::Results, &ports(&self.compiled.results))?;
-        let compare =
-            |(index, (actual, expected))| Comparison::new(&Side::Results.name(index), actual, expected, tolerance);
-        Ok(actual.iter().zip(&expected).enumerate().map(compare).collect())
+        self.signature().compare(&run.outputs, expected, tolerance)
+    }
+
+    fn signature(&self) -> Signature<'_> {
+        let sides = [&self.compiled.arguments, &self.compiled.results];
+        Signature { ports: sides.map(|side| side.iter().map(|resident| &resident.port).collect()), file: &self.file }
     }
 
     fn explain(&self, fault: Fault) -> Error {
@@ -114,8 +112,4 @@ impl Artifact {
         };
         Error::Fault(Diagnostic::new(&self.file, fault, remedy))
     }
-}
-
-fn ports(residents: &[Resident]) -> Vec<&Port> {
-    residents.iter().map(|resident| &resident.port).collect()
 }

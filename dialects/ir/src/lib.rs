@@ -9,6 +9,7 @@ pub mod dist;
 mod graph;
 mod module;
 mod ops;
+mod replace;
 mod scalar;
 mod verify;
 
@@ -17,7 +18,8 @@ pub use diagnostic::{Diagnostic, Location};
 pub use graph::{Block, Boundary, Extent, Graph, Op, Tensor, Value};
 pub use module::{Channel, ChannelKind, Mesh, Module, Pattern, Program, Stage, Step, System};
 pub use ops::{Address, Affine, Collective, CollectiveKind, Kernel, Move, OpKind, Piece, Range, Reduction, Start};
-pub use ops::{Panels, Transfer};
+pub use ops::{Panels, Sharding, Transfer};
+pub use replace::replace_ops;
 pub use scalar::{Body, Node, Scalar, ScalarOp};
 pub use verify::{MAX_NESTING, Part, planes_at, verify, verify_graph, verify_system, verify_target};
 pub use waferc_fabric::array::{Array, Element, Port, Shards, row_major_strides};

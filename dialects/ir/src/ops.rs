@@ -2,7 +2,7 @@
 
 use waferc_fabric::isa::Queue;
 
-use crate::{Array, Axis, Block, Body, Layout, Spread};
+use crate::{Array, Axis, Block, Body, Layout, Shards, Spread};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum OpKind {
@@ -30,6 +30,8 @@ pub enum OpKind {
     /// The operand, a rank-0 `I32`, picks a block; out of range it picks the last. The blocks take no parameters.
     Case(Vec<Block>),
     Collective(Collective),
+    /// Says how a tensor lies on devices. Only a program that is imported for a cluster has these.
+    Shard(Sharding, Shards),
 
     /// Copies from the owner along an axis to every PE.
     Multicast(Axis),
@@ -65,6 +67,17 @@ pub enum OpKind {
     Send(Transfer),
     /// Takes its one result from another region.
     Receive(Transfer),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Sharding {
+    /// The result is the operand, which its devices should hold in these shards.
+    Advise,
+    /// From a whole tensor to each device's shard, along a new dimension 0.
+    Divide,
+    /// The reverse. Along an axis that divides nothing, the shards are taken to be equal.
+    Join,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use half::{bf16, f16};
 use strum::{Display, EnumIter, EnumString};
 
-use crate::Element;
+use crate::{Affine, Element};
 
 /// An operation on scalars, with StableHLO's meaning for each type that StableHLO gives it.
 ///
@@ -203,6 +203,21 @@ impl Body {
 
     pub fn index(&mut self, factor: usize) -> Scalar {
         self.push(Node::Index(factor), Element::I32)
+    }
+
+    /// The value of an affine index.
+    pub fn position(&mut self, index: &Affine) -> Scalar {
+        let mut sum =
+            (index.offset != 0 || index.terms.is_empty()).then(|| self.number(index.offset as f64, Element::I32));
+        for &(factor, coefficient) in &index.terms {
+            let mut term = self.index(factor);
+            if coefficient != 1 {
+                let by = self.number(coefficient as f64, Element::I32);
+                term = self.apply(ScalarOp::Mul, &[term, by]);
+            }
+            sum = Some(sum.map_or(term, |sum| self.apply(ScalarOp::Add, &[sum, term])));
+        }
+        sum.expect("an index has an offset or a term")
     }
 
     /// The constant of type `element` nearest to `value`. Integers wrap.

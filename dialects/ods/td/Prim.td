@@ -52,6 +52,12 @@ def ReshapeOp : TensorOp<Prim_Dialect, "reshape", (ins Tensor:$input), "$input",
   let hasFolder = 1;
 }
 
+def ShardOp : TensorOp<Prim_Dialect, "shard",
+    (ins Tensor:$input, Word<["advise", "divide", "join"]>:$how, Ints:$mesh, IntLists:$dims),
+    "custom<Word>($how) $input `mesh` $mesh `dims` $dims", [Pure, SameOperandsAndResultElementType]> {
+  let summary = "Says how a tensor lies on devices, divides it among them, or joins their shards";
+}
+
 def MoveOp : TensorOp<Prim_Dialect, "move", (ins Variadic<Tensor>:$inputs, Pieces:$pieces, OptionalAttr<Literal>:$fill),
     "custom<Pieces>($inputs, $pieces) (`fill` `(` $fill^ `)`)?", [Pure]> {
   let summary = "Copies a box of each operand into the result, in order";

@@ -42,6 +42,7 @@ pub struct Emitter {
     known: Known,
     divisions: Vec<shards::Division>,
     fast_math: bool,
+    for_cluster: bool,
 }
 
 pub fn is_empty(shape: &[usize]) -> bool {
@@ -66,8 +67,8 @@ pub fn spliced<T: Clone>(items: &[T], at: usize, others: &[T]) -> Vec<T> {
 }
 
 impl Emitter {
-    pub fn new(builder: Builder, fast_math: bool) -> Self {
-        Self { builder, known: Known::default(), divisions: Vec::new(), fast_math }
+    pub fn new(builder: Builder, &crate::Options { fast_math, for_cluster, .. }: &crate::Options) -> Self {
+        Self { builder, known: Known::default(), divisions: Vec::new(), fast_math, for_cluster }
     }
 
     pub fn tensor(&self, value: Value) -> Tensor {

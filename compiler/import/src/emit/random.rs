@@ -95,7 +95,7 @@ impl Emitter {
         let blocks = with(&shape, dim, shape[dim].div_ceil(if result.element.bytes() == 8 { 1 } else { 2 }));
         let reads = [0, 1].map(|word| (state, vec![Affine::constant(word)]));
         let parts = self.kernel(&blocks, &reads, None, |body, state| {
-            let block = body.position(&blocks.iter().copied().enumerate().collect::<Vec<_>>(), U64);
+            let block = body.flat_index(&blocks.iter().copied().enumerate().collect::<Vec<_>>(), U64);
             let counter = body.of(Add, state[1], block);
             let words = threefry(body, state[0], counter);
             as_elements(body, &words, result.element)
@@ -109,7 +109,7 @@ impl Emitter {
         let blocks = result.elements().div_ceil(if result.element.bytes() == 8 { 2 } else { 4 });
         let reads = [1, 2 % self.shape(state)[0]].map(|word| (state, vec![Affine::constant(word as i64)]));
         let mut start = self.kernel(&[blocks], &reads, None, |body, counter| {
-            let block = body.position(&[(0, blocks)], U64);
+            let block = body.flat_index(&[(0, blocks)], U64);
             advanced(body, [counter[0], counter[1]], block).map(|half| halves(body, half)).concat()
         });
         start.extend(

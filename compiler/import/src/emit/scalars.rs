@@ -26,7 +26,7 @@ pub trait Scalars {
     /// The nearest float with so many bits of exponent and mantissa; what would be subnormal there is zero.
     fn reduce_precision(&mut self, value: Scalar, exponent: usize, mantissa: usize) -> Scalar;
     /// The row-major position within some of a kernel's factors, given with their sizes, as an `element`.
-    fn position(&mut self, factors: &[(usize, usize)], element: Element) -> Scalar;
+    fn flat_index(&mut self, factors: &[(usize, usize)], element: Element) -> Scalar;
     /// A real number is its own conjugate.
     fn conjugate(&mut self, value: Scalar) -> Scalar;
     /// An integer that orders floats as IEEE 754's `totalOrder` does. Other types stay as they are.
@@ -123,7 +123,7 @@ impl Scalars for Body {
         self.select(is_number, reduced, value)
     }
 
-    fn position(&mut self, factors: &[(usize, usize)], element: Element) -> Scalar {
+    fn flat_index(&mut self, factors: &[(usize, usize)], element: Element) -> Scalar {
         let mut position = None;
         for &(factor, size) in factors.iter().filter(|(_, size)| *size > 1) {
             let index = self.index(factor);

@@ -1,11 +1,13 @@
 //! Between whole tensors and their shards, which lie along a leading device dimension.
 //!
 //! Dividing and joining are ordinary moves. Where they meet an argument or a result of the program, the port holds the
-//! shards instead, so that each device's data starts and ends on that device.
+//! shards instead, so that each device's data starts and ends on that device. For a cluster they are ops of their own.
 
 use std::collections::{HashMap, HashSet};
 
-use waferc_ir::{Affine, Collective, CollectiveKind, Graph, Op, OpKind, Shards, Tensor, Value, row_major_strides};
+use waferc_ir::{
+    Affine, Collective, CollectiveKind, Graph, Op, OpKind, Sharding, Shards, Tensor, Value, row_major_strides,
+};
 
 use super::known::indices;
 use super::{Emitter, along};
@@ -47,12 +49,24 @@ impl Emitter {
         self.builder.graph.body.ops[first..].iter().map(|op| op.results[0]).collect()
     }
 
+    /// The same tensor, which devices should hold in these shards.
+    pub fn advise(&mut self, whole: Value, shards: Shards) -> Value {
+        if !self.for_cluster {
+            return whole;
+        }
+        self.op(OpKind::Shard(Sharding::Advise, shards), &[whole], vec![self.tensor(whole)])[0]
+    }
+
     /// Each device's shard, or `None` if every device has the whole.
     pub fn divide(&mut self, whole: Value, shards: &Shards) -> Option<Value> {
         let (shape, first) = (self.shape(whole), self.builder.graph.body.ops.len());
         let (shard, split) = (shard_shape(&shape, shards), split_dims(shards));
         if shard == shape {
             return None;
+        }
+        if self.for_cluster {
+            let spread = Tensor::new(self.element(whole), [vec![shards.mesh.iter().product()], shard].concat());
+            return Some(self.op(OpKind::Shard(Sharding::Divide, shards.clone()), &[whole], vec![spread])[0]);
         }
         let factors = [&shards.mesh[..], &shard].concat();
         let parts = self.reshape(whole, &split.iter().map(|&factor| factors[factor]).collect::<Vec<_>>());
@@ -64,6 +78,9 @@ impl Emitter {
 
     /// The tensor whose shards these are; unless it `varies`, every device has the same.
     pub fn join(&mut self, (shard, varies): (Value, bool), shards: &Shards, whole: &Tensor) -> Value {
+        if self.for_cluster && varies {
+            return self.op(OpKind::Shard(Sharding::Join, shards.clone()), &[shard], vec![whole.clone()])[0];
+        }
         let (split, first) = (split_dims(shards), self.builder.graph.body.ops.len());
         let factors = [shards.mesh.clone(), shard_shape(&whole.shape, shards)].concat();
         let index =

@@ -13,13 +13,14 @@ use crate::syntax::{Attribute, Mesh, MeshName, Sharding};
 use crate::{Result, limits};
 
 const ADVICE: &str = "Has no effect: the compiler chooses layouts";
+const CONSTRAINT: &str = "Followed on GPUs; on a wafer the compiler chooses layouts";
 
 pub const OPERATIONS: &[Entry] = &[
     with("sdy.manual_computation", ANY, manual)
         .note("Meshes of any rank; it may be nested, and manual in some axes only"),
     with("sdy.propagation_barrier", ANY, identity).note(ADVICE),
-    with("sdy.reshard", ANY, identity).note(ADVICE),
-    with("sdy.sharding_constraint", ANY, identity).note(ADVICE),
+    with("sdy.reshard", ANY, constraint).note(CONSTRAINT),
+    with("sdy.sharding_constraint", ANY, constraint).note(CONSTRAINT),
     with("sdy.sharding_group", ANY, |_, _| Ok(Vec::new())).note(ADVICE),
 ];
 
@@ -42,8 +43,7 @@ fn sizes(mesh: &Mesh) -> Vec<usize> {
 
 fn shardings<'m>(site: &Site<'m>, name: &str, count: usize) -> Result<Vec<&'m Sharding>> {
     let Some(Attribute::List(items)) = site.attributes.get(name) else { return Err(site.invalid(name)) };
-    let sharding = |item: &'m Attribute| if let Attribute::Sharding(sharding) = item { Some(sharding) } else { None };
-    let found: Vec<_> = items.iter().filter_map(sharding).collect();
+    let found: Vec<_> = items.iter().filter_map(Attribute::sharding).collect();
     if found.iter().any(|sharding| sharding.unreduced) {
         return Err(site.refused("has values with unreduced axes", "reduce them inside the `shard_map`, with `psum`"));
     }
@@ -76,6 +76,27 @@ fn mesh_of(this: &Lowering, site: &Site, shardings: &[&Sharding]) -> Result<Mesh
     ids.sort_unstable();
     site.require(ids.is_empty() || ids.into_iter().eq(0..count as i64), "has a mesh with invalid `device_ids`")?;
     Ok(mesh)
+}
+
+/// A value under an annotation. That only advises, so an axis that does not divide its dimension evenly is left out.
+pub fn advised(this: &mut Lowering, site: &Site, value: Value, sharding: Option<&Sharding>) -> Value {
+    let Some(sharding) = sharding.filter(|_| this.devices.is_none()) else { return value };
+    let (Ok(mesh), shape) = (mesh_of(this, site, &[sharding]), this.emit.shape(value)) else { return value };
+    let mut dims = vec![Vec::new(); shape.len()];
+    for (dim, (names, mut left)) in sharding.dims.iter().zip(shape).enumerate() {
+        for axis in names.iter().filter_map(|name| mesh.axes.iter().position(|(other, _)| other == name)) {
+            if left.is_multiple_of(mesh.axes[axis].1) && !dims.concat().contains(&axis) {
+                left /= mesh.axes[axis].1;
+                dims[dim].push(axis);
+            }
+        }
+    }
+    if mesh.axes.is_empty() { value } else { this.emit.advise(value, Shards { mesh: sizes(&mesh), dims }) }
+}
+
+fn constraint(this: &mut Lowering, site: &Site) -> Lowered {
+    let sharding = site.attributes.get("sharding").and_then(Attribute::sharding);
+    Ok(site.operands.iter().map(|&operand| advised(this, site, operand, sharding)).collect())
 }
 
 /// How the manual axes divide each of these tensors.
@@ -140,7 +161,8 @@ fn manual<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
         return results;
     }
 
-    let mut spread = vec![this.emit.iota(Element::I32, &[count], 0)];
+    let (positions, axes) = (this.emit.iota(Element::I32, &[count], 0), Vec::from_iter(0..mesh.axes.len()));
+    let mut spread = vec![this.emit.advise(positions, Shards { mesh: sizes(&mesh), dims: vec![axes] })];
     let divided = |(&whole, shards): (&Value, &Shards)| this.emit.divide(whole, shards);
     let divided: Vec<_> = site.operands.iter().zip(&ins).map(divided).collect();
     spread.extend(divided.iter().flatten());

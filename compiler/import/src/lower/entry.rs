@@ -4,9 +4,9 @@
 
 use waferc_ir::{Boundary, Builder, Diagnostic, Element, Graph, Location, Port, Tensor, Value, verify_graph};
 
-use super::{Lowering, Site, list, tensors_of};
+use super::{Lowering, Site, devices, list, tensors_of};
 use crate::emit::{Emitter, is_empty};
-use crate::syntax::{Module, Operation, Type};
+use crate::syntax::{Module, Operation, Sharding, Type};
 use crate::{Options, Result};
 
 /// The name of the function to compile: `main`, or else the only one that is public.
@@ -46,7 +46,7 @@ pub fn program(module: &Module, entry: &str, options: &Options) -> Result<Graph>
     let graph = Graph { name, location: function.location.clone(), ..Graph::default() };
     let mut lowering = Lowering {
         module,
-        emit: Emitter::new(Builder::new(graph), options.fast_math),
+        emit: Emitter::new(Builder::new(graph), options),
         function,
         frame: Vec::new(),
         devices: None,
@@ -64,7 +64,14 @@ pub fn program(module: &Module, entry: &str, options: &Options) -> Result<Graph>
         arguments.iter().map(|port| emit.undefined(Tensor::new(port.element, port.shape.clone()))).collect();
     let demoted = |element| if element == Element::F64 { Element::F32 } else { element };
     let inputs = emit.convert_each(&params, &emit.elements(&params).into_iter().map(demoted).collect::<Vec<_>>());
+    // Annotations count values, so they are of no use beside a tuple or a token.
+    let annotated = |lowering: &mut Lowering, values: Vec<Value>, shardings: &[Option<Sharding>]| -> Vec<_> {
+        let sharding = |at: usize| shardings.get(at).filter(|_| shardings.len() == values.len())?.as_ref();
+        (0..values.len()).map(|at| devices::advised(lowering, &site, values[at], sharding(at))).collect()
+    };
+    let inputs = annotated(&mut lowering, inputs, &function.shardings[0]);
     let returned = lowering.call(&site, entry, &inputs)?;
+    let returned = annotated(&mut lowering, returned, &function.shardings[1]);
 
     let mut emit = lowering.emit;
     let (actual, declared) =

@@ -102,7 +102,9 @@ impl<'a> Cursor<'a> {
     fn dialect_attribute(&mut self) -> Result<Attribute<'a>> {
         self.expect("#")?;
         let name = self.word()?;
-        if !self.eat_adjacent("<") {
+        if name == "sdy.sharding" {
+            return self.sharding().map(Attribute::Sharding);
+        } else if !self.eat_adjacent("<") {
             return Ok(Attribute::Opaque);
         }
         let attribute = match name {

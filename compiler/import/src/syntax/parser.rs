@@ -120,10 +120,18 @@ impl<'a> Parser<'a> {
             results = declared;
         }
         let public = !matches!(attributes.get("sym_visibility"), Some(Attribute::Text(word)) if word != "public");
+        let sharding = |fields: &Attribute| match fields {
+            Attribute::Fields(fields) => fields.get("sdy.sharding").and_then(Attribute::sharding).cloned(),
+            _ => None,
+        };
+        let shardings = ["arg_attrs", "res_attrs"].map(|name| match attributes.get(name) {
+            Some(Attribute::List(each)) => each.iter().map(sharding).collect(),
+            _ => Vec::new(),
+        });
         let body = operation.regions.pop().filter(|body| !body.operations.is_empty());
         self.module
             .functions
-            .insert(name, Function { location, public, body, results, values: take(&mut self.values) });
+            .insert(name, Function { location, public, body, results, shardings, values: take(&mut self.values) });
         Ok(())
     }
 
@@ -182,12 +190,14 @@ impl<'a> Parser<'a> {
             operation.attributes.insert("sym_visibility".into(), Attribute::Text(self.cursor.word()?.into()));
         }
         self.symbol_name(operation)?;
-        let params = self.params()?;
-        let results = match self.cursor.eat("->") {
-            true if self.cursor.eat("(") => self.cursor.list(")", annotated_type)?,
-            true => vec![self.cursor.ty()?],
-            false => Vec::new(),
+        let (params, of_params) = self.annotated_params()?.into_iter().unzip();
+        let (results, of_results) = match self.cursor.eat("->") {
+            true if self.cursor.eat("(") => self.cursor.list(")", annotated_type)?.into_iter().unzip(),
+            true => (vec![self.cursor.ty()?], Vec::new()),
+            false => Default::default(),
         };
+        operation.attributes.insert("arg_attrs".into(), Attribute::List(of_params));
+        operation.attributes.insert("res_attrs".into(), Attribute::List(of_results));
         self.keyword_dictionary(operation)?;
         if self.cursor.sees("{") {
             operation.regions.push(self.region(params)?);
@@ -197,6 +207,10 @@ impl<'a> Parser<'a> {
 
     /// `(%name: type, ...)`. A function that is only declared leaves out the names.
     pub fn params(&mut self) -> Result<Vec<Param<'a>>> {
+        Ok(self.annotated_params()?.into_iter().map(|(param, _)| param).collect())
+    }
+
+    fn annotated_params(&mut self) -> Result<Vec<(Param<'a>, Attribute<'a>)>> {
         self.cursor.expect("(")?;
         self.cursor.list(")", |cursor| {
             let mut name = "";
@@ -204,7 +218,7 @@ impl<'a> Parser<'a> {
                 name = cursor.sigil_name("%")?;
                 cursor.expect(":")?;
             }
-            Ok((name, annotated_type(cursor)?))
+            annotated_type(cursor).map(|(ty, fields)| ((name, ty), fields))
         })
     }
 
@@ -347,11 +361,9 @@ impl<'a> Parser<'a> {
 }
 
 /// A type, with any attributes and location after it.
-fn annotated_type(cursor: &mut Cursor) -> Result<Type> {
+fn annotated_type<'a>(cursor: &mut Cursor<'a>) -> Result<(Type, Attribute<'a>)> {
     let ty = cursor.ty()?;
-    if cursor.sees("{") {
-        cursor.dictionary()?;
-    }
+    let fields = if cursor.sees("{") { cursor.dictionary()? } else { Default::default() };
     cursor.skip_location()?;
-    Ok(ty)
+    Ok((ty, Attribute::Fields(fields)))
 }

@@ -89,6 +89,10 @@ impl<'a> Parser<'a> {
             Some(b'%') => return self.operand().map(|operand| operation.operands.push(operand)),
             Some(b'{') => return self.cursor.dictionary().map(|more| operation.attributes.extend(more)),
             Some(b'[') if operation.name() == "stablehlo.slice" => return self.slice_ranges(operation),
+            Some(b'<') if matches!(operation.name(), "sdy.sharding_constraint" | "sdy.reshard") => {
+                operation.attributes.insert("sharding".into(), Attribute::Sharding(self.cursor.sharding()?));
+                return Ok(());
+            }
             Some(b'@' | b'"' | b'[' | b'<') => self.cursor.bare_attribute()?,
             _ if self.cursor.sees_word() => {
                 let word = self.cursor.word()?;

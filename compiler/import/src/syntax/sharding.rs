@@ -35,7 +35,7 @@ impl<'a> Cursor<'a> {
         self.list("]", |cursor| cursor.sharding().map(Attribute::Sharding)).map(Attribute::List)
     }
 
-    fn sharding(&mut self) -> Result<Sharding> {
+    pub fn sharding(&mut self) -> Result<Sharding> {
         self.expect("<")?;
         let mesh = if self.eat("mesh<") {
             let mesh = self.mesh()?;

@@ -22,6 +22,8 @@ pub struct Function<'a> {
     /// A declaration has none.
     pub body: Option<Region<'a>>,
     pub results: Vec<Type>,
+    /// How each parameter, and each result, is annotated.
+    pub shardings: [Vec<Option<Sharding>>; 2],
     /// By [`ValueId`].
     pub values: Vec<Type>,
 }
@@ -146,6 +148,12 @@ pub struct Mesh {
     pub axes: Vec<(String, usize)>,
     /// Empty when the devices are numbered in row-major order.
     pub device_ids: Vec<i64>,
+}
+
+impl Attribute<'_> {
+    pub fn sharding(&self) -> Option<&Sharding> {
+        if let Self::Sharding(sharding) = self { Some(sharding) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]

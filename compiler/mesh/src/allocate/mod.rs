@@ -1,14 +1,45 @@
 //! Gives each tile, and each step's scratch, an address in SRAM. All PEs use the same ones.
 
-mod buffers;
 mod inset;
 
 use waferc_fabric::target::Target;
-use waferc_ir::{Diagnostic, Extent, Graph, Mesh};
+use waferc_ir::{Diagnostic, Extent, Graph, Mesh, Op, OpKind, Tensor, Value, dist};
+use waferc_plan::memory::{Buffers, Storage, pack};
 
-pub use buffers::is_alias;
-use buffers::{Buffer, Buffers};
+use crate::codegen::scratch_bytes;
+
 pub use inset::is_inset;
+
+struct Sram<'a> {
+    graph: &'a Graph,
+    size: [usize; 2],
+    target: &'a Target,
+}
+
+impl Storage for Sram<'_> {
+    fn is_alias(&self, op: &Op) -> bool {
+        is_alias(&self.graph.tensors, op)
+    }
+
+    fn scratch(&self, op: &Op) -> usize {
+        scratch_bytes(self.graph, op, self.size, self.target)
+    }
+
+    fn inset(&self, op: &Op) -> Option<usize> {
+        inset::inset(self.graph, op, self.size)
+    }
+}
+
+/// Whether an op's result is its operand's memory under another description. A multicast writes only on PEs where
+/// the operand is nothing.
+pub fn is_alias(tensors: &[Tensor], op: &Op) -> bool {
+    let layout = |value: Value| tensors[value.0 as usize].spread();
+    match op.kind {
+        OpKind::Reshape | OpKind::Multicast(_) => true,
+        OpKind::Narrow => dist::covers(layout(op.operands[0]), layout(op.results[0])),
+        _ => false,
+    }
+}
 
 pub fn allocate(graph: &mut Graph, mesh: &Mesh, target: &Target) -> Result<(), Diagnostic> {
     let bytes = assign(graph, mesh.size, target);
@@ -17,7 +48,7 @@ pub fn allocate(graph: &mut Graph, mesh: &Mesh, target: &Target) -> Result<(), D
 
 /// As [`allocate`], whether or not it fits. Returns the bytes taken.
 pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> usize {
-    let buffers = Buffers::find(graph, size, target);
+    let buffers = Buffers::find(graph, &Sram { graph, size, target });
     let addresses = pack(&buffers.all);
     let address = |buffer: usize| u32::try_from(addresses[buffer]).unwrap_or(u32::MAX);
     for (tensor, buffer) in graph.tensors.iter_mut().zip(&buffers.of_value) {
@@ -29,28 +60,6 @@ pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> usize {
         op.scratch = buffer.map(|buffer| Extent { address: address(buffer), bytes: buffers.all[buffer].bytes as u32 });
     });
     buffers.all.iter().zip(&addresses).map(|(buffer, address)| address + buffer.bytes).max().unwrap_or(0)
-}
-
-/// Puts each buffer, the largest first, in the lowest gap among those that are alive with it.
-fn pack(buffers: &[Buffer]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..buffers.len());
-    order.sort_by_key(|&at| std::cmp::Reverse(buffers[at].bytes));
-    let mut addresses = vec![0; buffers.len()];
-    // In order of address.
-    let mut placed: Vec<usize> = Vec::with_capacity(buffers.len());
-    for at in order {
-        let buffer = &buffers[at];
-        for &other in
-            placed.iter().filter(|&&other| buffers[other].born <= buffer.dies && buffer.born <= buffers[other].dies)
-        {
-            if addresses[at] + buffer.bytes <= addresses[other] {
-                break;
-            }
-            addresses[at] = addresses[at].max(addresses[other] + buffers[other].bytes);
-        }
-        placed.insert(placed.partition_point(|&other| addresses[other] <= addresses[at]), at);
-    }
-    addresses
 }
 
 /// The end of the memory that an allocated graph uses.
@@ -79,7 +88,7 @@ pub fn check_fit(
         size[0], size[1], target.sram_bytes
     );
     let mut location = &graph.location;
-    if let Some(value) = Buffers::find(graph, size, target).largest_at_peak() {
+    if let Some(value) = Buffers::find(graph, &Sram { graph, size, target }).largest_at_peak() {
         let mut name = graph
             .argument_planes()
             .find(|&(argument, _)| argument == value)

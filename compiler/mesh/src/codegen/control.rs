@@ -2,9 +2,9 @@
 
 use waferc_fabric::isa::{Condition, Lane, LaneOp, Operation};
 use waferc_ir::{Block, Op, Value};
+use waferc_plan::memory::{Handover, hand_over};
 
 use super::Writer;
-use super::tile::Tile;
 use crate::asm::{Asm, imm};
 
 impl<'a> Writer<'a> {
@@ -54,25 +54,19 @@ impl<'a> Writer<'a> {
         self.linker.step("control", &op.location, &asm);
     }
 
-    /// Copies each source to its target as if all at once: a target may be another's source.
     fn assign(&self, asm: &mut Asm, targets: &[Value], sources: &[Value]) {
-        let mut moves: Vec<_> =
-            targets.iter().zip(sources).map(|(&to, &from)| (self.tile(to), self.tile(from))).collect();
-        loop {
-            moves.retain(|(to, from)| to.address != from.address);
-            let unread = |to: &Tile<'_>| moves.iter().all(|(_, from)| from.address != to.address);
-            if let Some(at) = moves.iter().position(|(to, _)| unread(to)) {
-                let (to, from) = moves.remove(at);
-                to.copy_from(asm, from);
-                continue;
+        let moves = targets.iter().zip(sources).map(|(&to, &from)| (self.tile(to), self.tile(from))).collect();
+        for step in hand_over(moves, |tile| tile.address) {
+            match step {
+                Handover::Copy(to, from) => to.copy_from(asm, from),
+                // Three exclusive ors need no room to spare.
+                Handover::Swap(to, from) => {
+                    let (a, b) = (to.open(asm, 0), from.open(asm, 1));
+                    for dst in [a, b, a] {
+                        asm.vector(Operation::new(LaneOp::Xor, Lane::U32), dst, &[a, b]);
+                    }
+                }
             }
-            // Only cycles are left, of tiles of one size. Three exclusive ors swap two with no room to spare.
-            let Some((to, from)) = moves.pop() else { return };
-            let (a, b) = (to.open(asm, 0), from.open(asm, 1));
-            for dst in [a, b, a] {
-                asm.vector(Operation::new(LaneOp::Xor, Lane::U32), dst, &[a, b]);
-            }
-            moves.iter_mut().filter(|(_, source)| source.address == to.address).for_each(|(_, source)| *source = from);
         }
     }
 }

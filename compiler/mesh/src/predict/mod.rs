@@ -188,7 +188,7 @@ fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
         OpKind::Move(_) | OpKind::Copy => costs.copy(results[0]) + 8.0 * (operands.len() - 1) as f64,
         OpKind::Send(transfer) => crate::codegen::transfer::cycles(transfer, operands[0]),
         OpKind::Receive(transfer) => crate::codegen::transfer::cycles(transfer, results[0]),
-        OpKind::Constant(_) | OpKind::Reshape | OpKind::Collective(_) | OpKind::Case(_) => 0.0,
+        OpKind::Constant(_) | OpKind::Reshape | OpKind::Collective(_) | OpKind::Shard(..) | OpKind::Case(_) => 0.0,
     }
 }
 

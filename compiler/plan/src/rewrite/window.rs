@@ -24,6 +24,7 @@ pub enum Form {
 }
 
 /// An equivalent of a term, over the classes that are already there.
+#[expect(clippy::large_enum_variant, reason = "trees have a few nodes, and live for one rule")]
 pub enum Tree {
     Class(Id),
     Op(Form, Tensor, Vec<Tree>),

@@ -1,6 +1,6 @@
 //! What each pass does to the typed view. Each takes a verified program of the stage before its own.
 
-use waferc_ir::{Diagnostic, Graph, Mesh, Module, Stage, System};
+use waferc_ir::{Diagnostic, Graph, Mesh, Module, OpKind, Stage, System};
 
 use super::{Options, regions};
 use crate::plan::Rewrites;
@@ -13,7 +13,17 @@ pub fn run(stage: Stage, mut system: System, options: &Options) -> Result<System
         // `import` reads text, and `simplify` is MLIR's.
         Stage::Import | Stage::Simplify => {}
         Stage::Legalize => {
-            let graph = graph(&mut system);
+            let (graph, mut sharding) = (graph(&mut system), None);
+            graph
+                .body
+                .walk(&mut |op| sharding = sharding.or(matches!(op.kind, OpKind::Shard(..)).then_some(&op.location)));
+            if let Some(location) = sharding {
+                return Err(Diagnostic::new(
+                    location,
+                    "this dump was imported for GPUs",
+                    "add --target cuda, or give the model",
+                ));
+            }
             *graph = waferc_legalize::legalize(std::mem::take(graph), &waferc_legalize::Options { fast_math })?;
         }
         Stage::Rewrite if plan.rewrites == Rewrites::None => {}

@@ -17,8 +17,11 @@ pub fn with_module<T>(
 ) -> Result<T, Vec<Diagnostic>> {
     let context = Context::default();
     if !waferc_mlir::is_dump(text) {
-        let Options { demote_f64, fast_math, .. } = *options;
-        let graph = waferc_import::stablehlo(text, file, &waferc_import::Options { demote_f64, fast_math })?;
+        // A GPU sums in f32 at no cost.
+        let (Options { demote_f64, for_cluster, .. }, fast_math) =
+            (*options, options.fast_math && !options.for_cluster);
+        let graph =
+            waferc_import::stablehlo(text, file, &waferc_import::Options { demote_f64, fast_math, for_cluster })?;
         return imported(&context, graph, options).and_then(work).map_err(|fault| vec![fault]);
     }
     let mut resume = |text: &str| resumed(&context, text, file, options).and_then(&mut work);

@@ -147,6 +147,6 @@ fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [
         OpKind::Exchange(_) => operands.iter().all(|operand| can_exchange(operand.spread(), layout)),
         OpKind::Copy => all(layout),
         OpKind::Receive(transfer) => layout == transfer.layout,
-        OpKind::Collective(_) | OpKind::While { .. } | OpKind::Case(_) | OpKind::Send(_) => false,
+        OpKind::Collective(_) | OpKind::Shard(..) | OpKind::While { .. } | OpKind::Case(_) | OpKind::Send(_) => false,
     }
 }

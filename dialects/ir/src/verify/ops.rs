@@ -2,7 +2,9 @@
 
 use super::graph::{control, tensors};
 use super::{Check, collective, scalar, tensor};
-use crate::{Address, Affine, Body, Element, Graph, Kernel, Move, Op, OpKind, Range, Spread, Tensor, Transfer};
+use crate::{
+    Address, Affine, Body, Element, Graph, Kernel, Move, Op, OpKind, Port, Range, Sharding, Spread, Tensor, Transfer,
+};
 
 pub fn check(graph: &Graph, op: &Op) -> Check {
     let (operands, results) = (&tensors(graph, &op.operands)[..], &tensors(graph, &op.results)[..]);
@@ -16,6 +18,15 @@ pub fn check(graph: &Graph, op: &Op) -> Check {
         OpKind::Reshape | OpKind::Exchange(None) => reshape(only("operand", operands)?, only("result", results)?),
         OpKind::Move(pieces) | OpKind::Shift(pieces) | OpKind::Exchange(Some(pieces)) => {
             moves(pieces, operands, only("result", results)?)
+        }
+        OpKind::Shard(how, shards) => {
+            let ends = [only("operand", operands)?, only("result", results)?];
+            let [whole, parts] = if *how == Sharding::Join { [ends[1], ends[0]] } else { ends };
+            let (name, shape, shards) = ("the tensor".into(), whole.shape.clone(), Some(shards.clone()));
+            let port = Port { name, element: whole.element, shape, shards, weight: false };
+            tensor::port(&port)?;
+            let shape = if *how == Sharding::Advise { port.shape } else { port.resident_shape() };
+            tensor::all_alike("shards", &[parts], &[&Tensor::new(whole.element, shape)])
         }
         OpKind::Sweep(swept, panels) => kernel(swept, operands, results).and_then(|()| sweep(swept, *panels)),
         OpKind::AllGather(_) | OpKind::AllToAll(_) | OpKind::Transpose => {

@@ -65,6 +65,7 @@ fn operation(graph: &Graph, op: &Op, stage: Stage) -> Check {
         }
         OpKind::Scatter { combine, .. } => core(combine),
         OpKind::Collective(_) => presence("a collective", true, stage < Stage::Legalize, stage),
+        OpKind::Shard(..) => presence("a sharding", true, stage < Stage::Legalize, stage),
         OpKind::Reduce { axis, combine, tree } => {
             distributed()?;
             let is_rooted = graph[op.results[0]].spread().split(*axis).is_none();

@@ -110,6 +110,7 @@ impl<'c> GraphReader<'c, '_> {
                 None => OpKind::Kernel(self.kernel(item, results)?),
             },
             "prim.reshape" => OpKind::Reshape,
+            "prim.shard" => OpKind::Shard(item.word("how")?, super::shards(item)?),
             "prim.move" => OpKind::Move(self.pieces(item, &self.graph[results[0]])?),
             "prim.gather" => OpKind::Gather(addressing(item)?),
             "prim.scatter" => OpKind::Scatter { addresses: addressing(item)?, combine: self.body(item, "combine")? },

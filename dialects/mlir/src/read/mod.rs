@@ -186,8 +186,11 @@ impl<'c> Reader<'c> {
     fn port(&mut self, item: Item<'c, '_>) -> Read<Port> {
         let typed = item.get("array", "a type", |array| TypeAttribute::try_from(array).ok())?.value();
         let Tensor { element, shape, .. } = self.whole(item, typed)?;
-        let shards =
-            item.maybe("mesh", |item, mesh| Ok(Shards { mesh: item.counts(mesh)?, dims: item.lists("dims")? }))?;
+        let shards = item.maybe("mesh", |item, _| shards(item))?;
         Ok(Port { name: item.text("label")?.into_owned(), element, shape, shards, weight: item.has("weight") })
     }
+}
+
+fn shards(item: Item<'_, '_>) -> Read<Shards> {
+    Ok(Shards { mesh: item.counts("mesh")?, dims: item.lists("dims")? })
 }

@@ -55,6 +55,7 @@ fn op_name(kind: &OpKind) -> &'static str {
         OpKind::Constant(_) => "prim.constant",
         OpKind::Kernel(_) | OpKind::Sweep(..) => "prim.kernel",
         OpKind::Reshape => "prim.reshape",
+        OpKind::Shard(..) => "prim.shard",
         OpKind::Move(_) => "prim.move",
         OpKind::Gather(_) => "prim.gather",
         OpKind::Scatter { .. } => "prim.scatter",
@@ -154,6 +155,7 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
                 let draft = draft.attribute("layout", sys::layout(self.writer.mlir, layout));
                 draft.count("link", link).count("pitch", pitch).count("queue", queue.0)
             }
+            OpKind::Shard(how, shards) => super::sharded(draft.text("how", how), shards),
             OpKind::Reshape | OpKind::Narrow | OpKind::Exchange(None) | OpKind::Copy | OpKind::Transpose => draft,
         }
     }

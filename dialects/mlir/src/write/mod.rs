@@ -102,11 +102,10 @@ impl<'c, 'v> Writer<'c, 'v> {
     ) -> Draft<'c, 'static> {
         let array = TypeAttribute::new(self.tensor(*element, shape, None));
         let op = self.op(op).text("label", name).attribute("array", array).flag("weight", *weight);
-        match shards {
-            Some(Shards { mesh, dims }) => {
-                op.counts("mesh", mesh.iter().copied()).lists("dims", dims.iter().map(|axes| axes.iter().copied()))
-            }
-            None => op,
-        }
+        op.maybe(shards.as_ref(), sharded)
     }
+}
+
+fn sharded<'c>(op: Draft<'c, 'static>, Shards { mesh, dims }: &Shards) -> Draft<'c, 'static> {
+    op.counts("mesh", mesh.iter().copied()).lists("dims", dims.iter().map(|axes| axes.iter().copied()))
 }

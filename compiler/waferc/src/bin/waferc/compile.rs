@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use waferc::Model;
 
 use crate::mapping::MappingArgs;
-use crate::{Failure, output, summary};
+use crate::{Failure, cuda, output, summary};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// StableHLO, pretty or generic, or a file that --dump-ir wrote
     model: PathBuf,
-    /// The artifact to write
+    /// The artifact to write or, with --target cuda, the project's folder
     #[arg(short, long, value_name = "OUT.wafer")]
     output: PathBuf,
     /// Write the module after each pass to this folder, as NN-pass.mlir
@@ -25,6 +25,11 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<(), Failure> {
+    if let Some(options) = args.mapping.cuda()? {
+        let project = Model::open(&args.model)?.compile_cuda(&options, args.dump_ir.as_deref())?;
+        project.save(&args.output)?;
+        return cuda::print(&project, None, None, args.json);
+    }
     let MappingArgs { target, defects, plan, .. } = &args.mapping;
     // The artifact may go into the folder of dumps, which is yet to be made.
     if let Some(folder) = &args.dump_ir {

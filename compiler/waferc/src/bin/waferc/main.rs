@@ -6,6 +6,7 @@
 mod check;
 mod collective;
 mod compile;
+mod cuda;
 mod defects;
 mod inspect;
 mod mapping;

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use waferc::{Artifact, DefectMap, Mapping, Plan, Target};
+use waferc::{Artifact, CudaOptions, DefectMap, Mapping, Plan, Target};
 
 use crate::{Failure, output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Mapping")]
 pub struct MappingArgs {
-    /// The kind of wafer: wse3 (the default), wse2, or a TOML file
+    /// The kind of wafer: wse3 (the default), wse2, or a TOML file; or cuda, for GPUs
     #[arg(long)]
     pub target: Option<PathBuf>,
     /// The defect map of the wafer at hand, as JSON or CSV
@@ -47,6 +47,22 @@ impl MappingArgs {
         mapping.fast_math = self.fast_math;
         mapping.demote_f64 = self.demote_f64;
         Ok(mapping)
+    }
+
+    /// The options for GPUs, if those are the target.
+    pub fn cuda(&self) -> Result<Option<CudaOptions>, Failure> {
+        if !self.target.as_ref().is_some_and(|target| target.as_os_str().eq_ignore_ascii_case("cuda")) {
+            return Ok(None);
+        }
+        refuse_for_cuda(&[
+            ("--defects", self.defects.is_some()),
+            ("--region", self.region.is_some()),
+            ("--regions", self.regions.is_some()),
+            ("--plan", self.plan.is_some()),
+        ])?;
+        let mut options = CudaOptions::default();
+        (options.fast_math, options.demote_f64) = (self.fast_math, self.demote_f64);
+        Ok(Some(options))
     }
 
     /// An artifact is mapped already, so the options can only agree with it or contradict it.
@@ -102,4 +118,12 @@ pub fn size(text: &str) -> Result<[usize; 2], &'static str> {
     let side = |text: &str| text.trim().parse::<u32>().ok().filter(|&side| side > 0).map(|side| side as usize);
     let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or("write a width and a height from 1 up, such as 16x16")
+}
+
+/// Each option comes with whether it was given.
+pub fn refuse_for_cuda(options: &[(&str, bool)]) -> Result<(), Failure> {
+    let refuse = |(name, _): &(&str, bool)| {
+        Err(Failure::Usage(format!("{name} is for wafers\n  help: leave it out, or leave out --target cuda")))
+    };
+    options.iter().find(|option| option.1).map_or(Ok(()), refuse)
 }

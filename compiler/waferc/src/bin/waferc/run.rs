@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use waferc::{Arrays, Artifact, Program, RunOptions, Tolerance};
+use waferc::{Arrays, Artifact, Comparison, CudaOptions, Devices, Error, Model, Program, RunOptions, Tolerance};
 
-use crate::mapping::MappingArgs;
+use crate::mapping::{MappingArgs, refuse_for_cuda};
 use crate::summary::Simulated;
-use crate::{Failure, output, summary, watch};
+use crate::{Failure, cuda, output, summary, watch};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,6 +40,9 @@ pub struct Args {
     /// Write the simulator's counters of where the cycles went, as JSON
     #[arg(long, value_name = "FILE")]
     counters: Option<PathBuf>,
+    /// With --target cuda: run the very same sources on the CPU, with no GPU or CUDA
+    #[arg(long)]
+    emulate: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -52,29 +55,17 @@ pub fn main(args: &Args) -> Result<(), Failure> {
         .map(Option::as_deref);
     let read = [&read[..], &[Some(&args.program)]].concat();
     output::check_paths(&[args.outputs.as_deref(), args.counters.as_deref()], &read)?;
-    let program = Program::open(&args.program)?;
-    let inputs = args.inputs.as_ref().map(Arrays::open).transpose()?;
-    let expected = args.expect.as_ref().map(Arrays::open).transpose()?;
-    let artifact = compiled(program, &args.mapping)?;
-    expected.iter().try_for_each(|expected| artifact.check_expected(expected))?;
-    if inputs.is_none() && !artifact.arguments().is_empty() {
-        output::tell("note", format!("no --inputs, so the arguments are random, from --seed {}", args.seed));
+    let cuda = args.mapping.cuda()?;
+    if args.emulate && cuda.is_none() {
+        return Err(Failure::Usage(
+            "--emulate is for GPUs\n  help: add --target cuda; a wafer is always simulated".into(),
+        ));
     }
-    let inputs = inputs.map_or_else(|| artifact.random_inputs(args.seed), Ok)?;
-
-    let mut options = RunOptions::default();
-    options.max_cycles = args.max_cycles;
-    options.counters = args.counters.is_some();
-    let run = watch::run(&artifact, &vec![&inputs; args.stream.into()], options)?;
-    args.outputs.iter().try_for_each(|path| run.outputs.save(path))?;
-    if let (Some(path), Some(counters)) = (&args.counters, &run.counters) {
-        waferc::write_atomically(path, counters.as_bytes())?;
-    }
-
-    let mut tolerance = Tolerance::default();
-    (tolerance.relative, tolerance.absolute) = (args.rtol, args.atol);
-    let comparisons = expected.map(|expected| artifact.compare(&run, &expected, tolerance)).transpose()?;
-    summary::print(&artifact, Some(Simulated { run: &run, comparisons: comparisons.as_deref() }), args.json)?;
+    let [inputs, expected] = [&args.inputs, &args.expect].map(|path| path.as_ref().map(Arrays::open).transpose());
+    let comparisons = match cuda {
+        Some(options) => on_gpus(args, &options, inputs?, expected?)?,
+        None => on_wafer(args, inputs?, expected?)?,
+    };
     let differing = comparisons.iter().flatten().filter(|comparison| comparison.differing > 0);
     let differences: String = differing.map(|comparison| format!("\n  {comparison}")).collect();
     match &args.expect {
@@ -85,6 +76,67 @@ pub fn main(args: &Args) -> Result<(), Failure> {
         ))),
         _ => Ok(()),
     }
+}
+
+impl Args {
+    fn tolerance(&self) -> Tolerance {
+        let mut tolerance = Tolerance::default();
+        (tolerance.relative, tolerance.absolute) = (self.rtol, self.atol);
+        tolerance
+    }
+
+    fn or_random(
+        &self,
+        inputs: Option<Arrays>,
+        draw: impl FnOnce(u64) -> Result<Arrays, Error>,
+    ) -> Result<Arrays, Error> {
+        let announce = |drawn: &Arrays| {
+            if drawn.iter().next().is_some() {
+                output::tell("note", format!("no --inputs, so the arguments are random, from --seed {}", self.seed));
+            }
+        };
+        inputs.map_or_else(|| draw(self.seed).inspect(announce), Ok)
+    }
+}
+
+type Comparisons = Option<Vec<Comparison>>;
+
+fn on_gpus(
+    args: &Args,
+    options: &CudaOptions,
+    inputs: Option<Arrays>,
+    expected: Option<Arrays>,
+) -> Result<Comparisons, Failure> {
+    refuse_for_cuda(&[
+        ("--stream", args.stream > 1),
+        ("--max-cycles", args.max_cycles.is_some()),
+        ("--counters", args.counters.is_some()),
+    ])?;
+    let project = Model::open(&args.program)?.compile_cuda(options, None)?;
+    let inputs = args.or_random(inputs, |seed| project.random_inputs(seed))?;
+    let outputs = project.run(&inputs, if args.emulate { Devices::Emulated } else { Devices::Gpus })?;
+    args.outputs.iter().try_for_each(|path| outputs.save(path))?;
+    let comparisons = expected.map(|expected| project.compare(&outputs, &expected, args.tolerance())).transpose()?;
+    cuda::print(&project, Some(args.emulate), comparisons.as_deref(), args.json).map(|()| comparisons)
+}
+
+fn on_wafer(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Result<Comparisons, Failure> {
+    let artifact = compiled(Program::open(&args.program)?, &args.mapping)?;
+    expected.iter().try_for_each(|expected| artifact.check_expected(expected))?;
+    let inputs = args.or_random(inputs, |seed| artifact.random_inputs(seed))?;
+
+    let mut options = RunOptions::default();
+    options.max_cycles = args.max_cycles;
+    options.counters = args.counters.is_some();
+    let run = watch::run(&artifact, &vec![&inputs; args.stream.into()], options)?;
+    args.outputs.iter().try_for_each(|path| run.outputs.save(path))?;
+    if let (Some(path), Some(counters)) = (&args.counters, &run.counters) {
+        waferc::write_atomically(path, counters.as_bytes())?;
+    }
+
+    let comparisons = expected.map(|expected| artifact.compare(&run, &expected, args.tolerance())).transpose()?;
+    summary::print(&artifact, Some(Simulated { run: &run, comparisons: comparisons.as_deref() }), args.json)?;
+    Ok(comparisons)
 }
 
 fn compiled(program: Program, mapping: &MappingArgs) -> Result<Artifact, Failure> {

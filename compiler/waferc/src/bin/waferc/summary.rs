@@ -113,10 +113,13 @@ pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated
     let Some(Simulated { run, comparisons }) = simulated else { return Ok(()) };
     row("traffic", format!("{} simulated", counted(run.wavelet_hops, "wavelet hop")))?;
     row("host I/O", format!("{} more, at the host channels' rate", counted(run.io_cycles, "cycle")))?;
-    let Some(comparisons) = comparisons else { return Ok(()) };
+    comparisons.map_or(Ok(()), |comparisons| row("results", verdict(comparisons)))
+}
+
+pub fn verdict(comparisons: &[Comparison]) -> String {
     let matching = comparisons.iter().filter(|comparison| comparison.differing == 0).count();
     let largest = comparisons.iter().map(|comparison| comparison.largest_error).fold(0.0, f64::max);
-    row("results", format!("{matching} of {} as expected (largest error {largest:.1e})", comparisons.len()))
+    format!("{matching} of {} as expected (largest error {largest:.1e})", comparisons.len())
 }
 
 pub fn counted(count: u64, noun: &str) -> String {

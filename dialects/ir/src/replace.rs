@@ -1,6 +1,6 @@
 //! Replaces ops of one result, wherever they are nested. A replacement defines the same value, so no reader changes.
 
-use waferc_ir::{Block, Builder, Graph, Op, OpKind, Value};
+use crate::{Block, Builder, Graph, Op, OpKind, Value};
 
 /// Gives `None`, having built nothing, to keep an op; or builds its replacement and gives the result.
 type Rule<'a> = dyn FnMut(&mut Builder, &Op) -> Option<Value> + 'a;

@@ -5,11 +5,9 @@
 
 use std::collections::HashMap;
 
-use waferc_fabric::target::Target;
 use waferc_ir::{Affine, Block, Graph, Op, OpKind, Tensor, Value, dist};
 
-use super::inset::inset;
-use crate::codegen::scratch_bytes;
+use super::Storage;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Buffer {
@@ -17,7 +15,7 @@ pub struct Buffer {
     pub born: usize,
     pub dies: usize,
     /// Its first occupant; scratch has none.
-    value: Option<Value>,
+    pub value: Option<Value>,
     /// Where tiles start that are smaller than the buffer, which then has room for their padding.
     inset: Option<usize>,
 }
@@ -43,19 +41,8 @@ pub struct Buffers {
     pub of_op: Vec<Option<usize>>,
 }
 
-/// Whether an op's result is its operand's memory under another description. A multicast writes only on PEs where
-/// the operand is nothing.
-pub fn is_alias(tensors: &[Tensor], op: &Op) -> bool {
-    let layout = |value: Value| tensors[value.0 as usize].spread();
-    match op.kind {
-        OpKind::Reshape | OpKind::Multicast(_) => true,
-        OpKind::Narrow => dist::covers(layout(op.operands[0]), layout(op.results[0])),
-        _ => false,
-    }
-}
-
 impl Buffers {
-    pub fn find(graph: &Graph, size: [usize; 2], target: &Target) -> Self {
+    pub fn find(graph: &Graph, storage: &dyn Storage) -> Self {
         let count = graph.tensors.len();
         let mut lives = Lives {
             graph,
@@ -64,7 +51,7 @@ impl Buffers {
             last_uses: vec![0; count],
             loops: Vec::new(),
             frames: HashMap::new(),
-            size,
+            storage,
             now: 0,
         };
         lives.block(&graph.body);
@@ -73,7 +60,7 @@ impl Buffers {
 
         let (destinations, vacated) = Default::default();
         let buffers = Self { of_value: vec![None; count], ..Self::default() };
-        let mut sharing = Sharing { lives: &lives, size, target, buffers, destinations, vacated, now: 0 };
+        let mut sharing = Sharing { lives: &lives, buffers, destinations, vacated, now: 0 };
         graph.body.params.iter().for_each(|&param| sharing.house(param, None, 0));
         sharing.block(&graph.body);
         sharing.buffers
@@ -110,7 +97,7 @@ struct Lives<'a> {
     /// When each of the loops around the current op ends.
     loops: Vec<usize>,
     frames: HashMap<Value, Frame>,
-    size: [usize; 2],
+    storage: &'a dyn Storage,
     now: usize,
 }
 
@@ -132,7 +119,7 @@ impl Lives<'_> {
         for op in &block.ops {
             let (start, end) = (self.now + 1, self.now + op_duration(op));
             self.now = start;
-            op.operands.iter().for_each(|&operand| self.keep(operand, start));
+            op.operands.iter().for_each(|&operand| self.keep(operand, start + self.storage.lingers(op)));
             op.results.iter().for_each(|result| self.depths[result.0 as usize] = self.loops.len());
             match &op.kind {
                 OpKind::Constant(_) => self.keep(op.results[0], usize::MAX),
@@ -145,13 +132,13 @@ impl Lives<'_> {
                     self.loops.pop();
                 }
                 OpKind::Case(branches) => branches.iter().for_each(|branch| self.block(branch)),
-                _ if is_alias(&self.graph.tensors, op) => {
+                _ if self.storage.is_alias(op) => {
                     self.roots[op.results[0].0 as usize] = self.roots[op.operands[0].0 as usize]
                 }
                 // Only in a loop is a copy worth the longer life.
                 _ if self.loops.is_empty() => {}
                 _ => {
-                    let Some(inset) = inset(self.graph, op, self.size) else { continue };
+                    let Some(inset) = self.storage.inset(op) else { continue };
                     let root = self.roots[op.operands[0].0 as usize];
                     if self.depths[root.0 as usize] == self.loops.len() {
                         self.frames.entry(root).or_insert(Frame { padded: op.results[0], inset });
@@ -170,8 +157,6 @@ impl Lives<'_> {
 
 struct Sharing<'a> {
     lives: &'a Lives<'a>,
-    size: [usize; 2],
-    target: &'a Target,
     buffers: Buffers,
     /// For each value that a loop's body hands on, the buffer of that state.
     destinations: HashMap<Value, usize>,
@@ -212,7 +197,7 @@ impl Sharing<'_> {
         for op in &block.ops {
             let end = self.now + op_duration(op);
             self.now += 1;
-            let scratch = scratch_bytes(self.lives.graph, op, self.size, self.target);
+            let scratch = self.lives.storage.scratch(op);
             let scratch = (scratch > 0).then(|| self.add(scratch, self.now, None));
             self.buffers.of_op.push(scratch);
             for (at, &result) in op.results.iter().enumerate() {
@@ -255,7 +240,7 @@ impl Sharing<'_> {
     /// The operand's buffer that a result can take: as an alias, or by overwriting what nothing will read again.
     fn reusable(&self, op: &Op, result: usize) -> Option<usize> {
         let graph = self.lives.graph;
-        if is_alias(&graph.tensors, op) {
+        if self.lives.storage.is_alias(op) {
             return self.buffer(op.operands[0]);
         }
         if let Some(around) = self.around(op) {

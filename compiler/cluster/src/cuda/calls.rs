@@ -1,0 +1,119 @@
+//! Calls to cuBLAS and NCCL.
+
+use waferc_ir::{Collective, CollectiveKind, Diagnostic, Element, Op, Reduction, ScalarOp};
+
+use super::text::{Code, list};
+use super::{Writer, array};
+use crate::network::{Communication, Parties};
+use crate::product::{Matrix, Product};
+
+impl Writer<'_> {
+    pub(super) fn multiply(&mut self, op: &Op, product: &Product<'_>) -> Option<String> {
+        let matrices = product.matrices(self.graph)?.into_iter().zip(product.operands).map(|(matrix, (value, _))| {
+            let Matrix { offset, transposed, leading, batch_stride } = matrix;
+            let start = if offset == 0 { self.pointer(value) } else { format!("{} + {offset}", self.pointer(value)) };
+            format!("{{{start}, {transposed}, {leading}, {batch_stride}}}")
+        });
+        let math = match self.graph[op.operands[0]].element {
+            Element::F16 => "kF16",
+            Element::BF16 => "kBf16",
+            Element::C64 => "kC64",
+            _ if self.options.fast_math => "kTf32",
+            _ => "kF32",
+        };
+        let call = format!(
+            "rank.gemm({{Math::{math}, {}}}, {}, {});",
+            list(product.sizes()),
+            list(matrices),
+            self.pointer(op.results[0])
+        );
+        self.census.products += 1;
+        Some(call)
+    }
+
+    /// All ranks in order, or a communicator that is split off once for all who use these groups.
+    fn communicator(&mut self, groups: &[Vec<usize>]) -> String {
+        if groups[0].iter().copied().eq(0..self.census.ranks) {
+            return "rank.world()".into();
+        }
+        if !self.splits.iter().any(|known| known == groups) {
+            self.splits.push(groups.to_vec());
+        }
+        format!("rank.split({})", self.splits.iter().take_while(|known| *known != groups).count())
+    }
+
+    pub(super) fn communicate(&mut self, op: &Op, collective: &Collective) -> Result<Code, Diagnostic> {
+        let (number, ranks) = (self.communications.len(), self.census.ranks);
+        let what = match collective.kind {
+            CollectiveKind::AllReduce(_) => "all-reduce",
+            CollectiveKind::ReduceScatter { .. } => "reduce-scatter",
+            CollectiveKind::AllGather { .. } => "all-gather",
+            CollectiveKind::AllToAll { .. } => "all-to-all",
+            CollectiveKind::Permute => "permute",
+            CollectiveKind::Broadcast => "broadcast",
+        };
+        let communication =
+            Communication::new(format!("the {what} of {}", op.location), collective, ranks, self.bytes(op.operands[0]));
+        let refusal =
+            |cause| Diagnostic::new(&op.location, cause, "give each device one place among the groups or pairs");
+        communication.prove(ranks).map_err(refusal)?;
+
+        let ([from, to], bytes) = (
+            [op.operands[0], op.results[0]].map(|it| format!("rank.at<char>({})", self.arena.address(it))),
+            communication.bytes,
+        );
+        let clear = format!("CHECK(cudaMemsetAsync({to}, 0, {bytes}, stream));");
+        let mut code = Code::default();
+        code.scope_with(format!("rank.communicate({number}, [&](cudaStream_t stream)"), ");", |code| match &communication.parties {
+            Parties::Peers { targets, sources } => {
+                for (name, peers) in [("kTargets", targets), ("kSources", sources)] {
+                    array(code, ("int", name), peers.iter().map(|peer| peer.map_or("-1".into(), |peer| peer.to_string())).collect(), "");
+                }
+                code.line("const int target = kTargets[rank.rank()], source = kSources[rank.rank()];");
+                code.line(format_args!("if (target >= 0) CHECK(ncclSend({from}, {bytes}, ncclUint8, target, rank.world(), stream));"));
+                code.line(format_args!("if (source >= 0) CHECK(ncclRecv({to}, {bytes}, ncclUint8, source, rank.world(), stream));"));
+                sources.contains(&None).then(|| code.line(format_args!("if (source < 0) {clear}")));
+            }
+            Parties::Groups(groups) => {
+                let comm = self.communicator(groups);
+                let reduce = |function: &str, reduction: &Reduction| {
+                    let (element, result) = (reduction.combine.result_elements()[0], &self.graph[op.results[0]]);
+                    let count = result.elements() * if element == Element::C64 { 2 } else { 1 };
+                    format!("CHECK({function}({from}, {to}, {count}, {}, {comm}, stream));", operation(reduction))
+                };
+                match &collective.kind {
+                    CollectiveKind::AllReduce(reduction) => code.line(reduce("ncclAllReduce", reduction)),
+                    CollectiveKind::ReduceScatter { reduction, .. } => code.line(reduce("ncclReduceScatter", reduction)),
+                    CollectiveKind::AllGather { .. } => code.line(format_args!("CHECK(ncclAllGather({from}, {to}, {bytes}, ncclUint8, {comm}, stream));")),
+                    CollectiveKind::AllToAll { .. } => code.scope(format!("for (size_t peer = 0; peer < {}; ++peer)", groups[0].len()), |code| {
+                        for (function, buffer) in [("ncclSend", &from), ("ncclRecv", &to)] {
+                            code.line(format_args!("CHECK({function}({buffer} + peer * {bytes}, {bytes}, ncclUint8, int(peer), {comm}, stream));"));
+                        }
+                    }),
+                    _ => {
+                        code.line(format_args!("if ({comm}) CHECK(ncclBroadcast({from}, {to}, {bytes}, ncclUint8, 0, {comm}, stream));"));
+                        (groups.concat().len() < ranks).then(|| code.line(format_args!("if (!{comm}) {clear}")));
+                    }
+                }
+            }
+        });
+        self.communications.push(communication);
+        Ok(code)
+    }
+}
+
+/// NCCL's names for a reduction's type and operator, which `spmd` has made sure that it has.
+fn operation(reduction: &Reduction) -> String {
+    let operator = match reduction.combine.as_binary() {
+        Some(ScalarOp::Mul) => "ncclProd",
+        Some(ScalarOp::Min) => "ncclMin",
+        Some(ScalarOp::Max) => "ncclMax",
+        _ => "ncclSum",
+    };
+    match reduction.combine.result_elements()[0] {
+        element if element.is_integer() => {
+            format!("nccl{}{}, {operator}", if element.is_signed() { "Int" } else { "Uint" }, 8 * element.bytes())
+        }
+        _ => format!("ncclFloat32, {operator}"),
+    }
+}

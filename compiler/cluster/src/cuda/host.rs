@@ -1,0 +1,163 @@
+//! The host's code. Whatever lies between two waits for a predicate is one CUDA graph.
+
+use waferc_ir::{Block, Diagnostic, Op, OpKind, Value};
+use waferc_plan::memory::Handover;
+
+use super::Writer;
+use super::device::{Launch, label};
+use super::kernels::THREADS;
+use super::scalar::type_name;
+use super::text::{Code, list};
+use crate::product::Product;
+
+/// A counted loop goes into a graph whole if it has at most so many launches, and else trip by trip.
+const MOST_LAUNCHES: f64 = 1024.0;
+
+/// Some statements.
+struct Stretch {
+    code: Code,
+    /// How many launches they make, if they can be captured.
+    launches: Option<f64>,
+}
+
+impl Stretch {
+    fn launch(line: String) -> Self {
+        let mut code = Code::default();
+        code.line(line);
+        Self { code, launches: Some(1.0) }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn run(&mut self) -> Result<Code, Diagnostic> {
+        let (body, mut code) = (&self.graph.body, Code::default());
+        let rank = body.params.last().copied().filter(|rank| body.uses().contains(rank));
+        let announce =
+            |rank| Stretch::launch(format!("rank.launch(store<int32_t>, 1, 1, {}, rank.rank());", self.pointer(rank)));
+        let mut stretches = Vec::from_iter(rank.map(announce));
+        stretches.extend(self.block(body, &[])?);
+        code.scope("void run([[maybe_unused]] Rank& rank)", |code| self.capture(code, &stretches));
+        Ok(code)
+    }
+
+    pub(super) fn pointer(&self, value: Value) -> String {
+        format!("rank.at<{}>({})", type_name(self.graph[value].element), self.arena.address(value))
+    }
+
+    /// Writes the stretches, with a graph round each run that can be captured.
+    fn capture(&mut self, code: &mut Code, stretches: &[Stretch]) {
+        for run in stretches.chunk_by(|a, b| a.launches.is_some() && b.launches.is_some()) {
+            let write = |code: &mut Code| run.iter().for_each(|stretch| code.append(&stretch.code));
+            if run.iter().filter_map(|stretch| stretch.launches).sum::<f64>() < 2.0 {
+                write(code);
+            } else {
+                code.scope_with(format!("rank.graph({}, [&]", self.graphs), ");", write);
+                self.graphs += 1;
+            }
+        }
+    }
+
+    /// A block's steps, and then the assignment of its results to `targets`.
+    fn block(&mut self, block: &Block, targets: &[Value]) -> Result<Vec<Stretch>, Diagnostic> {
+        let (mut stretches, mut flying) = (Vec::new(), Vec::new());
+        for (at, op) in block.ops.iter().enumerate() {
+            flying.extend(
+                self.flights.get(&std::ptr::from_ref(op)).map(|length| (at + length, self.communications.len())),
+            );
+            stretches.extend(self.op(op)?);
+            let landed = flying.extract_if(.., |(end, _)| *end == at + 1);
+            stretches.extend(landed.map(|(_, number)| Stretch {
+                launches: Some(0.0),
+                ..Stretch::launch(format!("rank.await({number});"))
+            }));
+        }
+        stretches.extend(self.assign(targets, &block.results));
+        Ok(stretches)
+    }
+
+    fn assign(&self, targets: &[Value], sources: &[Value]) -> Vec<Stretch> {
+        let step = |step| match step {
+            Handover::Copy(to, from) => {
+                format!("rank.copy({}, {}, {});", self.pointer(to), self.pointer(from), self.bytes(to))
+            }
+            Handover::Swap(a, b) => {
+                let (name, count) = (type_name(self.graph[a].element), self.graph[a].elements());
+                format!(
+                    "rank.launch(swap_elements<{name}>, {}, {THREADS}, {}, {}, size_t{{{count}}});",
+                    count.div_ceil(THREADS),
+                    self.pointer(a),
+                    self.pointer(b)
+                )
+            }
+        };
+        self.handovers(targets, sources).into_iter().map(step).map(Stretch::launch).collect()
+    }
+
+    fn op(&mut self, op: &Op) -> Result<Vec<Stretch>, Diagnostic> {
+        let mut code = Code::default();
+        Ok(match &op.kind {
+            OpKind::Constant(_) | OpKind::Reshape => Vec::new(),
+            OpKind::While { .. } | OpKind::Case(_) if self.fits_a_block(op) => {
+                vec![Stretch::launch(format!(
+                    "rank.launch({}, 1, {THREADS}, rank.at<char>(0));",
+                    self.device_loop(op)?
+                ))]
+            }
+            OpKind::While { condition, body } => {
+                let mut stretches = self.assign(&op.results, &op.operands);
+                stretches.push(self.repeat(op, condition, body)?);
+                stretches
+            }
+            OpKind::Case(branches) => {
+                code.scope(format!("switch (rank.read({}))", self.pointer(op.operands[0])), |code| {
+                    branches.iter().enumerate().try_for_each(|(number, branch)| {
+                        let steps = self.block(branch, &op.results);
+                        steps.map(|steps| {
+                            code.scope_with(label(number, branches.len()), " break;", |code| self.capture(code, &steps))
+                        })
+                    })
+                })?;
+                vec![Stretch { code, launches: None }]
+            }
+            OpKind::Collective(collective) => {
+                vec![Stretch { code: self.communicate(op, collective)?, launches: Some(2.0) }]
+            }
+            _ if let Some(call) = Product::of(op).and_then(|product| self.multiply(op, &product)) => {
+                vec![Stretch::launch(call)]
+            }
+            _ => {
+                let tables = if matches!(op.kind, OpKind::Scatter { .. }) { &op.results[..] } else { &[] };
+                let (mut stretches, Launch { name, blocks, arguments }) =
+                    (self.assign(tables, &op.operands), self.function(op, false)?);
+                let arguments = list(arguments.iter().map(|&value| self.pointer(value)));
+                stretches.push(Stretch::launch(format!("rank.launch({name}, {blocks}, {THREADS}, {arguments});")));
+                stretches
+            }
+        })
+    }
+
+    /// The host counts the trips if it can, and else waits for each test.
+    fn repeat(&mut self, op: &Op, condition: &Block, body: &Block) -> Result<Stretch, Diagnostic> {
+        let mut code = Code::default();
+        let Some(trips) = self.trips.exactly(op) else {
+            let (test, steps) = (self.block(condition, &[])?, self.block(body, &op.results)?);
+            code.scope("for (;;)", |code| {
+                self.capture(code, &test);
+                code.line(format_args!("if (!rank.read({})) break;", self.pointer(condition.results[0])));
+                self.capture(code, &steps);
+            });
+            return Ok(Stretch { code, launches: None });
+        };
+        let steps = self.block(body, &op.results)?;
+        let launches = steps
+            .iter()
+            .map(|step| Some(trips * step.launches?))
+            .sum::<Option<f64>>()
+            .filter(|&all| all <= MOST_LAUNCHES);
+        code.scope(format!("for (int64_t trip = 0; trip < {trips}; ++trip)"), |code| match launches {
+            Some(_) => steps.iter().for_each(|step| code.append(&step.code)),
+            None => self.capture(code, &steps),
+        });
+        Ok(Stretch { code, launches })
+    }
+}

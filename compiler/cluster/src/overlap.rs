@@ -1,0 +1,45 @@
+//! Orders a block so that arithmetic runs while collectives do, and says where each must be waited for.
+//!
+//! A collective starts as soon as it can, and its readers go last. None is in flight across a loop, a branch or the end
+//! of a block.
+
+use std::collections::{HashMap, HashSet};
+
+use waferc_ir::{Block, Op, OpKind};
+
+/// A step moves ahead by so many places at most.
+const LOOKAHEAD: usize = 64;
+
+fn communicates(op: &Op) -> bool {
+    matches!(op.kind, OpKind::Collective(_))
+}
+
+pub fn order(block: &mut Block) {
+    block.ops.iter_mut().flat_map(Op::blocks_mut).for_each(order);
+    let mut left = std::collections::VecDeque::from(std::mem::take(&mut block.ops));
+    let mut unmade: HashSet<_> = left.iter().flat_map(|op| op.results.iter().copied()).collect();
+    let mut flying = HashSet::new();
+    while !left.is_empty() {
+        let is_free = |op: &Op| {
+            op.blocks().is_empty() && op.operands.iter().all(|it| !unmade.contains(it) && !flying.contains(it))
+        };
+        let near = || left.iter().take(LOOKAHEAD);
+        let early = near().position(|op| communicates(op) && is_free(op));
+        let filler = || near().position(is_free).filter(|_| !flying.is_empty());
+        let op = left.remove(early.or_else(filler).unwrap_or(0)).expect("it is there");
+        flying.retain(|value| op.blocks().is_empty() && !op.operands.contains(value));
+        flying.extend(op.results.iter().copied().filter(|_| communicates(&op)));
+        op.results.iter().for_each(|result| _ = unmade.remove(result));
+        block.ops.push(op);
+    }
+}
+
+/// For each collective of a block and of those inside it, how many ops later it is waited for.
+pub fn flights(block: &Block) -> HashMap<*const Op, usize> {
+    let mut flights: HashMap<_, _> = block.ops.iter().flat_map(Op::blocks).flat_map(flights).collect();
+    for (at, op) in block.ops.iter().enumerate().filter(|(_, op)| communicates(op)) {
+        let is_apart = |later: &&Op| later.blocks().is_empty() && !later.operands.contains(&op.results[0]);
+        flights.insert(std::ptr::from_ref(op), 1 + block.ops[at + 1..].iter().take_while(is_apart).count());
+    }
+    flights
+}

@@ -1,0 +1,142 @@
+//! Sees a kernel as a batch of matrix products, which cuBLAS can do.
+
+use waferc_ir::{
+    Affine, Builder, Element, Graph, Kernel, Node, Op, OpKind, Scalar, ScalarOp, Value, row_major_strides,
+};
+
+/// With a shorter side, or fewer multiply-adds, a kernel of ours is as fast.
+const SHORTEST_SIDE: usize = 8;
+const LEAST_WORK: usize = 1 << 18;
+/// The most elements of a copy that lays an operand out as a matrix.
+const LARGEST_COPY: usize = 1 << 28;
+
+const BATCH: usize = 0;
+/// The classes of the rows and columns of the left operand, and of the right.
+const SIDES: [[usize; 2]; 2] = [[1, 3], [3, 2]];
+
+pub struct Product<'a> {
+    kernel: &'a Kernel,
+    /// The factors, but those of size 1, that make the batch, m, n and k.
+    classes: [Vec<usize>; 4],
+    /// The left and the right.
+    pub operands: [(Value, &'a [Affine]); 2],
+}
+
+/// How an operand lies, in elements.
+pub struct Matrix {
+    pub offset: i64,
+    pub transposed: bool,
+    pub leading: i64,
+    pub batch_stride: i64,
+}
+
+/// The distance in memory between neighbours along each factor, and where the first element lies.
+pub fn strides(read: &[Affine], shape: &[usize], factors: usize) -> (Vec<i64>, i64) {
+    let steps = row_major_strides(shape);
+    let weigh =
+        |part: &dyn Fn(&Affine) -> i64| read.iter().zip(&steps).map(|(index, &step)| part(index) * step as i64).sum();
+    ((0..factors).map(|factor| weigh(&|index| index.coefficient(factor))).collect(), weigh(&|index| index.offset))
+}
+
+fn sums_products(kernel: &Kernel) -> bool {
+    let body = &kernel.body;
+    let unwidened = |scalar: Scalar| match body.node(scalar) {
+        Node::Apply(ScalarOp::Convert, args) if body.element(scalar) == Element::F32 => args[0],
+        _ => scalar,
+    };
+    let Node::Apply(ScalarOp::Mul, args) = body.node(unwidened(body.results[0])) else { return false };
+    let types = (&Vec::from_iter(body.params())[..], &body.result_elements()[..]);
+    let is_offered = matches!(types, ([a, b], [sum]) if a == b && (a.is_float() && a.bytes() <= 4 && *sum == Element::F32 || [*a, *sum] == [Element::C64; 2]));
+    let sums = kernel.reduction.as_ref().is_some_and(|reduction| reduction.combine.as_binary() == Some(ScalarOp::Add));
+    is_offered && sums && matches!([unwidened(args[0]).0, unwidened(args[1]).0], [0, 1] | [1, 0])
+}
+
+impl<'a> Product<'a> {
+    pub fn of(op: &'a Op) -> Option<Self> {
+        let OpKind::Kernel(kernel) = &op.kind else { return None };
+        sums_products(kernel).then_some(())?;
+        let mut operands = [0, 1].map(|at| (op.operands[at], &kernel.reads[at][..]));
+        let reads = |read: &[Affine], factor| read.iter().any(|index| index.coefficient(factor) != 0);
+        let long = || (0..kernel.factors.len()).filter(|&factor| kernel.factors[factor] > 1);
+        if !reads(operands[1].1, long().rfind(|&factor| factor < kernel.rank())?) {
+            operands.reverse();
+        }
+        let mut classes: [Vec<usize>; 4] = Default::default();
+        for factor in long() {
+            match (operands.map(|(_, read)| reads(read, factor)), factor < kernel.rank()) {
+                ([true, true], true) => classes[BATCH].push(factor),
+                ([true, false], true) => classes[1].push(factor),
+                ([false, true], true) => classes[2].push(factor),
+                ([true, true], false) => classes[3].push(factor),
+                _ => return None,
+            }
+        }
+        let product = Self { kernel, classes, operands };
+        let sizes = product.sizes();
+        let is_large = sizes[1..].iter().all(|&side| side >= SHORTEST_SIDE)
+            && sizes.iter().map(|&it| it as f64).product::<f64>() >= LEAST_WORK as f64;
+        (is_large && sizes.iter().all(|&size| i32::try_from(size).is_ok())).then_some(product)
+    }
+
+    /// The batch, m, n and k.
+    pub fn sizes(&self) -> [usize; 4] {
+        self.classes.each_ref().map(|class| class.iter().map(|&factor| self.kernel.factors[factor]).product())
+    }
+
+    fn matrix(&self, graph: &Graph, side: usize) -> Option<Matrix> {
+        let ((value, read), sizes) = (self.operands[side], self.sizes());
+        let (strides, offset) = strides(read, &graph[value].shape, self.kernel.factors.len());
+        let stride = |class: usize| {
+            let continues = |pair: &[usize]| strides[pair[0]] == strides[pair[1]] * self.kernel.factors[pair[1]] as i64;
+            self.classes[class]
+                .windows(2)
+                .all(continues)
+                .then(|| self.classes[class].last().map_or(0, |&factor| strides[factor]))
+        };
+        let transposed = stride(SIDES[side][1])? != 1;
+        let [outer, inner] = if transposed { [SIDES[side][1], SIDES[side][0]] } else { SIDES[side] };
+        let (leading, batch_stride) = (stride(outer)?, stride(BATCH)?);
+        let is_dense =
+            stride(inner)? == 1 && (sizes[inner] as i64..=i32::MAX.into()).contains(&leading) && batch_stride >= 0;
+        is_dense.then_some(Matrix { offset, transposed, leading, batch_stride })
+    }
+
+    /// Both operands, if they and the result lie as cuBLAS needs them.
+    pub fn matrices(&self, graph: &Graph) -> Option<[Matrix; 2]> {
+        self.classes[..3].concat().is_sorted().then_some(())?;
+        Some([self.matrix(graph, 0)?, self.matrix(graph, 1)?])
+    }
+
+    /// The same product, with a copy of whatever does not. For a convolution that copy is its patches.
+    pub fn laid_out(&self, builder: &mut Builder) -> Option<Value> {
+        let (kernel, sizes) = (self.kernel, self.sizes());
+        let lies_well = [0, 1].map(|side| self.matrix(&builder.graph, side).is_some());
+        let is_small = |side: usize| {
+            lies_well[side] || sizes[BATCH] * sizes[SIDES[side][0]] <= LARGEST_COPY / sizes[SIDES[side][1]]
+        };
+        (self.matrices(&builder.graph).is_none() && is_small(0) && is_small(1)).then_some(())?;
+        let shape = |factors: &[usize]| Vec::from_iter(factors.iter().map(|&factor| kernel.factors[factor]));
+        let renamed = |read: &[Affine], factors: &[usize]| {
+            let place =
+                |factor| factors.iter().position(|&other| other == factor).map(Affine::factor).unwrap_or_default();
+            let places: Vec<_> = (0..kernel.factors.len()).map(place).collect();
+            Vec::from_iter(read.iter().map(|index| index.substitute(&places)))
+        };
+        let along = |factors: &[usize]| Vec::from_iter(factors.iter().copied().map(Affine::factor));
+        let all = self.classes.concat();
+        let operand = |side: usize| {
+            let ((value, read), own) =
+                (self.operands[side], [BATCH, SIDES[side][0], SIDES[side][1]].map(|it| &self.classes[it][..]).concat());
+            match lies_well[side] {
+                true => (value, renamed(read, &all)),
+                false => (builder.view(value, &shape(&own), renamed(read, &own)), renamed(&along(&own), &all)),
+            }
+        };
+        let (operands, reads): (Vec<_>, _) = (0..2).map(operand).unzip();
+        let mut plain = Kernel { factors: shape(&all), reads, ..kernel.clone() };
+        plain.reduction.iter_mut().for_each(|reduction| reduction.factors = self.classes[3].len());
+        let (total, kept, wanted) =
+            (builder.kernel(plain, &operands)[0], self.classes[..3].concat(), &kernel.factors[..kernel.rank()]);
+        Some(if kept.is_sorted() { builder.reshape(total, wanted) } else { builder.view(total, wanted, along(&kept)) })
+    }
+}

@@ -1,0 +1,154 @@
+//! Collectives as NCCL has them: on whole buffers, with the members along a first dimension, and with its few operators.
+//! Kernels before and after make up the difference.
+
+use waferc_ir::Element::{self, BF16, Bool, C64, F16, F32, I16, I32, U8, U16};
+use waferc_ir::ScalarOp::{self, Add, And, Max, Min, Mul, Or};
+use waferc_ir::{Affine, Body, Collective, CollectiveKind, Kernel, OpKind, Reduction, Scalar, Tensor, Value};
+
+use super::Splitter;
+
+type Groups = [Vec<usize>];
+
+/// The type and the operator with which NCCL can stand in for a reduction.
+fn native(combine: &Body) -> Option<(Element, ScalarOp)> {
+    let (op, _) = combine.as_monoid()?;
+    match (combine.result_elements()[0], op) {
+        (Bool, Or | Add | Max) => Some((U8, Max)),
+        (Bool, And | Mul | Min) => Some((U8, Min)),
+        (C64, Add) => Some((C64, Add)),
+        (Bool | C64, _) => None,
+        // Its own minimum and maximum would drop a NaN.
+        (F16 | BF16 | F32, Min | Max) | (I16 | U16, Add | Mul | Min | Max) => Some((I32, op)),
+        (F16 | BF16, Add | Mul) => Some((F32, op)),
+        (element, Add | Mul | Min | Max) => Some((element, op)),
+        _ => None,
+    }
+}
+
+/// Between the bits of a float and an integer in the same order. It is its own inverse.
+fn ordered(body: &mut Body, bits: Scalar) -> Scalar {
+    let [top, one] = [31.0, 1.0].map(|by| body.number(by, I32));
+    let sign = body.apply(ScalarOp::ShiftRightArithmetic, &[bits, top]);
+    let mask = body.apply(ScalarOp::ShiftRightLogical, &[sign, one]);
+    body.apply(ScalarOp::Xor, &[bits, mask])
+}
+
+impl Splitter<'_> {
+    /// One of the program's own, on a part whose first dimension has size 1.
+    pub(super) fn collective(&mut self, Collective { kind, groups }: &Collective, value: Value) -> Value {
+        match kind {
+            CollectiveKind::AllReduce(reduction) => self.all_reduce(value, reduction, groups),
+            CollectiveKind::AllGather { dim } => self.all_gather(value, *dim, groups),
+            CollectiveKind::AllToAll { split_dim, concat_dim } => {
+                self.all_to_all(value, [*split_dim, *concat_dim], groups)
+            }
+            CollectiveKind::ReduceScatter { dim, reduction } => {
+                let blocks = self.unstacked(value, *dim, groups[0].len());
+                self.reduced(blocks, reduction, groups, true)
+            }
+            CollectiveKind::Permute | CollectiveKind::Broadcast => {
+                self.call(kind.clone(), groups, value, self.builder.shape(value))
+            }
+        }
+    }
+
+    pub(super) fn all_reduce(&mut self, value: Value, reduction: &Reduction, groups: &Groups) -> Value {
+        self.reduced(value, reduction, groups, false)
+    }
+
+    pub(super) fn all_gather(&mut self, value: Value, dim: usize, groups: &Groups) -> Value {
+        let blocks = self.gathered(value, groups);
+        self.stacked(blocks, dim)
+    }
+
+    pub(super) fn all_to_all(&mut self, value: Value, [split, joined]: [usize; 2], groups: &Groups) -> Value {
+        let blocks = self.unstacked(value, split, groups[0].len());
+        let blocks = self.traded(blocks, groups);
+        self.stacked(blocks, joined)
+    }
+
+    fn call(&mut self, kind: CollectiveKind, groups: &Groups, value: Value, shape: Vec<usize>) -> Value {
+        let result = Tensor::new(self.builder.element(value), shape);
+        self.builder.op(OpKind::Collective(Collective { kind, groups: groups.to_vec() }), &[value], vec![result])[0]
+    }
+
+    fn gathered(&mut self, value: Value, groups: &Groups) -> Value {
+        let shape = [vec![groups[0].len()], self.builder.shape(value)].concat();
+        self.call(CollectiveKind::AllGather { dim: 0 }, groups, value, shape)
+    }
+
+    fn traded(&mut self, blocks: Value, groups: &Groups) -> Value {
+        self.call(CollectiveKind::AllToAll { split_dim: 0, concat_dim: 0 }, groups, blocks, self.builder.shape(blocks))
+    }
+
+    /// With `scatters`, the value has a block for each member, and each gets the total of its own.
+    fn reduced(&mut self, value: Value, reduction: &Reduction, groups: &Groups, scatters: bool) -> Value {
+        let (element, given) = (self.builder.element(value), self.builder.shape(value));
+        let shape = given[usize::from(scatters)..].to_vec();
+        let Some((carrier, op)) = native(&reduction.combine) else {
+            let terms = if scatters { self.traded(value, groups) } else { self.gathered(value, groups) };
+            let reads = vec![[shape.len()].into_iter().chain(0..shape.len()).map(Affine::factor).collect()];
+            let (factors, body) =
+                ([shape, vec![groups[0].len()]].concat(), Body::build(&[element], |_, term| term.to_vec()));
+            let reduction = Some(Reduction { factors: 1, ..reduction.clone() });
+            return self.builder.kernel(Kernel { factors, reads, body, reduction }, &[terms])[0];
+        };
+        let is_keyed = element.is_float() && carrier == I32;
+        let encode = |body: &mut Body, term: &[Scalar]| {
+            if !is_keyed {
+                return vec![body.convert(term[0], carrier)];
+            }
+            let wide = body.convert(term[0], F32);
+            let (bits, is_nan) = (body.bitcast(wide, I32), body.apply(ScalarOp::Ne, &[wide, wide]));
+            let (key, winner) =
+                (ordered(body, bits), body.number(if op == Max { i32::MAX } else { i32::MIN }.into(), I32));
+            vec![body.apply(ScalarOp::Select, &[is_nan, winner, key])]
+        };
+        let decode = |body: &mut Body, total: &[Scalar]| {
+            let bits = if is_keyed { ordered(body, total[0]) } else { total[0] };
+            let wide = if is_keyed { body.bitcast(bits, F32) } else { bits };
+            vec![body.convert(wide, element)]
+        };
+        let combine = Body::binary(op, carrier);
+        let identities = Vec::from_iter(combine.as_monoid().map(|(_, identity)| identity));
+        let reduction = Reduction { factors: 1, identities, combine };
+        let kind = if scatters {
+            CollectiveKind::ReduceScatter { dim: 0, reduction }
+        } else {
+            CollectiveKind::AllReduce(reduction)
+        };
+        if carrier == element {
+            return self.call(kind, groups, value, shape);
+        }
+        let terms = self.builder.map(&given, &[value], encode)[0];
+        let total = self.call(kind, groups, terms, shape.clone());
+        self.builder.map(&shape, &[total], decode)[0]
+    }
+
+    /// Divides a dimension into blocks, which become the first.
+    fn unstacked(&mut self, value: Value, dim: usize, count: usize) -> Value {
+        let mut shape = self.builder.shape(value);
+        shape[dim] /= count;
+        shape.insert(dim, count);
+        let divided = self.builder.reshape(value, &shape);
+        self.moved_dim(divided, dim, 0)
+    }
+
+    /// The reverse.
+    fn stacked(&mut self, blocks: Value, dim: usize) -> Value {
+        let (mut shape, placed) = (self.builder.shape(blocks), self.moved_dim(blocks, 0, dim));
+        let count = shape.remove(0);
+        shape[dim] *= count;
+        self.builder.reshape(placed, &shape)
+    }
+
+    fn moved_dim(&mut self, value: Value, from: usize, to: usize) -> Value {
+        let shape = self.builder.shape(value);
+        let mut order = Vec::from_iter((0..shape.len()).filter(|&dim| dim != from));
+        order.insert(to, from);
+        match order.iter().filter(|&&dim| shape[dim] > 1).is_sorted() {
+            true => self.builder.reshape(value, &Vec::from_iter(order.iter().map(|&dim| shape[dim]))),
+            false => self.builder.transpose(value, &order),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Turns a program on whole tensors into the program of one rank.
+//!
+//! Splits spread forward from the annotations, through the factors of each op. A reader that needs another split gets it
+//! by a collective, or by slicing; a kernel whose result would be sliced computes only that slice. `shard_map` is the
+//! case in which dimension 0 is split among all ranks.
+//!
+//! Predicates are never split, so all ranks take the same branches, and so issue their collectives in one order.
+//! The last parameter of the new graph is the rank, and its ports' `shards` say which box a rank holds.
+
+mod collectives;
+mod control;
+mod grid;
+mod rules;
+
+use std::collections::HashMap;
+
+use waferc_ir::{
+    Address, Block, Boundary, Builder, Element, Graph, Op, OpKind, Sharding, Shards, Start, Tensor, Value,
+};
+
+pub use self::grid::Grid;
+use self::grid::Split;
+
+/// What a rank has of a whole tensor.
+#[derive(Clone)]
+struct Part {
+    split: Split,
+    value: Value,
+}
+
+struct Splitter<'g> {
+    whole: &'g Graph,
+    grid: &'g Grid,
+    builder: Builder,
+    /// The blocks round the open one, outermost first.
+    outer: Vec<Block>,
+    /// For each whole value: how deep its block lies, and its parts, which all lie there. The first is as it was made.
+    parts: HashMap<Value, (usize, Vec<Part>)>,
+    /// The kernels that needed no sum across ranks.
+    makers: HashMap<Value, &'g Op>,
+    rank: Value,
+}
+
+fn unsplit(tensor: &Tensor) -> Split {
+    vec![Vec::new(); tensor.shape.len()]
+}
+
+/// Whether a rank that has one split has all that it needs of the other.
+fn includes(have: &Split, need: &Split) -> bool {
+    have.iter().zip(need).all(|(have, need)| need.starts_with(have))
+}
+
+pub fn partition(whole: &Graph, grid: &Grid) -> Graph {
+    let (name, location) = (whole.name.clone(), whole.location.clone());
+    let mut builder = Builder::new(Graph { name, location, ..Graph::default() });
+    let rank = builder.graph.add(Tensor::new(Element::I32, []));
+    let (outer, parts, makers) = Default::default();
+    let mut this = Splitter { whole, grid, builder, outer, parts, makers, rank };
+
+    let wishes = wishes(whole, grid);
+    let resident = |value: Value| grid.by_device(whole[value].shape.len());
+    let mut params = Vec::new();
+    for (param, port) in whole.argument_planes() {
+        let wish = wishes.get(&param).cloned().flatten().unwrap_or_else(|| unsplit(&whole[param]));
+        params.push(this.parameter(param, if port.shards.is_some() { resident(param) } else { wish }));
+    }
+    whole.body.ops.iter().for_each(|op| this.op(op));
+    let mut result = |(value, port): (Value, &waferc_ir::Port)| {
+        let split = if port.shards.is_some() { resident(value) } else { this.split_of(value) };
+        Part { value: this.obtain(value, &split), split }
+    };
+    let results: Vec<_> = whole.result_planes().map(&mut result).collect();
+
+    let mut graph = this.builder.graph;
+    graph.body.params = params.iter().map(|part| part.value).chain([rank]).collect();
+    graph.body.results = results.iter().map(|part| part.value).collect();
+    (graph.arguments, graph.results) = (boxes(&whole.arguments, params, grid), boxes(&whole.results, results, grid));
+    // Nothing overwrites an argument.
+    graph.arguments.iter_mut().for_each(|argument| argument.port.weight = true);
+    waferc_plan::remove_dead(&mut graph.body);
+    graph
+}
+
+/// For each value, the split that all its readers ask for, if there is one.
+fn wishes(whole: &Graph, grid: &Grid) -> HashMap<Value, Option<Split>> {
+    let mut wishes = HashMap::new();
+    whole.body.walk(&mut |op| {
+        let wish = match &op.kind {
+            OpKind::Shard(Sharding::Advise | Sharding::Divide, shards) => Some(grid.split(shards)),
+            _ => None,
+        };
+        for &operand in &op.operands {
+            let known = wishes.entry(operand).or_insert_with(|| wish.clone());
+            *known = known.take().filter(|known| Some(known) == wish.as_ref());
+        }
+    });
+    wishes
+}
+
+fn boxes(boundaries: &[Boundary], parts: Vec<Part>, grid: &Grid) -> Vec<Boundary> {
+    let (mut boundaries, mut parts) = (boundaries.to_vec(), parts.into_iter());
+    for Boundary { port, planes } in &mut boundaries {
+        let split = parts.by_ref().take(*planes).last().map_or(vec![Vec::new(); port.shape.len()], |part| part.split);
+        let dims = port.shards.as_ref().map_or(split, |shards| grid.split(shards));
+        port.shards = Some(Shards { mesh: grid.sizes.clone(), dims });
+    }
+    boundaries
+}
+
+impl Splitter<'_> {
+    fn tensor(&self, value: Value, split: &[Vec<usize>]) -> Tensor {
+        Tensor::new(self.whole[value].element, self.grid.part(&self.whole[value].shape, split))
+    }
+
+    fn define(&mut self, whole: Value, split: Split, value: Value) {
+        self.parts.insert(whole, (self.outer.len(), vec![Part { split, value }]));
+    }
+
+    fn parameter(&mut self, whole: Value, split: Split) -> Part {
+        let value = self.builder.graph.add(self.tensor(whole, &split));
+        self.define(whole, split.clone(), value);
+        Part { split, value }
+    }
+
+    fn split_of(&self, value: Value) -> Split {
+        self.parts[&value].1[0].split.clone()
+    }
+
+    /// A rank's part under a split. It is made in the value's own block, and so once for all the trips of a loop.
+    fn obtain(&mut self, value: Value, need: &Split) -> Value {
+        let (depth, parts) = &self.parts[&value];
+        if let Some(part) = parts.iter().find(|part| part.split == *need) {
+            return part.value;
+        }
+        let source = parts.iter().find(|part| includes(&part.split, need)).unwrap_or(&parts[0]).clone();
+        let maker = self.makers.get(&value).copied().filter(|_| includes(&parts[0].split, need));
+        let mut inner = self.outer.split_off(*depth);
+        inner.first_mut().into_iter().for_each(|home| std::mem::swap(home, &mut self.builder.graph.body));
+        let made = maker.and_then(|op| self.remade(op, value, need)).unwrap_or_else(|| self.reshard(source, need));
+        inner.first_mut().into_iter().for_each(|home| std::mem::swap(home, &mut self.builder.graph.body));
+        self.outer.extend(inner);
+        self.parts
+            .get_mut(&value)
+            .into_iter()
+            .for_each(|(_, parts)| parts.push(Part { split: need.clone(), value: made }));
+        made
+    }
+
+    fn reshard(&mut self, Part { mut split, mut value }: Part, need: &Split) -> Value {
+        for dim in 0..split.len() {
+            let kept = split[dim].iter().zip(&need[dim]).take_while(|(have, need)| have == need).count();
+            let axes = split[dim].split_off(kept);
+            if axes.is_empty() {
+                continue;
+            }
+            // Axes that pass to another dimension are an all-to-all.
+            let taker = (0..split.len())
+                .find(|&other| other != dim && need[other].starts_with(&[&split[other][..], &axes].concat()));
+            let groups = self.grid.groups(&axes);
+            value = match taker {
+                Some(taker) => self.all_to_all(value, [taker, dim], &groups),
+                None => self.all_gather(value, dim, &groups),
+            };
+            taker.into_iter().for_each(|taker| split[taker].extend(&axes));
+        }
+        if split == *need {
+            return value;
+        }
+        let rest: Split = need.iter().zip(&split).map(|(need, have)| need[have.len()..].to_vec()).collect();
+        let (shape, mut operands) = (self.grid.part(&self.builder.shape(value), &rest), vec![value]);
+        let mut addresses = Vec::new();
+        for (dim, axes) in rest.iter().enumerate() {
+            let start = (!axes.is_empty()).then(|| {
+                operands.extend(
+                    self.builder
+                        .map(&[], &[self.rank], |body, rank| vec![self.grid.origin(body, rank[0], axes, shape[dim])]),
+                );
+                Start { factors: Vec::new() }
+            });
+            addresses.push(Address { start, factor: Some(dim) });
+        }
+        let slice = Tensor::new(self.builder.element(value), shape);
+        self.builder.op(OpKind::Gather(addresses), &operands, vec![slice])[0]
+    }
+}

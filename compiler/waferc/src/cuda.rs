@@ -1,0 +1,173 @@
+//! Programs for GPUs: a project of CUDA and NCCL, and running it on GPUs or under emulation.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::Serialize;
+use waferc_fabric::array::Port;
+
+use crate::arrays::{Side, Signature};
+use crate::{Arrays, Comparison, Diagnostic, Error, Tolerance, files};
+
+/// All of an emulated build but the program itself.
+const SHARED_OBJECTS: &str = "build/emulated/libfixed.a";
+
+/// How to compile a model for GPUs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CudaOptions {
+    /// Allows TF32, and cheaper division and roots.
+    pub fast_math: bool,
+    /// Computes f64 in f32, where it would be refused.
+    pub demote_f64: bool,
+}
+
+/// What runs a [`CudaProject`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Devices {
+    /// Those of this host. It takes nvcc and NCCL.
+    Gpus,
+    /// Threads on the CPU. It takes a C++ compiler.
+    Emulated,
+}
+
+/// The sources of a library and its driver, with their Makefile.
+#[derive(Clone, Debug)]
+pub struct CudaProject {
+    pub(crate) project: waferc_cluster::Project,
+    pub(crate) name: String,
+    pub(crate) ports: [Vec<Port>; 2],
+    pub(crate) file: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CudaSummary {
+    pub name: String,
+    pub gpus: usize,
+    /// Of the compiler's own, each counted once.
+    pub kernels: usize,
+    pub cublas_calls: usize,
+    pub collectives: usize,
+    /// Loops and branches that run as one kernel.
+    pub device_loops: usize,
+    /// All that a GPU holds, arguments included.
+    pub gpu_bytes: usize,
+}
+
+fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
+    move |source| Error::Write { path: path.to_owned(), source }
+}
+
+impl CudaProject {
+    pub fn summary(&self) -> CudaSummary {
+        let waferc_cluster::Census { ranks, kernels, products, communications, device_loops, bytes } =
+            self.project.census;
+        let name = self.name.clone();
+        CudaSummary {
+            name,
+            gpus: ranks,
+            kernels,
+            cublas_calls: products,
+            collectives: communications,
+            device_loops,
+            gpu_bytes: bytes,
+        }
+    }
+
+    /// Writes it into a folder that is new, empty, or holds an earlier project. A file that has not changed keeps its date.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
+        let folder = folder.as_ref();
+        let is_taken = |(path, _): (&str, _)| folder.join(path).exists();
+        if !folder.join("runtime/program.h").exists() && self.project.all_files().any(is_taken) {
+            let (cause, remedy) = ("this folder has files that a CUDA project would replace", "name a new folder");
+            return Err(Error::Format(Diagnostic::new(folder, cause, remedy)));
+        }
+        // The file that marks a project goes first, so that a failure can be made good by a second try.
+        let mut files: Vec<_> = self.project.all_files().collect();
+        files.sort_by_key(|(path, _)| *path != "runtime/program.h");
+        for (path, bytes) in files.into_iter().map(|(path, bytes)| (folder.join(path), bytes)) {
+            path.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).map_err(unwritable(parent)))?;
+            if fs::read(&path).ok().as_deref() != Some(bytes) {
+                files::write_atomically(&path, bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn signature(&self) -> Signature<'_> {
+        Signature { ports: self.ports.each_ref().map(|ports| ports.iter().collect()), file: &self.file }
+    }
+
+    /// Arguments drawn from a seed: floats from -1 to 1, and integers from 0 to 7.
+    pub fn random_inputs(&self, seed: u64) -> Result<Arrays, Error> {
+        self.signature().random_inputs(seed)
+    }
+
+    /// Holds each result against its expected value.
+    pub fn compare(&self, outputs: &Arrays, expected: &Arrays, tolerance: Tolerance) -> Result<Vec<Comparison>, Error> {
+        self.signature().compare(outputs, expected, tolerance)
+    }
+
+    /// Builds it in a temporary folder, and runs it once.
+    pub fn run(&self, inputs: &Arrays, devices: Devices) -> Result<Arrays, Error> {
+        let inputs = Arrays::numbered(Side::Arguments, self.signature().select(Side::Arguments, inputs)?);
+        let scratch = tempfile::tempdir().map_err(unwritable(&std::env::temp_dir()))?;
+        let folder = scratch.path();
+        self.save(folder)?;
+        inputs.save(folder.join("inputs.npz"))?;
+        let driver =
+            if devices == Devices::Gpus { self.make(folder, &[]).map(|()| "build/run") } else { self.emulate(folder) }?;
+        let mut command = Command::new(folder.join(driver));
+        command.current_dir(folder).args(["--inputs", "inputs.npz", "--outputs", "outputs.npz"]);
+        if devices == Devices::Emulated {
+            command.env("WAFERC_EMULATED_GPUS", self.project.census.ranks.to_string());
+        }
+        self.execute(&mut command, "the run", "`compile --target cuda` writes the project, to build and run by hand")?;
+        Arrays::open(folder.join("outputs.npz"))
+    }
+
+    /// What all programs share is built once, and kept in the user's cache if there is one.
+    fn emulate(&self, folder: &Path) -> Result<&'static str, Error> {
+        let cached = cached_objects();
+        if cached.as_ref().is_some_and(|cached| fs::copy(cached, folder.join("shared.a")).is_ok())
+            && self.make(folder, &["emulated", "PREBUILT=shared.a"]).is_ok()
+        {
+            return Ok("build/emulated/run");
+        }
+        self.make(folder, &["emulated"])?;
+        if let (Some(cached), Ok(objects)) = (cached, fs::read(folder.join(SHARED_OBJECTS))) {
+            // Without a cache, the next run is only slower.
+            _ = cached.parent().map(fs::create_dir_all).map(|_| files::write_atomically(&cached, &objects));
+        }
+        Ok("build/emulated/run")
+    }
+
+    fn make(&self, folder: &Path, goals: &[&str]) -> Result<(), Error> {
+        let mut command = Command::new("make");
+        command.current_dir(folder).arg(format!("-sj{}", rayon::current_num_threads())).args(goals);
+        self.execute(&mut command, "the build", "GPUs need make, nvcc and NCCL; --emulate needs only make and g++")
+    }
+
+    fn execute(&self, command: &mut Command, what: &str, remedy: &str) -> Result<(), Error> {
+        let cause = match command.stdin(Stdio::null()).output() {
+            Ok(output) if output.status.success() => return Ok(()),
+            Ok(output) => {
+                format!("{what} failed ({}):\n{}", output.status, String::from_utf8_lossy(&output.stderr).trim_end())
+            }
+            Err(fault) => format!("{what} cannot start {}: {fault}", command.get_program().display()),
+        };
+        Err(Error::Fault(Diagnostic::new(&self.file, cause, remedy)))
+    }
+}
+
+fn cached_objects() -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let home = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")))?;
+    let mut hasher = DefaultHasher::new();
+    (waferc_cuda::FILES, std::env::var_os("CXX")).hash(&mut hasher);
+    Some(home.join(format!("waferc/emulation-{:016x}.a", hasher.finish())))
+}

@@ -1,0 +1,36 @@
+# make             build/libmodel.so, whose interface is model.h, and the driver build/run
+# make emulated    build/emulated/run: the same sources on the CPU, with no CUDA installed
+# make clean
+#
+# ARCH=sm_80       the GPU to compile for; newer ones run its PTX
+# NVCC=..., NCCL_HOME=..., CUBLAS_HOME=...    where they are not found by themselves
+# SANITIZE=address|thread                     for `emulated`, which is then in build/emulated-address...
+
+include options.mk
+
+ARCH ?= sm_90
+PYTHON ?= python3
+NVCCFLAGS ?= -O3 -lineinfo
+
+HEADERS := model.h $(wildcard runtime/*.h runtime/*.cuh)
+RUNTIME := runtime/api.cc runtime/rank.cu
+DRIVER := $(wildcard driver/*.cc)
+HOST_FLAGS := -std=c++17 -pthread -Wall -Wextra
+ZLIB := $(shell $(CXX) -E -include zlib.h -x c++ /dev/null >/dev/null 2>&1 && echo -lz)
+HOST_FLAGS += $(if $(ZLIB),-DWITH_ZLIB)
+
+.PHONY: all emulated clean
+.DELETE_ON_ERROR:
+all: build/libmodel.so build/run
+
+clean:
+	rm -rf build
+
+build/constants.o: runtime/constants.S constants.bin
+	@mkdir -p $(@D)
+	$(CXX) -c $< -o $@
+
+ifneq ($(filter all build/run build/libmodel.so build/gpu/%,$(or $(MAKECMDGOALS),all)),)
+include gpu.mk
+endif
+include emulation/emulation.mk

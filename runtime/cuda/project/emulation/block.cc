@@ -1,0 +1,148 @@
+// Runs the threads of a kernel, with their barriers and shuffles.
+//
+// The schedule is the most lopsided that CUDA allows, so that a missing barrier gives a wrong result: blocks run last
+// first, each warp runs as far as it can before the next starts, and the order of warps turns round at each barrier.
+
+#include <algorithm>
+#include <chrono>
+
+#include "device.h"
+#include "fiber.h"
+
+__thread uint3 threadIdx, blockIdx, blockDim, gridDim;
+
+namespace emulation {
+namespace {
+
+constexpr unsigned kWarp = 32;
+constexpr std::chrono::seconds kLongestBlock{120};
+
+struct Thread {
+  enum State { kNew, kReady, kAtShuffle, kAtBarrier, kDone } state;
+  uint3 index;
+  Fiber* fiber;
+  // The line of the barrier, or what the shuffle gives and from which lane it takes.
+  int line;
+  uint32_t given, taken;
+  unsigned source;
+};
+
+class Scheduler {
+ public:
+  void run(dim3 grid, dim3 block, Closure closure) {
+    closure_ = closure;
+    gridDim = {grid.x, grid.y, grid.z};
+    blockDim = {block.x, block.y, block.z};
+    threads_.resize(block.x * block.y * block.z);
+    for (unsigned at = 0; at < threads_.size(); ++at) {
+      threads_[at].index = {at % block.x, at / block.x % block.y, at / block.x / block.y};
+    }
+    for (uint64_t at = uint64_t{grid.x} * grid.y * grid.z; at-- > 0;) {
+      blockIdx = {unsigned(at % grid.x), unsigned(at / grid.x % grid.y), unsigned(at / grid.x / grid.y)};
+      run_block();
+    }
+  }
+
+  // Pauses the running thread, and returns it once it may go on.
+  Thread& pause(Thread::State state) {
+    Thread& self = running();
+    self.state = state;
+    Fiber::yield();
+    return self;
+  }
+
+  Thread& running() { return threads_[running_]; }
+
+ private:
+  static void serve();
+
+  void run_block() {
+    for (Thread& thread : threads_) thread.state = Thread::kNew;
+    const unsigned warps = (threads_.size() + kWarp - 1) / kWarp;
+    const auto start = std::chrono::steady_clock::now();
+    for (bool backwards = blockIdx.x % 2;; backwards = !backwards) {
+      for (unsigned at = 0; at < warps; ++at) run_warp((backwards ? warps - 1 - at : at) * kWarp);
+      const Thread first = threads_[0];
+      for (Thread& thread : threads_) {
+        if (thread.state != first.state || (thread.state == Thread::kAtBarrier && thread.line != first.line)) {
+          const int line = first.state == Thread::kAtBarrier ? first.line : thread.line;
+          violation("only some of a block's threads reach the __syncthreads on line " + std::to_string(line));
+        }
+        if (thread.state == Thread::kAtBarrier) thread.state = Thread::kReady;
+      }
+      if (first.state == Thread::kDone) return;
+      if (std::chrono::steady_clock::now() - start > kLongestBlock) violation("a loop in a kernel does not end");
+    }
+  }
+
+  // Until all its threads are done or at a barrier.
+  void run_warp(unsigned first) {
+    warp_end_ = std::min<unsigned>(first + kWarp, threads_.size());
+    const auto begin = threads_.begin() + first, end = threads_.begin() + warp_end_;
+    for (;;) {
+      for (running_ = first; running_ < warp_end_; ++running_) {
+        if (running().state == Thread::kNew) running().fiber = take_fiber();
+        if (running().state > Thread::kReady) continue;
+        threadIdx = running().index;
+        running().fiber->resume();
+      }
+      const auto waiting = std::count_if(begin, end, [](auto& thread) { return thread.state == Thread::kAtShuffle; });
+      if (waiting == 0) return;
+      if (waiting != kWarp) violation("only " + std::to_string(waiting) + " of a warp's 32 threads reach a shuffle");
+      for (auto thread = begin; thread != end; ++thread) {
+        thread->taken = begin[thread->source].given;
+        thread->state = Thread::kReady;
+      }
+    }
+  }
+
+  Fiber* take_fiber() {
+    if (idle_.empty()) return &fibers_.emplace_back(serve);
+    Fiber* fiber = idle_.back();
+    idle_.pop_back();
+    return fiber;
+  }
+
+  Closure closure_{};
+  std::vector<Thread> threads_;
+  unsigned running_ = 0, warp_end_ = 0;
+  std::deque<Fiber> fibers_;
+  std::vector<Fiber*> idle_;
+};
+
+thread_local Scheduler scheduler;
+
+// A fiber goes straight on to the warp's next thread, so a kernel that never pauses costs one switch a warp.
+void Scheduler::serve() {
+  for (Scheduler& self = scheduler;;) {
+    self.closure_.call(self.closure_.arguments);
+    Fiber* fiber = self.running().fiber;
+    self.running().state = Thread::kDone;
+    if (self.running_ + 1 < self.warp_end_ && self.threads_[self.running_ + 1].state == Thread::kNew) {
+      Thread& next = self.threads_[++self.running_];
+      next.fiber = fiber;
+      threadIdx = next.index;
+    } else {
+      self.idle_.push_back(fiber);
+      Fiber::yield();
+    }
+  }
+}
+
+}  // namespace
+
+void run_grid(dim3 grid, dim3 block, Closure closure) { scheduler.run(grid, block, closure); }
+
+void barrier(int line) {
+  scheduler.running().line = line;
+  scheduler.pause(Thread::kAtBarrier);
+}
+
+uint32_t shuffle(unsigned mask, uint32_t value, unsigned source_lane) {
+  if (mask != ~0u) violation("only shuffles of a whole warp are emulated");
+  scheduler.running().given = value;
+  scheduler.running().source = source_lane;
+  return scheduler.pause(Thread::kAtShuffle).taken;
+}
+
+}  // namespace emulation

@@ -1,0 +1,157 @@
+// Column-major matrix products, with cuBLAS's rules for arguments. TF32 really drops its digits.
+
+#include <cublas_v2.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <complex>
+
+#include "device.h"
+
+struct cublasContext {
+  cudaStream_t stream = nullptr;
+  bool has_workspace = false;
+};
+
+namespace {
+
+using Complex = std::complex<float>;
+
+size_t width_of(cudaDataType type) { return type == CUDA_C_32F ? 8 : type == CUDA_R_32F ? 4 : 2; }
+
+float to_tf32(float x) {
+  uint32_t bits;
+  memcpy(&bits, &x, sizeof bits);
+  if (isfinite(x)) bits = (bits + 0x1000) & ~0x1fffu;
+  memcpy(&x, &bits, sizeof x);
+  return x;
+}
+
+// A batch of matrices, as the product sees them.
+struct Operand {
+  const void* data;
+  cudaDataType type;
+  bool transposed;
+  int rows, columns, leading;
+  long long stride;
+
+  bool valid() const { return leading >= std::max(1, transposed ? columns : rows); }
+
+  size_t offset(int batch, int row, int column) const {
+    return batch * stride + (transposed ? size_t(row) * leading + column : size_t(column) * leading + row);
+  }
+
+  emulation::Access access(int batches, bool writes) const {
+    return {data, (offset(batches - 1, rows - 1, columns - 1) + 1) * width_of(type), writes};
+  }
+
+  void read(size_t at, bool tf32, float& value) const {
+    if (type == CUDA_R_16F) {
+      value = __half2float(static_cast<const __half*>(data)[at]);
+    } else if (type == CUDA_R_16BF) {
+      value = __bfloat162float(static_cast<const __nv_bfloat16*>(data)[at]);
+    } else {
+      value = static_cast<const float*>(data)[at];
+      if (tf32) value = to_tf32(value);
+    }
+  }
+
+  void read(size_t at, bool tf32, Complex& value) const {
+    value = static_cast<const Complex*>(data)[at];
+    if (tf32) value = {to_tf32(value.real()), to_tf32(value.imag())};
+  }
+
+  template <class T>
+  std::vector<T> by_columns(int batch, bool tf32) const {
+    std::vector<T> packed(size_t(rows) * columns);
+    for (size_t at = 0; at < packed.size(); ++at) read(offset(batch, at % rows, at / rows), tf32, packed[at]);
+    return packed;
+  }
+};
+
+template <class T>
+void multiply(const Operand& a, const Operand& b, const Operand& c, int batches, T alpha, T beta, bool tf32) {
+  for (int batch = 0; batch < batches; ++batch) {
+    const std::vector<T> left = a.by_columns<T>(batch, tf32), right = b.by_columns<T>(batch, tf32);
+    for (int column = 0; column < c.columns; ++column) {
+      std::vector<T> sums(c.rows);
+      for (size_t k = 0; k < size_t(b.rows); ++k) {
+        const T factor = right[size_t(column) * b.rows + k], *terms = &left[k * c.rows];
+        for (int row = 0; row < c.rows; ++row) sums[row] += terms[row] * factor;
+      }
+      T* out = static_cast<T*>(const_cast<void*>(c.data)) + c.offset(batch, 0, column);
+      for (int row = 0; row < c.rows; ++row) {
+        const T product = alpha == T(1) ? sums[row] : alpha * sums[row];
+        out[row] = beta == T(0) ? product : product + beta * out[row];
+      }
+    }
+  }
+}
+
+template <class T>
+std::function<void()> product(Operand a, Operand b, Operand c, int batches, const void* alpha, const void* beta,
+                              bool tf32) {
+  return [=, alpha = *static_cast<const T*>(alpha), beta = *static_cast<const T*>(beta)] {
+    multiply(a, b, c, batches, alpha, beta, tf32);
+  };
+}
+
+}  // namespace
+
+const char* cublasGetStatusString(cublasStatus_t status) {
+  return status == CUBLAS_STATUS_INVALID_VALUE ? "an unsupported value or parameter was passed to the function"
+                                               : "the requested functionality is not supported";
+}
+
+cublasStatus_t cublasCreate(cublasHandle_t* handle) {
+  if (emulation::current_device().captures > 0) emulation::violation("cuBLAS starts during a capture");
+  *handle = new cublasContext;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasDestroy(cublasHandle_t handle) {
+  delete handle;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+// As in cuBLAS, a new stream takes the workspace away.
+cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
+  *handle = {stream, false};
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, size_t bytes) {
+  handle->has_workspace = emulation::current_device().find(workspace, bytes);
+  return handle->has_workspace ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+}
+
+cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m,
+                                          int n, int k, const void* alpha, const void* a, cudaDataType a_type, int lda,
+                                          long long a_stride, const void* b, cudaDataType b_type, int ldb,
+                                          long long b_stride, const void* beta, void* c, cudaDataType c_type, int ldc,
+                                          long long c_stride, int batches, cublasComputeType_t compute,
+                                          cublasGemmAlgo_t) {
+  const Operand left{a, a_type, op_a == CUBLAS_OP_T, m, k, lda, a_stride};
+  const Operand right{b, b_type, op_b == CUBLAS_OP_T, k, n, ldb, b_stride};
+  const Operand out{c, c_type, false, m, n, ldc, c_stride};
+  const bool tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32, complex = a_type == CUDA_C_32F;
+  if (m < 1 || n < 1 || k < 1 || batches < 1 || !left.valid() || !right.valid() || !out.valid()) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  if (a_type != b_type || c_type != (complex ? CUDA_C_32F : CUDA_R_32F) || (tf32 && width_of(a_type) == 2)) {
+    return CUBLAS_STATUS_NOT_SUPPORTED;
+  }
+  if (handle->stream && handle->stream->graph && !handle->has_workspace) {
+    emulation::violation("cuBLAS would allocate its workspace during a capture");
+  }
+  const emulation::Access written = out.access(batches, true);
+  for (const emulation::Access read : {left.access(batches, false), right.access(batches, false)}) {
+    if (read.start < static_cast<char*>(c) + written.bytes && c < static_cast<const char*>(read.start) + read.bytes) {
+      emulation::violation("a matrix product overwrites its own operand");
+    }
+  }
+  emulation::submit(handle->stream, "a matrix product",
+                    {left.access(batches, false), right.access(batches, false), written},
+                    (complex ? product<Complex> : product<float>)(left, right, out, batches, alpha, beta, tf32));
+  return CUBLAS_STATUS_SUCCESS;
+}

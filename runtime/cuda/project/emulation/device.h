@@ -1,0 +1,79 @@
+// What the emulated libraries share: a device, its memory and its streams. One thread drives a device at a time.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace emulation {
+
+// Ends the process over a broken rule.
+[[noreturn]] void violation(const std::string& rule);
+
+// Returns false while it waits for something else, and is then called again.
+using Task = std::function<bool()>;
+
+// What a call puts on a stream. `issue` is called each time that it is queued, so once for each launch of a graph.
+struct Work {
+  const char* name;
+  std::vector<Access> accesses;
+  std::function<Task()> issue;
+};
+
+// For each stream, how many of its tasks are known to come earlier.
+using Clock = std::map<const Stream*, uint64_t>;
+
+struct Device;
+
+struct Stream {
+  struct Use {
+    Access access;
+    const char* name;
+    uint64_t task;
+  };
+
+  Device* device = nullptr;
+  std::deque<Task> tasks;
+  uint64_t finished = 0;
+  Clock clock;
+  // By tasks that the host has not yet seen finish.
+  std::deque<Use> uses;
+  // While it captures: the graph, and the stream that stands for this one in it.
+  Graph* graph = nullptr;
+  Stream* lane = nullptr;
+};
+
+struct Device {
+  struct Allocation {
+    size_t bytes;
+    bool pinned;
+  };
+
+  int number = 0;
+  std::map<const char*, Allocation> allocations;
+  std::deque<Stream> streams;
+  // For the branches of graphs.
+  std::vector<Stream*> side_streams;
+  // What the host has seen finish.
+  Clock seen;
+  int captures = 0;
+
+  // The allocation that holds all of these bytes, if there is one.
+  const Allocation* find(const void* start, size_t bytes) const;
+};
+
+Device& current_device();
+
+// Queues work, or records it if the stream is capturing.
+void submit(cudaStream_t stream, Work work);
+void submit(cudaStream_t stream, const char* name, std::vector<Access> accesses, std::function<void()> run);
+
+// Runs every thread of a kernel.
+void run_grid(dim3 grid, dim3 block, Closure closure);
+
+}  // namespace emulation

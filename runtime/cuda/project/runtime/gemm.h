@@ -1,0 +1,42 @@
+// Matrix products, by cuBLAS.
+#pragma once
+
+#include <cuda_runtime.h>
+
+struct cublasContext;
+
+namespace waferc {
+
+// A row-major matrix in each batch, perhaps stored as its transpose. Distances are in elements.
+struct Matrix {
+  const void* data;
+  bool transposed;
+  int leading;
+  long long batch_stride;
+};
+
+enum class Math { kF32, kTf32, kF16, kBf16, kC64 };
+
+// c[batches, m, n] = a[batches, m, k] b[batches, k, n]. Sums, and c, are f32 or complex f32.
+struct Product {
+  Math math;
+  int batches, m, n, k;
+};
+
+class Gemm {
+ public:
+  Gemm() = default;
+  Gemm(const Gemm&) = delete;
+  Gemm& operator=(const Gemm&) = delete;
+  ~Gemm();
+
+  void open(cudaStream_t stream);
+  void operator()(const Product& product, const Matrix& a, const Matrix& b, void* c) const;
+
+ private:
+  cudaStream_t stream_ = nullptr;
+  cublasContext* handle_ = nullptr;
+  void* workspace_ = nullptr;
+};
+
+}  // namespace waferc

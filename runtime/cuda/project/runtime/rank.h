@@ -1,0 +1,136 @@
+// One GPU's share of a run: its memory, streams, communicators and graphs.
+//
+// Arithmetic goes on one stream and communication on another. Communicators are non-blocking and the host only ever
+// polls, so that no wait can outlast the time-out.
+#pragma once
+
+#include <vector>
+
+#include "check.h"
+#include "gemm.h"
+#include "program.h"
+
+namespace waferc {
+
+class Rank {
+ public:
+  explicit Rank(const model_options& options) : options_(options) {}
+  Rank(const Rank&) = delete;
+  Rank& operator=(const Rank&) = delete;
+  ~Rank();
+
+  void open(const Program& program);
+  void bind_thread() const { CHECK(cudaSetDevice(options_.device)); }
+  // Stops communication at once, so that neither this rank nor its destructor waits for peers.
+  void abort() noexcept;
+  bool aborted() const { return aborted_; }
+
+  int rank() const { return options_.rank; }
+  cudaStream_t stream() const { return compute_; }
+  ncclComm_t world() const { return comms_[0]; }
+  // Null on a rank that the split leaves out.
+  ncclComm_t split(int number) const { return comms_[1 + number]; }
+
+  template <class T>
+  T* at(size_t address) const {
+    return reinterpret_cast<T*>(static_cast<char*>(arena_) + address);
+  }
+
+  template <class... Params, class... Args>
+  void launch(void (*kernel)(Params...), unsigned blocks, dim3 threads, Args... args) const {
+    launch_on(compute_, kernel, blocks, threads, args...);
+  }
+
+  void copy(void* to, const void* from, size_t bytes) const {
+    CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, compute_));
+  }
+
+  // Runs `calls(stream)` as one NCCL group, after the arithmetic so far and beside whatever follows.
+  template <class Calls>
+  void communicate(int number, Calls calls) {
+    begin_communication(number);
+    try {
+      calls(network_);
+    } catch (...) {
+      REPORT(ncclGroupEnd());
+      throw;
+    }
+    end_communication(number);
+  }
+
+  // Makes later arithmetic wait for a communication.
+  void await(int number) const { CHECK(cudaStreamWaitEvent(compute_, done_[number], 0)); }
+
+  // Captures `work` the first time, and launches the graph each time.
+  template <class Work>
+  void graph(int number, Work work) {
+    if (options_.without_graphs) return work();
+    if (!graphs_[number]) {
+      begin_capture();
+      work();
+      end_capture(number);
+    }
+    CHECK(cudaGraphLaunch(graphs_[number], compute_));
+  }
+
+  // Waits for a scalar that steers the host.
+  template <class T>
+  T read(const T* scalar) {
+    CHECK(cudaMemcpyAsync(&pinned_->scalar, scalar, sizeof(T), cudaMemcpyDeviceToHost, compute_));
+    synchronize();
+    T value;
+    memcpy(&value, &pinned_->scalar, sizeof value);
+    return value;
+  }
+
+  void synchronize();
+
+  // The number of the communication that brings results to rank 0, and where rank 0 receives them.
+  int collection() const { return int(done_.size()) - 1; }
+  void* staging() const { return staging_; }
+
+  Gemm gemm;
+
+ private:
+  struct Pinned {
+    uint64_t scalar;
+    // The last communication that the device has reached, which a time-out names.
+    int reached;
+  };
+
+  template <class... Params, class... Args>
+  static void launch_on(cudaStream_t stream, void (*kernel)(Params...), unsigned blocks, dim3 threads, Args... args) {
+    cudaLaunchConfig_t config{};
+    config.gridDim = blocks;
+    config.blockDim = threads;
+    config.stream = stream;
+    CHECK(cudaLaunchKernelEx(&config, kernel, args...));
+  }
+
+  void connect();
+  void begin_communication(int number);
+  void end_communication(int number);
+  void begin_capture();
+  void end_capture(int number);
+  const char* communication_name(int number) const;
+  // Waits until no communicator has a call in progress. `what` is for messages.
+  void settle(const char* what);
+  template <class Done, class What>
+  void poll(Done done, What what);
+
+  model_options options_;
+  const Program* program_ = nullptr;
+  void *arena_ = nullptr, *staging_ = nullptr;
+  Pinned* pinned_ = nullptr;
+  cudaStream_t compute_ = nullptr, network_ = nullptr;
+  cudaEvent_t ready_ = nullptr;
+  std::vector<cudaEvent_t> done_;
+  std::vector<ncclComm_t> comms_;
+  std::vector<cudaGraphExec_t> graphs_;
+  bool capturing_ = false, aborted_ = false;
+};
+
+// The bytes of the box that each rank holds.
+size_t shard_bytes(const model_port& port);
+
+}  // namespace waferc
