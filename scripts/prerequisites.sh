@@ -38,6 +38,6 @@ if ! command -v apt-get >/dev/null; then
     echo "  help: elsewhere, install LLVM and MLIR 22 and use cargo, as docs/usage.md says under Building" >&2
     exit 1
 fi
-install_packages g++ libmlir-22-dev llvm-22-dev mlir-22-tools libclang1-22 libclang-common-22-dev libpolly-22-dev \
+install_packages g++ make libmlir-22-dev llvm-22-dev mlir-22-tools libclang1-22 libclang-common-22-dev libpolly-22-dev \
     libzstd-dev zlib1g-dev libxml2-dev
 install_rust

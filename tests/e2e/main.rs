@@ -2,6 +2,8 @@
 
 mod artifacts;
 mod command_line;
+mod cuda;
+mod cuda_random;
 mod defects;
 mod diagnostics;
 mod dumps;

@@ -16,7 +16,7 @@ use waferc_ir::{Diagnostic, Graph};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// Allows TF32, and cheaper division and roots.
+    /// Allows TF32, cheaper division and roots, and multiply-adds wherever nvcc finds them.
     pub fast_math: bool,
     /// Leaves out the rewrites that change rounding.
     pub exact: bool,

@@ -47,7 +47,10 @@ fn sums_products(kernel: &Kernel) -> bool {
     let Node::Apply(ScalarOp::Mul, args) = body.node(unwidened(body.results[0])) else { return false };
     let types = (&Vec::from_iter(body.params())[..], &body.result_elements()[..]);
     let is_offered = matches!(types, ([a, b], [sum]) if a == b && (a.is_float() && a.bytes() <= 4 && *sum == Element::F32 || [*a, *sum] == [Element::C64; 2]));
-    let sums = kernel.reduction.as_ref().is_some_and(|reduction| reduction.combine.as_binary() == Some(ScalarOp::Add));
+    let sums = kernel
+        .reduction
+        .as_ref()
+        .is_some_and(|it| it.combine.as_binary() == Some(ScalarOp::Add) && it.identities == [0]);
     is_offered && sums && matches!([unwidened(args[0]).0, unwidened(args[1]).0], [0, 1] | [1, 0])
 }
 

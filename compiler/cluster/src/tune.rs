@@ -4,8 +4,12 @@ use waferc_ir::dist::Lookup;
 use waferc_ir::{Address, Affine, Body, Builder, Element, Graph, Kernel, Move, Op, OpKind, Range, Reduction, Scalar};
 use waferc_ir::{ScalarOp, Start, Tensor, Value, replace_ops, row_major_strides};
 
-use crate::product::Product;
+use crate::product::{Product, strides};
 
+/// The operations that a GPU does in the time of a launch, and the lengths of bodies that are worth repeating.
+const WORK_OF_A_LAUNCH: f64 = 4e6;
+const SHORT_BODY: usize = 8;
+const LONG_BODY: usize = 48;
 /// A kernel has 4 KiB of parameters.
 const MOST_PIECES: usize = 128;
 /// A reduction to fewer results than this, of more terms than that, would leave most of a GPU idle.
@@ -23,13 +27,40 @@ pub fn before_fusion(graph: Graph) -> Graph {
     })
 }
 
-pub fn after_fusion(graph: Graph) -> Graph {
+pub fn after_fusion(mut graph: Graph) -> Graph {
+    waferc_plan::recompute(&mut graph, &saves_a_launch);
     replace_ops(graph, &mut |builder, op| match (&op.kind, Product::of(op)) {
         (_, Some(product)) => product.laid_out(builder),
-        (OpKind::Kernel(kernel), _) => in_two_rounds(builder, op, kernel),
+        (OpKind::Kernel(kernel), _) => as_reshape(builder, op, kernel).or_else(|| in_two_rounds(builder, op, kernel)),
         (OpKind::Move(moved), _) => in_batches(builder, op, moved),
         _ => None,
     })
+}
+
+/// Arithmetic is cheap beside a launch and a trip to memory. So it is repeated if it is little in all, or if it is short
+/// and its reader then loads no more than before.
+fn saves_a_launch(reader: &Op, source: &Op) -> bool {
+    let (OpKind::Kernel(outer), OpKind::Kernel(inner)) = (&reader.kind, &source.kind) else { return false };
+    let points = |kernel: &Kernel| kernel.factors.iter().map(|&size| size as f64).product::<f64>();
+    let loads =
+        inner.reads.iter().filter(|read| read.iter().flat_map(|index| &index.terms).count() >= inner.factors.len());
+    let (length, reads) =
+        (inner.body.operations(), reader.operands.iter().filter(|it| source.results.contains(it)).count());
+    let is_little = points(outer) * (reads * length.max(1)) as f64 <= WORK_OF_A_LAUNCH;
+    let is_short = reads * length <= SHORT_BODY && (loads.count() <= 1 || points(inner) < points(outer));
+    Product::of(reader).is_none() && length <= LONG_BODY && (is_little || is_short)
+}
+
+/// A copy that keeps the order of the elements needs no memory of its own.
+fn as_reshape(builder: &mut Builder, op: &Op, kernel: &Kernel) -> Option<Value> {
+    let (&[source], [Scalar(0)], None) = (&op.operands[..], &kernel.body.results[..], &kernel.reduction) else {
+        return None;
+    };
+    let (own, (strides, _)) =
+        (row_major_strides(&kernel.factors), strides(&kernel.reads[0], &builder.shape(source), kernel.factors.len()));
+    let in_order = (0..own.len()).all(|factor| kernel.factors[factor] == 1 || strides[factor] == own[factor] as i64);
+    (in_order && builder.graph[source].elements() == builder.graph[op.results[0]].elements())
+        .then(|| builder.reshape(source, &kernel.factors))
 }
 
 /// A GPU reads anywhere, so a slice can be fused into its readers.

@@ -21,6 +21,35 @@ pub fn fuse(graph: &mut Graph) {
     halve_reshapes(&mut graph.tensors, &mut graph.body);
 }
 
+/// Has each kernel compute for itself what it reads of another, wherever `is_worth(reader, source)` holds. The source stays
+/// if anything else needs it.
+pub fn recompute(graph: &mut Graph, is_worth: &dyn Fn(&Op, &Op) -> bool) {
+    fn visit(tensors: &[Tensor], block: &mut Block, is_worth: &dyn Fn(&Op, &Op) -> bool) {
+        let mut makers = HashMap::new();
+        for at in 0..block.ops.len() {
+            let (earlier, [op, ..]) = block.ops.split_at_mut(at) else { continue };
+            op.blocks_mut().into_iter().for_each(|inner| visit(tensors, inner, is_worth));
+            let source = |op: &Op| {
+                let mut sources = op.operands.iter().filter_map(|operand| Some(&earlier[*makers.get(operand)?]));
+                sources.find(|source| can_absorb(op, source) && is_worth(op, source))
+            };
+            while let Some(source) = source(op) {
+                absorb(tensors, op, source);
+            }
+            makers.extend(op.results.iter().map(|&result| (result, at)));
+        }
+    }
+    visit(&graph.tensors, &mut graph.body, is_worth);
+    tidy::remove_dead(&mut graph.body);
+}
+
+fn can_absorb(reader: &Op, source: &Op) -> bool {
+    let (OpKind::Kernel(outer), OpKind::Kernel(inner)) = (&reader.kind, &source.kind) else { return false };
+    inner.reduction.is_none()
+        && reader.operands.len() + source.operands.len() <= MOST_OPERANDS + 1
+        && outer.body.nodes.len() + inner.body.nodes.len() <= MOST_NODES
+}
+
 /// Makes two of a reshape that joins some dimensions and divides others. Only between them can a layout move from the
 /// one to the other.
 fn halve_reshapes(tensors: &mut Vec<Tensor>, block: &mut Block) {
@@ -139,12 +168,7 @@ pub(crate) fn pays(reader: &Op, source: &Op) -> bool {
     let walked = |factor| read.iter().any(|index| index.as_factor() == Some(factor));
     let once = (0..outer.factors.len()).all(|factor| outer.factors[factor] == 1 || walked(factor));
     let whole = outer.factors.iter().product::<usize>() == inner.factors.iter().product::<usize>();
-    inner.reduction.is_none()
-        && once
-        && whole
-        && reads.all(|(_, other)| other == read)
-        && reader.operands.len() + source.operands.len() <= MOST_OPERANDS + 1
-        && outer.body.nodes.len() + inner.body.nodes.len() <= MOST_NODES
+    can_absorb(reader, source) && once && whole && reads.all(|(_, other)| other == read)
 }
 
 /// Makes the kernel `reader` compute for itself what it read from the kernel `source`.

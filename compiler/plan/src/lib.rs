@@ -11,7 +11,7 @@ mod tidy;
 mod trips;
 
 pub use costs::{Costs, Hop, Placed, Step};
-pub use fuse::fuse;
+pub use fuse::{fuse, recompute};
 pub use partition::{Partitioner, Pin, Subject, Wish, leanest_layout};
 pub use rewrite::rewrite;
 pub use solve::Solver;

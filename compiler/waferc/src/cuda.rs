@@ -18,7 +18,9 @@ const SHARED_OBJECTS: &str = "build/emulated/libfixed.a";
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CudaOptions {
-    /// Allows TF32, and cheaper division and roots.
+    /// Leaves out the rewrites that change rounding.
+    pub exact: bool,
+    /// Allows TF32, cheaper division and roots, and fused multiply-adds.
     pub fast_math: bool,
     /// Computes f64 in f32, where it would be refused.
     pub demote_f64: bool,

@@ -5,6 +5,7 @@ use std::path::Path;
 use waferc_fabric::{artifact, defects};
 
 use crate::files::{self, MIB};
+use crate::plan::{Plan, Rewrites};
 use crate::{Artifact, CudaOptions, CudaProject, Diagnostic, Error, Mapping, Pass, pipeline};
 
 const MAX_PROGRAM_BYTES: u64 = 2048 * MIB;
@@ -70,7 +71,9 @@ impl Model {
 
     /// Compiles for GPUs. With a folder, the module that the back end is given goes there too.
     pub fn compile_cuda(&self, options: &CudaOptions, dumps: Option<&Path>) -> Result<CudaProject, Error> {
-        let mapping = Mapping { fast_math: options.fast_math, demote_f64: options.demote_f64, ..Mapping::default() };
+        let CudaOptions { exact, fast_math, demote_f64 } = *options;
+        let plan = Plan { rewrites: if exact { Rewrites::Exact } else { Rewrites::All }, ..Plan::default() };
+        let mapping = Mapping { fast_math, demote_f64, plan, ..Mapping::default() };
         let compile = |dump: Option<pipeline::Dump>| {
             self.with_options(&mapping, |options| {
                 pipeline::for_cluster(

@@ -16,6 +16,7 @@ use waferc_mlir::{Ir, Upstream};
 
 pub use self::opt::{Pass, opt};
 use crate::CudaProject;
+use crate::plan::Rewrites;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -72,8 +73,10 @@ pub fn for_cluster(
         dump.take().into_iter().for_each(|dump| dump(&format!("00-{}.mlir", Stage::Import), &ir.print(true)));
         let graph = ir.view()?.regions.remove(0).graph.expect("an imported module has a graph");
         let ports = [&graph.arguments, &graph.results].map(|side| side.iter().map(|it| it.port.clone()).collect());
-        let (name, options) =
-            (graph.name.clone(), waferc_cluster::Options { fast_math: options.fast_math, exact: false });
+        let (name, options) = (
+            graph.name.clone(),
+            waferc_cluster::Options { fast_math: options.fast_math, exact: options.plan.rewrites == Rewrites::Exact },
+        );
         Ok(CudaProject { project: waferc_cluster::compile(graph, &options)?, name, ports, file: file.into() })
     })
 }

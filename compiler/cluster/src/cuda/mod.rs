@@ -72,13 +72,14 @@ pub fn write(graph: &Graph, ranks: usize, options: &Options) -> Result<Project, 
         .filter(|header| header.1)
         .for_each(|(name, _)| head.line(format_args!("#include \"runtime/{name}\"")));
     let index = if writer.largest_count() < NARROW_INDICES { "uint32_t" } else { "uint64_t" };
-    let flags = if options.fast_math { " --prec-div=false --prec-sqrt=false" } else { "" };
+    // A value that two kernels compute must round the same way in both.
+    let flags = if options.fast_math { "--prec-div=false --prec-sqrt=false" } else { "--fmad=false" };
     let files = vec![
         (
             "model.cu",
             format!("{head}\nnamespace waferc {{\nnamespace {{\n\nusing Index = {index};\n\n{text}").into_bytes(),
         ),
-        ("options.mk", format!("MATH_FLAGS :={flags}\n").into_bytes()),
+        ("options.mk", format!("MATH_FLAGS := {flags}\n").into_bytes()),
         ("constants.bin", writer.arena.constants),
     ];
     Ok(Project { files, census: Census { communications: writer.communications.len(), ..writer.census } })

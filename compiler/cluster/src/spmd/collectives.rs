@@ -37,6 +37,7 @@ impl Splitter<'_> {
     /// One of the program's own, on a part whose first dimension has size 1.
     pub(super) fn collective(&mut self, Collective { kind, groups }: &Collective, value: Value) -> Value {
         match kind {
+            _ if groups.is_empty() => self.builder.splat(self.builder.element(value), &self.builder.shape(value), 0),
             CollectiveKind::AllReduce(reduction) => self.all_reduce(value, reduction, groups),
             CollectiveKind::AllGather { dim } => self.all_gather(value, *dim, groups),
             CollectiveKind::AllToAll { split_dim, concat_dim } => {

@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Holds generated projects against NVIDIA's tools, the sanitizers and Open MPI, none of which the tests need.
+
+It wants nvcc, cuobjdump and mpirun on PATH, and no GPU.
+"""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from tool import ROOT, call
+
+LINKED = ["transformer_block", "fsdp_step", "rfft_filter", "top_p_sampling", "quantised_matmul"]
+SANITISED = ["ring_attention", "k_means", "sparse_experts"]
+LAUNCHED, GATE = "fsdp_step", "spmd_ingress_gate"
+
+
+def make(project: Path, name: str, *goals: str) -> None:
+    """One folder serves every model, so that what they share is built once."""
+    call("compile", ROOT / "models" / name / "model.mlir", "--target", "cuda", "-o", project)
+    subprocess.run(["make", f"-sj{os.cpu_count()}", *goals], cwd=project, check=True)
+
+
+def driver(project: Path, name: str, build: str = "emulated") -> list[str]:
+    (project / "outputs.npz").unlink(missing_ok=True)
+    inputs = ROOT / "models" / name / "inputs.npz"
+    return [str(project / "build" / build / "run"), "--inputs", str(inputs), "--outputs", "outputs.npz"]
+
+
+def hold_results(project: Path, name: str, how: str) -> None:
+    limits = json.loads((ROOT / "models" / name / "case.json").read_text())
+    actual = np.load(project / "outputs.npz")
+    for key, expected in np.load(ROOT / "models" / name / "expected.npz").items():
+        np.testing.assert_allclose(actual[key], expected, limits["rtol"], limits["atol"])
+    print(f"ok  {name} gives JAX's results {how}", flush=True)
+
+
+def branches(project: Path) -> tuple[int, int]:
+    """The model's kernels, and their jumps and calls, but for the jump that pads each one."""
+    sass = subprocess.check_output(["cuobjdump", "-sass", project / "build/gpu/model.cu.o"], text=True)
+    kernels = sass.count("Function :")
+    return kernels, len(re.findall(r"\b(?:BRA|BRX|JMP|JMX|CALL)\b", sass)) - kernels
+
+
+def check_toolkit(project: Path) -> None:
+    jumps = 0
+    for name in LINKED:
+        make(project, name)
+        jumps += branches(project)[1]
+        print(f"ok  {name} builds with nvcc, NCCL and cuBLAS", flush=True)
+    make(project, LINKED[0], "CUBLAS_HOME=")
+    make(project, GATE)
+    kernels, in_gate = branches(project)
+    if in_gate or not kernels or not jumps:
+        raise SystemExit(f"{GATE} has {in_gate} branches in {kernels} kernels, and the other models {jumps}")
+    print(f"ok  {GATE} has no branch in its {kernels} kernels, where the other models have {jumps}", flush=True)
+
+
+def check_sanitizers(project: Path) -> None:
+    for sanitizer in "address", "thread":
+        for name in SANITISED:
+            make(project, name, "emulated", f"SANITIZE={sanitizer}")
+            subprocess.run(driver(project, name, f"emulated-{sanitizer}"), cwd=project, check=True)
+            hold_results(project, name, f"under the {sanitizer} sanitizer")
+
+
+def check_launchers(project: Path) -> None:
+    make(project, LAUNCHED, "emulated")
+    for processes in 2, 8:
+        mpirun = ["mpirun", "--oversubscribe", "-np", str(processes), *["--allow-run-as-root"] * (os.geteuid() == 0)]
+        subprocess.run([*mpirun, *driver(project, LAUNCHED)], cwd=project, check=True)
+        hold_results(project, LAUNCHED, f"in {processes} processes of mpirun")
+    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "4", "SLURM_LOCALID": "0"}
+    command = driver(project, LAUNCHED)
+    tasks = [
+        subprocess.Popen(command, cwd=project, env=os.environ | step | {"SLURM_PROCID": str(at)}) for at in range(4)
+    ]
+    if any([task.wait() for task in tasks]):
+        raise SystemExit("a task with Slurm's variables has failed")
+    hold_results(project, LAUNCHED, "in 4 processes with the variables that srun sets")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for check in check_launchers, check_sanitizers, check_toolkit:
+            check(Path(scratch))
