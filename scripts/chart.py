@@ -21,7 +21,7 @@ class Curve:
 
 def draw(path: Path, charts: dict[str, list[Curve]], labels: tuple[str, str], logarithmic: bool = False) -> None:
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "waferc", "font.size": 9}):
-        figure = Figure(figsize=(3.8 * len(charts), 3.6), layout="constrained")
+        figure = Figure(figsize=(3.8 * len(charts), 4.2), layout="constrained")
         for index, (title, curves) in enumerate(charts.items(), 1):
             axes = figure.add_subplot(1, len(charts), index, title=title, xlabel=labels[0], ylabel=labels[1])
             for curve in curves:
@@ -31,5 +31,5 @@ def draw(path: Path, charts: dict[str, list[Curve]], labels: tuple[str, str], lo
                 axes.set(xscale="log", yscale="log")
                 axes.minorticks_off()
             axes.grid(color="#dddddd")
-            axes.legend(fontsize=8)
+            axes.legend(fontsize=8, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.18), frameon=False)
         figure.savefig(path, metadata={"Date": None, "Creator": None})

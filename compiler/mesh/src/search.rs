@@ -165,13 +165,15 @@ impl Search<'_> {
         sizes.drain(
             ..sizes.partition_point(|size| ((size[0] * size[1]) as f64) < self.fewest_pes()).min(sizes.len() - 1),
         );
-        let (mut best, mut misses) = (self.on(sizes[0]), 0);
-        for &size in &sizes[1..] {
-            if best.as_ref().is_ok_and(|best| best.is_hopeless(self.target) || best.fits && misses >= patience) {
-                break;
-            }
+        // Two are tried at once, and the second may be for nothing.
+        let mut trials =
+            sizes.chunks(2).flat_map(|pair| pair.par_iter().map(|&size| self.on(size)).collect::<Vec<_>>());
+        let (mut best, mut misses) = (trials.next().expect("a ladder has a rung"), 0);
+        while !best.as_ref().is_ok_and(|best| best.is_hopeless(self.target) || best.fits && misses >= patience)
+            && let Some(trial) = trials.next()
+        {
             // A pin may rule a region out.
-            match (self.on(size), &best) {
+            match (trial, &best) {
                 (Ok(trial), Ok(known)) if trial.rank() >= known.rank() => misses += 1,
                 (Err(_), Ok(_)) => misses += 1,
                 (trial, _) => (best, misses) = (trial, 0),
