@@ -35,7 +35,7 @@ macro_rules! stored {
 
 stored! {
     adamw_step fsdp_step k_means kv_cache_decode llama_block lstm_gru max_pool_gradient noisy_dropout quantised_matmul
-    resnet_block_gradient rfft_filter ring_attention spmd_ingress_gate top_p_sampling transformer_block
+    resnet_block_gradient rfft_filter ring_attention sparse_experts spmd_ingress_gate top_p_sampling transformer_block
 }
 
 /// The cycles of a run and the counters of where they went, which any branch taken another way would change.
