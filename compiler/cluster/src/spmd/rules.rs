@@ -88,10 +88,10 @@ impl<'g> Splitter<'g> {
         let mut free: Vec<_> = (0..kernel.factors.len()).map(|factor| sums || factor < kernel.rank()).collect();
         let mut view = |(&value, read): (&Value, &Vec<Affine>)| {
             let mut view = vec![None; read.len()];
-            for factor in 0..kernel.factors.len() {
+            for (factor, free) in free.iter_mut().enumerate() {
                 match dist::swept_dim(read, &self.whole[value].shape, &kernel.factors, factor) {
                     Some(dim) => view[dim] = Some(factor),
-                    None => free[factor] &= read.iter().all(|index| index.coefficient(factor) == 0),
+                    None => *free &= read.iter().all(|index| index.coefficient(factor) == 0),
                 }
             }
             view
