@@ -16,5 +16,5 @@ pub use allocate::allocate;
 pub use codegen::codegen;
 pub use emit::emit;
 pub use route::route;
-pub use schedule::schedule;
+pub use schedule::{overlap_all, schedule};
 pub use search::{Choices, Search, Trial};

@@ -44,7 +44,11 @@ pub enum OpKind {
     /// Swaps what x and y do: each tile goes to the PE across the diagonal.
     Transpose,
     /// A move that only slides blocks along the axes, from neighbour to neighbour. It alone makes windows.
-    Shift(Move),
+    Shift {
+        moved: Move,
+        /// It may end while its margins are on their way, if the next kernel can compute without them meanwhile.
+        early: bool,
+    },
     /// A kernel that takes one factor a panel at a time. An operand that is split along that factor, on an axis where
     /// it is needed whole, is multicast panel by panel, so it never exists whole.
     Sweep(Kernel, Panels),
@@ -85,6 +89,8 @@ pub struct Panels {
     pub factor: usize,
     /// The last may be shorter.
     pub size: usize,
+    /// Each panel travels, into a second buffer, while the one before it is used.
+    pub ahead: bool,
 }
 
 /// How a tensor crosses between two regions. Both ends state the same, but for the queue.

@@ -50,9 +50,10 @@ def ReshapeOp : TensorOp<Dist_Dialect, "reshape", (ins Tensor:$input), "$input",
   let summary = "A reshape between any two layouts, by the general exchange";
 }
 
-class MovingOp<string mnemonic>
-    : TensorOp<Dist_Dialect, mnemonic, (ins Variadic<Tensor>:$inputs, Pieces:$pieces, OptionalAttr<Literal>:$fill),
-               "custom<Pieces>($inputs, $pieces) (`fill` `(` $fill^ `)`)?", [Pure]> {
+class MovingOp<string mnemonic, dag own = (ins), string syntax = "">
+    : TensorOp<Dist_Dialect, mnemonic,
+               !con((ins Variadic<Tensor>:$inputs, Pieces:$pieces, OptionalAttr<Literal>:$fill), own),
+               "custom<Pieces>($inputs, $pieces) (`fill` `(` $fill^ `)`)?" # syntax, [Pure]> {
   let hasVerifier = 1;
 }
 
@@ -60,7 +61,7 @@ def ExchangeOp : MovingOp<"exchange"> {
   let summary = "A move between any layouts, by the general exchange";
 }
 
-def ShiftOp : MovingOp<"shift"> {
+def ShiftOp : MovingOp<"shift", (ins UnitAttr:$early), " (`early` $early^)?"> {
   let summary = "A move that slides blocks from neighbour to neighbour";
 }
 

@@ -38,9 +38,9 @@ def ConstantOp : TensorOp<Prim_Dialect, "constant", (ins Dense:$value), "", [Pur
 def KernelOp : TensorOp<Prim_Dialect, "kernel",
     (ins Variadic<Tensor>:$inputs, FlatSymbolRefAttr:$body, Ints:$factors, AffineMapArrayAttr:$reads,
          OptionalAttr<FlatSymbolRefAttr>:$combine, OptionalAttr<Literals>:$identities,
-         OptionalAttr<IntTuple<2>>:$panels),
+         OptionalAttr<IntTuple<2>>:$panels, UnitAttr:$ahead),
     "$body `over` $factors custom<Reads>(ref($factors), $inputs, $reads) (`reduce` $combine^ `from` $identities)? "
-    "(`panels` $panels^)?",
+    "(`panels` $panels^ (`ahead` $ahead^)?)?",
     [Pure, UsesBodies]> {
   let summary = "Applies a scalar body at each point of a space, and reduces the factors that the results lack";
   let results = (outs Variadic<Tensor>:$outputs);

@@ -4,7 +4,7 @@
 //! steps that fail, before and after it is laid out. `WAFERC_REGIONS=5x3,2x2` chooses the regions. Add `small`
 //! or `large` to the command line for one kind of program, and `--nocapture` to see the reports.
 //!
-//! The seed also picks the target and the solver, so that odd layouts and spilled channels get their share.
+//! The seed also picks the target and the solver, so that odd layouts, overlaps and spilled channels get their share.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -44,6 +44,14 @@ fn compile(
     mesh.binding = Some(waferc_place::place(size, &DefectMap::flawless(target), target).expect("the wafer has room"));
     waferc_mesh::route(&mut graph, &mut mesh, target)?;
     waferc_mesh::schedule(&mut graph, &mesh, target);
+    if matches!(solver, Solver::Shaken(_)) {
+        let mut eager = waferc_mesh::overlap_all(&graph);
+        if waferc_mesh::allocate(&mut eager, &mesh, target).is_ok()
+            && waferc_mesh::codegen(&eager, &mesh, target).is_ok()
+        {
+            graph = waferc_mesh::overlap_all(&graph);
+        }
+    }
     waferc_mesh::allocate(&mut graph, &mesh, target)?;
     check(Stage::Allocate, &graph, Some(mesh.clone()))?;
     let program = Some(waferc_mesh::codegen(&graph, &mesh, target)?);

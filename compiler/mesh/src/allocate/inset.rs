@@ -6,14 +6,16 @@ use crate::codegen::shift::{self, Buffer, Plan};
 
 /// How many bytes into its result's tile an op puts its operand's, if that arrives there in one piece.
 pub fn inset(graph: &Graph, op: &Op, size: [usize; 2]) -> Option<usize> {
-    let (OpKind::Move(moved) | OpKind::Shift(moved), &[source]) = (&op.kind, &op.operands[..]) else { return None };
+    let (OpKind::Move(moved) | OpKind::Shift { moved, .. }, &[source]) = (&op.kind, &op.operands[..]) else {
+        return None;
+    };
     let (from, to, piece) = (&graph[source], &graph[op.results[0]], &moved.pieces[0]);
     let (inner, outer) = (from.tile(), to.tile());
     let dim = (0..inner.len()).find(|&dim| outer[dim] > 1)?;
     let is_whole =
         piece.iter().zip(&from.shape).all(|(it, &count)| (it.count, it.from_step, it.to_step) == (count, 1, 1));
     let is_direct = match op.kind {
-        OpKind::Shift(_) => {
+        OpKind::Shift { .. } => {
             let plan = Plan::new(piece, true, from.into(), to.into(), size);
             plan.buffer == Buffer::Result && !shift::is_hollow(graph, op, size)
         }

@@ -6,6 +6,7 @@ use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Extent, Graph, Mesh, Op, OpKind, Tensor, Value, dist};
 use waferc_plan::memory::{Buffers, Storage, pack};
 
+use crate::codegen::interior::Overlaps;
 use crate::codegen::scratch_bytes;
 
 pub use inset::is_inset;
@@ -14,6 +15,11 @@ struct Sram<'a> {
     graph: &'a Graph,
     size: [usize; 2],
     target: &'a Target,
+    overlaps: Overlaps,
+}
+
+fn buffers(graph: &Graph, size: [usize; 2], target: &Target) -> Buffers {
+    Buffers::find(graph, &Sram { graph, size, target, overlaps: Overlaps::find(graph, size, target) })
 }
 
 impl Storage for Sram<'_> {
@@ -22,7 +28,7 @@ impl Storage for Sram<'_> {
     }
 
     fn scratch(&self, op: &Op) -> usize {
-        scratch_bytes(self.graph, op, self.size, self.target)
+        scratch_bytes(self.graph, op, &self.overlaps, self.size, self.target)
     }
 
     fn inset(&self, op: &Op) -> Option<usize> {
@@ -48,7 +54,7 @@ pub fn allocate(graph: &mut Graph, mesh: &Mesh, target: &Target) -> Result<(), D
 
 /// As [`allocate`], whether or not it fits. Returns the bytes taken.
 pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> usize {
-    let buffers = Buffers::find(graph, &Sram { graph, size, target });
+    let buffers = buffers(graph, size, target);
     let addresses = pack(&buffers.all);
     let address = |buffer: usize| u32::try_from(addresses[buffer]).unwrap_or(u32::MAX);
     for (tensor, buffer) in graph.tensors.iter_mut().zip(&buffers.of_value) {
@@ -88,7 +94,7 @@ pub fn check_fit(
         size[0], size[1], target.sram_bytes
     );
     let mut location = &graph.location;
-    if let Some(value) = Buffers::find(graph, &Sram { graph, size, target }).largest_at_peak() {
+    if let Some(value) = buffers(graph, size, target).largest_at_peak() {
         let mut name = graph
             .argument_planes()
             .find(|&(argument, _)| argument == value)

@@ -106,7 +106,7 @@ impl Asm {
 
     /// Signed 32-bit arithmetic.
     pub fn op(&mut self, op: LaneOp, a: impl Into<Val>, b: impl Into<Val>) -> Val {
-        use LaneOp::{Add, Max, Min, Mul, Or, Shl, Shr, Sub};
+        use LaneOp::{Add, Max, Min, Mul, Or, Shl, Shr, Sub, Xor};
         use Operand::Imm;
         match (op, a.into(), b.into()) {
             (Add, Imm(a), Imm(b)) => Imm(a.wrapping_add(b)),
@@ -115,6 +115,7 @@ impl Asm {
             (Min, Imm(a), Imm(b)) => Imm(a.min(b)),
             (Max, Imm(a), Imm(b)) => Imm(a.max(b)),
             (Or, Imm(a), Imm(b)) => Imm(a | b),
+            (Xor, Imm(a), Imm(b)) => Imm(a ^ b),
             (Shl, Imm(a), Imm(b)) => Imm(a << b),
             (Add | Mul | Min | Max | Or, a @ Imm(_), b) => self.op(op, b, a),
             (Add | Sub | Or | Shl | Shr, a, Imm(0)) | (Mul, a, Imm(1)) => a,
@@ -313,10 +314,10 @@ impl Asm {
         self.vector(Operation::new(LaneOp::Move, lane), dst, &[src]);
     }
 
-    /// Starts a copy on a microthread.
-    pub fn copy_on(&mut self, thread: u8, lane: Lane, dst: Place<Var>, src: Place<Var>) {
+    /// Starts a copy on a microthread or, with none, makes it.
+    pub fn copy_on(&mut self, thread: impl Into<Option<u8>>, lane: Lane, dst: Place<Var>, src: Place<Var>) {
         let (op, sources) = (Operation::new(LaneOp::Move, lane), [Some(src), None, None]);
-        self.push(Inst::Vector { op, dst, sources, thread: Some(thread) });
+        self.push(Inst::Vector { op, dst, sources, thread: thread.into() });
     }
 }
 

@@ -6,6 +6,7 @@
 pub mod compute;
 mod control;
 pub mod exchange;
+pub mod interior;
 pub mod lines;
 pub mod shift;
 mod step;
@@ -28,6 +29,7 @@ use crate::collective::multicast::Roving;
 use crate::collective::roles::{Links, Tables};
 use crate::collective::wiring::Ends;
 use crate::{allocate, predict, route};
+use interior::Overlaps;
 pub use step::scratch_bytes;
 use tile::Tile;
 
@@ -65,7 +67,8 @@ impl Machine<'_> {
 enum Shared {
     /// By axis and root.
     Multicast(Axis, usize),
-    AllGather(Axis, Lane),
+    /// With the microthread on which it leaves its last transfer, if it does.
+    AllGather(Axis, Lane, Option<u8>),
     Collect(Axis, Lane),
     Reduce {
         op: Operation,
@@ -91,6 +94,7 @@ struct Writer<'a> {
     /// By axis, once used.
     rovings: [Option<Roving>; 2],
     repeats: step::Repeats<'a>,
+    overlaps: &'a Overlaps,
     /// The step being written.
     current: (&'static str, &'a Location),
 }
@@ -107,7 +111,8 @@ pub fn codegen(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, D
 pub fn write(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Diagnostic> {
     route::check_channels(graph, mesh)?;
     let machine = Machine { target, size: mesh.size, channels: &mesh.channels };
-    step::check_steps(graph, &machine)?;
+    let overlaps = Overlaps::find(graph, mesh.size, target);
+    step::check_steps(graph, &machine, &overlaps)?;
     let mut writer = Writer {
         graph,
         machine: &machine,
@@ -118,6 +123,7 @@ pub fn write(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Dia
         reroutes: Vec::new(),
         rovings: [None; 2],
         repeats: step::Repeats::find(graph),
+        overlaps: &overlaps,
         current: ("start", &graph.location),
     };
     writer.block(&graph.body);

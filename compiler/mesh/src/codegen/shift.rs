@@ -5,7 +5,7 @@
 //! result's tile is that buffer, nothing more is copied.
 
 use waferc_fabric::isa::{Condition, Desc, Inst, Lane, LaneOp, Place};
-use waferc_ir::{Axis, ChannelKind, Graph, Move, Op, OpKind, Pattern, Piece, Range, dist, row_major_strides};
+use waferc_ir::{Affine, Axis, ChannelKind, Graph, Move, Op, OpKind, Pattern, Piece, Range, dist, row_major_strides};
 use waferc_plan::Placed;
 
 use super::Machine;
@@ -17,7 +17,7 @@ use crate::route::both_ways;
 /// What a piece does along one axis that splits it.
 #[derive(Clone, Copy, Debug)]
 pub struct Slide {
-    axis: Axis,
+    pub axis: Axis,
     pub dim: usize,
     pub block: usize,
     /// Of the result's tile.
@@ -49,6 +49,11 @@ impl Slide {
     /// The rows of each margin that some PE has.
     pub fn reach(&self) -> [usize; 2] {
         self.margins.map(|rows| rows.min((self.nodes - 1) * self.block))
+    }
+
+    /// The microthreads on which it can go on by itself: one to send and one to receive, each way.
+    pub fn threads(&self) -> std::ops::Range<u8> {
+        4 * self.axis as u8..4 * (self.axis as u8 + 1)
     }
 
     /// Whether one send of the whole block serves both neighbours, on a region that `has` these channels.
@@ -113,10 +118,18 @@ impl Plan {
     }
 }
 
+/// The least and the greatest value of an index, over a tile of a space.
+pub fn bounds(index: &Affine, tile: &[usize]) -> [i64; 2] {
+    let spans = || index.terms.iter().map(|&(factor, by)| by * (tile[factor] as i64 - 1));
+    [i64::min, i64::max].map(|extreme| index.offset + spans().map(|span| extreme(span, 0)).sum::<i64>())
+}
+
 /// Whether a shift's result is read only in its margins, as by a stencil with one cell to a PE. Then each PE sends
 /// straight from the source, and copies nothing.
 pub fn is_hollow(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
-    let (OpKind::Shift(Move { pieces, .. }), &[source]) = (&op.kind, &op.operands[..]) else { return false };
+    let (OpKind::Shift { moved: Move { pieces, .. }, .. }, &[source]) = (&op.kind, &op.operands[..]) else {
+        return false;
+    };
     let (from, to) = (&graph[source], &graph[op.results[0]]);
     let plan = Plan::new(&pieces[0], true, from.into(), to.into(), size);
     let moving: Vec<_> = plan.slides.iter().filter(|slide| slide.margins != [0; 2]).collect();
@@ -128,22 +141,28 @@ pub fn is_hollow(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
     graph.body.walk(&mut |reader| {
         let (OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _)) = &reader.kind else { return };
         for (_, read) in reader.operands.iter().zip(&kernel.reads).filter(|(value, _)| **value == op.results[0]) {
-            let (tile, index) =
-                (dist::kernel_space(graph[reader.results[0]].spread()).tile(&kernel.factors), &read[slide.dim]);
-            let spans = || index.terms.iter().map(|&(factor, by)| by * (tile[factor] as i64 - 1));
-            let [least, most] = [spans().map(|span| span.min(0)).sum::<i64>(), spans().map(|span| span.max(0)).sum()];
-            let own = slide.margins[0] as i64 - index.offset;
+            let tile = dist::kernel_space(graph[reader.results[0]].spread()).tile(&kernel.factors);
+            let ([least, most], own) = (bounds(&read[slide.dim], &tile), slide.margins[0] as i64);
             hollow &= most < own || least >= own + slide.block as i64;
         }
     });
     hollow
 }
 
+/// What a shift's readers spare it.
+#[derive(Clone, Copy)]
+pub struct Manner {
+    /// As [`is_hollow`].
+    pub hollow: bool,
+    /// The axis along which it only starts its transfers, for a kernel to wait for.
+    pub left: Option<Axis>,
+}
+
 impl Machine<'_> {
     pub(super) fn shift(
         &self,
         asm: &mut Asm,
-        (moved, hollow): (&Move, bool),
+        (moved, manner): (&Move, Manner),
         operands: &[Tile<'_>],
         result: Tile<'_>,
         scratch: Val,
@@ -171,9 +190,13 @@ impl Machine<'_> {
                 result,
                 lane: bits_lane(result.tensor.element.bytes()),
             };
-            code.write(asm, if plan.buffer == Buffer::Result { result.address } else { scratch }, hollow, done);
+            code.write(asm, if plan.buffer == Buffer::Result { result.address } else { scratch }, manner, done);
             if let (Some(bits), Buffer::Result) = (moved.fill, plan.buffer) {
                 result.fill_around(asm, piece, bits);
+            }
+            // The neighbours have filled what they send, so nothing is left to fill after it.
+            for slide in plan.slides.iter().filter(|slide| manner.left == Some(slide.axis)) {
+                code.fill_margins(asm, slide, result.address, manner);
             }
             asm.place(done);
         }
@@ -205,7 +228,7 @@ impl Code<'_> {
         view
     }
 
-    fn write(&self, asm: &mut Asm, buffer: Val, hollow: bool, done: Label) {
+    fn write(&self, asm: &mut Asm, buffer: Val, manner: Manner, done: Label) {
         let Self { machine, plan, piece, source, result, .. } = *self;
         let (element, in_place) = (result.tensor.element, plan.buffer == Buffer::Result);
         let own = |asm: &mut Asm, first: &dyn Fn(usize) -> Val| {
@@ -214,7 +237,7 @@ impl Code<'_> {
             self.view(asm, source.address, &source.tensor.tile(), ends)
         };
         if plan.buffer != Buffer::Source {
-            if !hollow {
+            if !manner.hollow {
                 let first = |dim, range: &Range| {
                     self.slide(dim).map_or(usize::from(in_place) * range.to, |slide| slide.margins[0])
                 };
@@ -230,7 +253,8 @@ impl Code<'_> {
                     &middle,
                 );
             }
-            plan.slides.iter().for_each(|slide| self.fill_margins(asm, slide, buffer, hollow));
+            let finished = plan.slides.iter().filter(|slide| manner.left != Some(slide.axis));
+            finished.for_each(|slide| self.fill_margins(asm, slide, buffer, manner));
         }
         if in_place {
             return;
@@ -264,7 +288,7 @@ impl Code<'_> {
         compute::copy_box(asm, machine, element, &extents, &from, &to);
     }
 
-    fn fill_margins(&self, asm: &mut Asm, slide: &Slide, buffer: Val, hollow: bool) {
+    fn fill_margins(&self, asm: &mut Asm, slide: &Slide, buffer: Val, Manner { hollow, left }: Manner) {
         let Self { machine, plan, lane, .. } = *self;
         let (slab, position, packed) = (plan.slab(slide), asm.coordinate(slide.axis), lane.bytes() == 2);
         let row: usize = slab.iter().map(|range| range[1]).product::<usize>() / slab[slide.dim][1];
@@ -292,7 +316,7 @@ impl Code<'_> {
                 asm.unless(Condition::Eq, position, imm(unserved), |asm| {
                     let margin = rows(asm, 2, imm(middle + step), slide.block, false);
                     let input = asm.open(Desc(3), channels[way].arriving(packed), length);
-                    if way == 0 { asm.copy_on(1, lane, margin, input) } else { asm.copy(lane, margin, input) }
+                    asm.copy_on((way == 0).then_some(1), lane, margin, input);
                 });
             }
             (0..2).for_each(|thread| asm.push(Inst::Wait { thread }));
@@ -300,20 +324,23 @@ impl Code<'_> {
         for ((silent, unserved, step), (hop, reach)) in
             ways.into_iter().zip(both_ways(ChannelKind::Hop, slide.axis).into_iter().zip(slide.reach()))
         {
+            let thread = (left == Some(slide.axis)).then(|| slide.threads().start + 2 * u8::from(step > 0));
             let round = |asm: &mut Asm, first: Val, count: usize, is_own: bool| {
                 let (ends, length) = (machine.needed(hop), imm(row * count));
                 asm.unless(Condition::Eq, position, imm(silent), |asm| {
                     let (sent, output) =
                         (rows(asm, 0, first, count, is_own), asm.open(Desc(1), ends.leaving(packed), length));
-                    asm.copy_on(0, lane, output, sent);
+                    asm.copy_on(thread.unwrap_or(0), lane, output, sent);
                 });
                 asm.unless(Condition::Eq, position, imm(unserved), |asm| {
                     let next = asm.add(first, imm(step));
                     let (margin, input) =
                         (rows(asm, 2, next, count, false), asm.open(Desc(3), ends.arriving(packed), length));
-                    asm.copy(lane, margin, input);
+                    asm.copy_on(thread.map(|thread| thread + 1), lane, margin, input);
                 });
-                asm.push(Inst::Wait { thread: 0 });
+                if thread.is_none() {
+                    asm.push(Inst::Wait { thread: 0 });
+                }
             };
             let (whole, rest, mut rounds) = (reach / slide.block, reach % slide.block, usize::from(paired));
             if rounds == 0 && whole > 0 && hollow {

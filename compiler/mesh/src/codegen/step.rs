@@ -7,6 +7,7 @@ use waferc_ir::{Affine, Body, Diagnostic, Element, Graph, Kernel, Layout, Op, Op
 
 use super::compute::{self, KernelCode, LookupCode, single_operation};
 use super::exchange::Footprint;
+use super::interior::Overlaps;
 use super::sweep::SweepCode;
 use super::tile::{self, Tile};
 use super::{Machine, Shared, Writer, shift, transfer};
@@ -26,12 +27,18 @@ fn identity(tensor: &Tensor) -> Kernel {
 }
 
 /// The working memory that an op's step needs.
-pub fn scratch_bytes(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) -> usize {
+pub fn scratch_bytes(graph: &Graph, op: &Op, overlaps: &Overlaps, size: [usize; 2], target: &Target) -> usize {
     let (operands, results) = (tensors(graph, &op.operands), tensors(graph, &op.results));
     match &op.kind {
-        OpKind::Kernel(kernel) => KernelCode::new(kernel, &operands, &results, target).plan.scratch_bytes(),
+        OpKind::Kernel(kernel) => match overlaps.ended_by(op) {
+            Some(overlap) => {
+                let codes = overlap.codes(kernel, &operands, &results, target);
+                codes.iter().map(|code| code.plan.scratch_bytes()).max().unwrap_or(0)
+            }
+            None => KernelCode::new(kernel, &operands, &results, target).plan.scratch_bytes(),
+        },
         OpKind::Sweep(kernel, panels) => SweepCode::new(kernel, *panels, &operands, &results, target).scratch_bytes(),
-        OpKind::Shift(moved) => {
+        OpKind::Shift { moved, .. } => {
             let plan = |(piece, &from): (_, &&Tensor)| {
                 shift::Plan::new(piece, operands.len() == 1, from.into(), results[0].into(), size)
             };
@@ -51,10 +58,10 @@ pub fn scratch_bytes(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) 
 }
 
 /// Refuses steps that cannot be written: indices past a register's range, or too little scratch in an edited dump.
-pub fn check_steps(graph: &Graph, machine: &Machine<'_>) -> Result<(), Diagnostic> {
+pub fn check_steps(graph: &Graph, machine: &Machine<'_>, overlaps: &Overlaps) -> Result<(), Diagnostic> {
     let mut verdict = Ok(());
     graph.body.walk(&mut |op| {
-        let needed = scratch_bytes(graph, op, machine.size, machine.target);
+        let needed = scratch_bytes(graph, op, overlaps, machine.size, machine.target);
         let huge = |values: &[Value]| values.iter().any(|&value| graph[value].elements() > i32::MAX as usize / 2);
         if matches!(op.kind, OpKind::Exchange(_)) && (huge(&op.operands) || huge(&op.results)) {
             let cause = format!("{} moves a tensor of more than 2^30 elements between PEs", op.location.op);
@@ -120,7 +127,7 @@ fn name(kind: &OpKind) -> &'static str {
         OpKind::AllGather(_) => "all-gather",
         OpKind::AllToAll(_) => "all-to-all",
         OpKind::Transpose => "transpose",
-        OpKind::Shift(_) => "shift",
+        OpKind::Shift { .. } => "shift",
         OpKind::Sweep(..) => "sweep",
         OpKind::Reduce { .. } => "reduce",
         OpKind::Exchange(_) => "exchange",
@@ -139,7 +146,8 @@ impl<'a> Writer<'a> {
         let mut asm = Asm::default();
         self.write_step(&mut asm, op, &addresses);
 
-        let likeness = Repeats::likeness(self.graph, op).filter(|_| asm.len() >= SHORTEST_SHARED);
+        let is_shared = asm.len() >= SHORTEST_SHARED && self.overlaps.ended_by(op).is_none();
+        let likeness = Repeats::likeness(self.graph, op).filter(|_| is_shared);
         if let Some(&(kind, 2..)) = likeness.and_then(|likeness| self.repeats.0.get(&likeness)) {
             // Tiles that share an address share a parameter, so that the routine knows them to be the same.
             let first =
@@ -165,9 +173,10 @@ impl<'a> Writer<'a> {
         let (operands, results) = tiles.split_at(ins.len());
         let target = machine.target;
         match &op.kind {
-            OpKind::Kernel(kernel) => {
-                KernelCode::new(kernel, &ins, &outs, target).write(asm, machine, operands, results, scratch)
-            }
+            OpKind::Kernel(kernel) => match self.overlaps.ended_by(op) {
+                Some(overlap) => overlap.write(asm, machine, kernel, &tiles, scratch),
+                None => KernelCode::new(kernel, &ins, &outs, target).write(asm, machine, operands, results, scratch),
+            },
             OpKind::Narrow if !dist::covers(ins[0].spread(), outs[0].spread()) => {
                 KernelCode::new(&identity(outs[0]), &ins, &outs, target)
                     .write(asm, machine, operands, results, scratch);
@@ -194,18 +203,16 @@ impl<'a> Writer<'a> {
             OpKind::Sweep(kernel, panels) => self.sweep(asm, kernel, *panels, &tiles, scratch),
             OpKind::AllGather(axis) => {
                 let (dim, _) = ins[0].spread().split(*axis).expect("only a split can be gathered");
-                self.all_gather(asm, *axis, operands[0], results[0], [imm(0), imm(outs[0].tile()[dim])]);
+                self.all_gather(asm, *axis, operands[0], results[0], [imm(0), imm(outs[0].tile()[dim])], None);
             }
             OpKind::AllToAll(axis) => machine.all_to_all(asm, *axis, operands[0], results[0]),
             OpKind::Transpose => machine.transpose(asm, operands[0], results[0]),
-            OpKind::Shift(moved) => {
-                machine.shift(
-                    asm,
-                    (moved, shift::is_hollow(self.graph, op, machine.size)),
-                    operands,
-                    results[0],
-                    scratch,
-                );
+            OpKind::Shift { moved, .. } => {
+                let manner = shift::Manner {
+                    hollow: shift::is_hollow(self.graph, op, machine.size),
+                    left: self.overlaps.left_by(op).map(|slide| slide.axis),
+                };
+                machine.shift(asm, (moved, manner), operands, results[0], scratch);
             }
             OpKind::Collect(axis) => self.collect(asm, *axis, operands[0], results[0]),
             OpKind::Reduce { axis, combine, tree } => {

@@ -161,8 +161,10 @@ impl Reach {
         space.splits_of(factor).any(|(axis, _)| self.drift[axis as usize] != 0)
     }
 
-    pub fn base(&self, asm: &mut Asm, address: Val) -> Val {
-        let start = asm.offset(address, imm(self.offset), self.bytes);
+    /// The address at some position of the PE's own. A factor that `position` leaves out is at 0.
+    pub fn base(&self, asm: &mut Asm, address: Val, position: &[usize]) -> Val {
+        let skipped: i64 = position.iter().zip(&self.strides).map(|(&at, stride)| at as i64 * stride).sum();
+        let start = asm.offset(address, imm(self.offset + skipped), self.bytes);
         Axis::BOTH
             .into_iter()
             .fold(start, |base, axis| asm.offset(base, asm.coordinate(axis), self.drift[axis as usize] * self.bytes))

@@ -47,19 +47,25 @@ pub fn strand(sources: Cells, size: [usize; 2]) -> Strand {
 /// PEs whose positions are all as `source` pairs them send the words at `address`, and the others store them there.
 pub fn write(asm: &mut Asm, ends: Ends, source: &[(Val, Val)], address: Val, words: Val) {
     let memory = asm.open(Desc(0), Stream::Memory(address), words);
-    transfer(asm, ends, source, (memory, words, Lane::U32));
+    transfer(asm, ends, source, (memory, words, Lane::U32), None);
 }
 
-/// The same, for any stream of memory.
-pub fn transfer(asm: &mut Asm, ends: Ends, source: &[(Val, Val)], (memory, length, lane): (Place<Var>, Val, Lane)) {
+/// The same, for any stream of memory, and on a microthread if one is given.
+pub fn transfer(
+    asm: &mut Asm,
+    ends: Ends,
+    source: &[(Val, Val)],
+    (memory, length, lane): (Place<Var>, Val, Lane),
+    thread: Option<u8>,
+) {
     let (others, done, packed) = (asm.label(), asm.label(), lane.bytes() == 2);
     source.iter().for_each(|&(position, wanted)| asm.branch(Condition::Ne, position, wanted, others));
     let output = asm.open(Desc(2), ends.leaving(packed), length);
-    asm.copy(lane, output, memory);
+    asm.copy_on(thread, lane, output, memory);
     asm.jump(done);
     asm.place(others);
     let input = asm.open(Desc(1), ends.arriving(packed), length);
-    asm.copy(lane, memory, input);
+    asm.copy_on(thread, lane, memory, input);
     asm.place(done);
 }
 

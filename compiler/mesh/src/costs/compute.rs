@@ -7,6 +7,7 @@ use waferc_plan::{Costs, Placed, Step};
 
 use super::MeshCosts;
 use crate::codegen::compute::{KernelCode, element_cycles};
+use crate::codegen::interior::Overlap;
 use crate::codegen::sweep::SweepCode;
 
 /// To open a kernel's streams.
@@ -54,23 +55,36 @@ impl MeshCosts<'_> {
         let output = |element| tensor(element, &kernel.factors[..kernel.rank()], results);
         let outputs: Vec<_> = kernel.body.result_elements().into_iter().map(output).collect();
         let (inputs, outputs) = (Vec::from_iter(&inputs), Vec::from_iter(&outputs));
-        let start = |code: &KernelCode| match kernel.reduction.is_some() && !code.starts_in_register() {
-            true => outputs.iter().map(|&output| self.copy(output.into())).sum(),
-            false => 0.0,
-        };
+        let start = |code: &KernelCode| self.start(kernel, code, &outputs);
         let Some(panels) = panels else {
             let code = KernelCode::new(kernel, &inputs, &outputs, self.target);
             return Step { cycles: start(&code) + code.plan.cycles, bytes: 0.0 };
         };
         let sweep = SweepCode::new(kernel, panels, &inputs, &outputs, self.target);
-        let arrivals = operands
-            .iter()
-            .zip(&sweep.swept)
-            .filter_map(|(&from, swept)| Some(self.all_gather(from, swept.as_ref()?.axis, Some(panels.size))));
+        let arrivals = operands.iter().zip(&sweep.swept).filter_map(|(&from, swept)| {
+            Some(self.all_gather(from, swept.as_ref()?.axis, Some(panels.size), sweep.ahead))
+        });
         let count = kernel.factors[panels.factor] as f64 / panels.size as f64;
         let cycles =
             start(&sweep.code) + count * sweep.code.plan.cycles + count.ceil() * KERNEL_SETUP + arrivals.sum::<f64>();
         Step { cycles, bytes: sweep.scratch_bytes() as f64 }
+    }
+
+    /// To give a reduction's results their identities.
+    fn start(&self, kernel: &Kernel, code: &KernelCode, results: &[&Tensor]) -> f64 {
+        let is_filled = kernel.reduction.is_some() && !code.starts_in_register();
+        results.iter().filter(|_| is_filled).map(|&result| self.copy(result.into())).sum()
+    }
+
+    /// A kernel's interior, what is then left of the margins' journey, and the sides.
+    pub fn overlapped(&self, kernel: &Kernel, overlap: &Overlap, operands: &[&Tensor], results: &[&Tensor]) -> f64 {
+        let codes = overlap.codes(kernel, operands, results, self.target);
+        let start = codes.iter().map(|code| self.start(kernel, code, results)).fold(0.0, f64::max);
+        let journey = overlap.slides.iter().map(|slide| self.longest_step(slide.axis)).fold(0.0, f64::max);
+        let waits: usize = overlap.slides.iter().map(|slide| slide.threads().len()).sum();
+        journey.max(start + codes[0].plan.cycles)
+            + waits as f64
+            + codes[1..].iter().map(|it| it.plan.cycles).sum::<f64>()
     }
 
     /// Every PE looks at each window that could be its own, and the busiest finds more than its share.

@@ -6,7 +6,7 @@ use waferc_plan::{Costs, Placed, Step};
 use super::compute::KERNEL_SETUP;
 use super::{CALL, MeshCosts};
 use crate::codegen::compute::single_operation;
-use crate::codegen::shift::{Buffer, Plan};
+use crate::codegen::shift::{Buffer, Manner, Plan};
 use crate::collective::line::forward;
 use crate::collective::tree::{Pace, Tree};
 use crate::route::{self, Side, pattern};
@@ -18,6 +18,9 @@ const ROLE: f64 = 14.0;
 /// In an all-gather: to start it, and for each holder to take its turn.
 const GATHER: f64 = 40.0;
 const TURN: f64 = 34.0;
+/// To start a panel that travels ahead, and for its holder to copy it.
+const AHEAD: f64 = 70.0;
+const HOLDING: f64 = 22.0;
 /// To open the two streams of one transfer and to wait for it.
 const TRANSFER: f64 = 8.5;
 
@@ -30,6 +33,12 @@ impl MeshCosts<'_> {
     /// From one core to another, so many links away.
     fn flight(&self, links: f64) -> f64 {
         self.detour() + links * self.link()
+    }
+
+    /// Between the two neighbours that are furthest apart. A line that is longer than a reticle has a seam.
+    pub(super) fn longest_step(&self, axis: Axis) -> f64 {
+        let has_seam = self.size[axis as usize] > self.target.reticle[axis as usize] as usize;
+        self.flight(1.0) + if has_seam { self.target.seam_cycles.into() } else { 0.0 }
     }
 
     /// A multicast that every PE stores and forwards.
@@ -49,8 +58,8 @@ impl MeshCosts<'_> {
         }
     }
 
-    /// All at once, or a panel of this size at a time.
-    pub(super) fn all_gather(&self, from: Placed<'_>, axis: Axis, panel: Option<usize>) -> f64 {
+    /// All at once, or a panel of this size at a time. Where panels travel `ahead`, no PE waits for a holder's work.
+    pub(super) fn all_gather(&self, from: Placed<'_>, axis: Axis, panel: Option<usize>, ahead: bool) -> f64 {
         let (dim, block) = from.layout.split(axis).expect("only a split can be gathered");
         let (whole, length) = (
             from.layout.with(axis, waferc_ir::Spread::Replicated).extent(dim, from.shape[dim]),
@@ -65,6 +74,12 @@ impl MeshCosts<'_> {
             * (GATHER + self.moving(from.elements() * (panel as f64 / block as f64).min(1.0), from.element.bytes()));
         if !self.has(pattern(ChannelKind::Roving, forward(axis))) {
             return own + turns * self.spilled(row * whole as f64 / turns, 0.4 * length);
+        }
+        if ahead && turns <= panels {
+            let holding = self.moving(from.elements(), from.element.bytes()) + HOLDING * panels / holders;
+            let rerouting = 2.0 * (f64::from(self.target.reroute_cycles) + 10.0);
+            let each = panels * (AHEAD + self.issues(1.0));
+            return row * whole as f64 + each + holding + rerouting + self.flight(length);
         }
         let rerouting = (holders - 1.0) * (f64::from(self.target.reroute_cycles) + 10.0 + self.flight(1.0));
         own + row * whole as f64 + turns * (TURN - 10.0 + self.issues(1.0)) + rerouting + self.flight(length)
@@ -101,7 +116,8 @@ impl MeshCosts<'_> {
     }
 
     /// One piece of a shift. A `hollow` one leaves its own block where it is.
-    pub fn slide(&self, from: Placed<'_>, to: Placed<'_>, piece: &Piece, alone: bool, hollow: bool) -> Step {
+    pub fn slide(&self, from: Placed<'_>, to: Placed<'_>, piece: &Piece, alone: bool, manner: Manner) -> Step {
+        let Manner { hollow, left } = manner;
         let (plan, bytes) = (Plan::new(piece, alone, from, to, self.size), to.element.bytes());
         let extent = |dim: usize, rows: &dyn Fn(&_) -> usize| {
             plan.slides.iter().find(|it| it.dim == dim).map_or(piece[dim].count, rows) as f64
@@ -118,10 +134,13 @@ impl MeshCosts<'_> {
                 / if bytes == 2 { 2.0 } else { 1.0 };
             let rounds = slide.reach().iter().map(|rows| rows.div_ceil(slide.block)).sum::<usize>() as f64;
             let transfer = TRANSFER + self.issues(1.0);
-            cycles += 2.0 * row * slide.reach().iter().sum::<usize>() as f64
-                + rounds * (2.0 * transfer + self.flight(1.0) / 2.0);
+            let words = row * slide.reach().iter().sum::<usize>() as f64;
+            // A PE's own sending covers some of the way.
+            let uncovered = self.longest_step(slide.axis) - words / rounds - transfer;
+            let wait = if left == Some(slide.axis) { 0.0 } else { uncovered.max(self.flight(1.0) / 2.0) };
+            cycles += 2.0 * words + rounds * (2.0 * transfer + wait);
             if slide.is_paired(&|pattern| self.has(pattern)) {
-                cycles -= row * slide.block as f64 + transfer + self.flight(1.0) / 2.0;
+                cycles -= row * slide.block as f64 + transfer + wait;
             }
             // The PEs near an edge overwrite what came from beyond it, and hold up the others.
             if plan.buffer == Buffer::Result && piece[slide.dim].count < to.shape[slide.dim] {

@@ -14,6 +14,7 @@ use waferc_ir::dist::{Lie, Lookup};
 use waferc_ir::{Axis, Body, Channel, Element, Kernel, Layout, Panels, Pattern, Piece, Range, Spread};
 use waferc_plan::{Costs, Hop, Placed, Step};
 
+use crate::codegen::shift::Manner;
 use crate::collective::tree::Pace;
 
 /// To call a line collective and open its streams.
@@ -104,7 +105,7 @@ impl Costs for MeshCosts<'_> {
         match hop {
             Hop::Multicast(axis) => self.multicast(from, axis),
             Hop::Collect(axis) => self.collect(from, axis),
-            Hop::AllGather(axis) => self.all_gather(from, axis, None),
+            Hop::AllGather(axis) => self.all_gather(from, axis, None, false),
             Hop::AllToAll(axis) => self.all_to_all(from, to, axis),
             Hop::Transpose => self.transpose(from),
             Hop::Narrow => self.copy(from.under(to)) + 4.0,
@@ -121,7 +122,7 @@ impl Costs for MeshCosts<'_> {
     }
 
     fn shift(&self, from: Placed<'_>, to: Placed<'_>, piece: &Piece, alone: bool) -> Step {
-        self.slide(from, to, piece, alone, false)
+        self.slide(from, to, piece, alone, Manner { hollow: false, left: None })
     }
 
     fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> f64 {

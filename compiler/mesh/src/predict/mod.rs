@@ -13,7 +13,8 @@ use waferc_plan::{Costs, Hop, Placed, Trips};
 pub use self::clocks::Clocks;
 use self::clocks::{Cells, Wave};
 use crate::allocate::is_inset;
-use crate::codegen::shift;
+use crate::codegen::interior::Overlaps;
+use crate::codegen::shift::{self, Manner};
 use crate::costs::MeshCosts;
 use crate::route;
 
@@ -42,7 +43,7 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
     let predictor = Predictor::new(graph, mesh, target);
     let (mut all_flops, mut exchanges, mut exchange_cycles) = (0.0, 0, 0.0);
     predictor.trips.walk(&graph.body, 1.0, &mut |op, times| {
-        let spent = times * predictor.steps[&std::ptr::from_ref(op)];
+        let spent = times * predictor.own_cycles(op);
         match &op.kind {
             OpKind::Exchange(_) => (exchanges, exchange_cycles) = (exchanges + 1, exchange_cycles + spent),
             OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _) => {
@@ -62,10 +63,16 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
 impl<'a> Predictor<'a> {
     pub fn new(graph: &'a Graph, mesh: &'a Mesh, target: &'a Target) -> Self {
         let (costs, mut steps) = (MeshCosts::new(target, mesh.size).with_channels(&mesh.channels), HashMap::new());
+        let overlaps = Overlaps::find(graph, mesh.size, target);
         graph.body.walk(&mut |op| {
-            steps.insert(std::ptr::from_ref(op), step(graph, op, &costs));
+            steps.insert(std::ptr::from_ref(op), step(graph, op, &overlaps, &costs));
         });
         Self { graph, costs, trips: Trips::new(graph), steps }
+    }
+
+    /// The cycles of one of the graph's ops, without those of the ops inside it.
+    pub fn own_cycles(&self, op: &Op) -> f64 {
+        self.steps[&std::ptr::from_ref(op)]
     }
 
     fn block(&self, block: &Block, clocks: &mut Clocks, depth: usize) {
@@ -74,7 +81,7 @@ impl<'a> Predictor<'a> {
 
     /// Follows one of the graph's ops, which lies in so many loops.
     pub fn advance(&self, op: &Op, clocks: &mut Clocks, depth: usize) {
-        let (cycles, size) = (self.steps[&std::ptr::from_ref(op)], self.costs.region());
+        let (cycles, size) = (self.own_cycles(op), self.costs.region());
         match &op.kind {
             OpKind::While { condition, body } => {
                 let (trips, mut earlier) = (self.trips.of(op), clocks.clone());
@@ -142,7 +149,7 @@ fn lookup<'a>(graph: &'a Graph, op: &'a Op) -> Option<(Lookup<'a>, Lie)> {
 }
 
 /// The cycles of an op, or of one trip of a loop, without those of the ops inside it.
-fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
+fn step(graph: &Graph, op: &Op, overlaps: &Overlaps, costs: &MeshCosts) -> f64 {
     let [operands, results] = [&op.operands, &op.results]
         .map(|values| Vec::from_iter(values.iter().map(|&value| Placed::from(&graph[value]))));
     let hop = |hop| costs.hop(hop, operands[0], results[0].layout);
@@ -152,7 +159,14 @@ fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
                 body.results.iter().zip(&op.results).filter(|&(&from, &to)| graph[from].address != graph[to].address);
             TRIP + moved.map(|(&from, _)| costs.copy((&graph[from]).into())).sum::<f64>()
         }
-        OpKind::Kernel(kernel) => costs.planned(kernel, None, &operands, results[0].layout).cycles,
+        OpKind::Kernel(kernel) => match overlaps.ended_by(op) {
+            Some(overlap) => {
+                let [operands, results] =
+                    [&op.operands, &op.results].map(|values| Vec::from_iter(values.iter().map(|&it| &graph[it])));
+                costs.overlapped(kernel, overlap, &operands, &results)
+            }
+            None => costs.planned(kernel, None, &operands, results[0].layout).cycles,
+        },
         OpKind::Sweep(kernel, panels) => costs.planned(kernel, Some(*panels), &operands, results[0].layout).cycles,
         OpKind::Gather(_) | OpKind::Scatter { .. } => {
             lookup(graph, op).map_or(0.0, |(lookup, lie)| costs.lookup(lookup, lie, results[0].element))
@@ -169,13 +183,14 @@ fn step(graph: &Graph, op: &Op, costs: &MeshCosts) -> f64 {
             let count = operands[0].layout.holders(*axis, operands[0].shape, usize::MAX).end;
             costs.climb(&route::sides(tree, count, *axis, costs.region()), costs.pace(operands[0], combine))
         }
-        OpKind::Shift(moved) => {
+        OpKind::Shift { moved, .. } => {
             let hollow = shift::is_hollow(graph, op, costs.region()) || is_inset(graph, op, costs.region());
+            let manner = Manner { hollow, left: overlaps.left_by(op).map(|slide| slide.axis) };
             moved
                 .pieces
                 .iter()
                 .zip(&operands)
-                .map(|(piece, &from)| costs.slide(from, results[0], piece, operands.len() == 1, hollow).cycles)
+                .map(|(piece, &from)| costs.slide(from, results[0], piece, operands.len() == 1, manner).cycles)
                 .sum()
         }
         OpKind::Exchange(moved) => {

@@ -68,7 +68,7 @@ pub fn of(graph: &Graph, op: &Op, size: [usize; 2], has: &dyn Fn(Pattern) -> boo
             let sides = trees::sides(tree, holders(axis).end, axis, size);
             sides.iter().flat_map(|side| side.bus().into_iter().chain([hop(side.line.inward())])).collect()
         }
-        OpKind::Shift(ref moved) => {
+        OpKind::Shift { ref moved, .. } => {
             let result = Placed::from(&graph[op.results[0]]);
             let slides = moved
                 .pieces

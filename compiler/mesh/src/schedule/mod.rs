@@ -1,8 +1,10 @@
 //! Fixes the one order in which every PE runs the steps.
 //!
 //! Each block starts from the leaner of two orders: the program's own, and the one that computes nothing before it is
-//! wanted. A list schedule replaces them, and loops take two trips at a time, if that is predicted to be faster and fits.
+//! wanted. A list schedule replaces them, loops take two trips at a time, and halos travel while interiors are computed,
+//! each if that is predicted to be faster and fits.
 
+mod halos;
 mod list;
 mod unroll;
 
@@ -11,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 use waferc_fabric::target::Target;
 use waferc_ir::{Block, Graph, Mesh, Op, OpKind, Tensor, Value};
 
+pub use self::halos::overlap_all;
 use crate::allocate::{self, is_alias};
 use crate::codegen;
 
@@ -33,6 +36,7 @@ pub fn schedule(graph: &mut Graph, mesh: &Mesh, target: &Target) {
     };
     consider(&|graph| list::overlapped(graph, mesh, target));
     consider(&unroll::in_pairs);
+    consider(&|graph| halos::overlapped(graph, mesh, target));
 }
 
 /// Orders the steps for the least memory.

@@ -12,7 +12,7 @@ use super::relayout::{Fit, Need};
 use super::space::Space;
 use crate::{Costs, Placed, Step};
 
-/// Panels save only memory, so they are weighed for operands that would take more than this share of the room.
+/// Panels save mostly memory, so they are weighed for operands that would take more than this share of the room.
 const WORTH_SWEEPING: f64 = 1.0 / 12.0;
 /// The shares of the room that a sweep's panels are offered.
 const PANEL_SHARES: [f64; 3] = [0.45, 0.23, 0.06];
@@ -151,8 +151,12 @@ impl Chooser<'_> {
                 most => grain.div_ceil(grain.div_ceil(most.max(1))),
             };
             if bytes > room * WORTH_SWEEPING {
-                let sizes = distinct(PANEL_SHARES.map(panel)).into_iter().filter(|&size| size < whole);
-                runs.extend(sizes.map(|size| run(Some(Panels { factor, size }), swept.clone())));
+                // Only one holder's part of a panel can travel ahead, and it needs a second buffer.
+                let single = PANEL_SHARES.map(|share| Panels { factor, size: panel(share), ahead: false });
+                let double =
+                    PANEL_SHARES.map(|share| Panels { factor, size: panel(share / 2.0).min(grain), ahead: true });
+                let all = distinct(single.into_iter().chain(double)).into_iter().filter(|panels| panels.size < whole);
+                runs.extend(all.map(|panels| run(Some(panels), swept.clone())));
             }
         }
         runs

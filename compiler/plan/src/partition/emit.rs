@@ -135,7 +135,7 @@ impl<'a> Emitter<'a> {
                 (OpKind::Sweep(kernel, panels), terms)
             }
             (Way::Plain { terms, .. }, kind) => (kind, terms),
-            (Way::Shift, OpKind::Move(moved)) => (OpKind::Shift(moved), choice.layout),
+            (Way::Shift, OpKind::Move(moved)) => (OpKind::Shift { moved, early: false }, choice.layout),
             (Way::Exchange, OpKind::Move(moved)) => (OpKind::Exchange(Some(moved)), choice.layout),
             (Way::Exchange, _) => (OpKind::Exchange(None), choice.layout),
             (_, kind) => (kind, choice.layout),
@@ -206,7 +206,7 @@ impl<'a> Emitter<'a> {
                 Hop::AllToAll(axis) => OpKind::AllToAll(axis),
                 Hop::Transpose => OpKind::Transpose,
                 Hop::Narrow => OpKind::Narrow,
-                Hop::Shift => OpKind::Shift(Move { fill: None, pieces: vec![whole()] }),
+                Hop::Shift => OpKind::Shift { moved: Move { fill: None, pieces: vec![whole()] }, early: false },
                 Hop::Exchange => OpKind::Exchange(None),
             };
             version = self.out.op(kind, &[version], self.tensors(&[value], layout))[0];

@@ -32,7 +32,7 @@ pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
     let everywhere = |values: &[Value]| values.iter().all(|&value| graph[value].spread() == Layout::REPLICATED);
     // Only a shift makes windows, and only kernels read them.
     let has_windows = |values: &[Value]| values.iter().any(|&value| is_windowed(graph[value].spread()));
-    if has_windows(&op.results) && !matches!(op.kind, OpKind::Shift(_))
+    if has_windows(&op.results) && !matches!(op.kind, OpKind::Shift { .. })
         || has_windows(&op.operands) && !matches!(op.kind, OpKind::Kernel(_) | OpKind::Sweep(..))
     {
         return false;
@@ -137,7 +137,7 @@ fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [
         }
         OpKind::AllToAll(axis) => can_all_to_all(&result.shape, operands[0].spread(), layout, *axis),
         OpKind::Transpose => can_transpose(layout) && all(Layout { x: layout.y, y: layout.x }),
-        OpKind::Shift(Move { pieces, .. }) => {
+        OpKind::Shift { moved: Move { pieces, .. }, .. } => {
             operands.iter().zip(pieces).all(|(operand, piece)| can_shift(piece, operand.spread(), layout))
         }
         OpKind::Collect(axis) => {

@@ -16,7 +16,7 @@ pub fn check(graph: &Graph, op: &Op) -> Check {
         }
         OpKind::Kernel(body) => kernel(body, operands, results),
         OpKind::Reshape | OpKind::Exchange(None) => reshape(only("operand", operands)?, only("result", results)?),
-        OpKind::Move(pieces) | OpKind::Shift(pieces) | OpKind::Exchange(Some(pieces)) => {
+        OpKind::Move(pieces) | OpKind::Shift { moved: pieces, .. } | OpKind::Exchange(Some(pieces)) => {
             moves(pieces, operands, only("result", results)?)
         }
         OpKind::Shard(how, shards) => {
@@ -184,7 +184,7 @@ fn addressing(addresses: &[Address], table: &[usize], factors: &[usize], starts:
     Ok(())
 }
 
-fn sweep(kernel: &Kernel, crate::Panels { factor, size }: crate::Panels) -> Check {
+fn sweep(kernel: &Kernel, crate::Panels { factor, size, .. }: crate::Panels) -> Check {
     let fits = kernel.factors.get(factor).is_some_and(|&whole| (1..=whole).contains(&size));
     ensure!(fits, "the factors {:?} have no panels of {size} along number {factor}", kernel.factors);
     let commutes = kernel.reduction.as_ref().is_none_or(|reduction| reduction.combine.as_monoid().is_some());

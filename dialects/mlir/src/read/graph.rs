@@ -106,7 +106,9 @@ impl<'c> GraphReader<'c, '_> {
         Ok(match item.name() {
             "prim.constant" => OpKind::Constant(self.reader.array(item)?),
             "prim.kernel" => match item.maybe("panels", Item::tuple)? {
-                Some([factor, size]) => OpKind::Sweep(self.kernel(item, results)?, Panels { factor, size }),
+                Some([factor, size]) => {
+                    OpKind::Sweep(self.kernel(item, results)?, Panels { factor, size, ahead: item.has("ahead") })
+                }
                 None => OpKind::Kernel(self.kernel(item, results)?),
             },
             "prim.reshape" => OpKind::Reshape,
@@ -137,7 +139,9 @@ impl<'c> GraphReader<'c, '_> {
             "dist.all_gather" => OpKind::AllGather(item.word("axis")?),
             "dist.all_to_all" => OpKind::AllToAll(item.word("axis")?),
             "dist.transpose" => OpKind::Transpose,
-            "dist.shift" => OpKind::Shift(self.pieces(item, &self.graph[results[0]])?),
+            "dist.shift" => {
+                OpKind::Shift { moved: self.pieces(item, &self.graph[results[0]])?, early: item.has("early") }
+            }
             "dist.narrow" => OpKind::Narrow,
             "dist.reduce" => {
                 let tree = item.maybe("tree", Item::counts)?.unwrap_or_default();

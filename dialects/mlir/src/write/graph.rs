@@ -74,7 +74,7 @@ fn op_name(kind: &OpKind) -> &'static str {
         OpKind::AllGather(_) => "dist.all_gather",
         OpKind::AllToAll(_) => "dist.all_to_all",
         OpKind::Transpose => "dist.transpose",
-        OpKind::Shift(_) => "dist.shift",
+        OpKind::Shift { .. } => "dist.shift",
         OpKind::Narrow => "dist.narrow",
         OpKind::Reduce { .. } => "dist.reduce",
         OpKind::Exchange(Some(_)) => "dist.exchange",
@@ -126,10 +126,11 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
         match kind {
             OpKind::Constant(array) => draft.attribute("value", self.writer.array(array)),
             OpKind::Kernel(kernel) => self.kernel(draft, kernel),
-            OpKind::Sweep(kernel, Panels { factor, size }) => {
-                self.kernel(draft, kernel).counts("panels", [*factor, *size])
+            OpKind::Sweep(kernel, Panels { factor, size, ahead }) => {
+                self.kernel(draft, kernel).counts("panels", [*factor, *size]).flag("ahead", *ahead)
             }
-            OpKind::Move(pieces) | OpKind::Shift(pieces) | OpKind::Exchange(Some(pieces)) => {
+            OpKind::Shift { moved, early } => self.pieces(draft, moved, &self.graph[results[0]]).flag("early", *early),
+            OpKind::Move(pieces) | OpKind::Exchange(Some(pieces)) => {
                 self.pieces(draft, pieces, &self.graph[results[0]])
             }
             OpKind::Gather(addresses) => self.addressing(draft, addresses),

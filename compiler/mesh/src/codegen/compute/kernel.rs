@@ -1,5 +1,7 @@
 //! Code for a kernel on one PE's part of its space.
 
+use std::ops::Range;
+
 use waferc_fabric::isa::{Lane, LaneOp, Operation};
 use waferc_fabric::target::Target;
 use waferc_ir::{Affine, Body, Element, Kernel, Layout, Node, Panels, Scalar, ScalarOp, Tensor, dist};
@@ -18,6 +20,8 @@ pub struct KernelCode<'a> {
     reaches: Vec<Reach>,
     ragged: Vec<bool>,
     panels: Option<Panels>,
+    /// For each factor, the first position of the PE's own that is computed.
+    firsts: Vec<usize>,
     pub plan: Plan,
 }
 
@@ -34,6 +38,34 @@ impl<'a> KernelCode<'a> {
         results: &[&Tensor],
         target: &Target,
     ) -> Self {
+        let tile = dist::kernel_space(results[0].spread()).tile(&kernel.factors);
+        Self::plan(
+            kernel,
+            (panels, &Vec::from_iter(tile.into_iter().map(|extent| 0..extent))),
+            operands,
+            results,
+            target,
+        )
+    }
+
+    /// The code for some of a PE's positions along each factor, and all of them along one that is ragged.
+    pub fn within(
+        kernel: &'a Kernel,
+        part: &[Range<usize>],
+        operands: &[&Tensor],
+        results: &[&Tensor],
+        target: &Target,
+    ) -> Self {
+        Self::plan(kernel, (None, part), operands, results, target)
+    }
+
+    fn plan(
+        kernel: &'a Kernel,
+        (panels, part): (Option<Panels>, &[Range<usize>]),
+        operands: &[&Tensor],
+        results: &[&Tensor],
+        target: &Target,
+    ) -> Self {
         let (factors, rank) = (&kernel.factors, kernel.rank());
         let space = dist::kernel_space(results[0].spread());
         let own = Affine::identity(rank);
@@ -43,8 +75,8 @@ impl<'a> KernelCode<'a> {
         let exact = |factor| factor >= rank || reaches.iter().any(|reach| reach.drifts_with(space, factor));
         let mut ragged: Vec<_> =
             (0..factors.len()).map(|f| exact(f) && tile::is_ragged(space, f, factors[f])).collect();
-        let mut extents = space.tile(factors);
-        if let Some(Panels { factor, size }) = panels {
+        let (firsts, mut extents): (_, Vec<_>) = part.iter().map(|range| (range.start, range.len())).unzip();
+        if let Some(Panels { factor, size, .. }) = panels {
             (extents[factor], ragged[factor]) = (size, factors[factor] % size != 0);
         }
         let dim = |(factor, extent): (usize, usize)| Dim {
@@ -68,7 +100,12 @@ impl<'a> KernelCode<'a> {
                 .collect(),
             accumulates: accumulation.is_some(),
         };
-        Self { kernel, space, reaches, ragged, panels, plan: nest.plan(target) }
+        Self { kernel, space, reaches, ragged, panels, firsts, plan: nest.plan(target) }
+    }
+
+    /// Whether only the PE knows how many positions of a factor it has.
+    pub fn is_ragged(&self, factor: usize) -> bool {
+        self.ragged[factor]
     }
 
     pub fn write(
@@ -102,7 +139,12 @@ impl<'a> KernelCode<'a> {
         if !self.starts_in_register() {
             results.iter().zip(identities).for_each(|(result, &bits)| result.fill(asm, bits));
         }
-        self.starts_in_register().then_some(identities[0] as u32)
+        self.identity()
+    }
+
+    /// What a register starts from, if one does.
+    pub fn identity(&self) -> Option<u32> {
+        self.kernel.reduction.as_ref().filter(|_| self.starts_in_register()).map(|it| it.identities[0] as u32)
     }
 
     /// How far an operand or a result moves with each step of a factor.
@@ -146,11 +188,18 @@ impl<'a> KernelCode<'a> {
         let origin = |f| match panel(f) {
             _ if self.plan.uses(Source::Origin(f)) == 0 => imm(0),
             Some([start, _]) => start,
-            None => tile::origin(asm, self.space, f),
+            None => {
+                let origin = tile::origin(asm, self.space, f);
+                asm.add(origin, imm(self.firsts[f]))
+            }
         };
         let origins: Vec<_> = (0..factors.len()).map(origin).collect();
-        let bases: Vec<_> =
-            self.reaches.iter().zip(addresses).map(|(reach, &address)| reach.base(asm, address)).collect();
+        let bases: Vec<_> = self
+            .reaches
+            .iter()
+            .zip(addresses)
+            .map(|(reach, &address)| reach.base(asm, address, &self.firsts))
+            .collect();
         let site = Site { bases: &bases, counts: &counts, origins: &origins, scratch, identity };
         loops::write(asm, &self.plan, &site, machine.descriptors());
     }

@@ -102,7 +102,7 @@ impl<'a> LookupCode<'a> {
         // Cursors: an address for each tile, then for each tested dimension the position in the table's tile.
         let tiles = in_order(self.lookup.combine, operands, results);
         let mut cursors: Vec<_> =
-            self.reaches.iter().zip(&tiles).map(|(reach, tile)| reach.base(asm, tile.address)).collect();
+            self.reaches.iter().zip(&tiles).map(|(reach, tile)| reach.base(asm, tile.address, &[])).collect();
         for (dim, address) in lookup.addresses.iter().enumerate() {
             let tested = lookup.is_tested(self.table, dim);
             let first =

@@ -1,6 +1,6 @@
 //! Brings one PE's words, or each holder's in turn, to all the PEs of a line.
 
-use waferc_fabric::isa::{Condition, Desc, Lane, LaneOp, Operand, Place, Stream};
+use waferc_fabric::isa::{Condition, Desc, Inst, Lane, LaneOp, Operand, Place, Stream};
 use waferc_ir::{Axis, ChannelKind, Pattern};
 
 use super::{keep_to_lines, rows};
@@ -20,7 +20,7 @@ impl Writer<'_> {
         if size[axis as usize] > 1 {
             let routine = self.shared(Shared::Multicast(axis, root), 2, |this, asm, params| {
                 let memory = asm.open(Desc(0), Stream::Memory(params[0]), params[1]);
-                this.spread(asm, axis, imm(root), (memory, params[1], Lane::U32));
+                this.spread(asm, axis, imm(root), (memory, params[1], Lane::U32), None);
             });
             asm.call(routine, &[to.address, imm(to.words())]);
         }
@@ -28,6 +28,7 @@ impl Writer<'_> {
     }
 
     /// Gives every PE, in the tile `to`, the indices from `start` to `end` of the dimension that `axis` splits.
+    /// With a `thread`, the last holder's part may still be on its way there at the end.
     pub(in crate::codegen) fn all_gather(
         &mut self,
         asm: &mut Asm,
@@ -35,12 +36,13 @@ impl Writer<'_> {
         from: Tile<'_>,
         to: Tile<'_>,
         [start, end]: [Val; 2],
+        thread: Option<u8>,
     ) {
         let (size, done) = (self.machine.size, asm.label());
         let (dim, block) = from.tensor.spread().split(axis).expect("only a split can be gathered");
         let (lane, outer, inner) = rows(from.tensor, dim);
         keep_to_lines(asm, axis, from.tensor, size, done);
-        let routine = self.shared(Shared::AllGather(axis, lane), 9, |this, asm, params| {
+        let routine = self.shared(Shared::AllGather(axis, lane, thread), 9, |this, asm, params| {
             let &[from, to, start, end, block, pitch, outer, inner, owner] = params else {
                 unreachable!("it has nine")
             };
@@ -76,7 +78,8 @@ impl Writer<'_> {
                 (asm.open_strided(Desc(0), to.into(), &[(run, imm(1)), (outer, pitch)]), asm.mul(run, outer));
             let advance = asm.offset(imm(0), run, bytes);
             asm.update(to, LaneOp::Add, advance);
-            this.spread(asm, axis, owner.into(), (memory, length, lane));
+            thread.into_iter().for_each(|thread| asm.push(Inst::Wait { thread }));
+            this.spread(asm, axis, owner.into(), (memory, length, lane), thread);
             asm.update(owner, LaneOp::Add, imm(1));
             asm.branch(Condition::Lt, start, end, again);
         });
@@ -86,7 +89,14 @@ impl Writer<'_> {
     }
 
     /// Copies a stream of memory from the root to its whole line, on the best channel that there is.
-    fn spread(&mut self, asm: &mut Asm, axis: Axis, root: Val, (memory, length, lane): (Place<Var>, Val, Lane)) {
+    fn spread(
+        &mut self,
+        asm: &mut Asm,
+        axis: Axis,
+        root: Val,
+        (memory, length, lane): (Place<Var>, Val, Lane),
+        thread: Option<u8>,
+    ) {
         let (machine, position) = (self.machine, asm.coordinate(axis));
         let fixed = match root {
             Operand::Imm(root) => {
@@ -100,7 +110,7 @@ impl Writer<'_> {
             Some(ends)
         };
         if let Some(ends) = fixed.or_else(turned) {
-            return multicast::transfer(asm, ends, &[(position.into(), root)], (memory, length, lane));
+            return multicast::transfer(asm, ends, &[(position.into(), root)], (memory, length, lane), thread);
         }
         let ways =
             [(forward(axis), Condition::Lt, machine.size[axis as usize] - 1), (backward(axis), Condition::Gt, 0)];
