@@ -32,15 +32,16 @@ pub(super) struct Core {
     pub running: u16,
     /// The thread that had the last turn.
     pub last: u8,
-    /// The latest time that it has booked on the wheel.
-    pub alarm: u64,
+    /// The time that it booked last on the wheel, and the furthest that it has.
+    alarm: u64,
+    furthest: u64,
     pub queues: [[FifoId; MAX_QUEUES]; 2],
 }
 
 impl Default for Core {
     fn default() -> Self {
         let action = Some(Action::Resume);
-        Self { time: 0, debt: 0, action, running: 0, last: 0, alarm: 0, queues: Default::default() }
+        Self { time: 0, debt: 0, action, running: 0, last: 0, alarm: 0, furthest: 0, queues: Default::default() }
     }
 }
 
@@ -103,7 +104,13 @@ impl Band<'_> {
     }
 
     fn set_alarm(&mut self, pe: usize, time: u64) {
-        if std::mem::replace(&mut self.cores[pe].alarm, time) != time {
+        let core = &mut self.cores[pe];
+        // Each word that a microthread takes delays the main thread. It is enough to wake too soon, and book again then.
+        if (self.wheel.now + 1..=time).contains(&core.furthest) {
+            return;
+        }
+        core.furthest = core.furthest.max(time);
+        if std::mem::replace(&mut core.alarm, time) != time {
             self.wheel.wake(time, pe, CORE);
         }
     }
