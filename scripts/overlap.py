@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Sets panels that travel ahead, and halos that overlap the interior, beside targets with too few microthreads for them."""
+"""Measures what panels sent ahead and overlapped halos win, against a target with too few microthreads for them."""
 
 import sys
 import tempfile
@@ -33,8 +33,8 @@ def stencil(side: int, steps: int = 8) -> str:
 
 # Each with its region, the microthreads that are too few, and its changes to wse2.
 CASES: list[tuple[str, str, str, int, dict[str, object]]] = [
-    ("GEMM, 1024-cubed, f16", product(1024, 1024, "f16"), "64x64", 1, {}),
-    ("GEMM, 512 by 2,048 by 512, f32", product(512, 2048, "f32"), "64x64", 1, {}),
+    ("GEMM, 1024-cubed, f16", product(1024, 1024, "f16"), "16x16", 1, {}),
+    ("GEMM, 256-cubed, f32, with 8 KiB of SRAM", product(256, 256, "f32"), "16x16", 1, {"sram_bytes": 8192}),
     ("5-point stencil, 256 squared", stencil(256), "16x16", 2, {}),
     ("The same, with a seam of 64 cycles", stencil(256), "16x16", 2, dict(SLOW_SEAMS)),
 ]

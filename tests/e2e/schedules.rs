@@ -103,3 +103,53 @@ fn independent_reductions_travel_together() {
         ["both", "one"].map(|name| folder.json(&format!("run {name}.mlir --region 200x1"))["cycles"].as_f64().unwrap());
     assert!(both < 1.7 * one, "{both} and {one}");
 }
+
+/// Runs a program on a target with too few microthreads to overlap anything, and on one with enough. The second must
+/// give the same bits sooner, show `mark` in its dumps, and resume from each of them.
+fn overlap_pays(text: &str, region: &str, numbers: &str, few: usize, mark: &str) {
+    let folder = Folder::new();
+    folder.write("model.mlir", text);
+    for (name, threads) in [("few", few), ("enough", 8)] {
+        let head = format!("version = 1\nname = \"{name}\"\nextends = \"wse2\"\nmicrothreads = {threads}\n");
+        folder.write(&format!("{name}.toml"), head + numbers);
+    }
+    let mapping = |target: &str| format!("--region {region} --target {target}.toml");
+    let [plain, overlapped] = [("few", "--outputs few.npz"), ("enough", "--expect few.npz --rtol 0 --atol 0")]
+        .map(|(target, check)| folder.json(&format!("run model.mlir {} {check}", mapping(target)))["cycles"].as_u64());
+    assert!(overlapped < plain, "{overlapped:?} and {plain:?}");
+
+    folder.succeed(&format!("compile model.mlir {} --dump-ir dumps -o whole.wafer", mapping("enough")));
+    let mut is_marked = false;
+    for dump in std::fs::read_dir(folder.path("dumps")).unwrap().map(|entry| entry.unwrap().path()) {
+        is_marked |= std::fs::read_to_string(&dump).unwrap().contains(mark);
+        folder.succeed(&format!("compile {} {} -o resumed.wafer", dump.display(), mapping("enough")));
+        assert!(folder.read("resumed.wafer") == folder.read("whole.wafer"), "{}", dump.display());
+    }
+    assert!(is_marked, "no dump has `{mark}`");
+}
+
+#[test]
+fn panels_travel_ahead_of_their_use() {
+    let text = "func.func @main(%a: V, %b: V) -> V {
+      %0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (V, V) -> V
+      return %0 : V
+    }";
+    overlap_pays(&text.replace('V', "tensor<256x256xf32>"), "16x16", "sram_bytes = 8192\n", 1, " ahead ");
+}
+
+#[test]
+fn halos_cross_a_slow_seam_while_the_interior_is_computed() {
+    let text = "func.func @main(%u: V) -> V {
+      %zero = stablehlo.constant dense<0.0> : tensor<f32>
+      %north = stablehlo.pad %u, %zero, low = [1, 0], high = [-1, 0], interior = [0, 0] : (V, tensor<f32>) -> V
+      %south = stablehlo.pad %u, %zero, low = [-1, 0], high = [1, 0], interior = [0, 0] : (V, tensor<f32>) -> V
+      %west = stablehlo.pad %u, %zero, low = [0, 1], high = [0, -1], interior = [0, 0] : (V, tensor<f32>) -> V
+      %east = stablehlo.pad %u, %zero, low = [0, -1], high = [0, 1], interior = [0, 0] : (V, tensor<f32>) -> V
+      %0 = stablehlo.add %north, %south : V
+      %1 = stablehlo.add %west, %east : V
+      %2 = stablehlo.add %0, %1 : V
+      return %2 : V
+    }";
+    let slow_seams = "reticle = [8, 8]\nseam_cycles = 64\n";
+    overlap_pays(&text.replace('V', "tensor<256x256xf32>"), "16x16", slow_seams, 2, " early ");
+}
