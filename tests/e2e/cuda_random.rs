@@ -78,9 +78,7 @@ fn hold(seed: u64) -> Result<(), String> {
 
 #[test]
 fn random_programs_give_the_interpreters_results() {
-    let seeds = std::env::var("WAFERC_SEEDS").unwrap_or("0..24".into());
-    let [first, end] = <[_; 2]>::from(seeds.split_once("..").expect("FIRST..END")).map(|it| it.parse::<u64>().unwrap());
-    let faults: Vec<_> = (first..end)
+    let faults: Vec<_> = waferc_oracle::seeds("0..24")
         .into_par_iter()
         .filter_map(|seed| hold(seed).err().map(|fault| format!("seed {seed}: {fault:.600}")))
         .collect();

@@ -1,19 +1,8 @@
 //! MLIR carries the program: a dump resumes exactly, an edit takes effect, and a bad edit is refused at its line.
 
-use std::fs;
-
 use crate::support::Folder;
 
 const MAPPING: &str = "--region 4x3 --defects defect-maps/sample.json";
-
-/// Compiles a model with dumps, and returns their names in order.
-fn dump(folder: &Folder, model: &str, mapping: &str) -> Vec<String> {
-    folder.succeed(&format!("compile {model} {mapping} --dump-ir dumps -o whole.wafer"));
-    let files = fs::read_dir(folder.path("dumps")).unwrap().map(|entry| entry.unwrap().file_name());
-    let mut names: Vec<_> = files.map(|name| format!("dumps/{}", name.display())).collect();
-    names.sort();
-    names
-}
 
 fn text(folder: &Folder, dumps: &[String], pass: &str) -> String {
     String::from_utf8(folder.read(dumps.iter().find(|name| name.contains(pass)).unwrap())).unwrap()
@@ -23,19 +12,16 @@ fn text(folder: &Folder, dumps: &[String], pass: &str) -> String {
 fn every_dump_resumes_to_the_same_artifact() {
     for model in ["k_means", "ring_attention", "top_p_sampling", "max_pool_gradient", "rfft_filter", "llama_block"] {
         let (folder, mapping) = (Folder::new(), "--region 7x5 --defects defect-maps/sample.json");
-        let dumps = dump(&folder, &format!("models/{model}/model.mlir"), mapping);
+        let dumps = folder.dump(&format!("models/{model}/model.mlir"), mapping);
         assert!(dumps[0].ends_with("00-import.mlir") && dumps[dumps.len() - 1].ends_with("-codegen.mlir"));
-        for name in dumps {
-            folder.succeed(&format!("compile {name} {mapping} -o resumed.wafer"));
-            assert!(folder.read("resumed.wafer") == folder.read("whole.wafer"), "{model} from {name}");
-        }
+        folder.resume_each(&dumps, mapping);
     }
 }
 
 #[test]
 fn an_edit_after_any_pass_changes_the_result_as_it_would_in_the_model() {
     let folder = Folder::new();
-    let dumps = dump(&folder, "small.mlir", MAPPING);
+    let dumps = folder.dump("small.mlir", MAPPING);
     folder.write("sum.mlir", crate::support::SMALL.replace("subtract", "add"));
     folder.succeed(&format!("run sum.mlir {MAPPING} --outputs sum.npz"));
     for name in dumps {
@@ -49,7 +35,7 @@ fn an_edit_after_any_pass_changes_the_result_as_it_would_in_the_model() {
 #[test]
 fn a_bad_edit_is_refused_at_its_line() {
     let folder = Folder::new();
-    let dumps = dump(&folder, "small.mlir", MAPPING);
+    let dumps = folder.dump("small.mlir", MAPPING);
     for (pass, from, to, cause) in [
         ("import", "prim.sub ", "prim.subtract ", "prim.subtract"),
         ("import", "over [13, 7, 10]", "over [13, 7, 11]", "is read from 0 to 10"),

@@ -2,7 +2,7 @@
 
 use waferc::{Artifact, Mapping, Model, RunOptions};
 
-use crate::support::{Folder, bits, root, run};
+use crate::support::{Folder, bits, run};
 
 /// Layers of `tanh(x @ w)`, each with a weight of its own.
 fn layers(count: usize, width: usize) -> String {
@@ -101,10 +101,6 @@ fn parallel_branches_run_side_by_side() {
 #[test]
 fn a_dump_of_several_regions_resumes() {
     let folder = Folder::new();
-    let model = root().join("models/llama_block/model.mlir");
-    folder.succeed(&format!("compile {} --regions 3 --dump-ir dumps -o whole.wafer", model.display()));
-    for dump in std::fs::read_dir(folder.path("dumps")).unwrap() {
-        folder.succeed(&format!("compile {} --regions 3 -o resumed.wafer", dump.unwrap().path().display()));
-        assert!(folder.read("resumed.wafer") == folder.read("whole.wafer"));
-    }
+    let dumps = folder.dump("models/llama_block/model.mlir", "--regions 3");
+    folder.resume_each(&dumps, "--regions 3");
 }

@@ -118,13 +118,9 @@ fn overlap_pays(text: &str, region: &str, numbers: &str, few: usize, mark: &str)
         .map(|(target, check)| folder.json(&format!("run model.mlir {} {check}", mapping(target)))["cycles"].as_u64());
     assert!(overlapped < plain, "{overlapped:?} and {plain:?}");
 
-    folder.succeed(&format!("compile model.mlir {} --dump-ir dumps -o whole.wafer", mapping("enough")));
-    let mut is_marked = false;
-    for dump in std::fs::read_dir(folder.path("dumps")).unwrap().map(|entry| entry.unwrap().path()) {
-        is_marked |= std::fs::read_to_string(&dump).unwrap().contains(mark);
-        folder.succeed(&format!("compile {} {} -o resumed.wafer", dump.display(), mapping("enough")));
-        assert!(folder.read("resumed.wafer") == folder.read("whole.wafer"), "{}", dump.display());
-    }
+    let dumps = folder.dump("model.mlir", &mapping("enough"));
+    folder.resume_each(&dumps, &mapping("enough"));
+    let is_marked = dumps.iter().any(|name| String::from_utf8(folder.read(name)).unwrap().contains(mark));
     assert!(is_marked, "no dump has `{mark}`");
 }
 

@@ -100,6 +100,24 @@ impl Folder {
         serde_json::from_str(&self.succeed(&format!("{arguments} --json"))).unwrap()
     }
 
+    /// Compiles a model to `whole.wafer` with dumps, and returns their names in order.
+    pub fn dump(&self, model: &str, mapping: &str) -> Vec<String> {
+        self.succeed(&format!("compile {model} {mapping} --dump-ir dumps -o whole.wafer"));
+        let files = fs::read_dir(self.path("dumps")).unwrap().map(|entry| entry.unwrap().file_name());
+        let mut names: Vec<_> = files.map(|name| format!("dumps/{}", name.display())).collect();
+        names.sort();
+        names
+    }
+
+    /// Each dump must compile on to the bytes of `whole.wafer`.
+    #[track_caller]
+    pub fn resume_each(&self, dumps: &[String], mapping: &str) {
+        for name in dumps {
+            self.succeed(&format!("compile {name} {mapping} -o resumed.wafer"));
+            assert!(self.read("resumed.wafer") == self.read("whole.wafer"), "from {name}");
+        }
+    }
+
     /// The command must end with this status and no result, and its message must hold all of `naming`.
     #[track_caller]
     pub fn refuse(&self, arguments: &str, status: i32, naming: &[&str]) -> String {

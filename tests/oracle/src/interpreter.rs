@@ -67,9 +67,7 @@ impl Interpreter<'_> {
         let results = match &op.kind {
             OpKind::Constant(array) => vec![Dense::new(&array.shape, array.bits().collect())],
             OpKind::Kernel(kernel) => run_kernel(kernel, &operands, outside)?,
-            OpKind::Reshape => {
-                vec![Dense::new(shape, operands[0].bits.clone())]
-            }
+            OpKind::Reshape => vec![Dense::new(shape, operands[0].bits.clone())],
             OpKind::Move(moved) => vec![run_move(moved, &operands, shape).ok_or_else(outside)?],
             OpKind::Gather(addresses) => vec![gather(addresses, &operands, shape).ok_or_else(outside)?],
             OpKind::Scatter { addresses, combine } => scatter(addresses, combine, &operands)?,

@@ -31,3 +31,10 @@ pub enum Error {
     #[error("{0}: not an operation of prim")]
     NotPrim(Location),
 }
+
+/// The seeds that `WAFERC_SEEDS` names, as `FIRST..END` or as one number, or else the usual ones.
+pub fn seeds(usual: &str) -> std::ops::Range<u64> {
+    let text = std::env::var("WAFERC_SEEDS").unwrap_or_else(|_| usual.into());
+    let number = |text: &str| text.parse::<u64>().expect("a whole number");
+    text.split_once("..").map_or_else(|| number(&text)..number(&text) + 1, |(first, end)| number(first)..number(end))
+}

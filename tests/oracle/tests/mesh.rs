@@ -114,13 +114,11 @@ fn passes(seed: u64, room: usize, size @ [width, height]: [usize; 2], verbose: b
 }
 
 fn hold_all(room: usize, seeds: &str, regions: &str) {
-    let setting = |name, default: &str| std::env::var(name).unwrap_or_else(|_| default.into());
-    let number = |text: &str| text.parse::<u64>().expect("a whole number");
-    let seeds = setting("WAFERC_SEEDS", seeds);
-    let seeds =
-        seeds.split_once("..").map_or_else(|| number(&seeds)..number(&seeds) + 1, |(a, b)| number(a)..number(b));
-    let region = |text: &str| <[_; 2]>::from(text.split_once('x').expect("WIDTHxHEIGHT")).map(|n| number(n) as usize);
-    let regions: Vec<_> = setting("WAFERC_REGIONS", regions).split(',').map(region).collect();
+    let seeds = waferc_oracle::seeds(seeds);
+    let side = |text: &str| text.parse::<usize>().expect("a whole number");
+    let region = |text: &str| <[_; 2]>::from(text.split_once('x').expect("WIDTHxHEIGHT")).map(side);
+    let regions = std::env::var("WAFERC_REGIONS").unwrap_or_else(|_| regions.into());
+    let regions: Vec<_> = regions.split(',').map(region).collect();
 
     let (count, alone) = (seeds.end - seeds.start, seeds.end == seeds.start + 1);
     let failed =
