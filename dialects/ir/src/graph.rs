@@ -145,6 +145,10 @@ impl Graph {
         Value(self.tensors.len() as u32 - 1)
     }
 
+    pub fn tensors_of(&self, values: &[Value]) -> Vec<&Tensor> {
+        values.iter().map(|&value| &self[value]).collect()
+    }
+
     /// Each parameter of the body, with the port that it belongs to.
     pub fn argument_planes(&self) -> impl Iterator<Item = (Value, &Port)> {
         planes(&self.body.params, &self.arguments)

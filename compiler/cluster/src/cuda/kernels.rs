@@ -43,7 +43,7 @@ struct Writer<'a> {
 }
 
 pub fn kernel(graph: &Graph, op: &Op, kernel: &Kernel) -> Result<Work, String> {
-    let (operands, factors) = (Vec::from_iter(op.operands.iter().map(|&it| &graph[it])), kernel.factors.len());
+    let (operands, factors) = (graph.tensors_of(&op.operands), kernel.factors.len());
     let position = |factor: usize| match kernel.body.nodes.iter().any(|(node, _)| *node == Node::Index(factor)) {
         true => Access::position(factor, factors),
         false => Access { strides: vec![0; factors], offset: 0 },

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use waferc_fabric::isa::Inst;
 use waferc_fabric::target::Target;
-use waferc_ir::{Graph, Kernel, Op, OpKind, Tensor, Value, dist};
+use waferc_ir::{Axis, Graph, Kernel, Op, OpKind, Tensor, Value, dist};
 
 use super::Machine;
 use super::compute::KernelCode;
@@ -25,7 +25,7 @@ pub struct Overlap {
 /// interior follows it directly, such a shift is like any other.
 #[derive(Default)]
 pub struct Overlaps {
-    shifts: HashMap<Value, Slide>,
+    shifts: HashMap<Value, Axis>,
     kernels: HashMap<Value, Overlap>,
 }
 
@@ -43,8 +43,7 @@ impl Overlaps {
 
     fn add(&mut self, graph: &Graph, before: &[Op], op: &Op, size: [usize; 2], target: &Target) {
         let OpKind::Kernel(kernel) = &op.kind else { return };
-        let tile = dist::kernel_space(graph[op.results[0]].spread()).tile(&kernel.factors);
-        let whole = Vec::from_iter(tile.into_iter().map(|extent| 0..extent));
+        let whole = KernelCode::whole_part(kernel, &graph[op.results[0]]);
         let (mut overlap, mut busy) = (Overlap { slides: Vec::new(), parts: vec![whole] }, Vec::new());
         for shift in before.iter().rev().take_while(|op| matches!(op.kind, OpKind::Shift { early: true, .. })) {
             let moving = moving(graph, shift, size, target);
@@ -54,16 +53,16 @@ impl Overlaps {
             overlap.peel(factor, inner);
             overlap.slides.push(*last);
             busy.extend(moving.iter().map(|slide| slide.axis));
-            self.shifts.insert(shift.results[0], *last);
+            self.shifts.insert(shift.results[0], last.axis);
         }
         if !overlap.slides.is_empty() {
             self.kernels.insert(op.results[0], overlap);
         }
     }
 
-    /// The slide that a shift leaves under way.
-    pub fn left_by(&self, op: &Op) -> Option<&Slide> {
-        self.shifts.get(op.results.first()?)
+    /// The axis along which a shift leaves its transfers under way.
+    pub fn left_by(&self, op: &Op) -> Option<Axis> {
+        self.shifts.get(op.results.first()?).copied()
     }
 
     pub fn ended_by(&self, op: &Op) -> Option<&Overlap> {
@@ -103,8 +102,7 @@ fn interior(
     });
     let [first, end] = inner.reduce(|a, b| a.zip(b).map(|(a, b)| [a[0].max(b[0]), a[1].min(b[1])]))??;
     let inner = first.max(0) as usize..(end.max(0) as usize).min(tile[factor]);
-    let [operands, results] =
-        [&op.operands, &op.results].map(|values| Vec::from_iter(values.iter().map(|&v| &graph[v])));
+    let (operands, results) = (graph.tensors_of(&op.operands), graph.tensors_of(&op.results));
     let is_fixed = || !KernelCode::new(kernel, &operands, &results, target).is_ragged(factor);
     (!inner.is_empty() && factor < kernel.rank() && !dist::is_nested(space) && is_fixed()).then_some((factor, inner))
 }
@@ -150,7 +148,7 @@ impl Overlap {
             asm.place(done);
         }
         for (at, code) in codes.iter().enumerate() {
-            code.write_part(asm, machine, results[0], &addresses, (scratch, code.identity()), None);
+            code.write_part(asm, machine, results[0], &addresses, scratch, None);
             if at == 0 {
                 self.slides.iter().flat_map(Slide::threads).for_each(|thread| asm.push(Inst::Wait { thread }));
             }

@@ -16,10 +16,6 @@ use crate::asm::{Asm, MOST_ARGUMENTS, Val, imm};
 /// A step with fewer instructions than this is written out each time: a call would save too little.
 const SHORTEST_SHARED: usize = 24;
 
-fn tensors<'a>(graph: &'a Graph, values: &[Value]) -> Vec<&'a Tensor> {
-    values.iter().map(|&value| &graph[value]).collect()
-}
-
 /// A `Narrow` that shrinks the tile is this kernel.
 fn identity(tensor: &Tensor) -> Kernel {
     let body = Body::build(&[tensor.element], |_, params| params.to_vec());
@@ -28,7 +24,7 @@ fn identity(tensor: &Tensor) -> Kernel {
 
 /// The working memory that an op's step needs.
 pub fn scratch_bytes(graph: &Graph, op: &Op, overlaps: &Overlaps, size: [usize; 2], target: &Target) -> usize {
-    let (operands, results) = (tensors(graph, &op.operands), tensors(graph, &op.results));
+    let (operands, results) = (graph.tensors_of(&op.operands), graph.tensors_of(&op.results));
     match &op.kind {
         OpKind::Kernel(kernel) => match overlaps.ended_by(op) {
             Some(overlap) => {
@@ -109,7 +105,7 @@ impl<'a> Repeats<'a> {
                 | OpKind::AllToAll(_)
                 | OpKind::Transpose
         );
-        let all = [tensors(graph, &op.operands), tensors(graph, &op.results)].concat();
+        let all = [graph.tensors_of(&op.operands), graph.tensors_of(&op.results)].concat();
         let first = |tensor: &Tensor| all.iter().position(|other| other.address == tensor.address).unwrap_or(0);
         let tensors =
             all.iter().map(|&tensor| (tensor.element, &tensor.shape[..], tensor.spread(), first(tensor))).collect();
@@ -167,7 +163,7 @@ impl<'a> Writer<'a> {
     /// `addresses` are those of the operands, the results and the scratch.
     fn write_step(&mut self, asm: &mut Asm, op: &'a Op, addresses: &[Val]) {
         let (machine, scratch) = (self.machine, addresses[addresses.len() - 1]);
-        let (ins, outs) = (tensors(self.graph, &op.operands), tensors(self.graph, &op.results));
+        let (ins, outs) = (self.graph.tensors_of(&op.operands), self.graph.tensors_of(&op.results));
         let tiles: Vec<_> =
             ins.iter().chain(&outs).zip(addresses).map(|(&tensor, &address)| Tile { tensor, address }).collect();
         let (operands, results) = tiles.split_at(ins.len());
@@ -210,7 +206,7 @@ impl<'a> Writer<'a> {
             OpKind::Shift { moved, .. } => {
                 let manner = shift::Manner {
                     hollow: shift::is_hollow(self.graph, op, machine.size),
-                    left: self.overlaps.left_by(op).map(|slide| slide.axis),
+                    left: self.overlaps.left_by(op),
                 };
                 machine.shift(asm, (moved, manner), operands, results[0], scratch);
             }

@@ -75,7 +75,7 @@ impl Writer<'_> {
         let (operands, results) = tensors.split_at(kernel.reads.len());
         let sweep = SweepCode::new(kernel, panels, operands, results, machine.target);
         let (code, whole) = (&sweep.code, kernel.factors[panels.factor]);
-        let identity = code.prepare(asm, &tiles[operands.len()..]);
+        code.prepare(asm, &tiles[operands.len()..]);
         let span = |asm: &mut Asm, start: Val| {
             let end = asm.add(start, imm(panels.size));
             [start, if whole % panels.size == 0 { end } else { asm.op(LaneOp::Min, end, imm(whole)) }]
@@ -94,7 +94,7 @@ impl Writer<'_> {
                 _ => asm.offset(tiles[at].address, span[0], code.stride_bytes(at, panels.factor)),
             };
             let addresses: Vec<_> = (0..tiles.len()).map(address).collect();
-            code.write_part(asm, machine, results[0], &addresses, (scratch, identity), Some(span));
+            code.write_part(asm, machine, results[0], &addresses, scratch, Some(span));
         };
         let (count, starts) = (whole.div_ceil(panels.size), [(imm(0), panels.size as i64)]);
         let first = asm.add(scratch, imm(code.plan.scratch_bytes()));

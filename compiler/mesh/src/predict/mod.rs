@@ -144,7 +144,7 @@ impl<'a> Predictor<'a> {
 }
 
 fn lookup<'a>(graph: &'a Graph, op: &'a Op) -> Option<(Lookup<'a>, Lie)> {
-    let (lookup, operands) = (Lookup::of(graph, op)?, Vec::from_iter(op.operands.iter().map(|&it| &graph[it])));
+    let (lookup, operands) = (Lookup::of(graph, op)?, graph.tensors_of(&op.operands));
     Some((lookup, lookup.lie(&operands, &graph[op.results[0]])))
 }
 
@@ -161,9 +161,7 @@ fn step(graph: &Graph, op: &Op, overlaps: &Overlaps, costs: &MeshCosts) -> f64 {
         }
         OpKind::Kernel(kernel) => match overlaps.ended_by(op) {
             Some(overlap) => {
-                let [operands, results] =
-                    [&op.operands, &op.results].map(|values| Vec::from_iter(values.iter().map(|&it| &graph[it])));
-                costs.overlapped(kernel, overlap, &operands, &results)
+                costs.overlapped(kernel, overlap, &graph.tensors_of(&op.operands), &graph.tensors_of(&op.results))
             }
             None => costs.planned(kernel, None, &operands, results[0].layout).cycles,
         },
@@ -185,7 +183,7 @@ fn step(graph: &Graph, op: &Op, overlaps: &Overlaps, costs: &MeshCosts) -> f64 {
         }
         OpKind::Shift { moved, .. } => {
             let hollow = shift::is_hollow(graph, op, costs.region()) || is_inset(graph, op, costs.region());
-            let manner = Manner { hollow, left: overlaps.left_by(op).map(|slide| slide.axis) };
+            let manner = Manner { hollow, left: overlaps.left_by(op) };
             moved
                 .pieces
                 .iter()

@@ -29,7 +29,7 @@ pub fn both_ways(kind: ChannelKind, axis: Axis) -> [Pattern; 2] {
 
 /// The channels that an op uses, given which of those that are no hops the region has.
 pub fn of(graph: &Graph, op: &Op, size: [usize; 2], has: &dyn Fn(Pattern) -> bool) -> Vec<Pattern> {
-    let operands: Vec<_> = op.operands.iter().map(|&operand| &graph[operand]).collect();
+    let operands = graph.tensors_of(&op.operands);
     let holders = |axis: Axis| operands[0].spread().holders(axis, &operands[0].shape, size[axis as usize]);
     let spread = |axis: Axis, root: Option<usize>| {
         let fixed = root.map(|root| Pattern { kind: Multicast, toward: forward(axis), root });

@@ -27,7 +27,7 @@ fn partial_over(layout: Layout) -> impl Iterator<Item = usize> {
 
 /// Whether an op that is otherwise valid finds its operands where its results' layouts need them.
 pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
-    let operands: Vec<&Tensor> = op.operands.iter().map(|&value| &graph[value]).collect();
+    let operands = graph.tensors_of(&op.operands);
     let same = |a: &[Value], b: &[Value]| a.iter().zip(b).all(|(&a, &b)| covers(graph[a].spread(), graph[b].spread()));
     let everywhere = |values: &[Value]| values.iter().all(|&value| graph[value].spread() == Layout::REPLICATED);
     // Only a shift makes windows, and only kernels read them.

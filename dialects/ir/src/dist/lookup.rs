@@ -26,7 +26,7 @@ impl<'a> Lookup<'a> {
     }
 
     pub fn of(graph: &'a Graph, op: &'a Op) -> Option<Self> {
-        Self::new(&op.kind, &Vec::from_iter(op.operands.iter().map(|&it| &graph[it])), &graph[*op.results.first()?])
+        Self::new(&op.kind, &graph.tensors_of(&op.operands), &graph[*op.results.first()?])
     }
 
     /// Whether windows must be taken in their order.

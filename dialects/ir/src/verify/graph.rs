@@ -62,15 +62,11 @@ impl Scopes<'_> {
     }
 }
 
-pub fn tensors<'a>(graph: &'a Graph, values: &[Value]) -> Vec<&'a Tensor> {
-    values.iter().map(|&value| &graph[value]).collect()
-}
-
 /// Checks that the blocks of a loop or a branch, each sound in itself, fit their op.
 pub fn control(graph: &Graph, op: &Op) -> Check {
     let alike =
-        |what, values: &[Value], expected: &[&Tensor]| tensor::all_alike(what, &tensors(graph, values), expected);
-    let results = tensors(graph, &op.results);
+        |what, values: &[Value], expected: &[&Tensor]| tensor::all_alike(what, &graph.tensors_of(values), expected);
+    let results = graph.tensors_of(&op.results);
     if let OpKind::While { condition, body } = &op.kind {
         alike("operands", &op.operands, &results)?;
         alike("parameters of the condition", &condition.params, &results)?;
@@ -97,7 +93,7 @@ fn boundaries(graph: &Graph, what: &str, boundaries: &[Boundary], values: &[Valu
         let Some((own, others)) = rest.split_at_checked(*planes) else {
             return Err(format!("the function has too few {what} for `{name}`"));
         };
-        for plane in tensors(graph, own) {
+        for plane in graph.tensors_of(own) {
             let typed = if *planes == 2 { plane.element.bytes() == 4 } else { plane.element == port.element };
             let resident = Tensor::new(port.element, port.resident_shape());
             ensure!(typed && plane.shape == resident.shape, "{plane} cannot hold `{name}`, which is {resident}");

@@ -1,13 +1,13 @@
 //! The types and bounds of each operation, given that its operands and results have sound shapes.
 
-use super::graph::{control, tensors};
+use super::graph::control;
 use super::{Check, collective, scalar, tensor};
 use crate::{
     Address, Affine, Body, Element, Graph, Kernel, Move, Op, OpKind, Port, Range, Sharding, Spread, Tensor, Transfer,
 };
 
 pub fn check(graph: &Graph, op: &Op) -> Check {
-    let (operands, results) = (&tensors(graph, &op.operands)[..], &tensors(graph, &op.results)[..]);
+    let (operands, results) = (&graph.tensors_of(&op.operands)[..], &graph.tensors_of(&op.results)[..]);
     match &op.kind {
         OpKind::Constant(array) => {
             tensor::array(array)?;

@@ -38,14 +38,12 @@ impl<'a> KernelCode<'a> {
         results: &[&Tensor],
         target: &Target,
     ) -> Self {
-        let tile = dist::kernel_space(results[0].spread()).tile(&kernel.factors);
-        Self::plan(
-            kernel,
-            (panels, &Vec::from_iter(tile.into_iter().map(|extent| 0..extent))),
-            operands,
-            results,
-            target,
-        )
+        Self::plan(kernel, panels, &Self::whole_part(kernel, results[0]), operands, results, target)
+    }
+
+    /// All of a PE's positions along each factor.
+    pub fn whole_part(kernel: &Kernel, result: &Tensor) -> Vec<Range<usize>> {
+        dist::kernel_space(result.spread()).tile(&kernel.factors).into_iter().map(|extent| 0..extent).collect()
     }
 
     /// The code for some of a PE's positions along each factor, and all of them along one that is ragged.
@@ -56,12 +54,13 @@ impl<'a> KernelCode<'a> {
         results: &[&Tensor],
         target: &Target,
     ) -> Self {
-        Self::plan(kernel, (None, part), operands, results, target)
+        Self::plan(kernel, None, part, operands, results, target)
     }
 
     fn plan(
         kernel: &'a Kernel,
-        (panels, part): (Option<Panels>, &[Range<usize>]),
+        panels: Option<Panels>,
+        part: &[Range<usize>],
         operands: &[&Tensor],
         results: &[&Tensor],
         target: &Target,
@@ -118,9 +117,9 @@ impl<'a> KernelCode<'a> {
     ) {
         let done = asm.label();
         tile::keep_to_holders(asm, results[0].tensor, machine.size, done);
-        let (identity, addresses) =
-            (self.prepare(asm, results), operands.iter().chain(results).map(|tile| tile.address));
-        self.write_nest(asm, machine, &Vec::from_iter(addresses), (scratch, identity), None, done);
+        self.prepare(asm, results);
+        let addresses = operands.iter().chain(results).map(|tile| tile.address);
+        self.write_nest(asm, machine, &Vec::from_iter(addresses), scratch, None, done);
         asm.place(done);
     }
 
@@ -133,17 +132,15 @@ impl<'a> KernelCode<'a> {
             && self.panels.is_none_or(|panels| panels.factor < self.kernel.rank())
     }
 
-    /// Gives a reduction's results their identities, or returns the one that a register starts from.
-    pub fn prepare(&self, asm: &mut Asm, results: &[Tile<'_>]) -> Option<u32> {
-        let identities = &self.kernel.reduction.as_ref()?.identities;
-        if !self.starts_in_register() {
-            results.iter().zip(identities).for_each(|(result, &bits)| result.fill(asm, bits));
+    /// Gives a reduction's results their identities, unless its sums start in a register.
+    pub fn prepare(&self, asm: &mut Asm, results: &[Tile<'_>]) {
+        if let Some(reduction) = self.kernel.reduction.as_ref().filter(|_| !self.starts_in_register()) {
+            results.iter().zip(&reduction.identities).for_each(|(result, &bits)| result.fill(asm, bits));
         }
-        self.identity()
     }
 
     /// What a register starts from, if one does.
-    pub fn identity(&self) -> Option<u32> {
+    fn identity(&self) -> Option<u32> {
         self.kernel.reduction.as_ref().filter(|_| self.starts_in_register()).map(|it| it.identities[0] as u32)
     }
 
@@ -159,12 +156,12 @@ impl<'a> KernelCode<'a> {
         machine: &Machine<'_>,
         result: &Tensor,
         addresses: &[Val],
-        state: (Val, Option<u32>),
+        scratch: Val,
         panel: Option<[Val; 2]>,
     ) {
         let done = asm.label();
         tile::keep_to_holders(asm, result, machine.size, done);
-        self.write_nest(asm, machine, addresses, state, panel, done);
+        self.write_nest(asm, machine, addresses, scratch, panel, done);
         asm.place(done);
     }
 
@@ -173,7 +170,7 @@ impl<'a> KernelCode<'a> {
         asm: &mut Asm,
         machine: &Machine<'_>,
         addresses: &[Val],
-        (scratch, identity): (Val, Option<u32>),
+        scratch: Val,
         panel: Option<[Val; 2]>,
         done: Label,
     ) {
@@ -200,7 +197,7 @@ impl<'a> KernelCode<'a> {
             .zip(addresses)
             .map(|(reach, &address)| reach.base(asm, address, &self.firsts))
             .collect();
-        let site = Site { bases: &bases, counts: &counts, origins: &origins, scratch, identity };
+        let site = Site { bases: &bases, counts: &counts, origins: &origins, scratch, identity: self.identity() };
         loops::write(asm, &self.plan, &site, machine.descriptors());
     }
 }
