@@ -95,7 +95,7 @@ fn no_sample_is_of_a_kind_that_nothing_runs() {
         let words = prose.split('`').skip(1).step_by(2).filter_map(|code| code.split(' ').next());
         for path in words.filter(|word| ["scripts/", "examples/"].iter().any(|folder| word.starts_with(folder))) {
             assert!(
-                root().join(path).exists() || root().join("compiler/network").join(path).exists(),
+                root().join(path).exists() || root().join("compiler/collectives").join(path).exists(),
                 "{name} names {path}"
             );
         }

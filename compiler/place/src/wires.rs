@@ -11,7 +11,7 @@ use waferc_fabric::defects::{DefectMap, EAST_REACH};
 use waferc_fabric::routing::Color;
 use waferc_fabric::target::Target;
 use waferc_fabric::wire::{Gate, Wire};
-use waferc_route::{Colors, Mesh, Net, Options};
+use waferc_router::{Colors, Mesh, Net, Options};
 
 use crate::Rect;
 
@@ -48,7 +48,7 @@ pub enum NoWay {
     #[error("wafer {wafer} has no host channel left for a wire")]
     Channel { wafer: u32 },
     #[error("the regions cannot be joined: {0}")]
-    Route(#[from] waferc_route::Error),
+    Route(#[from] waferc_router::Error),
 }
 
 /// A wire from the first to the second of each pair of gates, for so many words. There is a map for each wafer.
@@ -109,7 +109,7 @@ pub fn connect(
         let mut options = Options::default();
         let sides = here.iter().map(|tenant| u64::from(tenant.width) + tenant.binding.rows.len() as u64).max();
         options.steps = STEPS_A_WIRE.max(STEPS_A_PE * sides.unwrap_or(0)) * nets.len() as u64;
-        for (wire, tree) in own.iter_mut().zip(waferc_route::route(&mesh, &nets, &options)?.trees) {
+        for (wire, tree) in own.iter_mut().zip(waferc_router::route(&mesh, &nets, &options)?.trees) {
             wire.color = tree.color;
             *if is_here(wire.from) { &mut wire.relays } else { &mut wire.onward } = tree.routers().collect();
         }

@@ -43,7 +43,7 @@ pub enum Devices {
 /// The sources of a library and its driver, with their Makefile.
 #[derive(Clone, Debug)]
 pub struct CudaProject {
-    pub(crate) project: waferc_cluster::Project,
+    pub(crate) project: waferc_cuda::Project,
     pub(crate) name: String,
     pub(crate) ports: [Vec<Port>; 2],
     pub(crate) file: String,
@@ -72,7 +72,7 @@ fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
 
 impl CudaProject {
     pub fn summary(&self) -> CudaSummary {
-        let waferc_cluster::Census { ranks, kernels, products, communications, planned, device_loops, bytes } =
+        let waferc_cuda::Census { ranks, kernels, products, communications, planned, device_loops, bytes } =
             self.project.census;
         let name = self.name.clone();
         CudaSummary {
@@ -181,6 +181,6 @@ fn cached_objects() -> Option<PathBuf> {
     let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let home = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")))?;
     let mut hasher = DefaultHasher::new();
-    (waferc_cuda::FILES, std::env::var_os("CXX")).hash(&mut hasher);
+    (waferc_cuda_runtime::FILES, std::env::var_os("CXX")).hash(&mut hasher);
     Some(home.join(format!("waferc/emulation-{:016x}.a", hasher.finish())))
 }

@@ -181,7 +181,7 @@ impl Model {
                     self.source(),
                     &self.file,
                     &pipeline::Options { for_cluster: true, ..*options },
-                    topology.as_ref().map(|topology| waferc_cluster::Cluster { topology, rail_only }),
+                    topology.as_ref().map(|topology| waferc_cuda::Cluster { topology, rail_only }),
                     dump,
                 )
             })

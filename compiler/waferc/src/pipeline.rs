@@ -94,7 +94,7 @@ pub fn for_cluster(
     source: Source,
     file: &str,
     options: &Options,
-    cluster: Option<waferc_cluster::Cluster<'_>>,
+    cluster: Option<waferc_cuda::Cluster<'_>>,
     mut dump: Option<Dump>,
 ) -> Result<CudaProject, Vec<Diagnostic>> {
     source::with_module(source, file, options, |ir| {
@@ -112,9 +112,9 @@ pub fn for_cluster(
         let ports = [&graph.arguments, &graph.results].map(|side| side.iter().map(|it| it.port.clone()).collect());
         let (name, options) = (
             graph.name.clone(),
-            waferc_cluster::Options { fast_math: options.fast_math, exact: options.plan.rewrites == Rewrites::Exact },
+            waferc_cuda::Options { fast_math: options.fast_math, exact: options.plan.rewrites == Rewrites::Exact },
         );
-        Ok(CudaProject { project: waferc_cluster::compile(graph, &options, cluster)?, name, ports, file: file.into() })
+        Ok(CudaProject { project: waferc_cuda::compile(graph, &options, cluster)?, name, ports, file: file.into() })
     })
 }
 

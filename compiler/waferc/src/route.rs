@@ -13,7 +13,7 @@ const MAX_NETLIST_BYTES: u64 = 32 * MIB;
 /// A mesh, and the nets to route on it.
 #[derive(Clone, Debug)]
 pub struct Netlist {
-    netlist: waferc_route::Netlist,
+    netlist: waferc_router::Netlist,
     file: String,
 }
 
@@ -40,7 +40,7 @@ impl Netlist {
     pub fn open(path: impl AsRef<Path>, target: &Target) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = files::text(path, &files::read(path, MAX_NETLIST_BYTES)?, "save the netlist as JSON")?;
-        let netlist = waferc_route::Netlist::parse(&text, &target.0).map_err(in_file(path))?;
+        let netlist = waferc_router::Netlist::parse(&text, &target.0).map_err(in_file(path))?;
         Ok(Self { netlist, file: path.display().to_string() })
     }
 
@@ -58,10 +58,10 @@ impl Netlist {
 
     /// Routes every net. `effort`, from 1 up, multiplies the work that may be done.
     pub fn route(&self, effort: u32) -> Result<Routes, Error> {
-        let waferc_route::Netlist { mesh, nets, .. } = &self.netlist;
-        let mut options = waferc_route::Options::default();
+        let waferc_router::Netlist { mesh, nets, .. } = &self.netlist;
+        let mut options = waferc_router::Options::default();
         options.effort = effort;
-        let routing = waferc_route::route(mesh, nets, &options)
+        let routing = waferc_router::route(mesh, nets, &options)
             .map_err(|fault| Error::Compile(vec![Diagnostic::new(&self.file, &fault, fault.remedy())]))?;
         Ok(Routes {
             nets: nets.len(),
@@ -70,7 +70,7 @@ impl Netlist {
             unhindered_hops: routing.unhindered_hops,
             longest_cycles: routing.trees.iter().map(|tree| tree.cycles).max().unwrap_or(0),
             peak_load: routing.peak_load,
-            table: waferc_route::to_csv(nets, &routing),
+            table: waferc_router::to_csv(nets, &routing),
         })
     }
 }

@@ -5,7 +5,7 @@
 use waferc_fabric::routing::{Direction, Directions, Route};
 use waferc_ir::spatial::{self, Reach, Rule};
 use waferc_ir::{Axis, Channel, Diagnostic, Location};
-use waferc_route::{Colors, Error, Mesh, Net, Stop};
+use waferc_router::{Colors, Error, Mesh, Net, Stop};
 
 use super::named::{Declared, channel};
 use crate::collective::line::Strand;
@@ -53,7 +53,7 @@ pub fn connect(
     for (color, [x, y]) in wiring.taken() {
         mesh.reserve([x.start, y.start, x.len(), y.len()].map(|it| it as u32), Colors::from_iter([color]));
     }
-    let routing = waferc_route::route(&mesh, &nets, &Default::default()).map_err(refuse)?;
+    let routing = waferc_router::route(&mesh, &nets, &Default::default()).map_err(refuse)?;
 
     let mut channels = Vec::new();
     for (at, declared) in all.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use waferc_network::{Fault, Job, Network, Outcome, Rules, Wishes, msccl, tables};
+use waferc_collectives::{Fault, Job, Network, Outcome, Rules, Wishes, msccl, tables};
 
 use super::{Algorithm, Kind, Topology, in_file, in_options};
 use crate::files::{self, MIB};
@@ -112,7 +112,7 @@ pub struct Summary {
 #[derive(Clone, Debug)]
 pub struct Collective {
     pub(super) name: String,
-    pub(super) topology: waferc_network::Topology,
+    pub(super) topology: waferc_collectives::Topology,
     rules: Rules,
     pub(super) job: Job,
     pub(super) outcome: Outcome,
@@ -128,7 +128,8 @@ impl Topology {
             for_msccl: request.for_msccl,
         };
         let job = request.job(topology.gpus)?;
-        let outcome = Network::new(&topology, rules).and_then(|network| waferc_network::plan(&network, &job, &wishes));
+        let outcome =
+            Network::new(&topology, rules).and_then(|network| waferc_collectives::plan(&network, &job, &wishes));
         Ok(Collective { outcome: outcome.map_err(in_file(&self.name))?, name: self.name.clone(), topology, rules, job })
     }
 }
@@ -172,7 +173,7 @@ impl Collective {
     /// A project whose program is this collective, and whose library offers it through `collectives.h`.
     pub fn project(&self) -> Result<CudaProject, Error> {
         let network = Network::new(&self.topology, self.rules).map_err(in_file(&self.name))?;
-        let (project, ports) = waferc_cluster::alone(&network, &self.job, &self.outcome);
+        let (project, ports) = waferc_cuda::alone(&network, &self.job, &self.outcome);
         Ok(CudaProject {
             project,
             name: self.job.kind.to_string(),

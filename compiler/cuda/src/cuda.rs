@@ -1,0 +1,141 @@
+//! Writes `model.cu`: the kernels, the host code that launches them, and the tables that the runtime reads.
+
+mod alone;
+mod calls;
+mod device;
+mod host;
+mod index;
+mod kernels;
+mod lookup;
+mod plans;
+mod scalar;
+mod tables;
+mod text;
+
+use std::collections::HashMap;
+
+use waferc_collectives::Network;
+use waferc_ir::{Boundary, Diagnostic, Graph, Op, Value};
+use waferc_plan::Trips;
+
+pub use self::alone::alone;
+use self::plans::Plans;
+use self::tables::Tables;
+use self::text::{Code, remark};
+use crate::memory::Arena;
+use crate::network::Communication;
+use crate::{Census, Options, Project, overlap};
+
+/// Indices have 32 bits while no count comes near this.
+const NARROW_INDICES: f64 = (1u64 << 31) as f64;
+
+struct Writer<'g> {
+    graph: &'g Graph,
+    options: &'g Options,
+    arena: Arena,
+    trips: Trips<'g>,
+    flights: HashMap<*const Op, usize>,
+    /// What stands before the host code, and the name of each function there by its text.
+    declarations: Code,
+    functions: HashMap<String, String>,
+    communications: Vec<Communication>,
+    /// The groups of each communicator that is split off.
+    splits: Vec<Vec<Vec<usize>>>,
+    graphs: usize,
+    plans: Plans<'g>,
+    census: Census,
+}
+
+pub fn write<'g>(
+    graph: &'g Graph,
+    ranks: usize,
+    options: &'g Options,
+    network: Option<&'g Network<'g>>,
+) -> Result<Project, Diagnostic> {
+    let flights = overlap::flights(&graph.body);
+    let (arena, trips) = (Arena::plan(graph, &flights), Trips::new(graph));
+    let census = Census { ranks, bytes: arena.bytes, ..Census::default() };
+    let (declarations, functions, communications, splits, graphs) = Default::default();
+    let mut writer = Writer {
+        graph,
+        options,
+        arena,
+        trips,
+        flights,
+        declarations,
+        functions,
+        communications,
+        splits,
+        graphs,
+        plans: Plans::new(network),
+        census,
+    };
+    let mut code = writer.run()?;
+    let mut census = Census { communications: writer.communications.len(), ..writer.census };
+    let constants = writer.tables().write(&mut code, &mut census);
+
+    let text = format!("{}{code}", writer.declarations);
+    let mut head = Code::default();
+    head.line(remark(format_args!("{}, compiled by waferc for {ranks} GPUs. model.h is its interface.", graph.name)));
+    head.line("");
+    let is_special = ["gamma(", "zeta(", "bessel_i1e("].iter().any(|name| text.contains(name));
+    let headers = [
+        ("complex.cuh", text.contains("c64")),
+        ("cooperate.cuh", true),
+        ("rank.h", true),
+        ("schedule.h", text.contains("follow(")),
+        ("slices.h", text.contains("trade_slices(")),
+        ("special.cuh", is_special),
+    ];
+    headers
+        .iter()
+        .filter(|header| header.1)
+        .for_each(|(name, _)| head.line(format_args!("#include \"runtime/{name}\"")));
+    let index = if writer.largest_count() < NARROW_INDICES { "uint32_t" } else { "uint64_t" };
+    // A value that two kernels compute must round the same way in both.
+    let flags = if options.fast_math { "--prec-div=false --prec-sqrt=false" } else { "--fmad=false" };
+    let files = vec![
+        (
+            "model.cu",
+            format!("{head}\nnamespace waferc {{\nnamespace {{\n\nusing Index = {index};\n\n{text}").into_bytes(),
+        ),
+        ("options.mk", format!("MATH_FLAGS := {flags}\n").into_bytes()),
+        ("constants.bin", constants),
+    ];
+    Ok(Project { files, census, planned: writer.plans.planned(graph) })
+}
+
+impl Writer<'_> {
+    fn largest_count(&self) -> f64 {
+        let size = |shape: &[usize]| shape.iter().map(|&size| size as f64).product::<f64>();
+        let mut largest = 0.0;
+        self.graph.body.walk(&mut |op| {
+            let tensors = op.operands.iter().chain(&op.results).map(|&value| size(&self.graph[value].shape));
+            let terms = if let waferc_ir::OpKind::Kernel(kernel) = &op.kind {
+                size(&kernel.factors[kernel.rank()..])
+            } else {
+                0.0
+            };
+            largest = tensors.chain([terms]).fold(largest, f64::max);
+        });
+        largest
+    }
+
+    fn tables(&self) -> Tables<'_> {
+        let ports = |boundaries: &'_ [Boundary], values: &[Value]| {
+            let mut values = values.iter();
+            let address =
+                |it: &Boundary| values.by_ref().take(it.planes).last().map_or(0, |&it| self.arena.address(it));
+            Vec::from_iter(boundaries.iter().map(|it| it.port.clone()).zip(boundaries.iter().map(address)))
+        };
+        let Graph { arguments, results, body, .. } = self.graph;
+        Tables {
+            ports: [ports(arguments, &body.params), ports(results, &body.results)],
+            splits: &self.splits,
+            communications: self.communications.iter().map(|it| it.name.clone()).collect(),
+            graphs: self.graphs,
+            constants: &self.arena.constants,
+            plans: &self.plans,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Compiles `prim` for GPUs: one program that every rank runs, as a project of CUDA and NCCL.
+//!
+//! `spmd` gives each rank its share and inserts collectives. `plan`'s rewrites and fusion follow, as for a wafer, and
+//! `tune` then reshapes what a GPU would do badly. `overlap` orders the steps, `network` proves that messages match,
+//! and `cuda` writes the text. Given a cluster, a collective follows a schedule of `waferc_collectives` where that wins.
+
+mod cuda;
+mod memory;
+mod network;
+mod overlap;
+mod product;
+mod spmd;
+mod tune;
+
+use std::sync::Arc;
+
+use waferc_collectives::{Job, Network, Outcome, Rules, Topology};
+use waferc_ir::{Diagnostic, Graph, Location};
+
+pub use self::cuda::alone;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Allows TF32, cheaper division and roots, and multiply-adds wherever nvcc finds them.
+    pub fast_math: bool,
+    /// Leaves out the rewrites that change rounding.
+    pub exact: bool,
+}
+
+/// What a program runs on. It takes the first GPUs.
+#[derive(Clone, Copy, Debug)]
+pub struct Cluster<'t> {
+    pub topology: &'t Topology,
+    pub rail_only: bool,
+}
+
+/// The files that are a program's own, beside [`waferc_cuda_runtime::FILES`].
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub files: Vec<(&'static str, Vec<u8>)>,
+    pub census: Census,
+    /// If it was compiled for a cluster.
+    pub planned: Option<Planned>,
+}
+
+/// A program's collectives, on the part of the cluster that it takes.
+#[derive(Clone, Debug)]
+pub struct Planned {
+    pub topology: Topology,
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub location: Location,
+    /// How often it is expected to run.
+    pub times: f64,
+    /// A ragged all-to-all has none until it runs.
+    pub plan: Option<Arc<(Job, Outcome)>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Census {
+    pub ranks: usize,
+    pub kernels: usize,
+    pub products: usize,
+    pub communications: usize,
+    /// Those of them that follow a schedule.
+    pub planned: usize,
+    pub device_loops: usize,
+    /// On each GPU.
+    pub bytes: usize,
+}
+
+impl Project {
+    /// Every file, with its path.
+    pub fn all_files(&self) -> impl Iterator<Item = (&'static str, &[u8])> {
+        let shared = waferc_cuda_runtime::FILES.iter().map(|&(path, text)| (path, text.as_bytes()));
+        self.files.iter().map(|(path, bytes)| (*path, &bytes[..])).chain(shared)
+    }
+}
+
+/// Compiles a verified graph that has not been legalized.
+pub fn compile(graph: Graph, options: &Options, cluster: Option<Cluster<'_>>) -> Result<Project, Diagnostic> {
+    let grid = spmd::Grid::of(&graph)?;
+    let topology = cluster
+        .map(|cluster| cluster.topology.first(grid.ranks(), cluster.rail_only))
+        .transpose()
+        .map_err(refusal(&graph.location))?;
+    let rules = Rules { rail_only: cluster.is_some_and(|cluster| cluster.rail_only), line_rate: false };
+    let network = topology.as_ref().map(|it| Network::new(it, rules)).transpose().map_err(refusal(&graph.location))?;
+    let graph = spmd::partition(&waferc_legalize::for_cluster(graph, grid.ranks()), &grid);
+    let mut graph = tune::before_fusion(graph);
+    waferc_plan::rewrite(&mut graph, options.exact);
+    waferc_plan::fuse(&mut graph);
+    graph = tune::after_fusion(graph);
+    overlap::order(&mut graph.body);
+    cuda::write(&graph, grid.ranks(), options, network.as_ref())
+}
+
+fn refusal(location: &Location) -> impl FnOnce(waferc_collectives::Fault) -> Diagnostic {
+    move |fault| Diagnostic::new(location, fault.cause, fault.remedy)
+}
