@@ -19,7 +19,7 @@ SAMPLES = {
     "dump": ["models/spatial/*.mlir", "tests/files/*/*.mlir", "tests/stored/dump/*"],
     "onnx": ["models/onnx/*.onnx"],
     "arrays": ["models/onnx/*.npz"],
-    "target": ["runtime/fabric/targets/*"],
+    "target": ["runtime/formats/targets/*"],
 }
 MOST_BYTES = 16384
 

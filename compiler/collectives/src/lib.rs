@@ -28,7 +28,7 @@ pub use prove::prove;
 pub use schedule::{Buffer, Move, Place, Round, Schedule, Transfer};
 pub use simulate::{Run, Traffic, simulate};
 pub use topology::{Description, Topology};
-pub use waferc_fabric::document::Fault;
+pub use waferc_formats::document::Fault;
 
 type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -36,7 +36,7 @@ type Result<T, E = Fault> = std::result::Result<T, E>;
 fn decode(bytes: &[u8], remedy: &str) -> Result<String> {
     const STAND_IN: u8 = 0x7f;
     let bytes = Vec::from_iter(bytes.iter().map(|&byte| if byte == 0x1b { STAND_IN } else { byte }));
-    let text = waferc_fabric::text::decode(&bytes).map_err(|it| Fault::new(it.to_string(), remedy).at(it.line))?;
+    let text = waferc_formats::text::decode(&bytes).map_err(|it| Fault::new(it.to_string(), remedy).at(it.line))?;
     let mut parts = text.split('[');
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {

@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use waferc_fabric::binding::Run;
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::routing::Direction;
-use waferc_fabric::target::Target;
+use waferc_formats::target::{wse2, wse3};
 use waferc_place::{fits, holes, largest_within, moved, place, place_in, remap};
 
 fn wafer(rng: &mut ChaCha8Rng, [width, height]: [u32; 2], dead: u32, links: &[Direction], rects: u32) -> DefectMap {
@@ -49,7 +49,7 @@ fn search(map: &DefectMap, [width, height]: [usize; 2], cost: impl Fn([u32; 2], 
 
 #[test]
 fn every_binding_obeys_the_rules_and_every_suggestion_fits() {
-    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(1), Target::wse3());
+    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(1), wse3());
     let mut outcomes = [0, 0];
     for _ in 0..200 {
         let side = [rng.random_range(8..32), rng.random_range(8..32)];
@@ -68,7 +68,7 @@ fn every_binding_obeys_the_rules_and_every_suggestion_fits() {
 
 #[test]
 fn whatever_can_be_placed_is_placed() {
-    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(2), Target::wse3());
+    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(2), wse3());
     for _ in 0..100 {
         let dead = rng.random_range(4..22);
         let map = wafer(&mut rng, [8, 6], dead, &[Direction::East; 3], 0);
@@ -89,7 +89,7 @@ fn a_dead_south_link_is_dodged_by_the_row_that_has_room() {
     for full_row in [0, 1] {
         let defects =
             Defects { pes: [[3, full_row]].into(), links: [([1, 0], Direction::South)].into(), ..Defects::default() };
-        assert!(fits([3, 2], &DefectMap::new([4, 2], defects).unwrap(), &Target::wse3()));
+        assert!(fits([3, 2], &DefectMap::new([4, 2], defects).unwrap(), &wse3()));
     }
 }
 
@@ -97,14 +97,14 @@ fn a_dead_south_link_is_dodged_by_the_row_that_has_room() {
 fn repair_keeps_most_of_a_wafer_with_a_thousandth_dead() {
     for seed in 0..5 {
         let map = wafer(&mut ChaCha8Rng::seed_from_u64(seed), [400, 400], 160, &[], 0);
-        let binding = place([394, 400], &map, &Target::wse3()).unwrap();
-        assert_eq!(map.admit(&binding, 394, &Target::wse3()), Ok(()));
+        let binding = place([394, 400], &map, &wse3()).unwrap();
+        assert_eq!(map.admit(&binding, 394, &wse3()), Ok(()));
     }
 }
 
 #[test]
 fn the_whole_logical_fabric_fits_a_wafer_with_a_thousandth_dead() {
-    let target = Target::wse3();
+    let target = wse3();
     let map = wafer(&mut ChaCha8Rng::seed_from_u64(3), target.physical, 970, &[Direction::South; 50], 0);
     let binding = place(target.logical.map(|side| side as usize), &map, &target).unwrap();
     assert_eq!(map.admit(&binding, target.logical[0], &target), Ok(()));
@@ -115,7 +115,7 @@ fn the_whole_logical_fabric_fits_a_wafer_with_a_thousandth_dead() {
 #[test]
 fn a_position_with_no_flaw_and_no_seam_is_preferred() {
     // Column 10 of every row up to the first seam is dead, and so is all that lies more than 20 columns east.
-    let target = Target::wse2();
+    let target = wse2();
     let defects = Defects { rects: [[10, 0, 1, 150], [20, 0, 180, 200]].into(), ..Defects::default() };
     let binding = place([16, 16], &DefectMap::new([200, 200], defects).unwrap(), &target).unwrap();
     assert_eq!(binding.top, target.reticle[1]);
@@ -138,7 +138,7 @@ fn only_what_no_wire_crosses_is_a_hole() {
 
 #[test]
 fn the_largest_region_is_found_beside_a_dead_reticle() {
-    let target = Target::wse3();
+    let target = wse3();
     let defects = Defects { rects: [[335, 860, 67, 172]].into(), ..Defects::default() };
     let map = DefectMap::new(target.physical, defects).unwrap();
     assert_eq!(largest_within(target.logical, &map, &target), Some([762, 860]));
@@ -146,7 +146,7 @@ fn the_largest_region_is_found_beside_a_dead_reticle() {
 
 #[test]
 fn after_one_new_dead_pe_no_binding_moves_fewer() {
-    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(4), Target::wse3());
+    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(4), wse3());
     let mut outcomes = [0, 0];
     for _ in 0..300 {
         let map = wafer(&mut rng, [9, 6], 5, &[Direction::East; 2], 0);
@@ -165,7 +165,7 @@ fn after_one_new_dead_pe_no_binding_moves_fewer() {
 
 #[test]
 fn a_remap_onto_any_wafer_obeys_the_rules_and_succeeds_where_a_placement_does() {
-    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(5), Target::wse3());
+    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(5), wse3());
     let links = [Direction::East, Direction::South].repeat(4);
     for round in 0..300 {
         let first = wafer(&mut rng, [24, 20], 12, &links, 0);
@@ -185,6 +185,6 @@ fn a_remap_onto_any_wafer_obeys_the_rules_and_succeeds_where_a_placement_does() 
 fn distant_faults_each_take_their_nearer_side() {
     let map = DefectMap::new([24, 8], Defects::default()).unwrap();
     let old = place_in([20, 8], [2, 0, 20, 8], &map).unwrap();
-    let new = remap(&old, 20, &aged(&map, [[3, 1], [19, 6]]), &Target::wse3()).unwrap();
+    let new = remap(&old, 20, &aged(&map, [[3, 1], [19, 6]]), &wse3()).unwrap();
     assert_eq!(moved(&old, &new, 20), 2 + 3);
 }

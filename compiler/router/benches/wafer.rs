@@ -11,6 +11,7 @@ use std::time::Instant;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use waferc_fabric::target::Target;
+use waferc_formats::target::wse3;
 use waferc_router::{Options, route};
 
 const NETS: usize = 10_000;
@@ -19,7 +20,7 @@ const MAX_GIBIBYTES: f64 = 2.0;
 
 /// 0.1% of PEs, 40 clusters and one reticle are dead.
 fn flawed_wafer(rng: &mut ChaCha8Rng) -> support::Field {
-    let Target { physical: size @ [width, height], reticle, usable_colors, .. } = Target::wse3();
+    let Target { physical: size @ [width, height], reticle, usable_colors, .. } = wse3();
     let mut holes = vec![[5 * reticle[0], 3 * reticle[1], reticle[0], reticle[1]]];
     for (count, largest) in [(width * height / 1000, 1), (40, 24)] {
         for _ in 0..count {

@@ -5,10 +5,10 @@
 //! and its work is counted, never timed.
 //!
 //! ```
-//! use waferc_fabric::target::Target;
+//! use waferc_formats::target::wse3;
 //! use waferc_router::{Mesh, Net, Options, route};
 //!
-//! let mut mesh = Mesh::new([5, 3], 2, &Target::wse3())?;
+//! let mut mesh = Mesh::new([5, 3], 2, &wse3())?;
 //! mesh.add_hole([2, 0, 1, 2]);
 //! let nets = [Net::new("east", [0, 0], [[4, 0], [4, 2]]), Net::new("west", [4, 1], [[0, 1]])];
 //! let routing = route(&mesh, &nets, &Options::default())?;

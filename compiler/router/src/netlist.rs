@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
-use waferc_fabric::document::{Fault, Format, Whole};
 use waferc_fabric::routing::{Color, Direction};
 use waferc_fabric::target::Target;
+use waferc_formats::document::{Fault, Format, Whole};
 
 use self::values::{Name, Number, Palette, Place, Ports, Rect};
 use crate::{Colors, MAX_PES, Mesh, Net, Stop};

@@ -66,7 +66,7 @@ impl DefectMap {
     pub fn open(path: impl AsRef<Path>, target: &Target) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = files::text(path, &files::read(path, MAX_MAP_BYTES)?, "save the defect map as JSON or CSV")?;
-        let map = defects::DefectMap::parse(&text, &target.0).map_err(in_file(path))?;
+        let map = waferc_formats::defects::parse(&text, &target.0).map_err(in_file(path))?;
         Ok(Self { map, file: path.display().to_string(), later: Vec::new() })
     }
 
@@ -93,12 +93,12 @@ impl DefectMap {
 
     /// The JSON form, with a note on where the map came from.
     pub fn to_json(&self, note: &str) -> String {
-        self.map.to_json(note)
+        waferc_formats::defects::to_json(&self.map, note)
     }
 
     /// The CSV form, unless the map has dead links or is not of the target's size: a table can say neither.
     pub fn to_csv(&self, note: &str, target: &Target) -> Option<String> {
-        self.map.to_table(note).filter(|_| self.map.size() == target.0.physical)
+        waferc_formats::defects::to_table(&self.map, note).filter(|_| self.map.size() == target.0.physical)
     }
 
     pub fn survey<'a>(&'a self, target: &'a Target) -> Survey<'a> {

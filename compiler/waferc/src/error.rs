@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use waferc_fabric::document::Fault;
+use waferc_formats::document::Fault;
 
 /// Why a call failed.
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr)]

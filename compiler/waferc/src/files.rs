@@ -27,11 +27,11 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
 
 /// Decodes text however it was saved; `remedy` says what the file should have been.
 pub(crate) fn text(path: &Path, bytes: &[u8], remedy: &str) -> Result<String, Error> {
-    waferc_fabric::text::decode(bytes)
+    waferc_formats::text::decode(bytes)
         .map_err(|fault| Error::Format(Diagnostic { line: Some(fault.line), ..Diagnostic::new(path, fault, remedy) }))
 }
 
-/// A text file of up to 16 MiB, however it was saved: with or without a mark, as UTF-16, or with any ends of lines.
+/// A text file of up to 16 MiB, in UTF-8 or in UTF-16 with a byte-order mark, with any ends of lines.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
     text(path.as_ref(), &read(path.as_ref(), 16 * MIB)?, "save it as plain text")
 }

@@ -40,16 +40,16 @@ pub struct Target(pub(crate) target::Target);
 
 impl Default for Target {
     fn default() -> Self {
-        Self(target::Target::wse3())
+        Self(waferc_formats::target::wse3())
     }
 }
 
 impl Target {
     /// `wse2`, `wse3`, or the path of a target file.
     pub fn open(name: impl AsRef<Path>) -> Result<Self, Error> {
-        const REMEDY: &str = target::Target::FORMS;
+        const REMEDY: &str = waferc_formats::target::FORMS;
         let path = name.as_ref();
-        if let Some(target) = path.to_str().and_then(target::Target::built_in) {
+        if let Some(target) = path.to_str().and_then(waferc_formats::target::built_in) {
             return Ok(Self(target));
         }
         if path == Path::new("cuda") && !path.exists() {
@@ -62,7 +62,7 @@ impl Target {
             return Err(Error::Format(Diagnostic::new(path, "there is no such target or file", REMEDY)));
         }
         let text = files::text(path, &files::read(path, MAX_TARGET_BYTES)?, REMEDY)?;
-        target::Target::from_toml(&text, &path.display().to_string()).map(Self).map_err(in_file(path))
+        waferc_formats::target::parse(&text, &path.display().to_string()).map(Self).map_err(in_file(path))
     }
 
     pub fn name(&self) -> &str {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use toml::Spanned;
-use waferc_fabric::document::Format;
+use waferc_formats::document::Format;
 use waferc_ir::Location;
 use waferc_plan::{Pin, Solver, Subject, Wish};
 
@@ -86,7 +86,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn location(&self, offset: usize) -> Location {
-        let [line, column] = waferc_fabric::text::place(self.text, offset);
+        let [line, column] = waferc_formats::text::place(self.text, offset);
         Location { file: self.file.into(), line: line as u32, column: column as u32, ..Location::default() }
     }
 

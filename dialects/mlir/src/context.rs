@@ -68,7 +68,7 @@ impl Context {
 
     fn operation(&self, text: &str, file: &str) -> Result<Operation<'_>, Diagnostic> {
         let refuse = |offset: usize, cause: String| {
-            let [line, column] = waferc_fabric::text::place(text, offset).map(|at| at as u32);
+            let [line, column] = waferc_formats::text::place(text, offset).map(|at| at as u32);
             Diagnostic::invalid_ir(&Location { file: file.into(), line, column, ..Location::default() }, cause)
         };
         screen(text).map_err(|(offset, cause)| refuse(offset, cause))?;

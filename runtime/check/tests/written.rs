@@ -7,12 +7,12 @@ mod bench;
 use waferc_check::{Finding, Options, Property, Reason, Report, check};
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::routing::{Filter, Route};
-use waferc_fabric::target::Target;
+use waferc_formats::target::wse3;
 
 use self::bench::{Bench, at, receive, route, send};
 
 fn row(programs: &[&str]) -> Bench {
-    Bench::row(Target::wse3(), programs)
+    Bench::row(wse3(), programs)
 }
 
 /// Colour 0 goes east, and colour 1 west.

@@ -2,23 +2,15 @@
 //!
 //! Everything that a map lists lies on its wafer, so no user of a map checks bounds again.
 
-mod json;
 mod rules;
-mod table;
-#[cfg(test)]
-mod tests;
-mod write;
 
 use std::collections::BTreeSet;
 
 pub use rules::{BindingFault, EAST_REACH, SOUTH_REACH};
 
-use crate::document::Fault;
 use crate::routing::Direction;
 use crate::target::Target;
 
-/// The version of the JSON format.
-pub const VERSION: u32 = 1;
 /// The most PEs along either side of a wafer that has a map.
 pub const MAX_SIDE: u32 = 4096;
 
@@ -45,6 +37,15 @@ pub struct Defects {
     pub rects: BTreeSet<[u32; 4]>,
 }
 
+/// Why a size and a list of defects make no map.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MapError {
+    #[error("a wafer of {}x{} PEs cannot be mapped", .0[0], .0[1])]
+    Size([u32; 2]),
+    #[error("{defect} does not lie on the {}x{} wafer", wafer[0], wafer[1])]
+    OffWafer { defect: String, wafer: [u32; 2] },
+}
+
 impl DefectMap {
     /// The target's own wafer, with nothing dead.
     pub fn flawless(target: &Target) -> Self {
@@ -56,38 +57,28 @@ impl DefectMap {
         Self { size, listed: Defects::default(), cells: Vec::new() }
     }
 
-    /// Reads JSON, or a table of dead PEs on the target's wafer. The content says which.
-    pub fn parse(text: &str, target: &Target) -> Result<Self, Fault> {
-        let is_comment = |line: &&str| line.is_empty() || line.starts_with("//") || line.starts_with('#');
-        match text.lines().map(str::trim).find(|line| !is_comment(line)) {
-            None => Err(Fault::new("the defect map is empty", "export it again, or leave out --defects")),
-            Some(first) if first.starts_with('{') => json::read(text),
-            Some(_) => table::read(text, target),
-        }
-    }
-
     /// A wafer of `size` with these defects, which must lie on it.
-    pub fn new(size: [u32; 2], listed: Defects) -> Result<Self, Fault> {
+    pub fn new(size: [u32; 2], listed: Defects) -> Result<Self, MapError> {
         let [width, height] = size;
         if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
-            let remedy = format!("give a width and a height from 1 to {MAX_SIDE}");
-            return Err(Fault::new(format!("a wafer of {width}x{height} PEs cannot be mapped"), remedy));
+            return Err(MapError::Size(size));
         }
+        let off_wafer = |defect| Err(MapError::OffWafer { defect, wafer: size });
         let on_wafer = |x: u32, y: u32, across: u32, down: u32| {
             x.saturating_add(across) <= width && y.saturating_add(down) <= height
         };
         if let Some([x, y]) = listed.pes.iter().find(|&&[x, y]| !on_wafer(x, y, 1, 1)) {
-            return Err(off_wafer(&format!("the dead PE ({x}, {y})"), size));
+            return off_wafer(format!("the dead PE ({x}, {y})"));
         }
         for &([x, y], toward) in &listed.links {
             if !(toward == Direction::East && on_wafer(x, y, 2, 1)
                 || toward == Direction::South && on_wafer(x, y, 1, 2))
             {
-                return Err(off_wafer(&format!("the dead link {toward} of ({x}, {y})"), size));
+                return off_wafer(format!("the dead link {toward} of ({x}, {y})"));
             }
         }
         if let Some(rect) = listed.rects.iter().find(|&&[x, y, across, down]| !on_wafer(x, y, across, down)) {
-            return Err(off_wafer(&format!("the dead rectangle {rect:?} (x, y, width, height)"), size));
+            return off_wafer(format!("the dead rectangle {rect:?} (x, y, width, height)"));
         }
         let cells = if listed == Defects::default() { Vec::new() } else { paint(size, &listed) };
         Ok(Self { size, listed, cells })
@@ -115,6 +106,12 @@ impl DefectMap {
     pub fn live_pes(&self) -> u64 {
         let dead = self.cells.iter().filter(|&&cell| cell & DEAD_PE != 0).count();
         u64::from(self.size[0]) * u64::from(self.size[1]) - dead as u64
+    }
+
+    /// Every dead PE, listed alone or in a rectangle, row by row.
+    pub fn dead_pes(&self) -> impl Iterator<Item = [u32; 2]> {
+        let width = self.size[0];
+        (0..self.cells.len() as u32).map(move |index| [index % width, index / width]).filter(|&at| self.is_dead(at))
     }
 
     /// Whether the PE at a position on the wafer is dead.
@@ -169,14 +166,4 @@ fn paint(size: [u32; 2], listed: &Defects) -> Vec<u8> {
         cells[y as usize * width + x as usize] |= if toward == Direction::East { DEAD_EAST } else { DEAD_SOUTH };
     }
     cells
-}
-
-fn off_wafer(what: &str, [width, height]: [u32; 2]) -> Fault {
-    let remedy = format!(
-        "x runs from 0 to {} and y from 0 to {}: correct the entry, or the wafer's size (a JSON map gives its own, \
-         and a table takes that of --target)",
-        width.saturating_sub(1),
-        height.saturating_sub(1)
-    );
-    Fault::new(format!("{what} does not lie on the {width}x{height} wafer"), remedy)
 }

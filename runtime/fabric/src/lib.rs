@@ -1,13 +1,12 @@
 //! The machine: targets, instruction set, defect maps and the artifact format.
 //!
-//! This crate knows nothing of graphs, of MLIR or of how programs are simulated.
+//! This crate knows nothing of graphs, of MLIR, of text files or of how programs are simulated.
 
 pub mod array;
 pub mod artifact;
 pub mod assembly;
 pub mod binding;
 pub mod defects;
-pub mod document;
 pub mod encoding;
 pub mod feed;
 pub mod isa;
@@ -17,5 +16,4 @@ pub mod parts;
 pub mod routing;
 pub mod site;
 pub mod target;
-pub mod text;
 pub mod wire;

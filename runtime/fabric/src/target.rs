@@ -3,8 +3,6 @@
 //! A target read from a file or from an artifact lies within [`Target::validate`]'s limits, on which the encoding and
 //! the runtime rely.
 
-mod file;
-
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use waferc_fabric::artifact::Artifact;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
+use waferc_formats::target::{wse2, wse3};
 use waferc_ir::{Diagnostic, Graph, Module, Stage, System, verify};
 use waferc_oracle::random::{MOST_STEPS, Program, SMALL, program};
 use waferc_oracle::{difference, interpret, listing};
@@ -80,7 +81,7 @@ fn hold(program: &Program, target: (&Target, Solver), size: [usize; 2], log: &mu
 /// What goes wrong with a program cut to so many steps, and its listings.
 fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<String>, String) {
     let program = program(seed, room, steps);
-    let mut target = if seed.is_multiple_of(2) { Target::wse3() } else { Target::wse2() };
+    let mut target = if seed.is_multiple_of(2) { wse3() } else { wse2() };
     if seed.is_multiple_of(5) {
         target.usable_colors = 8;
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use toml::Spanned;
-use waferc_fabric::document::Format;
+use waferc_formats::document::Format;
 
 use super::cluster::{LOCAL_US, NETWORK_US};
 use super::{Link, MOST_GPUS, Tier, Topology, names};

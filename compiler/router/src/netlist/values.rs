@@ -4,8 +4,8 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use waferc_fabric::document::Whole;
 use waferc_fabric::routing::{Direction, Directions};
+use waferc_formats::document::Whole;
 
 use crate::{Pe, table};
 

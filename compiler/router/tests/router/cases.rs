@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::routing::Direction;
 use waferc_fabric::target::Target;
+use waferc_formats::target::wse3;
 use waferc_router::{Congestion, Error, Mesh, Net, Netlist, Options, Routing, route, to_csv};
 
 fn attempt(mesh: Value, nets: Value) -> Result<Routing, Error> {
     let mut netlist = mesh;
     (netlist["version"], netlist["nets"]) = (json!(1), nets);
-    let netlist = Netlist::parse(&netlist.to_string(), &Target::wse3()).unwrap();
+    let netlist = Netlist::parse(&netlist.to_string(), &wse3()).unwrap();
     route(&netlist.mesh, &netlist.nets, &Options::default())
 }
 
@@ -28,7 +29,7 @@ fn congestion(outcome: Result<Routing, Error>) -> Congestion {
 #[test]
 fn two_sinks_get_the_shortest_tree() {
     let places: Vec<_> = (0..25).map(|at| [at % 5 * 3, at / 5 * 2]).collect();
-    let mesh = Mesh::new([13, 9], 1, &Target::wse3()).unwrap();
+    let mesh = Mesh::new([13, 9], 1, &wse3()).unwrap();
     for (source, a, b) in (0..25 * 25 * 25).map(|at| (places[at % 25], places[at / 25 % 25], places[at / 625])) {
         let side = |axis: usize| source[axis].max(a[axis]).max(b[axis]) - source[axis].min(a[axis]).min(b[axis]);
         let routing = route(&mesh, &[Net::new("n", source, [a, b])], &Options::default()).unwrap();
@@ -39,7 +40,7 @@ fn two_sinks_get_the_shortest_tree() {
 #[test]
 fn the_table_has_a_row_for_each_router_and_quotes_names() {
     let nets = [Net::new("b", [0, 0], [[0, 0]]), Net::new("a, \"x\"", [0, 0], [[1, 0], [2, 0], [1, 0]])];
-    let routing = route(&Mesh::new([3, 1], 2, &Target::wse3()).unwrap(), &nets, &Options::default()).unwrap();
+    let routing = route(&Mesh::new([3, 1], 2, &wse3()).unwrap(), &nets, &Options::default()).unwrap();
     let table = "net,x,y,color,input,outputs\n@,0,0,0,R,E\n@,1,0,0,W,ER\n@,2,0,0,W,R\nb,0,0,1,R,R\n";
     assert_eq!(to_csv(&nets, &routing), table.replace('@', r#""a, ""x""""#));
 }
@@ -86,7 +87,7 @@ fn busy_nets_keep_off_each_others_links() {
 #[test]
 fn a_slow_seam_is_not_crossed_to_save_hops() {
     let crossings = |seam_cycles| {
-        let mut mesh = Mesh::new([9, 9], 1, &Target { reticle: [100, 6], seam_cycles, ..Target::wse3() }).unwrap();
+        let mut mesh = Mesh::new([9, 9], 1, &Target { reticle: [100, 6], seam_cycles, ..wse3() }).unwrap();
         mesh.add_hole([4, 1, 1, 5]);
         let tree = route(&mesh, &[Net::new("n", [0, 5], [[8, 5]])], &Options::default()).unwrap().trees.remove(0);
         (tree.routers().any(|[_, y]| y >= 6), tree.cycles)
@@ -116,7 +117,7 @@ fn reserved_colours_and_dead_links_are_gone_round() {
 fn nets_go_round_the_dead_pes_and_links_of_a_wafer() {
     let links = [([1, 0], Direction::South)].into();
     let map = DefectMap::new([4, 2], Defects { pes: [[2, 1]].into(), links, ..Defects::default() }).unwrap();
-    let mesh = Mesh::of_wafer(&map, &Target::wse3()).unwrap();
+    let mesh = Mesh::of_wafer(&map, &wse3()).unwrap();
     let tree = route(&mesh, &[Net::new("n", [1, 1], [[3, 1]])], &Options::default()).unwrap().trees.remove(0);
     let path = [[1, 1], [0, 1], [0, 0], [1, 0], [2, 0], [3, 0], [3, 1]];
     assert_eq!(tree.routers().collect::<Vec<_>>(), path);

@@ -1,7 +1,7 @@
 //! The netlist reader: other spellings read alike, and faults say where they are.
 
-use waferc_fabric::document::Fault;
-use waferc_fabric::target::Target;
+use waferc_formats::document::Fault;
+use waferc_formats::target::wse3;
 use waferc_router::Netlist;
 
 const CLEAN: &str = r#"{"version": 1, "width": 4, "height": 3, "colors": 2, "holes": [[1, 1, 2, 1]],
@@ -9,7 +9,7 @@ const CLEAN: &str = r#"{"version": 1, "width": 4, "height": 3, "colors": 2, "hol
 
 fn read(from: &str, to: &str) -> Result<Netlist, Fault> {
     assert!(CLEAN.contains(from), "{from}");
-    Netlist::parse(&CLEAN.replacen(from, to, 1), &Target::wse3())
+    Netlist::parse(&CLEAN.replacen(from, to, 1), &wse3())
 }
 
 #[test]

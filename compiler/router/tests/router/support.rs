@@ -7,6 +7,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use waferc_fabric::routing::Direction;
 use waferc_fabric::target::Target;
+use waferc_formats::target::wse3;
 use waferc_router::{Mesh, Net, Pe, Routing};
 
 /// A mesh, described apart from the router's own.
@@ -28,7 +29,7 @@ pub struct Planted {
 impl Field {
     pub fn new(size: [u32; 2], colors: u32, holes: Vec<[u32; 4]>) -> Self {
         let cells = |&[x, y, w, h]: &[u32; 4]| (y..y + h).flat_map(move |y| (x..x + w).map(move |x| [x, y]));
-        Self { size, colors, dead: holes.iter().flat_map(cells).collect(), holes, target: Target::wse3() }
+        Self { size, colors, dead: holes.iter().flat_map(cells).collect(), holes, target: wse3() }
     }
 
     pub fn mesh(&self) -> Mesh {

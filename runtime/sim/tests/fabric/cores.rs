@@ -1,6 +1,7 @@
 //! What instructions cost.
 
 use waferc_fabric::target::Target;
+use waferc_formats::target::{wse2, wse3};
 
 use crate::bench::{Bench, receive, words};
 
@@ -14,7 +15,7 @@ fn cost(target: &Target, code: &str) -> u64 {
 fn vector_instructions_run_at_their_rates_and_faster_than_one_only_at_unit_stride() {
     let operations =
         [("add.f16", 4.0), ("mul.bf16", 4.0), ("add.f32", 2.0), ("mul.f32", 1.0), ("max.f16", 1.0), ("div.f32", 0.125)];
-    for (target, speedup) in [(Target::wse2(), 1.0), (Target::wse3(), 2.0)] {
+    for (target, speedup) in [(wse2(), 1.0), (wse3(), 2.0)] {
         for (operation, rate) in operations {
             let rate: f64 = if rate > 1.0 { rate * speedup } else { rate };
             let code = |stride| format!("open d0, 0; length0 d0, 240; stride0 d0, {stride}; v{operation} d0, d0, d0");
@@ -26,8 +27,8 @@ fn vector_instructions_run_at_their_rates_and_faster_than_one_only_at_unit_strid
 
 #[test]
 fn scalar_instructions_take_a_cycle_and_a_divide_eight() {
-    assert_eq!(cost(&Target::wse3(), "set r0, 9; add.i32 r0, r0, 1; store.i32 r0, 0; load.i32 r1, 0"), 4);
-    assert_eq!(cost(&Target::wse3(), "div.i32 r0, r0, 3"), 8);
+    assert_eq!(cost(&wse3(), "set r0, 9; add.i32 r0, r0, 1; store.i32 r0, 0; load.i32 r1, 0"), 4);
+    assert_eq!(cost(&wse3(), "div.i32 r0, r0, 3"), 8);
 }
 
 #[test]
@@ -35,8 +36,7 @@ fn a_microthread_shares_the_datapath_with_the_main_thread() {
     let sender = |work: &str| {
         let send = "open d0, 0; length0 d0, 200; open d1, out0; length0 d1, 200; vmove.u32 d1, d0, t0";
         let code = format!("{send}; open d2, 2000; length0 d2, 300; {work}; wait t0");
-        let outcome =
-            Bench::row(Target::wse2(), &[&code, &receive(0, 200)]).line(0, &["R>E", "W>R"]).with(0, 1..201).run();
+        let outcome = Bench::row(wse2(), &[&code, &receive(0, 200)]).line(0, &["R>E", "W>R"]).with(0, 1..201).run();
         assert_eq!(words(&outcome, 1, 200), Vec::from_iter(1..201));
         outcome.counters.unwrap().regions[0].pes[0]
     };
@@ -50,7 +50,7 @@ fn a_packed_word_carries_two_elements() {
     let side = |queue, copy| {
         format!("open d0, 0; length0 d0, 100; open.packed d1, {queue}; length0 d1, 100; vmove.u16 {copy}")
     };
-    let bench = Bench::row(Target::wse2(), &[&side("out0", "d1, d0"), &side("in0", "d0, d1")]);
+    let bench = Bench::row(wse2(), &[&side("out0", "d1, d0"), &side("in0", "d0, d1")]);
     let outcome = bench.line(0, &["R>E", "W>R"]).with(0, (0..60).map(|word| word * 0x0001_0003)).run();
     assert_eq!(outcome.wavelet_hops, 50);
     assert_eq!(words(&outcome, 1, 51), Vec::from_iter((0..50).map(|word| word * 0x0001_0003).chain([0])));

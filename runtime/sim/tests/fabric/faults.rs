@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use waferc_fabric::target::Target;
+use waferc_formats::target::wse2;
 use waferc_sim::{Fault, Options};
 
 use crate::bench::{Bench, receive, send};
@@ -14,7 +14,7 @@ fn says(fault: &Fault, parts: &[&str]) {
 }
 
 fn pair(first: &str, second: &str) -> Bench {
-    Bench::row(Target::wse2(), &[first, second]).line(0, &["R>E", "W>R"]).line(1, &["E>R", "R>W"])
+    Bench::row(wse2(), &[first, second]).line(0, &["R>E", "W>R"]).line(1, &["E>R", "R>W"])
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_wait_for_a_halted_core_says_so() {
 
 #[test]
 fn a_wavelet_with_no_route_names_its_sender() {
-    let fault = Bench::row(Target::wse2(), &[&send(0, 1), ""]).line(0, &["R>E", "-"]).fault();
+    let fault = Bench::row(wse2(), &[&send(0, 1), ""]).line(0, &["R>E", "-"]).fault();
     says(&fault, &["no route", "colour 0 at PE (1, 0)", "sent by PE (0, 0)", "a.mlir:108"]);
 }
 

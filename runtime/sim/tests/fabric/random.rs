@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use waferc_fabric::binding::Run;
 use waferc_fabric::routing::{Color, Direction, Filter, Position, Route, RouteSpan};
-use waferc_fabric::target::Target;
+use waferc_formats::target::{wse2, wse3};
 use waferc_sim::{Fault, Options, Outcome, Stepper};
 
 use crate::bench::{Bench, WORDS, at, route};
@@ -138,7 +138,7 @@ impl Draft {
 
 fn bench(seed: u64) -> Bench {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let mut target = if rng.random() { Target::wse2() } else { Target::wse3() };
+    let mut target = if rng.random() { wse2() } else { wse3() };
     (target.reticle, target.seam_cycles) = ([3, 2], *[0, 1, 40].choose(&mut rng).unwrap());
     target.router_buffer = rng.random_range(1..4);
     let size = [rng.random_range(2..6), rng.random_range(1..6)];

@@ -1,14 +1,14 @@
 //! Visits: a routine is its caller's, hidden work is charged nothing, and long loops stay small.
 
 use waferc_fabric::artifact::Origin;
-use waferc_fabric::target::Target;
+use waferc_formats::target::wse3;
 use waferc_sim::Visit;
 
 use crate::bench::Bench;
 
 /// The cycles and visits of a row of PEs whose steps start at these instructions.
 fn visits(width: u32, code: &str, firsts: &[u32]) -> (u64, Vec<Visit>) {
-    let mut bench = Bench::new(Target::wse3(), [width, 1], code);
+    let mut bench = Bench::new(wse3(), [width, 1], code);
     bench.region().origins = firsts.iter().map(|&first| Origin { first, ..Origin::default() }).collect();
     let outcome = bench.run();
     (outcome.cycles, outcome.counters.unwrap().regions.remove(0).visits)

@@ -7,8 +7,8 @@ use waferc_fabric::feed::{Delivery, Feed};
 use waferc_fabric::isa::Queue;
 use waferc_fabric::layout::{Layout, Spread};
 use waferc_fabric::routing::Color;
-use waferc_fabric::target::Target;
 use waferc_fabric::wire::{Gate, Wire};
+use waferc_formats::target::wse2;
 use waferc_sim::Options;
 
 use crate::bench::{Bench, WORDS, delay, receive, send, words};
@@ -17,7 +17,7 @@ use crate::random::agreed;
 /// Two regions of 1x2 PEs, one eight rows south of the other. Each row has a wire, and both run down one column.
 fn pipeline(first: &str, second: &str) -> (Artifact, Vec<Array>) {
     let [upper, lower] = [(first, 0), (second, 8)].map(|(code, top)| {
-        let mut bench = Bench::new(Target::wse2(), [1, 2], &format!("{code}; halt")).with(0, 0..2 * WORDS as u32);
+        let mut bench = Bench::new(wse2(), [1, 2], &format!("{code}; halt")).with(0, 0..2 * WORDS as u32);
         (bench.region().binding.top, bench.region().binding.rows) = (top, vec![vec![Run { x: 0, physical_x: 1 }]; 2]);
         bench
     });
@@ -107,7 +107,7 @@ fn host_channels_join_wafers_at_their_own_pace() {
 fn a_feed_gives_each_pe_its_own_tile() {
     for (pitch, wait) in [(1, 1), (2, 1), (2, 300), (3, 1)] {
         let code = format!("{}; {}; halt", delay(wait), receive(0, 20));
-        let mut bench = Bench::new(Target::wse2(), [2, 3], &code);
+        let mut bench = Bench::new(wse2(), [2, 3], &code);
         let layout = Layout { x: Spread::Split { dim: 1, block: 20 }, y: Spread::Split { dim: 0, block: 1 } };
         let deliveries = vec![Delivery { argument: 1, row: None, layout }];
         bench.region().feed = Some(Feed { color: Color(4), queue: Queue(0), pitch, deliveries });

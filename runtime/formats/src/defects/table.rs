@@ -3,9 +3,11 @@
 //! From its first PE on, every line is a PE, empty, a comment or the header again: anything else is refused, so no
 //! dead PE is skipped unseen.
 
-use super::{DefectMap, Defects, off_wafer};
+use waferc_fabric::defects::{DefectMap, Defects};
+use waferc_fabric::target::Target;
+
+use super::off_wafer;
 use crate::document::{Fault, whole_number};
-use crate::target::Target;
 
 const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 /// How far down the header may be.
@@ -48,7 +50,7 @@ pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, Fault> {
             [_, None] => return fault(format!("y is `{:.40}`, not a plain whole number from 0 up", coordinates[1])),
         }
     }
-    DefectMap::new(target.physical, defects)
+    Ok(DefectMap::new(target.physical, defects)?)
 }
 
 /// A line that starts with `#`, unless that is a spreadsheet's error in the first of its cells: `#N/A`, `#DIV/0!`, `###`.

@@ -1,8 +1,12 @@
-use super::*;
-use crate::binding::{Binding, Run};
+use waferc_fabric::binding::{Binding, Run};
+use waferc_fabric::defects::{BindingFault, DefectMap};
+
+use super::{to_json, to_table};
+use crate::document::Fault;
+use crate::target::wse2;
 
 fn parse(text: &str) -> Result<DefectMap, Fault> {
-    DefectMap::parse(text, &Target::wse2())
+    super::parse(text, &wse2())
 }
 
 fn wafer(lists: &str) -> String {
@@ -18,7 +22,7 @@ fn json_gives_its_own_size_and_all_three_lists() {
     assert_eq!(map.live_pes(), 80 - 1 - 8);
     assert!(map.is_dead([3, 4]) && map.is_dead([6, 1]) && map.is_dead([9, 3]) && !map.is_dead([8, 2]));
     assert!(map.is_cut_east([5, 5]) && map.is_cut_south([9, 2]) && !map.is_cut_south([5, 5]));
-    assert_eq!(map.limit(&Target::wse2()), [10, 8]);
+    assert_eq!(map.limit(&wse2()), [10, 8]);
 }
 
 #[test]
@@ -37,7 +41,7 @@ fn tables_read_alike_however_they_are_saved() {
     ] {
         let map = parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
         assert_eq!(map.listed().pes, [[3, 4], [10, 12]].into(), "{text:?}");
-        assert_eq!(map.limit(&Target::wse2()), Target::wse2().logical);
+        assert_eq!(map.limit(&wse2()), wse2().logical);
     }
     assert!(parse("x,y\n").unwrap().is_flawless());
 }
@@ -81,11 +85,7 @@ fn bindings_are_held_to_the_spare_wires() {
     let map = parse(&wafer(r#""dead_pes": [[1, 1]], "dead_links": [[4, 2, "east"], [8, 0, "south"]]"#)).unwrap();
     let admit = |top: u32, rows: &[[u32; 2]]| {
         let runs = |row: &[u32; 2]| (0..).zip(row).map(|(x, &physical_x)| Run { x, physical_x }).collect();
-        map.admit(
-            &Binding { wafer: [10, 8], number: 0, top, rows: rows.iter().map(runs).collect() },
-            2,
-            &Target::wse2(),
-        )
+        map.admit(&Binding { wafer: [10, 8], number: 0, top, rows: rows.iter().map(runs).collect() }, 2, &wse2())
     };
     assert_eq!(admit(0, &[[0, 1], [0, 2], [1, 3]]), Ok(()));
     assert_eq!(admit(2, &[[4, 7]]), Ok(()));
@@ -97,7 +97,7 @@ fn bindings_are_held_to_the_spare_wires() {
     assert_eq!(admit(0, &[[0, 1], [0, 3]]), Err(BindingFault::NoWire { from: [1, 0], to: [3, 1] }));
     assert_eq!(admit(8, &[[0, 1]]), Err(BindingFault::OffWafer { at: [0, 8], wafer: [10, 8] }));
     assert_eq!(admit(0, &[[0, u32::MAX]]), Err(BindingFault::Malformed { row: 0 }));
-    let target = Target::wse2();
+    let target = wse2();
     let whole = DefectMap::flawless(&target).admit(&Binding::unbroken(target.physical, 1), 758, &target);
     assert_eq!(whole, Err(BindingFault::TooLarge { size: [758, 1], limit: [757, 996] }));
 }
@@ -108,9 +108,9 @@ fn what_is_written_is_read_back() {
     let linked =
         parse(&wafer(r#""dead_pes": [[3, 4]], "dead_links": [[9, 2, "south"]], "dead_rects": [[6, 1, 2, 3]]"#));
     let linked = linked.unwrap();
-    assert_eq!((parse(&linked.to_json(note)).as_ref(), linked.to_table(note)), (Ok(&linked), None));
+    assert_eq!((parse(&to_json(&linked, note)).as_ref(), to_table(&linked, note)), (Ok(&linked), None));
     let plain = parse(&wafer(r#""dead_pes": [[3, 4]], "dead_rects": [[6, 1, 2, 1]]"#)).unwrap();
-    assert_eq!(parse(&plain.to_table(note).unwrap()).unwrap().listed().pes, [[3, 4], [6, 1], [7, 1]].into());
+    assert_eq!(parse(&to_table(&plain, note).unwrap()).unwrap().listed().pes, [[3, 4], [6, 1], [7, 1]].into());
 }
 
 #[test]

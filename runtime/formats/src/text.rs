@@ -7,24 +7,18 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// The bytes are not text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("this is not text: it holds the control character {code:#04x}")]
+#[error("this is not text in UTF-8, or in UTF-16 with a byte-order mark: it holds the control character {code:#04x}")]
 pub struct NotText {
     /// Where the first such character is, from 1.
     pub line: usize,
     pub code: u32,
 }
 
-/// Decodes UTF-8, UTF-16 or else Latin-1, and drops a byte-order mark and a Markdown fence round the whole.
+/// Decodes UTF-8, or the UTF-16 that a byte-order mark announces. A stray byte becomes U+FFFD.
+///
+/// The result has plain line ends and spaces, and has lost any Markdown fence that was pasted round it.
 pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
-    let mut text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            Err(_) => bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).iter().copied().map(char::from).collect(),
-        },
-    };
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    let mut text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
@@ -43,18 +37,13 @@ pub fn place(text: &str, offset: usize) -> [usize; 2] {
     [before.matches('\n').count() + 1, before.len() - before.rfind('\n').map_or(0, |at| at + 1) + 1]
 }
 
-/// One between two digits stays, as it may set off thousands.
+/// Replaces no-break spaces. One between two digits stays, as it may set off thousands.
 fn with_plain_spaces(text: &str) -> String {
     let is_digit = |c: char| c.is_ascii_digit();
     let is_space = |at: usize, c: char| {
         c == NO_BREAK_SPACE && !(text[..at].ends_with(is_digit) && text[at + c.len_utf8()..].starts_with(is_digit))
     };
     text.char_indices().map(|(at, c)| if is_space(at, c) { ' ' } else { c }).collect()
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
 /// The text inside a code fence. The fence's own line stays, empty, so that line numbers hold.
@@ -79,12 +68,14 @@ mod tests {
             marked.as_bytes().to_vec(),
             wide(&marked, u16::to_le_bytes),
             wide(&marked, u16::to_be_bytes),
-            wide(saved, u16::to_le_bytes),
-            wide(saved, u16::to_be_bytes),
-            b"x \xe9\r\ny\rz\n".to_vec(),
         ] {
             assert_eq!(decode(&bytes).unwrap(), "x é\ny\nz\n");
         }
+    }
+
+    #[test]
+    fn a_stray_byte_is_replaced_and_the_rest_is_kept() {
+        assert_eq!(decode(b"\xe9 \xc3\xa9").unwrap(), "\u{fffd} é");
     }
 
     #[test]

@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use waferc_fabric::defects::{DefectMap, Defects};
+use waferc_fabric::routing::Direction;
 
-use super::{DefectMap, Defects, VERSION, off_wafer};
+use super::{VERSION, off_wafer};
 use crate::document::{Fault, Format, Whole};
-use crate::routing::Direction;
 
 const EXAMPLE: &str = concat!(
     r#"a map looks like {"version": 1, "width": 40, "height": 40, "dead_pes": [[3, 4]], "#,
@@ -58,7 +59,7 @@ pub(super) fn read(text: &str) -> Result<DefectMap, Fault> {
         links: links.collect::<Result<_, _>>()?,
         rects: body.dead_rects.into_iter().flatten().map(|Entry(rect)| rect.map(|Whole(value)| value)).collect(),
     };
-    DefectMap::new(size, defects)
+    Ok(DefectMap::new(size, defects)?)
 }
 
 /// Names a link by its western or northern end.

@@ -3,42 +3,40 @@
 use std::collections::BTreeMap;
 
 use toml::{Spanned, Table, Value};
+use waferc_fabric::target::{Standing, Target};
 
-use super::{Standing, Target};
 use crate::document::{Fault, Format};
 
-const FORMAT: Format = Format { name: "target", version: 1, remedy: Target::FORMS };
+const FORMAT: Format = Format { name: "target", version: 1, remedy: FORMS };
 const BUILT_IN: [(&str, &str); 2] =
-    [("wse2", include_str!("../../targets/wse2.toml")), ("wse3", include_str!("../../targets/wse3.toml"))];
+    [("wse2", include_str!("../targets/wse2.toml")), ("wse3", include_str!("../targets/wse3.toml"))];
 
-impl Target {
-    /// What users may give for one.
-    pub const FORMS: &str = "a target is wse2, wse3 or a TOML file, as docs/machine.md describes it";
+/// The remedy for a faulty target: what users may give for one.
+pub const FORMS: &str = "a target is wse2, wse3 or a TOML file, as docs/machine.md describes it";
 
-    pub fn wse2() -> Self {
-        Self::built_in("wse2").expect("wse2 is built in")
-    }
+pub fn wse2() -> Target {
+    built_in("wse2").expect("wse2 is built in")
+}
 
-    pub fn wse3() -> Self {
-        Self::built_in("wse3").expect("wse3 is built in")
-    }
+pub fn wse3() -> Target {
+    built_in("wse3").expect("wse3 is built in")
+}
 
-    /// The built-in target of this name, in any letter case.
-    pub fn built_in(name: &str) -> Option<Self> {
-        let (name, text) = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
-        Some(Document::parse(text, name).and_then(|document| document.complete(None)).expect("it is well formed"))
-    }
+/// The built-in target of this name, in any letter case.
+pub fn built_in(name: &str) -> Option<Target> {
+    let (name, text) = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+    Some(Document::parse(text, name).and_then(|document| document.complete(None)).expect("it is well formed"))
+}
 
-    /// Reads a target file. If it has no name, it takes that of `file`.
-    pub fn from_toml(text: &str, file: &str) -> Result<Self, Fault> {
-        let mut document = Document::parse(text, file)?;
-        document.check_entries()?;
-        let base = document.values.remove("extends").map(|name| {
-            let unknown = format!("cannot extend {name}: the built-in targets are \"wse2\" and \"wse3\"");
-            name.as_str().and_then(Self::built_in).ok_or_else(|| document.error("extends", unknown))
-        });
-        document.complete(base.transpose()?)
-    }
+/// Reads a target file. If it has no name, it takes that of `file`.
+pub fn parse(text: &str, file: &str) -> Result<Target, Fault> {
+    let mut document = Document::parse(text, file)?;
+    document.check_entries()?;
+    let base = document.values.remove("extends").map(|name| {
+        let unknown = format!("cannot extend {name}: the built-in targets are \"wse2\" and \"wse3\"");
+        name.as_str().and_then(built_in).ok_or_else(|| document.error("extends", unknown))
+    });
+    document.complete(base.transpose()?)
 }
 
 /// A file's entries, each taken apart into its value, standing and place.
@@ -76,7 +74,7 @@ impl<'a> Document<'a> {
 
     /// Tries each entry alone on a sound target, so that an error can name it.
     fn check_entries(&self) -> Result<(), Fault> {
-        let sound = table_of(&Target::wse3());
+        let sound = table_of(&wse3());
         let known = || sound.keys().filter(|key| *key != "standings");
         for (key, value) in self.values.iter().filter(|(key, _)| *key != "extends") {
             if !known().any(|known| known == key) {
