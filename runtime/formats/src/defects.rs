@@ -25,21 +25,19 @@ pub fn parse(text: &str, target: &Target) -> Result<DefectMap, Fault> {
     }
 }
 
-impl From<MapError> for Fault {
-    fn from(error: MapError) -> Self {
-        let remedy = match error {
-            MapError::Size(_) => format!("give a width and a height from 1 to {MAX_SIDE}"),
-            MapError::OffWafer { wafer: [width, height], .. } => format!(
-                "x runs from 0 to {} and y from 0 to {}: correct the entry, or the wafer's size (a JSON map gives its \
+fn with_remedy(error: MapError) -> Fault {
+    let remedy = match error {
+        MapError::Size(_) => format!("give a width and a height from 1 to {MAX_SIDE}"),
+        MapError::OffWafer { wafer: [width, height], .. } => format!(
+            "x runs from 0 to {} and y from 0 to {}: correct the entry, or the wafer's size (a JSON map gives its \
                  own, and a table takes that of --target)",
-                width.saturating_sub(1),
-                height.saturating_sub(1)
-            ),
-        };
-        Self::new(error, remedy)
-    }
+            width.saturating_sub(1),
+            height.saturating_sub(1)
+        ),
+    };
+    Fault::new(error, remedy)
 }
 
 fn off_wafer(defect: &str, wafer: [u32; 2]) -> Fault {
-    MapError::OffWafer { defect: defect.into(), wafer }.into()
+    with_remedy(MapError::OffWafer { defect: defect.into(), wafer })
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::routing::Direction;
 
-use super::{VERSION, off_wafer};
+use super::{VERSION, off_wafer, with_remedy};
 use crate::document::{Fault, Format, Whole};
 
 const EXAMPLE: &str = concat!(
@@ -59,7 +59,7 @@ pub(super) fn read(text: &str) -> Result<DefectMap, Fault> {
         links: links.collect::<Result<_, _>>()?,
         rects: body.dead_rects.into_iter().flatten().map(|Entry(rect)| rect.map(|Whole(value)| value)).collect(),
     };
-    Ok(DefectMap::new(size, defects)?)
+    DefectMap::new(size, defects).map_err(with_remedy)
 }
 
 /// Names a link by its western or northern end.

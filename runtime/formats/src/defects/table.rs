@@ -6,7 +6,7 @@
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::target::Target;
 
-use super::off_wafer;
+use super::{off_wafer, with_remedy};
 use crate::document::{Fault, whole_number};
 
 const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
@@ -50,7 +50,7 @@ pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, Fault> {
             [_, None] => return fault(format!("y is `{:.40}`, not a plain whole number from 0 up", coordinates[1])),
         }
     }
-    Ok(DefectMap::new(target.physical, defects)?)
+    DefectMap::new(target.physical, defects).map_err(with_remedy)
 }
 
 /// A line that starts with `#`, unless that is a spreadsheet's error in the first of its cells: `#N/A`, `#DIV/0!`, `###`.
