@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use waferc_ir::{Block, Op, OpKind};
+use waferc_ir::{Block, CollectiveKind, Op, OpKind};
 
 /// A step moves ahead by so many places at most.
 const LOOKAHEAD: usize = 64;
@@ -34,12 +34,23 @@ pub fn order(block: &mut Block) {
     }
 }
 
+/// Whether the host waits for this op's sizes before it can issue it, so that no CUDA graph can hold it.
+pub fn is_ragged(op: &Op) -> bool {
+    matches!(&op.kind, OpKind::Collective(collective) if collective.kind == CollectiveKind::Ragged)
+}
+
 /// For each collective of a block and of those inside it, how many ops later it is waited for.
+///
+/// A ragged all-to-all and the wait for it both lie between CUDA graphs. Any other collective is captured, and must be
+/// waited for within its own graph. So a ragged all-to-all is never in flight together with another collective.
 pub fn flights(block: &Block) -> HashMap<*const Op, usize> {
     let mut flights: HashMap<_, _> = block.ops.iter().flat_map(Op::blocks).flat_map(flights).collect();
     for (at, op) in block.ops.iter().enumerate().filter(|(_, op)| communicates(op)) {
-        let is_apart = |later: &&Op| later.blocks().is_empty() && !later.operands.contains(&op.results[0]);
-        flights.insert(std::ptr::from_ref(op), 1 + block.ops[at + 1..].iter().take_while(is_apart).count());
+        let may_overlap = |later: &&Op| {
+            let crosses_capture = communicates(later) && (is_ragged(op) || is_ragged(later));
+            later.blocks().is_empty() && !later.operands.contains(&op.results[0]) && !crosses_capture
+        };
+        flights.insert(std::ptr::from_ref(op), 1 + block.ops[at + 1..].iter().take_while(may_overlap).count());
     }
     flights
 }

@@ -1,6 +1,6 @@
 //! The host's code. Whatever lies between two waits for a predicate is one CUDA graph.
 
-use waferc_ir::{Block, CollectiveKind, Diagnostic, Op, OpKind, Value};
+use waferc_ir::{Block, Diagnostic, Op, OpKind, Value};
 use waferc_plan::memory::Handover;
 
 use super::Writer;
@@ -8,6 +8,7 @@ use super::device::{Launch, label};
 use super::kernels::THREADS;
 use super::scalar::type_name;
 use super::text::{Code, list};
+use crate::overlap::is_ragged;
 use crate::product::Product;
 
 /// A counted loop goes into a graph whole if it has at most so many launches, and else trip by trip.
@@ -61,15 +62,13 @@ impl Writer<'_> {
     fn block(&mut self, block: &Block, targets: &[Value]) -> Result<Vec<Stretch>, Diagnostic> {
         let (mut stretches, mut flying) = (Vec::new(), Vec::new());
         for (at, op) in block.ops.iter().enumerate() {
-            flying.extend(
-                self.flights.get(&std::ptr::from_ref(op)).map(|length| (at + length, self.communications.len())),
-            );
+            if let Some(length) = self.flights.get(&std::ptr::from_ref(op)) {
+                // CUDA forbids a wait across the edge of a capture, so a wait is captured only if its collective is.
+                let wait = Stretch::launch(format!("rank.await({});", self.communications.len()));
+                flying.push((at + length, Stretch { launches: (!is_ragged(op)).then_some(0.0), ..wait }));
+            }
             stretches.extend(self.op(op)?);
-            let landed = flying.extract_if(.., |(end, _)| *end == at + 1);
-            stretches.extend(landed.map(|(_, number)| Stretch {
-                launches: Some(0.0),
-                ..Stretch::launch(format!("rank.await({number});"))
-            }));
+            stretches.extend(flying.extract_if(.., |(end, _)| *end == at + 1).map(|(_, wait)| wait));
         }
         stretches.extend(self.assign(targets, &block.results));
         Ok(stretches)
@@ -120,8 +119,7 @@ impl Writer<'_> {
                 vec![Stretch { code, launches: None }]
             }
             OpKind::Collective(collective) => {
-                // A ragged one waits for its sizes, and so cannot be captured.
-                let launches = (collective.kind != CollectiveKind::Ragged).then_some(2.0);
+                let launches = (!is_ragged(op)).then_some(2.0);
                 vec![Stretch { code: self.communicate(op, collective)?, launches }]
             }
             _ if let Some(call) = Product::of(op).and_then(|product| self.multiply(op, &product)) => {

@@ -61,7 +61,9 @@ struct Device {
   std::vector<Stream*> side_streams;
   // What the host has seen finish.
   Clock seen;
+  // The captures that are under way, and the count of all that have begun.
   int captures = 0;
+  uint64_t captures_begun = 0;
 
   // The allocation that holds all of these bytes, if there is one.
   const Allocation* find(const void* start, size_t bytes) const;

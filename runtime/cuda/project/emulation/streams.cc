@@ -13,8 +13,8 @@ namespace emulation {
 struct Event {
   Stream* stream = nullptr;
   Clock clock;
-  // If it was recorded in a capture: the graph, and the node.
-  const Graph* graph = nullptr;
+  // If it was recorded in a capture: the capture's number, which is never 0, and the node.
+  uint64_t capture = 0;
   size_t node = 0;
 };
 
@@ -28,6 +28,8 @@ struct Graph {
   };
 
   std::vector<Node> nodes;
+  // The number of the capture that made it. Its address would not do, since a later graph may reuse that.
+  uint64_t capture = 0;
   // Only while capturing: the streams that take part, the origin first, and the order among them.
   std::vector<Stream*> members;
   std::deque<Stream> lanes;
@@ -189,7 +191,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
   Stream& stream = checked(handle);
   if (Graph* graph = stream.graph) {
-    *event = {stream.lane, stream.lane->clock, graph, graph->nodes.size()};
+    *event = {stream.lane, stream.lane->clock, graph->capture, graph->nodes.size()};
     graph->nodes.push_back({Graph::Node::kRecord, graph->lane_of(&stream), {}, 0});
   } else {
     *event = {&stream, stream.clock};
@@ -202,10 +204,13 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   if (!event->stream) violation("a stream waits for an event that was never recorded, which orders nothing");
   Graph* graph = nullptr;
   for (Stream& other : stream.device->streams) {
-    if (other.graph && other.graph == event->graph) graph = other.graph;
+    if (other.graph && other.graph->capture == event->capture) graph = other.graph;
   }
-  if (event->graph != graph || (stream.graph && stream.graph != graph)) {
-    violation("a wait crosses the boundary of a capture");
+  if (event->capture != 0 && !graph) {
+    violation("a wait crosses the boundary of a capture: its event's capture has ended");
+  }
+  if (stream.graph && stream.graph != graph) {
+    violation("a wait crosses the boundary of a capture: its event was recorded outside this capture");
   }
   if (!graph) return wait(stream, *event), cudaSuccess;
   if (!stream.graph) graph->enrol(&stream);
@@ -217,7 +222,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode) {
   Stream& stream = checked(handle);
   if (stream.graph) violation("a capture begins inside another");
-  (new Graph)->enrol(&stream);
+  (new Graph{{}, ++stream.device->captures_begun, {}, {}})->enrol(&stream);
   ++stream.device->captures;
   return cudaSuccess;
 }
@@ -236,7 +241,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* result) {
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long) {
-  *exec = new Graph{graph->nodes, {}, {}};
+  *exec = new Graph{graph->nodes, graph->capture, {}, {}};
   return cudaSuccess;
 }
 
