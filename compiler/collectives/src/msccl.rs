@@ -9,13 +9,28 @@ use std::fmt::Write;
 
 use crate::{Buffer, Fault, Job, Kind, Place, Result, Schedule};
 
-/// The runtimes' limits. The steps of a thread block are MSCCL's, and then RCCL's.
-const MOST_STEPS: [usize; 2] = [256, 64];
+/// The limits in which the two runtimes differ.
+struct Runtime {
+    name: &'static str,
+    /// The thread blocks of one GPU.
+    most_blocks: usize,
+    /// The steps of one thread block.
+    most_steps: usize,
+}
+
+/// MSCCL's parser accepts 216 blocks, but a step names the block that it waits for in an `int8_t`.
+const MSCCL: Runtime = Runtime { name: "MSCCL", most_blocks: 128, most_steps: 256 };
+const RCCL: Runtime = Runtime { name: "RCCL", most_blocks: 64, most_steps: 64 };
+/// The most chunks that one step moves.
 const MOST_COUNT: u64 = 71;
-const MOST_BLOCKS: usize = 216;
+/// The most thread blocks on one channel, which is also the most channels.
 const CHANNEL_BLOCKS: usize = 32;
-/// Of each buffer: offsets are held in 16 bits.
+/// The most chunks in a buffer, whose offsets are held in 16 bits.
 const MOST_CHUNKS: u64 = 1 << 15;
+/// The parsers hold this many elements: the root, one for each GPU, and the blocks and steps of their own rank.
+const MOST_ELEMENTS: usize = 4095;
+/// The parsers let an element have this many children.
+const MOST_GPUS: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
@@ -116,24 +131,30 @@ fn lay_out(job: &Job, schedule: &Schedule, is_amd: bool) -> Result<Layout> {
     let most = |count: &dyn Fn(&Gpu) -> usize| gpus.iter().map(count).max().unwrap_or(0);
     let (blocks, steps) =
         (most(&|gpu| gpu.blocks.len()), most(&|gpu| gpu.blocks.values().map(Vec::len).max().unwrap_or(0)));
-    let (runtime, most_steps) = (if is_amd { "RCCL" } else { "MSCCL" }, MOST_STEPS[usize::from(is_amd)]);
+    let elements = 1 + job.ranks + most(&|gpu| gpu.blocks.values().map(|steps| 1 + steps.len()).sum());
+    let runtime = if is_amd { RCCL } else { MSCCL };
+    let too_large = |excess: String| {
+        let remedy = "without --chunks the search keeps within this limit if it can; else use fewer GPUs";
+        Fault::new(format!("this schedule is too large for {}: it needs {excess}", runtime.name), remedy)
+    };
+    let limits = [
+        (job.ranks, MOST_GPUS, "GPUs"),
+        (blocks, runtime.most_blocks, "thread blocks on one GPU"),
+        (steps, runtime.most_steps, "steps in one thread block"),
+        (elements, MOST_ELEMENTS, "XML elements for one GPU"),
+    ];
+    if let Some((count, limit, what)) = limits.into_iter().find(|(count, limit, _)| count > limit) {
+        return Err(too_large(format!("{count} {what}, and the limit is {limit}")));
+    }
     let fits = |&channels: &usize| {
         let on = |rank: usize, number| {
             gpus[rank].blocks.keys().filter(|&&role| channel(rank, role, channels) == number).count()
         };
         (0..gpus.len()).all(|rank| (0..channels).all(|number| on(rank, number) <= CHANNEL_BLOCKS))
     };
-    let Some(channels) = (1..=CHANNEL_BLOCKS).filter(|_| blocks <= MOST_BLOCKS && steps <= most_steps).find(fits)
-    else {
-        let cause = format!(
-            "this schedule is too large for {runtime}: a GPU needs {blocks} thread blocks, where the limit is {MOST_BLOCKS}, \
-             and one of them {steps} steps, where it is {most_steps}"
-        );
-        return Err(Fault::new(
-            cause,
-            "without --chunks the search keeps within these limits if it can; else use fewer GPUs",
-        ));
-    };
+    let channels = (1..=CHANNEL_BLOCKS).find(fits);
+    let channels =
+        channels.ok_or_else(|| too_large(format!("more than {CHANNEL_BLOCKS} thread blocks on one channel")))?;
     Ok(Layout {
         gpus,
         channels,
@@ -142,6 +163,9 @@ fn lay_out(job: &Job, schedule: &Schedule, is_amd: bool) -> Result<Layout> {
 }
 
 /// `is_amd` names the collectives as RCCL does, and keeps to its limits.
+///
+/// The file is for sizes above half the job's and up to the job's, so that files for successive powers of two do not overlap.
+/// MSCCL excludes `maxBytes` itself from the range, and allocates the scratch for that size when it starts.
 pub fn xml(job: &Job, schedule: &Schedule, is_amd: bool) -> Result<String> {
     let Layout { gpus, channels, chunks: [input, output, scratch] } = lay_out(job, schedule, is_amd)?;
     let collective = match job.kind {
@@ -150,10 +174,11 @@ pub fn xml(job: &Job, schedule: &Schedule, is_amd: bool) -> Result<String> {
     };
     let mut text = format!(
         "<algo name=\"waferc_{collective}\" proto=\"Simple\" nchannels=\"{channels}\" nchunksperloop=\"{}\" ngpus=\"{}\" coll=\"{collective}\" \
-         inplace=\"0\" outofplace=\"1\" minBytes=\"0\" maxBytes=\"{}\">\n",
+         inplace=\"0\" outofplace=\"1\" minBytes=\"{}\" maxBytes=\"{}\">\n",
         input.max(output),
         job.ranks,
-        crate::job::MOST_BYTES
+        job.bytes / 2 + 1,
+        job.bytes + 1
     );
     for (rank, Gpu { blocks, .. }) in gpus.iter().enumerate() {
         _ = writeln!(text, "  <gpu id=\"{rank}\" i_chunks=\"{input}\" o_chunks=\"{output}\" s_chunks=\"{scratch}\">");
