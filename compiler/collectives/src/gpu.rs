@@ -22,7 +22,7 @@ pub struct Software {
 }
 
 /// The share of a NIC's rate that is payload.
-const NIC_EFFICIENCY: f64 = 0.92;
+pub(crate) const NIC_EFFICIENCY: f64 = 0.92;
 /// For each protocol, what the host's proxy thread adds to a step between hosts. These are NCCL's own figures for a tree.
 const PROXY_US: [f64; 3] = [5.0, 8.5, 14.0];
 /// To launch a kernel, and to add one send or receive to a group.

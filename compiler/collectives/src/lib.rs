@@ -10,6 +10,7 @@ mod job;
 pub mod msccl;
 pub mod nccl;
 mod network;
+mod options;
 mod planner;
 pub mod price;
 mod prove;
@@ -23,7 +24,8 @@ pub mod training;
 
 pub use job::{Job, Kind, Token};
 pub use network::{Network, Rules};
-pub use planner::{Algorithm, Outcome, Wishes, plan};
+pub use options::{Algorithm, Wishes};
+pub use planner::{Outcome, plan};
 pub use prove::prove;
 pub use schedule::{Buffer, Move, Place, Round, Schedule, Transfer};
 pub use simulate::{Run, Traffic, simulate};

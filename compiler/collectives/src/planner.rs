@@ -6,35 +6,14 @@ use waferc_cuda_runtime::skew::Routes;
 
 use crate::search::{Way, fastest, synthesise};
 use crate::synthesis::{self, paths};
-use crate::{Fault, Job, Kind, Network, Result, Run, Schedule, Traffic, bound, nccl, prove, simulate};
+use crate::{
+    Algorithm, Fault, Job, Kind, Network, Result, Run, Schedule, Traffic, Wishes, bound, nccl, prove, simulate,
+};
 
 /// In one schedule.
 const MOST_TRANSFERS: usize = 1 << 23;
 /// NCCL's own call stays unless a schedule saves this share of its time.
 const MARGIN: f64 = 0.02;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Algorithm {
-    /// Whichever of the other two is faster.
-    #[default]
-    Auto,
-    Nccl,
-    /// The best that waferc synthesises.
-    Own,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Wishes {
-    pub algorithm: Algorithm,
-    /// Into how many chunks each rank's part is cut; else the best number is searched for.
-    pub chunks: Option<usize>,
-    /// A message of up to so many bytes takes one path.
-    pub whole_bytes: Option<u32>,
-    /// Keeps within the limits of MSCCL, or of RCCL for AMD's GPUs, if any schedule does.
-    pub for_msccl: bool,
-}
 
 #[derive(Clone, Debug)]
 pub struct Outcome {

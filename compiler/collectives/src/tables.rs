@@ -39,6 +39,10 @@ fn number(cell: &str, separator: Option<u8>) -> Option<i64> {
     if separator == Some(b';') && cell.matches([',', '.']).count() == 1 && cell.len() < 8 && is_grouped(&[',', '.']) {
         return None;
     }
+    // Where commas separate the cells, a quoted `1,0` is a list and no decimal fraction.
+    if separator == Some(b',') && cell.contains(',') && !is_grouped(&marks) {
+        return None;
+    }
     let value: f64 = if is_grouped(&marks) { cell.replace(marks, "") } else { cell.replace(',', ".") }.parse().ok()?;
     (value.fract() == 0.0 && value.abs() < 2f64.powi(53)).then_some(value as i64)
 }
@@ -61,9 +65,9 @@ fn cells(line: &str, separator: Option<u8>) -> Vec<String> {
     }
 }
 
-/// Rows have labels if the last two start with names, or if the header's first cell is empty, as pandas leaves it. Below a
-/// name that `is_aside`, a cell may hold anything.
-fn table(bytes: &[u8], remedy: &str, is_aside: fn(&str) -> bool) -> Result<Table> {
+/// Rows have labels if the last two start with names, or if the header's first cell is empty, as pandas leaves it. A cell
+/// need not be a number if it `is_skipped`, which is given the name of its column and its text.
+fn table(bytes: &[u8], remedy: &str, is_skipped: fn(&str, &str) -> bool) -> Result<Table> {
     let text = decode(bytes, remedy)?;
     let has_content = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("# ");
     let lines = Vec::from_iter(
@@ -89,7 +93,7 @@ fn table(bytes: &[u8], remedy: &str, is_aside: fn(&str) -> bool) -> Result<Table
             continue;
         }
         let label = String::from_iter(cells.drain(..usize::from(has_labels).min(cells.len())));
-        let counts = |&(at, _): &(usize, &String)| !table.header.get(at).is_some_and(|name| is_aside(name));
+        let counts = |&(at, cell): &(usize, &String)| !table.header.get(at).is_some_and(|name| is_skipped(name, cell));
         if let Some(cell) = cells.iter().enumerate().filter(counts).map(|(_, cell)| cell).find(is_wrong) {
             return Err(Fault::new(format!("`{cell:.40}` is no plain whole number"), remedy).at(line));
         }
@@ -121,7 +125,7 @@ fn are_shuffled<'a>(names: impl Iterator<Item = &'a String>) -> bool {
 
 /// The bytes from each rank to each, by rows. Only the diagonal may be empty.
 pub fn traffic(bytes: &[u8], ranks: usize) -> Result<Vec<u64>> {
-    let Table { header, mut rows } = table(bytes, TRAFFIC, |_| false)?;
+    let Table { header, mut rows } = table(bytes, TRAFFIC, |_, _| false)?;
     if are_shuffled(header.iter()) || are_shuffled(rows.iter().map(|row| &row.label)) {
         return Err(Fault::new("the rows or the columns are not in order of rank", "sort them"));
     }
@@ -158,6 +162,13 @@ fn is_aside(name: &str) -> bool {
     is_serial || words(name).any(|word| ASIDE.contains(&word)) && !words(name).any(|word| word == "rank")
 }
 
+/// Whether a cell of a routing table is passed over. A list or a table is passed over only if every word of its column's
+/// name is known, because a column such as `next_layer_experts` may hold ranks.
+fn is_skipped(name: &str, cell: &str) -> bool {
+    let is_known = words(name).all(|word| SERIAL.contains(&word) || ASIDE.contains(&word));
+    is_aside(name) && (is_known || !cell.starts_with(['[', '{', '(']))
+}
+
 /// The column of the source, and those that hold no rank. What a header leaves in doubt is refused.
 fn columns(header: &[String], rows: &[Row]) -> Result<(usize, Vec<usize>)> {
     let (aside, ranks): (Vec<_>, Vec<_>) = (0..header.len()).partition(|&at| is_aside(&header[at]));
@@ -187,7 +198,7 @@ fn columns(header: &[String], rows: &[Row]) -> Result<(usize, Vec<usize>)> {
 
 /// A destination of -1, or an empty one, is a choice that was dropped. One that recurs counts once.
 pub fn routing(bytes: &[u8], ranks: usize) -> Result<Vec<Token>> {
-    let Table { header, rows } = table(bytes, ROUTING, is_aside)?;
+    let Table { header, rows } = table(bytes, ROUTING, is_skipped)?;
     let (first, aside) = columns(&header, &rows)?;
     let token = |Row { line, cells, .. }: Row| {
         let fault = |cause: String| Fault::new(cause, ROUTING).at(line);

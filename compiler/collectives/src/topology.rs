@@ -7,6 +7,7 @@ mod host;
 mod names;
 mod options;
 mod own;
+mod pci;
 mod slurm;
 mod smi;
 mod xml;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::host::{Host, Port, Wiring};
+use super::pci::{PciTree, Switches};
 use super::{Link, Tier, Topology};
 use crate::gpu::Gpu;
 
@@ -19,11 +20,18 @@ pub struct Tree {
     pub hosts: Vec<usize>,
     /// Whether the hosts of a switch are one NVLink domain, if their GPUs can be.
     pub has_blocks: bool,
+    /// Whether the file has Slurm's `LinkSpeed`.
+    pub has_link_speeds: bool,
 }
 
 impl Tree {
     pub fn flat(hosts: usize) -> Self {
-        Self { switches: vec![("switch".into(), None)], hosts: vec![0; hosts], has_blocks: false }
+        Self {
+            switches: vec![("switch".into(), None)],
+            hosts: vec![0; hosts],
+            has_blocks: false,
+            has_link_speeds: false,
+        }
     }
 
     /// The switches just below the root that have hosts below them.
@@ -42,6 +50,7 @@ pub struct Cluster<'a> {
     /// Of each host.
     pub gpus: usize,
     pub wiring: &'a Wiring,
+    pub pci: &'a PciTree,
     pub ports: &'a [Port],
     pub tree: &'a Tree,
     /// A switch's links down, over its links up.
@@ -62,22 +71,21 @@ impl Cluster<'_> {
     fn wire_hosts(&self, topology: &mut Topology) {
         let Self { gpu, gpus, wiring, tree, .. } = *self;
         let local = |gbs| Link { gbs, us: LOCAL_US, tier: Tier::Local };
-        let mut blocks = vec![None; tree.switches.len()];
+        let (mut blocks, pcie) = (vec![None; tree.switches.len()], self.pci.switches(gpu.pcie_gbs));
         for (host, &leaf) in tree.hosts.iter().enumerate() {
             let first = host * gpus;
             for &[a, b, count] in &wiring.direct {
                 topology.join(first + a, first + b, local(count as f64 * gpu.link_gbs));
             }
-            let (switch, gbs) = if wiring.switch_links > 0 {
+            if wiring.switch_links > 0 {
                 let switch = blocks[leaf].filter(|_| tree.has_blocks && gpu.domain > gpu.per_host);
                 let switch = switch.unwrap_or_else(|| topology.switch(format!("the NVSwitch of host {host}")));
-                (*blocks[leaf].insert(switch), f64::from(wiring.switch_links) * gpu.link_gbs)
+                blocks[leaf] = Some(switch);
+                let link = local(f64::from(wiring.switch_links) * gpu.link_gbs);
+                (first..first + gpus).for_each(|rank| topology.join(rank, switch, link));
             } else if wiring.direct.len() < gpus * (gpus - 1) / 2 {
-                (topology.switch(format!("the PCIe of host {host}")), gpu.pcie_gbs)
-            } else {
-                continue;
-            };
-            (first..first + gpus).for_each(|rank| topology.join(rank, switch, local(gbs)));
+                wire_pcie(topology, host, first, &pcie);
+            }
         }
     }
 
@@ -89,11 +97,12 @@ impl Cluster<'_> {
         let node = |&switch: &usize| (switch, topology.switch(format!("the {} of rail {rail}", switches[switch].0)));
         let nodes = BTreeMap::from_iter(below.keys().map(node));
         for (host, &leaf) in self.tree.hosts.iter().enumerate() {
-            let mut end = host * self.gpus + port.gpus[0];
+            let mut end = host * self.gpus + port.gpus[0].0;
             if port.gpus.len() > 1 {
                 end = topology.switch(format!("NIC {rail} of host {host}"));
-                let pcie = Link { gbs: self.gpu.pcie_gbs.max(port.gbs), us: 0.0, tier: Tier::Rail };
-                port.gpus.iter().for_each(|gpu| topology.join(host * self.gpus + gpu, end, pcie));
+                for &(gpu, gbs) in &port.gpus {
+                    topology.join(host * self.gpus + gpu, end, Link { gbs, us: 0.0, tier: Tier::Rail });
+                }
             }
             topology.join(end, nodes[&leaf], link(port.gbs, Tier::Rail));
         }
@@ -104,10 +113,26 @@ impl Cluster<'_> {
     }
 }
 
+/// Joins the GPUs of a host, which start at rank `first`, through its PCIe switches.
+fn wire_pcie(topology: &mut Topology, host: usize, first: usize, pcie: &Switches) {
+    let mut nodes = Vec::new();
+    for (number, uplink) in pcie.uplinks.iter().enumerate() {
+        let name = if uplink.is_some() { format!("PCIe switch {number}") } else { "the PCIe".into() };
+        nodes.push(topology.switch(format!("{name} of host {host}")));
+        if let &Some((above, gbs)) = uplink {
+            topology.join(nodes[number], nodes[above], Link { gbs, us: 0.0, tier: Tier::Local });
+        }
+    }
+    for (rank, &(switch, gbs)) in (first..).zip(&pcie.gpus) {
+        topology.join(rank, nodes[switch], Link { gbs, us: LOCAL_US, tier: Tier::Local });
+    }
+}
+
 /// So many domains of `gpus` each, wired as the model's usual server, or else through a switch.
 pub fn uniform(gpu: Gpu, domains: usize, gpus: usize) -> Topology {
     let host = Host::usual(&gpu, gpus);
     let (ports, wiring) =
-        (host.ports(|_| gpu.nic_gbs), host.wiring.unwrap_or(Wiring { switch_links: gpu.links, direct: Vec::new() }));
-    Cluster { gpu, gpus, wiring: &wiring, ports: &ports, tree: &Tree::flat(domains), oversubscription: 1.0 }.build()
+        (host.ports(&gpu, None), host.wiring.unwrap_or(Wiring { switch_links: gpu.links, direct: Vec::new() }));
+    let (pci, tree) = (&host.pci, &Tree::flat(domains));
+    Cluster { gpu, gpus, wiring: &wiring, pci, ports: &ports, tree, oversubscription: 1.0 }.build()
 }

@@ -213,11 +213,9 @@ impl Description {
         // Only an NVSwitch adds.
         let in_switch = if wiring.switch_links > 0 { gpu.software.in_switch } else { 0.0 };
         let gpu = Gpu { software: Software { in_switch, ..gpu.software }, ..gpu };
-        let Options { nic_gbs, oversubscription, .. } = self.options;
-        let nics = if host.nics.is_empty() { &Host::usual(&gpu, host.gpus) } else { host };
-        let ports = &nics.ports(|nic| nic_gbs.or(nic.gbs).unwrap_or(gpu.nic_gbs));
-        Ok(Cluster { gpu, gpus: host.gpus, wiring, ports, tree, oversubscription: oversubscription.unwrap_or(1.0) }
-            .build())
+        let (ports, oversubscription) =
+            (&host.ports(&gpu, self.options.nic_gbs), self.options.oversubscription.unwrap_or(1.0));
+        Ok(Cluster { gpu, gpus: host.gpus, wiring, pci: &host.pci, ports, tree, oversubscription }.build())
     }
 }
 
@@ -253,6 +251,11 @@ fn complete(host: &mut Option<Host>, tree: &Tree, gpu: Option<&Gpu>, options: &O
                 tree.hosts.len() > 1 && is_slow && options.nic_gbs.is_none(),
                 "the NICs' rate is taken to be the usual for the GPU: --nic-gbs gives another",
             );
+            let ports = gpu.filter(|_| tree.hosts.len() > 1).map_or(Vec::new(), |gpu| host.ports(gpu, options.nic_gbs));
+            note(
+                ports.iter().any(|port| port.is_limited_by_pcie),
+                "the PCIe links that the file lists are slower than some NICs, and so set the rate of their rails",
+            );
         }
         None => {
             *host = gpu.map(|gpu| {
@@ -262,6 +265,10 @@ fn complete(host: &mut Option<Host>, tree: &Tree, gpu: Option<&Gpu>, options: &O
             note(
                 options.gpus_per_host.is_none(),
                 "hosts are taken to be the GPU's usual server, with a NIC for each GPU: see --gpus-per-host and --nic-gbs",
+            );
+            note(
+                tree.has_link_speeds,
+                "Slurm gives LinkSpeed no unit, so it is not used: see --nic-gbs and --oversubscription",
             );
             note(
                 options.oversubscription.is_none(),

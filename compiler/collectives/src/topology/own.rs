@@ -1,8 +1,10 @@
 //! The project's own file, for any graph. docs/clusters.md describes it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use toml::Spanned;
+use toml::{Spanned, Value};
 use waferc_formats::document::Format;
 
 use super::cluster::{LOCAL_US, NETWORK_US};
@@ -15,22 +17,24 @@ const FORMAT: Format =
     Format { name: "topology", version: 1, remedy: "a topology is a TOML file, as docs/clusters.md describes it" };
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct File {
     gpu: Option<Spanned<String>>,
     gpus: Spanned<usize>,
     #[serde(default)]
     link: Vec<Spanned<Entry>>,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Entry {
     from: String,
     to: String,
-    gbs: f64,
+    gbs: Option<f64>,
     us: Option<f64>,
     tier: Option<String>,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
 }
 
 pub fn suits(text: &str) -> bool {
@@ -41,7 +45,8 @@ pub fn suits(text: &str) -> bool {
 
 pub fn read(text: &str) -> Result<Topology> {
     let fault = |offset: usize, cause: String| FORMAT.fault(text, offset, cause);
-    let File { gpu, gpus, link } = FORMAT.toml(text)?;
+    let File { gpu, gpus, link, others } = FORMAT.toml(text)?;
+    check_notes(text, 0, &others, "`version`, `gpu`, `gpus` and `link`")?;
     if !(1..=MOST_GPUS).contains(gpus.get_ref()) {
         return Err(fault(gpus.span().start, format!("a topology has 1 to {MOST_GPUS} GPUs, not {gpus}")));
     }
@@ -53,6 +58,7 @@ pub fn read(text: &str) -> Result<Topology> {
     let (mut topology, mut switches, mut room) =
         (Topology::new(gpus.into_inner(), gpu), FxHashMap::default(), MOST_LINKS);
     for entry in &link {
+        check_notes(text, entry.span().start, &entry.get_ref().others, "`from`, `to`, `gbs`, `us` and `tier`")?;
         join(&mut topology, &mut switches, &mut room, entry.get_ref())
             .map_err(|cause| fault(entry.span().start, cause))?;
     }
@@ -65,6 +71,27 @@ pub fn read(text: &str) -> Result<Topology> {
     }
 }
 
+/// Refuses the unknown keys of the table at offset `start`, unless they hold notes. A note is a date, or text that could
+/// not be the value of a misspelt key.
+fn check_notes(text: &str, start: usize, others: &BTreeMap<String, Value>, known: &str) -> Result<()> {
+    let is_note = |value: &Value| match value {
+        Value::String(note) => note.trim().parse::<Tier>().is_err() && note.trim().parse::<f64>().is_err(),
+        other => other.is_datetime(),
+    };
+    let Some((key, _)) = others.iter().find(|(_, value)| !is_note(value)) else { return Ok(()) };
+    let folded = text[start..].to_ascii_lowercase().replace('-', "_");
+    let is_key = |&at: &usize| {
+        folded[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| "\n[{,.".contains(c))
+            && folded[at + key.len()..].trim_start().starts_with(['=', ']', '.'])
+    };
+    let offset = start + folded.match_indices(key).map(|(at, _)| at).find(is_key).unwrap_or(0);
+    let cause = format!("`{:.40}` is no key here, so its value would be ignored", key.escape_debug().to_string());
+    Err(Fault {
+        remedy: format!("the keys are {known}; any other may only hold a note in words"),
+        ..FORMAT.fault(text, offset, cause)
+    })
+}
+
 /// Joins each node of `from` to each of `to`.
 fn join(
     topology: &mut Topology,
@@ -75,8 +102,8 @@ fn join(
     let tier = entry.tier.as_deref().map_or(Ok(Tier::Local), |word| {
         word.trim().parse().map_err(|_| format!("the tier is local, rail or spine, not `{word:.40}`"))
     })?;
-    let link =
-        Link { gbs: entry.gbs, us: entry.us.unwrap_or(if tier == Tier::Local { LOCAL_US } else { NETWORK_US }), tier };
+    let gbs = entry.gbs.ok_or("this link has no `gbs`")?;
+    let link = Link { gbs, us: entry.us.unwrap_or(if tier == Tier::Local { LOCAL_US } else { NETWORK_US }), tier };
     if !(1e-3..=1e6).contains(&link.gbs) || !(0.0..=1e6).contains(&link.us) {
         return Err("`gbs` is from 0.001 to a million, and `us` from 0 to a million".into());
     }
@@ -94,8 +121,6 @@ fn join(
     let [from, to] = [from, to].map(|names| names.into_iter().map(&mut node).collect::<Result<Vec<usize>, _>>());
     let (from, to) = (from?, to?);
     let pairs = from.iter().flat_map(|&a| to.iter().map(move |&b| (a.min(b), a.max(b))));
-    std::collections::BTreeSet::from_iter(pairs.filter(|(a, b)| a != b))
-        .into_iter()
-        .for_each(|(a, b)| topology.join(a, b, link));
+    BTreeSet::from_iter(pairs.filter(|(a, b)| a != b)).into_iter().for_each(|(a, b)| topology.join(a, b, link));
     Ok(())
 }

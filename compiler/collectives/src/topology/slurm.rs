@@ -11,10 +11,12 @@ const REMEDY: &str =
 const MOST_DEPTH: usize = 16;
 const MOST_NAMES: usize = 1 << 22;
 
+#[derive(Default)]
 struct Entry {
     line: usize,
     name: String,
     is_block: bool,
+    has_link_speed: bool,
     switches: Vec<String>,
     hosts: Vec<String>,
 }
@@ -55,7 +57,7 @@ fn entries(text: &str) -> Result<Vec<Entry>> {
 }
 
 fn entry(text: &str, line: usize) -> Result<Option<Entry>, String> {
-    let mut entry = Entry { line, name: String::new(), is_block: false, switches: Vec::new(), hosts: Vec::new() };
+    let mut entry = Entry { line, ..Entry::default() };
     for word in text.split_whitespace() {
         let (key, value) = word.split_once('=').ok_or_else(|| format!("`{word:.40}` is no `Key=value`"))?;
         match (&key.to_lowercase()[..], value.trim_matches('"')) {
@@ -64,8 +66,9 @@ fn entry(text: &str, line: usize) -> Result<Option<Entry>, String> {
             ("switches", list) => entry.switches.extend(names::expand(list)?),
             ("nodes", "(null)") => {}
             ("nodes", list) => entry.hosts.extend(names::expand(list)?),
+            ("linkspeed", _) => entry.has_link_speed = true,
             // `scontrol show topology` adds some of these.
-            ("linkspeed" | "blocksizes" | "blocksize" | "blockindex" | "level", _) => {}
+            ("blocksizes" | "blocksize" | "blockindex" | "level", _) => {}
             _ => return Err(format!("`{key:.40}` is no key of topology.conf")),
         }
     }
@@ -115,5 +118,6 @@ pub fn read(text: &str) -> Result<Tree> {
         switches: named.chain([("top".into(), None)]).collect(),
         hosts,
         has_blocks: entries.iter().any(|entry| entry.is_block),
+        has_link_speeds: entries.iter().any(|entry| entry.has_link_speed),
     })
 }

@@ -4,6 +4,7 @@
 //! known words.
 
 use super::host::{Host, Nic, Wiring};
+use super::pci::PciTree;
 use crate::gpu::Gpu;
 use crate::{Fault, Result};
 
@@ -105,7 +106,8 @@ pub fn read(text: &str, gpu: Option<&Gpu>) -> Result<Host> {
         _ => 0,
     };
     let mut nics = Vec::from_iter(
-        (gpus..columns).map(|column| Nic { gbs: None, distances: (0..gpus).map(|gpu| far(gpu, column)).collect() }),
+        (gpus..columns)
+            .map(|column| Nic { distances: (0..gpus).map(|gpu| far(gpu, column)).collect(), ..Nic::default() }),
     );
     if rows.len() < gpus {
         // Such a GPU is taken to be beside the NICs that are beside no other.
@@ -118,7 +120,8 @@ pub fn read(text: &str, gpu: Option<&Gpu>) -> Result<Host> {
             gpus - rows.len()
         ));
     }
-    Ok(Host { gpus, wiring: Some(wiring.unwrap_or_default()), nics, is_amd: Some(false), notes, ..Host::default() })
+    let (wiring, pci) = (Some(wiring.unwrap_or_default()), PciTree::flat(gpus));
+    Ok(Host { gpus, wiring, nics, pci, is_amd: Some(false), notes, ..Host::default() })
 }
 
 /// A second matrix is another host's, or the same one's again. Says so if there is one.
