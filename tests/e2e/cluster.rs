@@ -179,6 +179,30 @@ fn write_ragged(folder: &Folder, width: usize) {
 }
 
 #[test]
+fn no_wait_crosses_a_capture_when_other_work_surrounds_a_ragged_all_to_all() {
+    let folder = folder();
+    write_ragged(&folder, 3);
+    // One collective starts before the ragged one and another after it, and kernels follow. Together they add nothing.
+    let swap = |value: &str| {
+        let pairs = "[[0, 1], [1, 0], [2, 3], [3, 2], [4, 5], [5, 4], [6, 7], [7, 6]]";
+        format!(
+            "\"stablehlo.collective_permute\"({value}) <{{source_target_pairs = dense<{pairs}> : tensor<8x2xi64>, \
+             channel_handle = #stablehlo.channel_handle<handle = 2, type = 1>}}> : (PART) -> PART"
+        )
+    };
+    let before = format!("%there = {}\n%1 = stablehlo.custom_call", swap("%y"));
+    let after = format!(
+        "%back = {}\n%sum = stablehlo.add %1, %back : PART\n%2 = stablehlo.subtract %sum, %y : PART\nsdy.return %2",
+        swap("%there")
+    );
+    let alone = String::from_utf8(folder.read("ragged.mlir")).unwrap();
+    let text = alone.replace("%1 = stablehlo.custom_call", &before).replace("sdy.return %1", &after);
+    folder.write("ragged.mlir", text.replace("PART", "tensor<200x3xi32>"));
+    let summary = folder.json("run ragged.mlir --target cuda --emulate --inputs inputs.npz --expect expected.npz");
+    assert_eq!(summary["matches"], true);
+}
+
+#[test]
 fn a_ragged_all_to_all_is_planned_from_its_sizes_as_it_runs() {
     let (folder, run) = (folder(), "run ragged.mlir --inputs inputs.npz --expect expected.npz");
     write_ragged(&folder, 3);

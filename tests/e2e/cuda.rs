@@ -87,15 +87,15 @@ fn the_emulation_catches_planted_faults() {
         .random_inputs(0);
     inputs.unwrap().save(folder.path("inputs.npz")).unwrap();
     let source = String::from_utf8(folder.read("model.cu")).unwrap();
-    let run = |old: &str, new: &str| -> Output {
+    let run = |old: &str, new: &str, options: &[&str]| -> Output {
         assert!(source.contains(old), "{old}\n{source}");
         folder.write("model.cu", source.replacen(old, new, 1));
         let make = Command::new("make").current_dir(folder.path("")).args(["-sj2", "emulated"]).output().unwrap();
         assert!(make.status.success(), "{make:?}");
-        let arguments = ["--inputs", "inputs.npz", "--outputs", "outputs.npz", "--no-graphs", "--timeout", "2"];
+        let arguments = ["--inputs", "inputs.npz", "--outputs", "outputs.npz", "--timeout", "2"].iter().chain(options);
         Command::new(folder.path("build/emulated/run")).current_dir(folder.path("")).args(arguments).output().unwrap()
     };
-    assert!(run("Index", "Index").status.success());
+    assert!(run("Index", "Index", &[]).status.success());
     let receive = "if (source >= 0) CHECK(ncclRecv(";
     for (old, new, naming) in [
         ("rank.await(0);", "", "race"),
@@ -114,9 +114,26 @@ fn the_emulation_catches_planted_faults() {
             "the permute of pair.mlir:5",
         ),
     ] {
-        let Output { status, stderr, .. } = run(old, new);
+        let Output { status, stderr, .. } = run(old, new, &["--no-graphs"]);
         let stderr = String::from_utf8(stderr).unwrap();
         assert!(!status.success() && stderr.contains(naming), "{new}: {stderr}");
+    }
+
+    // Each of these puts the edge of a capture between a collective and the wait for it.
+    let (graph, end) =
+        ("rank.graph(0, [&]", "cudaGraph_t old; cudaStreamEndCapture(rank.stream(), &old); cudaGraphDestroy(old);");
+    let begin = "cudaStreamBeginCapture(rank.stream(), cudaStreamCaptureModeThreadLocal);";
+    for (old, new, naming) in [
+        (
+            graph,
+            format!("rank.communicate(0, [](cudaStream_t) {{}}); {graph} {{ rank.await(0); }}); {graph}"),
+            "outside this capture",
+        ),
+        ("rank.await(0);", end.into(), "before another stream has rejoined"),
+        ("rank.await(0);", format!("rank.await(0); {end} {begin} rank.await(0);"), "capture has ended"),
+    ] {
+        let stderr = String::from_utf8(run(old, &new, &[]).stderr).unwrap();
+        assert!(stderr.contains(naming), "{new}: {stderr}");
     }
 }
 

@@ -12,7 +12,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use waferc_collectives::gpu::{self, Gpu, Software};
 use waferc_collectives::topology::uniform;
-use waferc_collectives::{Algorithm, Job, Kind, Network, Rules, Wishes, plan};
+use waferc_collectives::{Algorithm, Job, Kind, Network, PlanOptions, Rules, plan};
 
 const TRIALS: u32 = 3000;
 
@@ -35,8 +35,8 @@ impl Point {
         let kind: Kind = self.collective.replace("alltoall", "all-to-all").replace('_', "-").parse().ok()?;
         let topology = uniform(gpu, self.nodes, self.ranks / self.nodes);
         let job = Job::regular(kind, self.ranks, vec![(0..self.ranks).collect()], self.size_bytes, 4).ok()?;
-        let wishes = Wishes { algorithm: Algorithm::Nccl, ..Wishes::default() };
-        Some(plan(&Network::new(&topology, Rules::default()).ok()?, &job, &wishes).ok()?.run.time_us / self.time_us)
+        let options = PlanOptions { algorithm: Algorithm::Nccl, ..PlanOptions::default() };
+        Some(plan(&Network::new(&topology, Rules::default()).ok()?, &job, &options).ok()?.run.time_us / self.time_us)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A lower bound on a job's time: what must cross a cut, over the cut's nominal rate.
 //!
 //! The cuts are those round each GPU, round each domain, and between the two halves of the ranks. Relays may copy and add,
-//! so a parcel need cross a cut only once. Links are as fast both ways, so only the busier way counts.
+//! so a segment need cross a cut only once. Links are as fast both ways, so only the busier way counts.
 
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashSet;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::topology::Tier;
 use crate::{Job, Network};
 
-/// The time, and the cut that sets it.
+/// Returns the bound in microseconds, and the name of the cut that sets it.
 pub fn bound(network: &Network<'_>, job: &Job) -> (f64, String) {
     let ranks = network.ranks();
     let halves = (0..ranks).map(|rank| usize::from(2 * rank >= ranks)).collect();
@@ -36,19 +36,20 @@ fn crossing(job: &Job, sides: &[usize]) -> Vec<f64> {
         ways[sides[it.from]][0] += it.bytes as f64;
         ways[sides[it.to]][1] += it.bytes as f64;
     }
-    for parcel in &job.parcels {
+    for segment in &job.segments {
         reached.clear();
-        reached.extend(job.homes(parcel).map(|(rank, _)| sides[rank]).filter(|&side| side != sides[parcel.origin]));
-        ways[sides[parcel.origin]][0] += if reached.is_empty() { 0.0 } else { parcel.bytes as f64 };
-        reached.iter().for_each(|&side| ways[side][1] += parcel.bytes as f64);
+        reached
+            .extend(job.replicas(segment).map(|(rank, _)| sides[rank]).filter(|&side| side != sides[segment.origin]));
+        ways[sides[segment.origin]][0] += if reached.is_empty() { 0.0 } else { segment.bytes as f64 };
+        reached.iter().for_each(|&side| ways[side][1] += segment.bytes as f64);
     }
     // Each element of an all-reduce depends on both sides, so the whole buffer crosses each way.
     let is_both = job.kind.reduces() && job.kind.spreads();
     ways.into_iter().map(|[out, back]| if is_both { out + back } else { out.max(back) }).collect()
 }
 
-/// For each side, the bytes a microsecond that can leave it, without its switches or with them. A switch is a side's if all
-/// the GPUs on it are.
+/// For each side of the cut, the bytes a microsecond that can leave it. The cut is drawn both round its GPUs and round
+/// those GPUs with their own switches, and the tighter counts.
 fn rates(network: &Network<'_>, sides: &[usize]) -> Vec<f64> {
     let graph = &network.topology.graph;
     let owner = |node| {

@@ -5,15 +5,17 @@ use crate::{Fault, Result};
 /// What NCCL's software costs. `examples/fit_nccl.rs` fits these to sweeps of nccl-tests on one host.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Software {
-    /// To launch a collective, and what the Simple protocol adds to that.
+    /// The time to launch a collective, and the time that the Simple protocol adds to it.
     pub launch_us: f64,
     pub simple_us: f64,
-    /// For the protocols LL, LL128 and Simple: a step from one GPU to the next, and the share of NVLink that is payload.
+    /// For each of the protocols LL, LL128 and Simple, the latency of a step from one GPU to the next, and the share of
+    /// NVLink that is payload.
     pub step_us: [f64; 3],
     pub efficiency: [f64; 3],
-    /// That share when the switch adds, or 0 if it cannot.
+    /// The share that is payload when the switch reduces (NVLS), or 0 if it cannot.
     pub in_switch: f64,
-    /// For sends and receives: to launch a group, what a large message adds, and the share that is payload.
+    /// The costs of sends and receives: the time to launch a group, the time that a large message adds, and the share
+    /// that is payload.
     pub group_us: f64,
     pub handshake_us: f64,
     pub pairwise: f64,
@@ -21,21 +23,23 @@ pub struct Software {
     pub is_real: bool,
 }
 
-/// The share of a NIC's rate that is payload.
+/// The share of a NIC's rate that is payload. This is assumed, because the fitted sweeps all lie within one host.
 pub(crate) const NIC_EFFICIENCY: f64 = 0.92;
 /// For each protocol, what the host's proxy thread adds to a step between hosts. These are NCCL's own figures for a tree.
 const PROXY_US: [f64; 3] = [5.0, 8.5, 14.0];
-/// To launch a kernel, and to add one send or receive to a group.
+/// The time to launch a kernel, and the time to add one send or receive to a group. Both are assumed. Larger values
+/// favour schedules with fewer rounds and messages.
 const KERNEL_US: f64 = 3.0;
 const CALL_US: f64 = 0.1;
-/// A message of this size pays the whole handshake, and a smaller one in proportion.
+/// A message of this size pays the whole handshake, and a smaller one pays in proportion. The size is assumed, and
+/// `handshake_us` is fitted with it.
 const LARGE_BYTES: f64 = 65536.0;
 
 impl Software {
     /// Links carry nothing but payload, and only wires take time.
     pub const FREE: Self = Self::fitted([0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 1.0], false);
 
-    /// From the fields, in their order.
+    /// Takes the fitted figures in the order of the fields.
     pub const fn fitted(figures: [f64; 12], is_real: bool) -> Self {
         let [launch_us, simple_us, a, b, c, d, e, f, in_switch, group_us, handshake_us, pairwise] = figures;
         let (step_us, efficiency) = ([a, b, c], [d, e, f]);
@@ -76,20 +80,20 @@ impl Software {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gpu {
     pub name: &'static str,
-    /// As NCCL's XML gives it, such as `sm 90` or `gfx942`. The generic model has none.
+    /// The architecture as NCCL's XML gives it, such as `sm 90` or `gfx942`. The generic model has none.
     pub architecture: Option<&'static str>,
     /// NVLinks or xGMI links, the rate of one, and whether they go to a switch.
     pub links: u32,
     pub link_gbs: f64,
     pub is_switched: bool,
     pub per_host: usize,
-    /// The GPUs that such links can join.
+    /// The most GPUs that such links can join into one domain.
     pub domain: usize,
     pub nic_gbs: f64,
     pub pcie_gbs: f64,
     pub memory_gb: f64,
     pub memory_gbs: f64,
-    /// Dense, in 16 bits.
+    /// The peak rate of dense 16-bit arithmetic.
     pub teraflops: f64,
     pub watts: f64,
     pub software: Software,
@@ -159,8 +163,9 @@ const L40: Gpu = Gpu {
     ..A100
 };
 
-/// A model with no sweep of its own has the software of the nearest that has one. The first of an architecture stands for
-/// it. The last stands for any GPU that is not listed, and has just the links that a file gives it.
+/// The known models. One with no sweep of its own borrows the software costs of the nearest that has one. A file that
+/// gives only an architecture gets the first model of it. `generic` stands for any unlisted GPU, and has only the links
+/// that a file gives it.
 pub const GPUS: [Gpu; 10] = [
     Gpu {
         name: "v100",
@@ -202,7 +207,7 @@ pub fn names() -> String {
     GPUS.map(|gpu| gpu.name).join(", ")
 }
 
-/// By a name in any letter case, such as `H100` or `NVIDIA A100-SXM4-80GB`.
+/// Finds a model by a name in any letter case, such as `H100` or `NVIDIA A100-SXM4-80GB`.
 pub fn named(name: &str) -> Result<Gpu> {
     let is_named =
         |gpu: &&Gpu| name.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(gpu.name));

@@ -1,11 +1,11 @@
 //! What a collective must do, as bytes in each rank's input and output.
 //!
-//! A parcel spreads from its origin to its homes or, in a reduction, is the sum of what lies in its homes. A message goes
-//! from one rank to one other.
+//! A segment is a range of bytes that is multicast from its origin to its replicas or, in a reduction, is the sum of
+//! its replicas. A message goes from one rank to one other.
 
 use crate::{Buffer, Fault, Place, Result};
 
-/// Of one buffer or message: 1 TiB.
+/// The largest buffer or message: 1 TiB.
 pub const MOST_BYTES: u64 = 1 << 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::EnumIter)]
@@ -37,25 +37,25 @@ impl Kind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Token {
     pub source: usize,
-    /// Distinct.
+    /// No rank appears twice.
     pub destinations: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Homes {
-    /// At one offset on each rank of a team.
-    Team { team: usize, offset: u64 },
-    /// Ranks, each with its offset.
+pub enum Replicas {
+    /// The segment lies at one offset on each rank of a group.
+    Group { group: usize, offset: u64 },
+    /// The segment lies on these ranks, each at its own offset.
     Each(Vec<(usize, u64)>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Parcel {
+pub struct Segment {
     pub origin: usize,
-    /// At the origin.
+    /// The offset in the origin's buffer.
     pub offset: u64,
     pub bytes: u64,
-    pub homes: Homes,
+    pub replicas: Replicas,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,16 +72,16 @@ pub struct Message {
 pub struct Job {
     pub kind: Kind,
     pub ranks: usize,
-    /// Groups of ranks that each do it, at the same time. The first of each is its root. A job whose sizes are given rank
-    /// by rank has none.
-    pub teams: Vec<Vec<usize>>,
-    /// As nccl-tests counts them: the larger of a rank's two buffers. For tokens, the size of one.
+    /// The groups of ranks that run the collective at the same time. The first rank of each is its root. A job whose
+    /// sizes are given rank by rank has no groups.
+    pub groups: Vec<Vec<usize>>,
+    /// The size as nccl-tests counts it: the larger of a rank's two buffers. For tokens, it is the size of one.
     pub bytes: u64,
-    /// Of an element, which is never cut.
+    /// The bytes of one element, which is never cut.
     pub grain: u64,
-    pub(crate) parcels: Vec<Parcel>,
+    pub(crate) segments: Vec<Segment>,
     pub(crate) messages: Vec<Message>,
-    team_of: Vec<Option<usize>>,
+    group_of: Vec<Option<usize>>,
 }
 
 /// Bytes of some ranks' outputs: the sum of the bytes at `terms`, each a rank and an offset in its input.
@@ -99,13 +99,13 @@ impl Job {
                 format!("give up to {MOST_BYTES}"),
             ));
         }
-        let (teams, parcels, messages) = Default::default();
-        Ok(Self { kind, ranks, teams, bytes, grain, parcels, messages, team_of: vec![None; ranks] })
+        let (groups, segments, messages) = Default::default();
+        Ok(Self { kind, ranks, groups, bytes, grain, segments, messages, group_of: vec![None; ranks] })
     }
 
-    /// One of the six collectives, in teams of one size. `bytes` is rounded down to whole elements in each rank's part.
-    pub fn regular(kind: Kind, ranks: usize, teams: Vec<Vec<usize>>, bytes: u64, grain: u64) -> Result<Self> {
-        let size = teams[0].len() as u64;
+    /// One of the six collectives, in groups of one size. `bytes` is rounded down to whole elements in each rank's part.
+    pub fn regular(kind: Kind, ranks: usize, groups: Vec<Vec<usize>>, bytes: u64, grain: u64) -> Result<Self> {
+        let size = groups[0].len() as u64;
         let parts = if matches!(kind, Kind::AllGather | Kind::ReduceScatter | Kind::AllToAll) { size } else { 1 };
         let (part, mut job) = (bytes / parts / grain * grain, Self::empty(kind, ranks, bytes, grain)?);
         if part == 0 {
@@ -115,8 +115,8 @@ impl Job {
         job.bytes = part * parts;
         let count = if kind == Kind::AllReduce { size } else { parts };
         let start = |at: u64| (u128::from(job.bytes / grain) * u128::from(at) / u128::from(count)) as u64 * grain;
-        for (team, members) in teams.iter().enumerate() {
-            members.iter().for_each(|&rank| job.team_of[rank] = Some(team));
+        for (group, members) in groups.iter().enumerate() {
+            members.iter().for_each(|&rank| job.group_of[rank] = Some(group));
             for (at, &origin) in (0..count).zip(members) {
                 let (offset, bytes) = (start(at), start(at + 1) - start(at));
                 if kind == Kind::AllToAll {
@@ -124,17 +124,17 @@ impl Job {
                         |(peer, &to)| Message { from: origin, to, source: start(peer), target: offset, bytes };
                     job.messages.extend((0..).zip(members).map(message));
                 } else if bytes > 0 {
-                    let homes = Homes::Team { team, offset };
-                    job.parcels.push(Parcel {
+                    let replicas = Replicas::Group { group, offset };
+                    job.segments.push(Segment {
                         origin,
                         offset: if kind == Kind::AllReduce { offset } else { 0 },
                         bytes,
-                        homes,
+                        replicas,
                     });
                 }
             }
         }
-        Ok(Self { teams, ..job })
+        Ok(Self { groups, ..job })
     }
 
     /// An all-to-allv, from the bytes that each rank sends to each, by rows. Messages lie end to end, in order of rank.
@@ -171,43 +171,44 @@ impl Job {
         tokens.sort_by_key(|token| token.source);
         let mut take = |rank: usize, side: usize| (ends[rank][side], ends[rank][side] += bytes).0;
         for Token { source, destinations } in tokens {
-            let (offset, homes) = (take(*source, 0), destinations.iter().map(|&rank| (rank, take(rank, 1))).collect());
-            job.parcels.extend((!destinations.is_empty()).then_some(Parcel {
+            let (offset, replicas) =
+                (take(*source, 0), destinations.iter().map(|&rank| (rank, take(rank, 1))).collect());
+            job.segments.extend((!destinations.is_empty()).then_some(Segment {
                 origin: *source,
                 offset,
                 bytes,
-                homes: Homes::Each(homes),
+                replicas: Replicas::Each(replicas),
             }));
         }
         Ok(job)
     }
 
-    pub(crate) fn homes<'a>(&'a self, parcel: &'a Parcel) -> impl Iterator<Item = (usize, u64)> + Clone + 'a {
-        let (team, offset, each) = match &parcel.homes {
-            &Homes::Team { team, offset } => (&self.teams[team][..], offset, &[][..]),
-            Homes::Each(each) => (&[][..], 0, &each[..]),
+    pub(crate) fn replicas<'a>(&'a self, segment: &'a Segment) -> impl Iterator<Item = (usize, u64)> + Clone + 'a {
+        let (group, offset, each) = match &segment.replicas {
+            &Replicas::Group { group, offset } => (&self.groups[group][..], offset, &[][..]),
+            Replicas::Each(each) => (&[][..], 0, &each[..]),
         };
-        team.iter().map(move |&rank| (rank, offset)).chain(each.iter().copied())
+        group.iter().map(move |&rank| (rank, offset)).chain(each.iter().copied())
     }
 
-    pub(crate) fn home(&self, parcel: &Parcel, rank: usize) -> Option<u64> {
-        match &parcel.homes {
-            &Homes::Team { team, offset } => (self.team_of[rank] == Some(team)).then_some(offset),
-            Homes::Each(each) => each.iter().find(|home| home.0 == rank).map(|home| home.1),
+    pub(crate) fn replica(&self, segment: &Segment, rank: usize) -> Option<u64> {
+        match &segment.replicas {
+            &Replicas::Group { group, offset } => (self.group_of[rank] == Some(group)).then_some(offset),
+            Replicas::Each(each) => each.iter().find(|replica| replica.0 == rank).map(|replica| replica.1),
         }
     }
 
-    /// Where a parcel lies at its origin: the result of a reduction, or else an input.
-    pub(crate) fn start(&self, parcel: &Parcel) -> Place {
-        Place { buffer: if self.kind.reduces() { Buffer::Output } else { Buffer::Input }, offset: parcel.offset }
+    /// Where a segment lies at its origin: in the output for a reduction, and otherwise in the input.
+    pub(crate) fn start(&self, segment: &Segment) -> Place {
+        Place { buffer: if self.kind.reduces() { Buffer::Output } else { Buffer::Input }, offset: segment.offset }
     }
 
-    /// Its teams or, with none, the two ends of each message.
-    pub fn parties(&self) -> Vec<Vec<usize>> {
-        if self.teams.is_empty() {
+    /// The job's groups or, if it has none, the two ends of each message.
+    pub fn participants(&self) -> Vec<Vec<usize>> {
+        if self.groups.is_empty() {
             self.messages.iter().map(|it| vec![it.from, it.to]).collect()
         } else {
-            self.teams.clone()
+            self.groups.clone()
         }
     }
 
@@ -218,27 +219,27 @@ impl Job {
         bytes
     }
 
-    /// How many copies travel at least.
+    /// The least number of copies that must travel.
     pub(crate) fn deliveries(&self) -> usize {
-        let copies = |parcel| self.homes(parcel).size_hint().0;
+        let copies = |segment| self.replicas(segment).size_hint().0;
         let halves = usize::from(self.kind.reduces()) + usize::from(self.kind.spreads());
-        self.messages.len() + halves * self.parcels.iter().map(copies).sum::<usize>()
+        self.messages.len() + halves * self.segments.iter().map(copies).sum::<usize>()
     }
 
-    /// All that the outputs must end with.
+    /// Lists what every output must hold at the end.
     pub fn expected(&self) -> impl Iterator<Item = Expected> {
-        let of_parcel = |parcel: &Parcel| {
+        let of_segment = |segment: &Segment| {
             let side = |is_wide: bool| {
-                if is_wide { self.homes(parcel).collect() } else { vec![(parcel.origin, parcel.offset)] }
+                if is_wide { self.replicas(segment).collect() } else { vec![(segment.origin, segment.offset)] }
             };
-            Expected { places: side(self.kind.spreads()), bytes: parcel.bytes, terms: side(self.kind.reduces()) }
+            Expected { places: side(self.kind.spreads()), bytes: segment.bytes, terms: side(self.kind.reduces()) }
         };
         let of_message = |it: &Message| Expected {
             places: vec![(it.to, it.target)],
             bytes: it.bytes,
             terms: vec![(it.from, it.source)],
         };
-        self.parcels.iter().map(of_parcel).chain(self.messages.iter().map(of_message))
+        self.segments.iter().map(of_segment).chain(self.messages.iter().map(of_message))
     }
 
     /// The bytes of each rank's input, and of its output.

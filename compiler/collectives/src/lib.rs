@@ -24,7 +24,7 @@ pub mod training;
 
 pub use job::{Job, Kind, Token};
 pub use network::{Network, Rules};
-pub use options::{Algorithm, Wishes};
+pub use options::{Algorithm, PlanOptions};
 pub use planner::{Outcome, plan};
 pub use prove::prove;
 pub use schedule::{Buffer, Move, Place, Round, Schedule, Transfer};

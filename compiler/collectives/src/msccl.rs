@@ -39,13 +39,13 @@ enum Role {
     Local,
 }
 
-/// A thread block, and a step of it.
+/// A step is identified by its thread block and its index there.
 type StepId = (Role, usize);
 
 #[derive(Clone)]
 struct Step {
     kind: &'static str,
-    /// In chunks.
+    /// The source and the target, with their offsets in chunks.
     places: [Place; 2],
     count: u64,
     after: Option<StepId>,
@@ -93,7 +93,7 @@ fn divisor(a: u64, b: u64) -> u64 {
 struct Layout {
     gpus: Vec<Gpu>,
     channels: usize,
-    /// Of the input, the output and the scratch.
+    /// The number of chunks in the input, the output and the scratch.
     chunks: [u64; 3],
 }
 
@@ -108,7 +108,7 @@ pub fn fits(job: &Job, schedule: &Schedule, is_amd: bool) -> bool {
 }
 
 fn lay_out(job: &Job, schedule: &Schedule, is_amd: bool) -> Result<Layout> {
-    if job.teams.len() != 1 {
+    if job.groups.len() != 1 {
         return Err(Fault::new("MSCCL runs only the six collectives with equal parts", "leave out --msccl"));
     }
     let buffers = job.buffers();

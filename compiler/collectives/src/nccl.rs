@@ -57,9 +57,9 @@ impl Pattern {
     }
 }
 
-/// The algorithms that NCCL has for a job with teams, other than an all-to-all.
+/// The algorithms that NCCL has for a job with groups, other than an all-to-all.
 pub fn patterns(network: &Network<'_>, job: &Job) -> Vec<Pattern> {
-    let channels = Vec::from_iter(job.teams.iter().map(|team| channels(network, team)));
+    let channels = Vec::from_iter(job.groups.iter().map(|group| channels(network, group)));
     let adds = network.topology.gpu.is_some_and(|gpu| gpu.software.in_switch > 0.0 && network.software.is_real);
     let is_switched = |chain: &Vec<usize>| chain.len() > 2 && !network.is_wired(chain[0], chain[1]);
     let shapes = match job.kind {
@@ -72,8 +72,10 @@ pub fn patterns(network: &Network<'_>, job: &Job) -> Vec<Pattern> {
     let pattern = |&shape: &Shape| {
         let mut pattern =
             Pattern { shape, steps: [0.0; 2], wire_us: [0.0; 2], busy_us: [0.0; 2], traffic: Traffic::new(network) };
-        for team in &channels {
-            team.iter().for_each(|chains| pattern.add(network, job.kind, chains, job.bytes as f64 / team.len() as f64));
+        for group in &channels {
+            group
+                .iter()
+                .for_each(|chains| pattern.add(network, job.kind, chains, job.bytes as f64 / group.len() as f64));
         }
         for (link, load) in (0..).zip(&pattern.traffic.loads).map(|(link, load)| (network.topology.link(link), load)) {
             let busy = &mut pattern.busy_us[usize::from(link.tier != Tier::Local)];

@@ -28,12 +28,12 @@ pub struct Network<'t> {
     pub topology: &'t Topology,
     pub rules: Rules,
     pub software: Software,
-    /// For each GPU, the first of its domain and of its rail.
+    /// For each GPU, the lowest rank of its domain, and the lowest rank of its rail.
     pub domains: Vec<usize>,
     pub rails: Vec<usize>,
-    /// By the first of a domain, its GPUs.
+    /// The GPUs of each domain, indexed by its lowest rank.
     members: Vec<Vec<usize>>,
-    /// By domain and rail.
+    /// The GPUs that are both in a domain and on a rail.
     crossings: FxHashMap<[usize; 2], Vec<usize>>,
     /// For each source, the link by which the fastest route reaches each node.
     arrivals: Vec<OnceCell<Vec<u32>>>,
@@ -85,7 +85,8 @@ impl<'t> Network<'t> {
         self.domains[from] != self.domains[to] && self.rails[from] != self.rails[to]
     }
 
-    /// The GPU in the domain of `beside` that is on the rail of `rank`, and in its place there if several are.
+    /// The GPU in the domain of `beside` that is on the rail of `rank`. If there are several, it is the one whose
+    /// position among them matches that of `rank`.
     pub fn across(&self, rank: usize, beside: usize) -> Option<usize> {
         let [own, there] = [rank, beside].map(|it| self.crossings.get(&[self.domains[it], self.rails[rank]]));
         there.map(|there| there[own.map_or(0, |own| own.partition_point(|&it| it < rank)) % there.len()])
@@ -205,8 +206,8 @@ impl<'t> Network<'t> {
         self.relays[from].get_or_init(explore)[to] as usize
     }
 
-    /// The GPUs after `from` on its plain way to another: one hop, or one within the domain and one along a rail, or as
-    /// many as it takes.
+    /// The GPUs after `from` on its default path to `to`. That is one hop if possible, or else a hop within the domain
+    /// and one along a rail, or else the shortest walk.
     pub fn walk(&self, from: usize, to: usize) -> Vec<usize> {
         if self.hop(from, to).is_some() {
             return vec![to];
@@ -221,7 +222,7 @@ impl<'t> Network<'t> {
         stops
     }
 
-    /// The same, but never a send to another rail where a GPU beside the sender can take it along that rail.
+    /// Like `walk`, but it never sends to another rail if a GPU beside the sender can forward along that rail.
     pub fn forwarded(&self, from: usize, to: usize) -> Vec<usize> {
         self.by_rail(from, to).unwrap_or_else(|| self.walk(from, to))
     }

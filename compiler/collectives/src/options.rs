@@ -14,7 +14,7 @@ pub enum Algorithm {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wishes {
+pub struct PlanOptions {
     pub algorithm: Algorithm,
     /// The number of chunks into which each rank's part is cut. Without it, the best number is searched for.
     pub chunks: Option<usize>,

@@ -1,18 +1,20 @@
-//! Chooses how to run a job: NCCL's own way, or the synthesised schedule that is fastest in simulation.
+//! Chooses how to run a job: by NCCL's own algorithm, or by the synthesised schedule that is fastest in simulation.
 
 use std::fmt::Write;
 
 use waferc_cuda_runtime::skew::Routes;
 
-use crate::search::{Way, fastest, synthesise};
+use crate::search::{Candidate, fastest, synthesise};
 use crate::synthesis::{self, paths};
 use crate::{
-    Algorithm, Fault, Job, Kind, Network, Result, Run, Schedule, Traffic, Wishes, bound, nccl, prove, simulate,
+    Algorithm, Fault, Job, Kind, Network, PlanOptions, Result, Run, Schedule, Traffic, bound, nccl, prove, simulate,
 };
 
-/// In one schedule.
+/// The most transfers in one schedule. The limit bounds the memory and the time of planning, and larger jobs are left
+/// to NCCL or refused. It was set by judgement, and not tuned.
 const MOST_TRANSFERS: usize = 1 << 23;
-/// NCCL's own call stays unless a schedule saves this share of its time.
+/// NCCL's own call is kept unless a schedule saves this share of its time. A larger margin gives up small predicted
+/// gains for NCCL's tested code. It was set by judgement, and not tuned.
 const MARGIN: f64 = 0.02;
 
 #[derive(Clone, Debug)]
@@ -20,7 +22,7 @@ pub struct Outcome {
     pub name: String,
     /// Whether this is what NCCL does by itself.
     pub is_nccl: bool,
-    /// Proved right. NCCL's own collectives have none, but its sends and receives do.
+    /// The schedule, which has been proved right. NCCL's own collectives have none, but its sends and receives do.
     pub schedule: Option<Schedule>,
     /// The table from which the run-time planner makes that schedule, if it does.
     pub routes: Option<Routes>,
@@ -33,30 +35,31 @@ pub struct Outcome {
     pub bottleneck: String,
 }
 
-pub fn plan(network: &Network<'_>, job: &Job, wishes: &Wishes) -> Result<Outcome> {
-    // Messages are relayed, and a sample shows how far. Their planner keeps the chunks within bounds itself.
+pub fn plan(network: &Network<'_>, job: &Job, options: &PlanOptions) -> Result<Outcome> {
+    // A sample of the messages estimates how many hops each takes. Their planner limits its own chunks.
     let sample = Vec::from_iter(job.messages.iter().filter(|it| it.from != it.to).step_by(1 + job.messages.len() / 64));
     let hops = sample.iter().map(|it| network.walk(it.from, it.to).len()).sum::<usize>().div_ceil(sample.len().max(1));
     let is_small =
-        job.deliveries() * if hops > 0 { hops } else { wishes.chunks.unwrap_or(1).min(1 << 20) } <= MOST_TRANSFERS;
+        job.deliveries() * if hops > 0 { hops } else { options.chunks.unwrap_or(1).min(1 << 20) } <= MOST_TRANSFERS;
     let too_large = || {
         Fault::new(
             format!("this {} takes more than {MOST_TRANSFERS} transfers", job.kind),
             "use fewer GPUs, tokens or chunks",
         )
     };
-    if wishes.chunks.is_some_and(|chunks| !(1..=1024).contains(&chunks)) {
+    if options.chunks.is_some_and(|chunks| !(1..=1024).contains(&chunks)) {
         return Err(Fault::new("a part is cut into 1 to 1024 chunks", "give --chunks in that range"));
     }
     let nccl = baseline(network, job, is_small);
-    let (usual, mut routes) = (nccl.as_ref().map(|way| (way.name.clone(), way.run.clone())), None);
-    let mut search = |wishes: &Wishes| synthesise(network, job, wishes, &mut routes);
-    // If none is within MSCCL's limits, the plainest is kept, whose export says which it passes.
-    let plainest = Wishes { for_msccl: false, chunks: wishes.chunks.or(Some(1)), ..*wishes };
-    let own = (wishes.algorithm != Algorithm::Nccl && is_small)
-        .then(|| search(wishes).or_else(|| wishes.for_msccl.then(|| search(&plainest))?))
+    let (usual, mut routes) = (nccl.as_ref().map(|candidate| (candidate.name.clone(), candidate.run.clone())), None);
+    let mut search = |options: &PlanOptions| synthesise(network, job, options, &mut routes);
+    // If no schedule is within MSCCL's limits, the simplest is kept, so that its export names the limit that it
+    // exceeds.
+    let simplest = PlanOptions { for_msccl: false, chunks: options.chunks.or(Some(1)), ..*options };
+    let own = (options.algorithm != Algorithm::Nccl && is_small)
+        .then(|| search(options).or_else(|| options.for_msccl.then(|| search(&simplest))?))
         .flatten();
-    let (way, is_nccl) = match (wishes.algorithm, nccl, own) {
+    let (candidate, is_nccl) = match (options.algorithm, nccl, own) {
         (Algorithm::Auto, Some(nccl), Some(own)) if own.run.time_us < (1.0 - MARGIN) * nccl.run.time_us => (own, false),
         (Algorithm::Auto | Algorithm::Nccl, Some(nccl), _) => (nccl, true),
         (_, _, Some(own)) => (own, false),
@@ -73,12 +76,12 @@ pub fn plan(network: &Network<'_>, job: &Job, wishes: &Wishes) -> Result<Outcome
     };
     let broken = |fault| {
         Fault::new(
-            format!("the schedule `{}` is wrong: {fault}", way.name),
+            format!("the schedule `{}` is wrong: {fault}", candidate.name),
             "this is a fault in waferc: please report it",
         )
     };
-    way.schedule.iter().try_for_each(|schedule| prove(network, job, schedule)).map_err(broken)?;
-    let ((bound_us, bound), Way { name, schedule, run }) = (bound::bound(network, job), way);
+    candidate.schedule.iter().try_for_each(|schedule| prove(network, job, schedule)).map_err(broken)?;
+    let ((bound_us, bound), Candidate { name, schedule, run }) = (bound::bound(network, job), candidate);
     let bottleneck = bottleneck(network, &run.traffic, run.time_us);
     Ok(Outcome {
         name,
@@ -93,25 +96,25 @@ pub fn plan(network: &Network<'_>, job: &Job, wishes: &Wishes) -> Result<Outcome
     })
 }
 
-/// On isolated rails, NCCL can be trusted only with teams that lie in one domain or on one rail.
-fn baseline(network: &Network<'_>, job: &Job, is_small: bool) -> Option<Way> {
-    if job.teams.is_empty() || job.kind == Kind::AllToAll {
-        let direct = || synthesis::direct(network, job).map(|flood| synthesis::lower(job, &flood, true));
+/// On isolated rails, NCCL can be trusted only with groups that lie in one domain or on one rail.
+fn baseline(network: &Network<'_>, job: &Job, is_small: bool) -> Option<Candidate> {
+    if job.groups.is_empty() || job.kind == Kind::AllToAll {
+        let direct = || synthesis::direct(network, job).map(|multicast| synthesis::lower(job, &multicast, true));
         let mut schedule =
             is_small.then(|| if job.kind == Kind::AllToAll { paths::at_once(network, job) } else { direct() })??;
         // A rank's own block is one more send in the group, and takes no kernel.
         let own = (job.kind == Kind::AllToAll).then(|| std::mem::take(&mut schedule.rounds[0].moves));
         let run = simulate(network, &schedule);
         own.into_iter().for_each(|own| schedule.rounds[0].moves = own);
-        return Some(Way { name: "NCCL's sends and receives, with PXN".into(), schedule: Some(schedule), run });
+        return Some(Candidate { name: "NCCL's sends and receives, with PXN".into(), schedule: Some(schedule), run });
     }
-    let is_safe = |team: &Vec<usize>| {
-        [&network.domains, &network.rails].iter().any(|of| team.iter().all(|&rank| of[rank] == of[team[0]]))
+    let is_safe = |group: &Vec<usize>| {
+        [&network.domains, &network.rails].iter().any(|of| group.iter().all(|&rank| of[rank] == of[group[0]]))
     };
-    (!network.rules.rail_only || job.teams.iter().all(is_safe)).then_some(())?;
+    (!network.rules.rail_only || job.groups.iter().all(is_safe)).then_some(())?;
     fastest(nccl::patterns(network, job).into_iter().map(|pattern| {
         let (time_us, name) = pattern.time(&network.software);
-        Way { name, schedule: None, run: Run { time_us, traffic: pattern.traffic, spans: Vec::new() } }
+        Candidate { name, schedule: None, run: Run { time_us, traffic: pattern.traffic, spans: Vec::new() } }
     }))
 }
 
@@ -133,11 +136,11 @@ impl Outcome {
         self.nccl.as_ref().map(|(_, run)| run.time_us)
     }
 
-    /// A row for each hop of each chunk.
+    /// The schedule as CSV, with a row for each hop of each chunk.
     pub fn csv(&self) -> Option<String> {
         let (mut text, mut spans) = ("chunk,source,destination,start_us,end_us\n".to_owned(), self.run.spans.iter());
         for pair in
-            self.schedule.as_ref()?.rounds.iter().flat_map(|round| round.cargo.chunk_by(|a, b| a[..2] == b[..2]))
+            self.schedule.as_ref()?.rounds.iter().flat_map(|round| round.chunks.chunk_by(|a, b| a[..2] == b[..2]))
         {
             let [start, end] = spans.next()?;
             let rest = format!("{},{},{start:.4},{end:.4}", pair[0][0], pair[0][1]);

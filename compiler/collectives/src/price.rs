@@ -24,13 +24,13 @@ pub struct Price {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Prices {
-    /// One fabric for all GPUs.
+    /// The price of one fabric for all GPUs.
     pub rail_optimized: Price,
-    /// One for each rail.
+    /// The price of a separate fabric for each rail.
     pub rail_only: Price,
 }
 
-/// For switches of `radix` ports, and NVLink domains of `domain` GPUs.
+/// Prices both designs, for switches of `radix` ports and NVLink domains of `domain` GPUs.
 pub fn prices(gpus: u64, radix: u64, domain: u64) -> Result<Prices> {
     if !(1..=MOST_GPUS).contains(&gpus) || !(1..=gpus).contains(&domain) {
         let remedy = format!("give --gpus from 1 to {MOST_GPUS}, and --domain from 1 to that");

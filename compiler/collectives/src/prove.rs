@@ -35,7 +35,7 @@ struct Prover {
     sums: Vec<Vec<Symbol>>,
 }
 
-/// Names the first fault.
+/// Proves a schedule right, or describes its first fault.
 pub fn prove(network: &Network<'_>, job: &Job, schedule: &Schedule) -> Proof {
     let sizes = job.buffers().into_iter().map(|[input, output]| [input, output, schedule.scratch_bytes]).collect();
     let mut prover = Prover { memories: vec![BTreeMap::new(); job.ranks], sizes, sums: vec![Vec::new(); job.ranks] };

@@ -42,22 +42,22 @@ pub struct Transfer {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Round {
     pub moves: Vec<Move>,
-    /// By sender, and then receiver.
+    /// The transfers are sorted by sender, and then by receiver.
     pub transfers: Vec<Transfer>,
     /// For reports: the sender, the receiver and the number of each chunk that travels, in the same order.
-    pub cargo: Vec<[u32; 3]>,
+    pub chunks: Vec<[u32; 3]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Schedule {
     pub rounds: Vec<Round>,
-    /// The most that any rank needs.
+    /// The most scratch that any rank needs.
     pub scratch_bytes: u64,
 }
 
 impl Round {
-    /// Adds a move, as part of the last if it goes on from that.
-    pub fn shift(&mut self, moved: Move) {
+    /// Adds a move, and merges it into the last one if the two are contiguous.
+    pub fn push_move(&mut self, moved: Move) {
         let follows = |last: &Move| {
             let sources = last.sources.iter().map(|source| source.plus(last.bytes));
             last.rank == moved.rank
@@ -71,7 +71,7 @@ impl Round {
         }
     }
 
-    /// Adds a transfer, as part of the last if it goes on from that.
+    /// Adds a transfer, and merges it into the last one if the two are contiguous.
     pub fn send(&mut self, transfer: Transfer) {
         let next = |last: &Transfer| Transfer {
             source: last.source.plus(last.bytes),

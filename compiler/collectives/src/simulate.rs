@@ -12,21 +12,22 @@ use std::ops::Range;
 use self::shares::Shares;
 use crate::{Network, Schedule};
 
-/// Rates are worked out afresh whenever a flow starts or ends. Among more flows than this, changes that lie within a small
-/// part of the longest flow's time wait for one another, which can only make a result later.
+/// Rates are recomputed whenever a flow starts or ends. With more flows than this, events within `BATCH` of the longest
+/// flow's time are handled together. That trades accuracy for speed, and can only make a result later. Both were set by
+/// judgement, to keep the error well below that of the model.
 const EXACT_FLOWS: usize = 64;
 const BATCH: f64 = 0.004;
-/// Times that differ by less than this part are the same.
+/// Times whose relative difference is below this count as equal.
 const ROUNDING: f64 = 1e-11;
 
-/// Bytes by the way that they are sent.
+/// The bytes that a run sends, by where they travel.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traffic {
     pub local: f64,
-    /// Between domains, and the part of that which is sent to another rail.
+    /// The bytes between domains, and the part of them that is sent to another rail.
     pub network: f64,
     pub cross_rail: f64,
-    /// By link.
+    /// The bytes on each link.
     pub loads: Vec<f64>,
 }
 
@@ -55,14 +56,14 @@ struct Flow {
     links: Range<u32>,
     latency_us: f64,
     left: f64,
-    /// Of its two ends.
+    /// This counts the ends of the flow, both of which must post it before it starts.
     unposted: u8,
 }
 
 /// What a rank does in a round.
 #[derive(Clone, Default)]
 struct Step {
-    /// Its kernel, and the launch of its group.
+    /// The time of the rank's kernel and of the launch of its group.
     before_us: f64,
     flows: Vec<u32>,
 }
@@ -153,7 +154,7 @@ impl Simulation {
         Self { flows, links, steps, awaited: vec![0; ranks], events: BinaryHeap::new(), active: Vec::new(), run }
     }
 
-    /// A rank has ended its last step.
+    /// Starts the next step of a rank that has just finished one.
     fn go_on(&mut self, rank: u32, time: f64) {
         self.run.time_us = self.run.time_us.max(time);
         let post = |step: &Step| Reverse(((time + step.before_us).to_bits(), Event::Post { rank }));

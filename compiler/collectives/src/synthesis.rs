@@ -1,16 +1,17 @@
 //! Makes schedules.
 //!
-//! For parcels, a generator says which rank sends which chunk to which in each round: a [`Flood`], in which a chunk reaches
-//! each rank once, and so crosses each link once. Run backward, with each relay adding what it is sent, a flood is a
-//! reduction. So one generator serves a broadcast and a reduce, an all-gather and a reduce-scatter, a dispatch and a
-//! combine, and with both halves an all-reduce. Messages take the paths that the run-time planner gives them.
+//! For segments, a generator says which rank sends which chunk to which in each round. That is a [`Multicast`], in
+//! which a chunk reaches each rank once, and so crosses each link once. Run backward, with each relay adding what it
+//! receives, a multicast is a reduction. So one generator serves a broadcast and a reduce, an all-gather and a
+//! reduce-scatter, a dispatch and a combine, and with both halves an all-reduce. Messages take the paths that the
+//! run-time planner gives them.
 
 mod greedy;
 mod lower;
 pub mod paths;
 mod rails;
 
-use crate::job::Homes;
+use crate::job::Replicas;
 use crate::{Job, Network};
 
 pub use self::greedy::greedy;
@@ -22,11 +23,11 @@ const ALIGNMENT: u64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Chunk {
-    parcel: usize,
-    /// In the parcel.
+    segment: usize,
+    /// The offset in its segment.
     offset: u64,
     bytes: u64,
-    /// The round in which it should set out, and which of the chunks of its parcel and round it is.
+    /// The round in which the chunk should be sent first, and its index among the chunks of that segment and round.
     phase: usize,
     lane: usize,
 }
@@ -39,25 +40,25 @@ struct Send {
 }
 
 #[derive(Clone, Debug)]
-pub struct Flood {
+pub struct Multicast {
     chunks: Vec<Chunk>,
     rounds: Vec<Vec<Send>>,
 }
 
-impl Flood {
-    /// Cuts each parcel of a team into `lanes` chunks for each of so many phases. Tokens stay whole, and each source's are
-    /// shared out among the phases. The last has a third as many, since nothing overlaps its fanning out.
+impl Multicast {
+    /// Cuts each segment of a group into `lanes` chunks for each of `phases`. Tokens stay whole, and each source's
+    /// tokens are divided among the phases. The last phase gets a third as many, because nothing overlaps its fan-out.
     fn new(job: &Job, phases: usize, lanes: usize) -> Self {
         let (mut chunks, mut first) = (Vec::new(), 0);
-        for own in job.parcels.chunk_by(|a, b| a.origin == b.origin) {
-            for (at, parcel) in own.iter().enumerate() {
-                let (is_token, unit) = (matches!(parcel.homes, Homes::Each(_)), ALIGNMENT.max(job.grain));
-                let count = if is_token { 1 } else { (phases * lanes).min(parcel.bytes.div_ceil(unit) as usize) };
+        for own in job.segments.chunk_by(|a, b| a.origin == b.origin) {
+            for (at, segment) in own.iter().enumerate() {
+                let (is_token, unit) = (matches!(segment.replicas, Replicas::Each(_)), ALIGNMENT.max(job.grain));
+                let count = if is_token { 1 } else { (phases * lanes).min(segment.bytes.div_ceil(unit) as usize) };
                 let start =
-                    |part: usize| (parcel.bytes.div_ceil(unit) * part as u64 / count as u64 * unit).min(parcel.bytes);
+                    |part: usize| (segment.bytes.div_ceil(unit) * part as u64 / count as u64 * unit).min(segment.bytes);
                 let phase = |part: usize| if is_token { at * (3 * phases - 2) / own.len() / 3 } else { part / lanes };
                 let chunk = |part| Chunk {
-                    parcel: first + at,
+                    segment: first + at,
                     offset: start(part),
                     bytes: start(part + 1) - start(part),
                     phase: phase(part),
@@ -75,7 +76,7 @@ impl Flood {
         self.rounds[round].push(Send { from: from as u32, to: to as u32, chunk: chunk as u32 });
     }
 
-    /// Puts each round in order, and gives `None` if a pair has no hop.
+    /// Sorts each round. Returns `None` if some pair of ranks has no hop.
     fn finish(mut self, network: &Network<'_>) -> Option<Self> {
         self.rounds.iter_mut().for_each(|round| round.sort_unstable());
         let mut known = vec![false; network.ranks().pow(2)];

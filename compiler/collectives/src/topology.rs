@@ -28,11 +28,11 @@ pub const MOST_GPUS: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
 #[strum(ascii_case_insensitive)]
 pub enum Tier {
-    /// NVLink, xGMI or PCIe. What these join is a domain.
+    /// NVLink, xGMI or PCIe. These links join GPUs into a domain.
     Local,
-    /// What these join is a rail.
+    /// These links join domains along a rail.
     Rail,
-    /// Between rails.
+    /// These links join rails.
     Spine,
 }
 
@@ -48,7 +48,7 @@ pub struct Link {
 pub struct Topology {
     pub graph: DiGraph<String, Link>,
     pub gpus: usize,
-    /// Without one, software takes no time.
+    /// The model of GPU. Without one, software takes no time.
     pub gpu: Option<Gpu>,
 }
 
@@ -73,7 +73,7 @@ impl Topology {
         }
     }
 
-    /// With only the first GPUs, as a job that takes so many sees it.
+    /// The topology as a job sees it that takes only the first `gpus` GPUs.
     pub fn first(&self, gpus: usize, rail_only: bool) -> Result<Self> {
         if gpus > self.gpus {
             let cause = format!("the program needs {gpus} GPUs, and the topology has {}", self.gpus);
@@ -120,7 +120,7 @@ impl Topology {
         format!("{} to {}", self.graph[edge.source()], self.graph[edge.target()])
     }
 
-    /// For each GPU, the first of those that links of these tiers join it to.
+    /// For each GPU, the lowest rank that links of the chosen tiers connect it to.
     pub fn components(&self, has: impl Fn(Tier) -> bool) -> Vec<usize> {
         let mut sets = UnionFind::new(self.graph.node_count());
         for edge in self.graph.edge_references().filter(|edge| has(edge.weight().tier)) {

@@ -13,7 +13,7 @@ use self::split::{Call, Split};
 use crate::gpu::Gpu;
 use crate::price::{self, Price};
 use crate::topology::uniform;
-use crate::{Fault, Job, Kind, Network, Result, Rules, Wishes};
+use crate::{Fault, Job, Kind, Network, PlanOptions, Result, Rules};
 
 /// How many splits are simulated.
 const FINALISTS: usize = 3;
@@ -213,7 +213,7 @@ fn simulated(gpu: &Gpu, Call { kind, group, bytes }: Call, rail_only: bool) -> R
         None => Job::permute(2, &[[0, 1]], bytes, 2),
     };
     let outcome =
-        crate::plan(&Network::new(&topology, Rules { rail_only, line_rate: false })?, &job?, &Wishes::default())?;
+        crate::plan(&Network::new(&topology, Rules { rail_only, line_rate: false })?, &job?, &PlanOptions::default())?;
     let traffic = &outcome.run.traffic;
     Ok((
         1e-6 * outcome.run.time_us,

@@ -1,6 +1,5 @@
 //! Writes `model.cu`: the kernels, the host code that launches them, and the tables that the runtime reads.
 
-mod alone;
 mod calls;
 mod device;
 mod host;
@@ -9,6 +8,7 @@ mod kernels;
 mod lookup;
 mod plans;
 mod scalar;
+mod standalone;
 mod tables;
 mod text;
 
@@ -18,15 +18,15 @@ use waferc_collectives::Network;
 use waferc_ir::{Boundary, Diagnostic, Graph, Op, Value};
 use waferc_plan::Trips;
 
-pub use self::alone::alone;
 use self::plans::Plans;
+pub use self::standalone::collective_project;
 use self::tables::Tables;
-use self::text::{Code, remark};
+use self::text::{Code, comment};
 use crate::memory::Arena;
 use crate::network::Communication;
-use crate::{Census, Options, Project, overlap};
+use crate::{Options, Project, Statistics, overlap};
 
-/// Indices have 32 bits while no count comes near this.
+/// Indices have 32 bits if every count of elements is below this, and otherwise 64.
 const NARROW_INDICES: f64 = (1u64 << 31) as f64;
 
 struct Writer<'g> {
@@ -34,8 +34,8 @@ struct Writer<'g> {
     options: &'g Options,
     arena: Arena,
     trips: Trips<'g>,
-    flights: HashMap<*const Op, usize>,
-    /// What stands before the host code, and the name of each function there by its text.
+    wait_distances: HashMap<*const Op, usize>,
+    /// The declarations that precede the host code, and the name of each function among them, keyed by its text.
     declarations: Code,
     functions: HashMap<String, String>,
     communications: Vec<Communication>,
@@ -43,7 +43,7 @@ struct Writer<'g> {
     splits: Vec<Vec<Vec<usize>>>,
     graphs: usize,
     plans: Plans<'g>,
-    census: Census,
+    statistics: Statistics,
 }
 
 pub fn write<'g>(
@@ -52,31 +52,31 @@ pub fn write<'g>(
     options: &'g Options,
     network: Option<&'g Network<'g>>,
 ) -> Result<Project, Diagnostic> {
-    let flights = overlap::flights(&graph.body);
-    let (arena, trips) = (Arena::plan(graph, &flights), Trips::new(graph));
-    let census = Census { ranks, bytes: arena.bytes, ..Census::default() };
+    let wait_distances = overlap::wait_distances(&graph.body);
+    let (arena, trips) = (Arena::plan(graph, &wait_distances), Trips::new(graph));
+    let statistics = Statistics { ranks, bytes: arena.bytes, ..Statistics::default() };
     let (declarations, functions, communications, splits, graphs) = Default::default();
     let mut writer = Writer {
         graph,
         options,
         arena,
         trips,
-        flights,
+        wait_distances,
         declarations,
         functions,
         communications,
         splits,
         graphs,
         plans: Plans::new(network),
-        census,
+        statistics,
     };
     let mut code = writer.run()?;
-    let mut census = Census { communications: writer.communications.len(), ..writer.census };
-    let constants = writer.tables().write(&mut code, &mut census);
+    let mut statistics = Statistics { communications: writer.communications.len(), ..writer.statistics };
+    let constants = writer.tables().write(&mut code, &mut statistics);
 
     let text = format!("{}{code}", writer.declarations);
     let mut head = Code::default();
-    head.line(remark(format_args!("{}, compiled by waferc for {ranks} GPUs. model.h is its interface.", graph.name)));
+    head.line(comment(format_args!("{}, compiled by waferc for {ranks} GPUs. model.h is its interface.", graph.name)));
     head.line("");
     let is_special = ["gamma(", "zeta(", "bessel_i1e("].iter().any(|name| text.contains(name));
     let headers = [
@@ -102,7 +102,7 @@ pub fn write<'g>(
         ("options.mk", format!("MATH_FLAGS := {flags}\n").into_bytes()),
         ("constants.bin", constants),
     ];
-    Ok(Project { files, census, planned: writer.plans.planned(graph) })
+    Ok(Project { files, statistics, planned: writer.plans.planned(graph) })
 }
 
 impl Writer<'_> {

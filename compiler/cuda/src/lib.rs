@@ -17,7 +17,7 @@ use std::sync::Arc;
 use waferc_collectives::{Job, Network, Outcome, Rules, Topology};
 use waferc_ir::{Diagnostic, Graph, Location};
 
-pub use self::cuda::alone;
+pub use self::cuda::collective_project;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -27,7 +27,7 @@ pub struct Options {
     pub exact: bool,
 }
 
-/// What a program runs on. It takes the first GPUs.
+/// The cluster that a program runs on. The program takes its first GPUs.
 #[derive(Clone, Copy, Debug)]
 pub struct Cluster<'t> {
     pub topology: &'t Topology,
@@ -38,8 +38,8 @@ pub struct Cluster<'t> {
 #[derive(Clone, Debug)]
 pub struct Project {
     pub files: Vec<(&'static str, Vec<u8>)>,
-    pub census: Census,
-    /// If it was compiled for a cluster.
+    pub statistics: Statistics,
+    /// The planned collectives, if the program was compiled for a cluster.
     pub planned: Option<Planned>,
 }
 
@@ -55,20 +55,20 @@ pub struct Call {
     pub location: Location,
     /// How often it is expected to run.
     pub times: f64,
-    /// A ragged all-to-all has none until it runs.
+    /// A ragged all-to-all has no plan here, because it is planned as it runs.
     pub plan: Option<Arc<(Job, Outcome)>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Census {
+pub struct Statistics {
     pub ranks: usize,
     pub kernels: usize,
     pub products: usize,
     pub communications: usize,
-    /// Those of them that follow a schedule.
+    /// The communications that follow a synthesised schedule.
     pub planned: usize,
     pub device_loops: usize,
-    /// On each GPU.
+    /// The memory that each GPU needs.
     pub bytes: usize,
 }
 

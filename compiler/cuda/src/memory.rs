@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use waferc_ir::{Graph, Op, OpKind, Value};
 use waferc_plan::memory::{Buffers, Storage, pack};
 
-/// As `cudaMalloc` aligns.
+/// Buffers have the alignment that `cudaMalloc` gives.
 pub const ALIGNMENT: usize = 256;
 
 pub struct Arena {
     pub bytes: usize,
     pub constants: Vec<u8>,
-    /// By value.
+    /// The address of each value.
     addresses: Vec<usize>,
 }
 
-struct Flights<'a>(&'a HashMap<*const Op, usize>);
+struct AsyncStorage<'a>(&'a HashMap<*const Op, usize>);
 
-impl Storage for Flights<'_> {
+impl Storage for AsyncStorage<'_> {
     fn is_alias(&self, op: &Op) -> bool {
         op.kind == OpKind::Reshape
     }
@@ -28,8 +28,8 @@ impl Storage for Flights<'_> {
 }
 
 impl Arena {
-    pub fn plan(graph: &Graph, flights: &HashMap<*const Op, usize>) -> Self {
-        let Buffers { mut all, of_value, .. } = Buffers::find(graph, &Flights(flights));
+    pub fn plan(graph: &Graph, wait_distances: &HashMap<*const Op, usize>) -> Self {
+        let Buffers { mut all, of_value, .. } = Buffers::find(graph, &AsyncStorage(wait_distances));
         all.iter_mut().for_each(|buffer| buffer.bytes = buffer.bytes.next_multiple_of(ALIGNMENT));
         let (mut constants, mut fixed) = (Vec::new(), HashMap::new());
         graph.body.walk(&mut |op| {

@@ -1,4 +1,4 @@
-//! What each rank asks of NCCL, and the proof that their calls meet.
+//! The NCCL calls of each rank, and the proof that they match.
 //!
 //! Every rank issues one group for each communication, in one order, and a group blocks until all its calls are done. So
 //! the program cannot hang if each group is complete in itself: every send has its receive there, in the same place among
@@ -10,7 +10,7 @@ use waferc_ir::{Collective, CollectiveKind};
 
 /// The ranks that a communication joins.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Parties {
+pub enum Participants {
     /// Communicators, each with its ranks in order. Other ranks have none.
     Groups(Vec<Vec<usize>>),
     /// For each rank: whom it sends to, and whom it receives from.
@@ -19,12 +19,12 @@ pub enum Parties {
 
 #[derive(Clone, Debug)]
 pub struct Communication {
-    /// For messages.
+    /// The name that error messages use.
     pub name: String,
-    pub parties: Parties,
+    pub participants: Participants,
     /// Whether the members of a group send to each other, where they would otherwise call a collective.
     pub pairwise: bool,
-    /// Of each call.
+    /// The size of each call.
     pub bytes: usize,
 }
 
@@ -38,8 +38,8 @@ enum Call {
         from: usize,
         bytes: usize,
     },
-    /// On the communicator of this number.
-    Together {
+    /// A collective on the communicator of this number.
+    Collective {
         group: usize,
         bytes: usize,
     },
@@ -50,47 +50,47 @@ impl Communication {
         let peers = |side: usize| {
             (0..ranks).map(|rank| groups.iter().find(|pair| pair[side] == rank).map(|pair| pair[1 - side])).collect()
         };
-        let parties = match kind {
-            CollectiveKind::Permute => Parties::Peers { targets: peers(0), sources: peers(1) },
-            _ => Parties::Groups(groups.clone()),
+        let participants = match kind {
+            CollectiveKind::Permute => Participants::Peers { targets: peers(0), sources: peers(1) },
+            _ => Participants::Groups(groups.clone()),
         };
         let pairwise = matches!(kind, CollectiveKind::AllToAll { .. });
-        Self { name, parties, pairwise, bytes: if pairwise { bytes / groups[0].len() } else { bytes } }
+        Self { name, participants, pairwise, bytes: if pairwise { bytes / groups[0].len() } else { bytes } }
     }
 
     /// What the code that is written from these tables does on one rank.
     fn calls(&self, rank: usize) -> Vec<Call> {
         let bytes = self.bytes;
-        match &self.parties {
-            Parties::Peers { targets, sources } => {
+        match &self.participants {
+            Participants::Peers { targets, sources } => {
                 let send = targets[rank].map(|to| Call::Send { to, bytes });
                 send.into_iter().chain(sources[rank].map(|from| Call::Receive { from, bytes })).collect()
             }
-            Parties::Groups(groups) => match groups.iter().position(|members| members.contains(&rank)) {
+            Participants::Groups(groups) => match groups.iter().position(|members| members.contains(&rank)) {
                 Some(group) if self.pairwise => groups[group]
                     .iter()
                     .flat_map(|&peer| [Call::Send { to: peer, bytes }, Call::Receive { from: peer, bytes }])
                     .collect(),
-                group => Vec::from_iter(group.map(|group| Call::Together { group, bytes })),
+                group => Vec::from_iter(group.map(|group| Call::Collective { group, bytes })),
             },
         }
     }
 
-    /// Names the first call that nothing meets.
+    /// Proves that the calls match, or names the first unmatched one.
     pub fn prove(&self, ranks: usize) -> Result<(), String> {
-        let groups = if let Parties::Groups(groups) = &self.parties { &groups[..] } else { &[] };
-        meet(&Vec::from_iter((0..ranks).map(|rank| self.calls(rank))), groups)
+        let groups = if let Participants::Groups(groups) = &self.participants { &groups[..] } else { &[] };
+        match_calls(&Vec::from_iter((0..ranks).map(|rank| self.calls(rank))), groups)
             .map_err(|fault| format!("in {}, {fault}", self.name))
     }
 }
 
-fn meet(calls: &[Vec<Call>], groups: &[Vec<usize>]) -> Result<(), String> {
+fn match_calls(calls: &[Vec<Call>], groups: &[Vec<usize>]) -> Result<(), String> {
     let mut pairs = BTreeMap::<[usize; 2], [Vec<usize>; 2]>::new();
     for (rank, &call) in calls.iter().enumerate().flat_map(|(rank, own)| own.iter().map(move |call| (rank, call))) {
         match call {
             Call::Send { to, bytes } => pairs.entry([rank, to]).or_default()[0].push(bytes),
             Call::Receive { from, bytes } => pairs.entry([from, rank]).or_default()[1].push(bytes),
-            Call::Together { group, .. } => {
+            Call::Collective { group, .. } => {
                 if let Some(absent) = groups[group].iter().find(|&&member| !calls[member].contains(&call)) {
                     return Err(format!("rank {rank} joins a collective that rank {absent} does not"));
                 }
@@ -145,7 +145,7 @@ mod tests {
     #[test]
     fn messages_pair_in_order() {
         let sends = [4, 8].map(|bytes| Send { to: 1, bytes }).to_vec();
-        let fault = meet(&[sends, [8, 4].map(|bytes| Receive { from: 0, bytes }).to_vec()], &[]).unwrap_err();
+        let fault = match_calls(&[sends, [8, 4].map(|bytes| Receive { from: 0, bytes }).to_vec()], &[]).unwrap_err();
         assert_eq!(fault, "as message 1 of the pair, rank 0 sends 4 bytes and rank 1 receives 8 bytes");
     }
 }

@@ -4,10 +4,12 @@ use waferc_ir::{
     Affine, Builder, Element, Graph, Kernel, Node, Op, OpKind, Scalar, ScalarOp, Value, row_major_strides,
 };
 
-/// With a shorter side, or fewer multiply-adds, a kernel of ours is as fast.
+/// A product goes to cuBLAS only if every side is this long and it has `LEAST_WORK` multiply-adds. A smaller one gains
+/// more from being fused. It is an estimate, and has not been timed on a GPU.
 const SHORTEST_SIDE: usize = 8;
 const LEAST_WORK: usize = 1 << 18;
-/// The most elements of a copy that lays an operand out as a matrix.
+/// The most elements of a copy that lays an operand out as a matrix. It trades memory for cuBLAS's speed. It was set by
+/// judgement, and not tuned.
 const LARGEST_COPY: usize = 1 << 28;
 
 const BATCH: usize = 0;
@@ -18,11 +20,11 @@ pub struct Product<'a> {
     kernel: &'a Kernel,
     /// The factors, but those of size 1, that make the batch, m, n and k.
     classes: [Vec<usize>; 4],
-    /// The left and the right.
+    /// The left operand and the right one.
     pub operands: [(Value, &'a [Affine]); 2],
 }
 
-/// How an operand lies, in elements.
+/// The layout of an operand, in elements.
 pub struct Matrix {
     pub offset: i64,
     pub transposed: bool,
@@ -104,13 +106,14 @@ impl<'a> Product<'a> {
         is_dense.then_some(Matrix { offset, transposed, leading, batch_stride })
     }
 
-    /// Both operands, if they and the result lie as cuBLAS needs them.
+    /// The layouts of both operands, if they and the result are laid out as cuBLAS needs.
     pub fn matrices(&self, graph: &Graph) -> Option<[Matrix; 2]> {
         self.classes[..3].concat().is_sorted().then_some(())?;
         Some([self.matrix(graph, 0)?, self.matrix(graph, 1)?])
     }
 
-    /// The same product, with a copy of whatever does not. For a convolution that copy is its patches.
+    /// The same product, with a copy of each tensor that is not laid out as cuBLAS needs. For a convolution, that copy
+    /// is the im2col matrix.
     pub fn laid_out(&self, builder: &mut Builder) -> Option<Value> {
         let (kernel, sizes) = (self.kernel, self.sizes());
         let lies_well = [0, 1].map(|side| self.matrix(&builder.graph, side).is_some());

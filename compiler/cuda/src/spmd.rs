@@ -21,23 +21,24 @@ use waferc_ir::{
 pub use self::grid::Grid;
 use self::grid::Split;
 
-/// What a rank has of a whole tensor.
+/// One rank's shard of a tensor.
 #[derive(Clone)]
-struct Part {
+struct Shard {
     split: Split,
     value: Value,
 }
 
-struct Splitter<'g> {
+struct Partitioner<'g> {
     whole: &'g Graph,
     grid: &'g Grid,
     builder: Builder,
     /// The blocks round the open one, outermost first.
     outer: Vec<Block>,
-    /// For each whole value: how deep its block lies, and its parts, which all lie there. The first is as it was made.
-    parts: HashMap<Value, (usize, Vec<Part>)>,
-    /// The kernels that needed no sum across ranks.
-    makers: HashMap<Value, &'g Op>,
+    /// For each unsharded value, the depth of its block and its shards, which are all defined in that block. The first
+    /// shard is the one that its op produced.
+    parts: HashMap<Value, (usize, Vec<Shard>)>,
+    /// The kernel that produced each value, if it needed no sum across ranks.
+    producers: HashMap<Value, &'g Op>,
     rank: Value,
 }
 
@@ -54,20 +55,20 @@ pub fn partition(whole: &Graph, grid: &Grid) -> Graph {
     let (name, location) = (whole.name.clone(), whole.location.clone());
     let mut builder = Builder::new(Graph { name, location, ..Graph::default() });
     let rank = builder.graph.add(Tensor::new(Element::I32, []));
-    let (outer, parts, makers) = Default::default();
-    let mut this = Splitter { whole, grid, builder, outer, parts, makers, rank };
+    let (outer, parts, producers) = Default::default();
+    let mut this = Partitioner { whole, grid, builder, outer, parts, producers, rank };
 
-    let wishes = wishes(whole, grid);
+    let requested_splits = requested_splits(whole, grid);
     let resident = |value: Value| grid.by_device(whole[value].shape.len());
     let mut params = Vec::new();
     for (param, port) in whole.argument_planes() {
-        let wish = wishes.get(&param).cloned().flatten().unwrap_or_else(|| unsplit(&whole[param]));
+        let wish = requested_splits.get(&param).cloned().flatten().unwrap_or_else(|| unsplit(&whole[param]));
         params.push(this.parameter(param, if port.shards.is_some() { resident(param) } else { wish }));
     }
     whole.body.ops.iter().for_each(|op| this.op(op));
     let mut result = |(value, port): (Value, &waferc_ir::Port)| {
         let split = if port.shards.is_some() { resident(value) } else { this.split_of(value) };
-        Part { value: this.obtain(value, &split), split }
+        Shard { value: this.obtain(value, &split), split }
     };
     let results: Vec<_> = whole.result_planes().map(&mut result).collect();
 
@@ -82,22 +83,22 @@ pub fn partition(whole: &Graph, grid: &Grid) -> Graph {
 }
 
 /// For each value, the split that all its readers ask for, if there is one.
-fn wishes(whole: &Graph, grid: &Grid) -> HashMap<Value, Option<Split>> {
-    let mut wishes = HashMap::new();
+fn requested_splits(whole: &Graph, grid: &Grid) -> HashMap<Value, Option<Split>> {
+    let mut requested_splits = HashMap::new();
     whole.body.walk(&mut |op| {
         let wish = match &op.kind {
             OpKind::Shard(Sharding::Advise | Sharding::Divide, shards) => Some(grid.split(shards)),
             _ => None,
         };
         for &operand in &op.operands {
-            let known = wishes.entry(operand).or_insert_with(|| wish.clone());
+            let known = requested_splits.entry(operand).or_insert_with(|| wish.clone());
             *known = known.take().filter(|known| Some(known) == wish.as_ref());
         }
     });
-    wishes
+    requested_splits
 }
 
-fn boxes(boundaries: &[Boundary], parts: Vec<Part>, grid: &Grid) -> Vec<Boundary> {
+fn boxes(boundaries: &[Boundary], parts: Vec<Shard>, grid: &Grid) -> Vec<Boundary> {
     let (mut boundaries, mut parts) = (boundaries.to_vec(), parts.into_iter());
     for Boundary { port, planes } in &mut boundaries {
         let split = parts.by_ref().take(*planes).last().map_or(vec![Vec::new(); port.shape.len()], |part| part.split);
@@ -107,19 +108,19 @@ fn boxes(boundaries: &[Boundary], parts: Vec<Part>, grid: &Grid) -> Vec<Boundary
     boundaries
 }
 
-impl Splitter<'_> {
+impl Partitioner<'_> {
     fn tensor(&self, value: Value, split: &[Vec<usize>]) -> Tensor {
         Tensor::new(self.whole[value].element, self.grid.part(&self.whole[value].shape, split))
     }
 
     fn define(&mut self, whole: Value, split: Split, value: Value) {
-        self.parts.insert(whole, (self.outer.len(), vec![Part { split, value }]));
+        self.parts.insert(whole, (self.outer.len(), vec![Shard { split, value }]));
     }
 
-    fn parameter(&mut self, whole: Value, split: Split) -> Part {
+    fn parameter(&mut self, whole: Value, split: Split) -> Shard {
         let value = self.builder.graph.add(self.tensor(whole, &split));
         self.define(whole, split.clone(), value);
-        Part { split, value }
+        Shard { split, value }
     }
 
     fn split_of(&self, value: Value) -> Split {
@@ -133,20 +134,21 @@ impl Splitter<'_> {
             return part.value;
         }
         let source = parts.iter().find(|part| includes(&part.split, need)).unwrap_or(&parts[0]).clone();
-        let maker = self.makers.get(&value).copied().filter(|_| includes(&parts[0].split, need));
+        let producer = self.producers.get(&value).copied().filter(|_| includes(&parts[0].split, need));
         let mut inner = self.outer.split_off(*depth);
         inner.first_mut().into_iter().for_each(|home| std::mem::swap(home, &mut self.builder.graph.body));
-        let made = maker.and_then(|op| self.remade(op, value, need)).unwrap_or_else(|| self.reshard(source, need));
+        let made =
+            producer.and_then(|op| self.recomputed(op, value, need)).unwrap_or_else(|| self.reshard(source, need));
         inner.first_mut().into_iter().for_each(|home| std::mem::swap(home, &mut self.builder.graph.body));
         self.outer.extend(inner);
         self.parts
             .get_mut(&value)
             .into_iter()
-            .for_each(|(_, parts)| parts.push(Part { split: need.clone(), value: made }));
+            .for_each(|(_, parts)| parts.push(Shard { split: need.clone(), value: made }));
         made
     }
 
-    fn reshard(&mut self, Part { mut split, mut value }: Part, need: &Split) -> Value {
+    fn reshard(&mut self, Shard { mut split, mut value }: Shard, need: &Split) -> Value {
         for dim in 0..split.len() {
             let kept = split[dim].iter().zip(&need[dim]).take_while(|(have, need)| have == need).count();
             let axes = split[dim].split_off(kept);

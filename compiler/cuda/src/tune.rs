@@ -6,17 +6,22 @@ use waferc_ir::{ScalarOp, Start, Tensor, Value, replace_ops, row_major_strides};
 
 use crate::product::{Product, strides};
 
-/// The operations that a GPU does in the time of a launch, and the lengths of bodies that are worth repeating.
+/// The operations that a GPU does in the time of a launch, and the lengths of the bodies that are worth recomputing.
+/// Larger values save launches and memory traffic, and repeat more arithmetic. They are estimates, and have not been
+/// timed on a GPU.
 const WORK_OF_A_LAUNCH: f64 = 4e6;
 const SHORT_BODY: usize = 8;
 const LONG_BODY: usize = 48;
-/// A kernel has 4 KiB of parameters.
+/// The most pieces that one kernel assembles, because its parameters are limited to 4 KiB.
 const MOST_PIECES: usize = 128;
-/// A reduction to fewer results than this, of more terms than that, would leave most of a GPU idle.
+/// A reduction to fewer than `FEW_RESULTS` results would leave most of a GPU idle. It is split among up to
+/// `MOST_BLOCKS` blocks of at least `TERMS_A_BLOCK` terms, at the cost of a second launch. These are estimates, and
+/// have not been timed on a GPU.
 const FEW_RESULTS: usize = 128;
 const TERMS_A_BLOCK: usize = 4096;
 const MOST_BLOCKS: usize = 1024;
-/// Up to so many windows overwrite a table one after another.
+/// Up to this many windows overwrite a table one after another. More are resolved in parallel, which takes several
+/// kernels. It is an estimate, and has not been timed on a GPU.
 const FEW_WINDOWS: usize = 32;
 
 pub fn before_fusion(graph: Graph) -> Graph {
@@ -113,8 +118,8 @@ fn in_two_rounds(builder: &mut Builder, op: &Op, kernel: &Kernel) -> Option<Valu
     )
 }
 
-/// Of the windows that overwrite an element, the last counts. All at once, each element learns which update that is, and
-/// then fetches it.
+/// Where several windows overwrite an element, the last one wins. A parallel scatter finds the number of that update
+/// for each element, and a gather then fetches it.
 fn last_writer_wins(builder: &mut Builder, op: &Op) -> Option<Value> {
     let lookup = Lookup::of(&builder.graph, op)?;
     let (addresses, factors, shape) = (lookup.addresses.to_vec(), lookup.factors.to_vec(), lookup.table.to_vec());

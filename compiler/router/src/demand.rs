@@ -1,40 +1,40 @@
-//! Nets as the search takes them: checked against the mesh, and in an order of their own.
+//! Checks the nets against the mesh, and sorts them into the order in which they are routed.
 //!
-//! That order, of nets and of each net's sinks, depends only on what the nets are. Nothing later sees the order in
-//! which they were given, so nothing can depend on it.
+//! The order of the nets, and of each net's sinks, depends only on their contents. So the result cannot depend on the
+//! order in which they were given.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use waferc_fabric::routing::Direction;
 
-use crate::steiner::{Node, Shape};
+use crate::route_tree::{Node, RouteTree};
 use crate::{Congestion, Contested, Error, Mesh, Net, Pe, Stop};
 
 /// The load of a link that carries a word in every cycle.
 pub const FULL_LINK: u16 = 1024;
-/// A net without a rate counts this much: enough to spread such nets, and too little for them to fill a link.
+/// The load of a net that has no rate. It spreads such nets over the links, and all 32 colours together just fill one.
 pub const LIGHT_LOAD: u16 = FULL_LINK / 32;
 
 pub struct Demand<'a> {
     pub net: &'a Net,
-    /// Its place in the caller's list.
+    /// The net's index in the caller's list.
     pub given: usize,
-    /// Each once, the nearest to the source first.
+    /// The sinks without duplicates, sorted by their distance from the source.
     pub sinks: Vec<Pe>,
     pub colors: u32,
     pub load: u16,
-    pub pinned: Option<Shape>,
-    /// The cycles along two sides of the box round its terminals, which no tree can beat.
+    pub pinned: Option<RouteTree>,
+    /// The half-perimeter of the terminals' bounding box, in cycles. No tree is shorter.
     pub span: u32,
 }
 
 impl Demand<'_> {
-    /// The routers that it uses whatever its route, each once.
-    pub fn anchors(&self) -> impl Iterator<Item = Pe> {
+    /// The routers that the net uses whatever the search chooses: its terminals, or all of a pinned route.
+    pub fn fixed_routers(&self) -> impl Iterator<Item = Pe> {
         let source = self.net.source;
         let terminals = [source].into_iter().chain(self.sinks.iter().copied().filter(move |&sink| sink != source));
-        let pinned = self.pinned.iter().flat_map(|shape| &shape.nodes).map(|node| node.at);
+        let pinned = self.pinned.iter().flat_map(|tree| &tree.nodes).map(|node| node.at);
         pinned.chain(terminals.filter(|_| self.pinned.is_none()))
     }
 
@@ -55,7 +55,7 @@ pub fn gather<'a>(mesh: &Mesh, nets: &'a [Net]) -> Result<Vec<Demand<'a>>, Error
         return Err(fault(pair[0].1, "is listed twice", "give each net a name of its own"));
     }
     let mut demands = by_name.into_iter().map(|(given, net)| check(mesh, net, given)).collect::<Result<Vec<_>, _>>()?;
-    count_anchors(mesh, &demands)?;
+    check_capacity(mesh, &demands)?;
     demands.sort_by_key(|demand| {
         let freedom = (demand.pinned.is_none(), demand.colors.count_ones(), demand.net.max_cycles.is_none());
         (freedom, Reverse((demand.load, demand.span)), demand.net.source)
@@ -78,15 +78,15 @@ fn check<'a>(mesh: &Mesh, net: &'a Net, given: usize) -> Result<Demand<'a>, Erro
         Some(rate) if (0.0..=1.0).contains(&rate) => (rate * f64::from(FULL_LINK)) as u16,
         Some(rate) => return Err(fault(net, format!("has a rate of {rate}"), "give words per cycle, from 0 to 1")),
     };
-    let pinned = net.pinned.as_ref().map(|stops| follow(mesh, net, stops)).transpose()?;
-    let span = Bounds::of(sinks.iter().copied(), net.source).span(mesh);
+    let pinned = net.pinned.as_ref().map(|stops| trace_pinned(mesh, net, stops)).transpose()?;
+    let span = BoundingBox::of(sinks.iter().copied(), net.source).span(mesh);
     let mut demand = Demand { net, given, sinks, colors: net.colors.0 & mesh.palette(), load, pinned, span };
     if demand.colors == 0 {
         let cause = format!("may take none of the mesh's colours, which are 0 to {}", mesh.colors() - 1);
         return Err(fault(net, cause, "pin it to one of those, or leave its colour free"));
     }
     let mut colors = demand.colors;
-    for at @ [x, y] in demand.anchors() {
+    for at @ [x, y] in demand.fixed_routers() {
         colors &= !mesh.reserved()[mesh.index(at)];
         if colors == 0 {
             let cause = format!("has no colour left at ({x}, {y}): all that it may take are reserved");
@@ -109,8 +109,8 @@ fn check_place(mesh: &Mesh, net: &Net, what: &str, at @ [x, y]: Pe) -> Result<()
     Ok(())
 }
 
-/// Follows a pinned route from the source, as its words would.
-fn follow(mesh: &Mesh, net: &Net, stops: &[Stop]) -> Result<Shape, Error> {
+/// Checks a pinned route by tracing it from the source, and returns its tree.
+fn trace_pinned(mesh: &Mesh, net: &Net, stops: &[Stop]) -> Result<RouteTree, Error> {
     let broken = |what: &str, [x, y]: Pe| {
         let remedy = "a pinned route is one tree from the source's ramp to the ramps of all sinks: correct or unpin it";
         fault(net, format!("has a pinned route that {what} ({x}, {y})"), remedy)
@@ -148,13 +148,13 @@ fn follow(mesh: &Mesh, net: &Net, stops: &[Stop]) -> Result<Shape, Error> {
     if let Some((&at, _)) = unvisited.first_key_value() {
         return Err(broken("never comes to its entry for", at));
     }
-    Ok(Shape { nodes })
+    Ok(RouteTree { nodes })
 }
 
-/// No negotiation helps a router that more nets must use than it has colours.
-fn count_anchors(mesh: &Mesh, demands: &[Demand]) -> Result<(), Error> {
+/// Fails if more nets must use some router than it has colours, because no rerouting can help then.
+fn check_capacity(mesh: &Mesh, demands: &[Demand]) -> Result<(), Error> {
     let mut wants: Vec<_> =
-        demands.iter().enumerate().flat_map(|(net, demand)| demand.anchors().map(move |at| (at, net))).collect();
+        demands.iter().enumerate().flat_map(|(net, demand)| demand.fixed_routers().map(move |at| (at, net))).collect();
     wants.sort_unstable();
     let names = |wants: &[(Pe, usize)]| wants.iter().map(|&(_, net)| demands[net].net.name.clone()).collect();
     let mut routers = Vec::new();
@@ -175,11 +175,11 @@ fn count_anchors(mesh: &Mesh, demands: &[Demand]) -> Result<(), Error> {
     Err(Error::Congested(Congestion { unrouted, routers, is_proven: true }))
 }
 
-/// The box round some PEs.
+/// The bounding box of some PEs.
 #[derive(Clone, Copy)]
-pub struct Bounds([Pe; 2]);
+pub struct BoundingBox([Pe; 2]);
 
-impl Bounds {
+impl BoundingBox {
     pub fn of(others: impl IntoIterator<Item = Pe>, first: Pe) -> Self {
         others.into_iter().fold(Self([first; 2]), Self::with)
     }

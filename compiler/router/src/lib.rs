@@ -1,8 +1,8 @@
-//! Routes multicast nets onto the colours of a mesh, by negotiation.
+//! Routes multicast nets onto the colours of a mesh, by negotiated congestion: rip-up and reroute, after PathFinder.
 //!
 //! A router has one input for each colour, so a net is a tree in one colour, and two nets of one colour share no
 //! router. [`route`] finds trees and colours together. Its result depends on the set of nets and never on their order,
-//! and its work is counted, never timed.
+//! and its limit on work counts steps and not time.
 //!
 //! ```
 //! use waferc_formats::target::wse3;
@@ -24,15 +24,19 @@ mod negotiate;
 mod net;
 mod netlist;
 mod occupancy;
+mod route_tree;
 mod search;
 mod steiner;
 mod table;
 
 pub use error::{Congestion, Contested, Error};
-pub use mesh::{Colors, MAX_PES, Mesh};
+pub use mesh::{Colors, Mesh};
 pub use net::{Net, Routing, Stop, Tree};
 pub use netlist::Netlist;
 pub use table::to_csv;
+
+/// The most PEs that a mesh may have: four times a wse3.
+pub const MAX_PES: u64 = 1 << 22;
 
 /// The physical position of a PE: x grows east and y south.
 pub type Pe = [u32; 2];
@@ -42,7 +46,7 @@ pub type Pe = [u32; 2];
 pub struct Options {
     /// Multiplies the work that may be done before the router gives up.
     pub effort: u32,
-    /// The steps of search that an effort of 1 allows, beside those for each hop that the nets need.
+    /// The steps of search that an effort of 1 allows. A further allowance grows with the length of the nets.
     pub steps: u64,
 }
 
@@ -52,7 +56,7 @@ impl Default for Options {
     }
 }
 
-/// Gives every net a tree and a colour, or says what stands in the way.
+/// Gives every net a tree and a colour, or says why it cannot.
 pub fn route(mesh: &Mesh, nets: &[Net], options: &Options) -> Result<Routing, Error> {
     let demands = demand::gather(mesh, nets)?;
     negotiate::Negotiation::new(mesh, &demands, options)?.run()

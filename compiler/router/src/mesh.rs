@@ -1,4 +1,4 @@
-//! What may be routed over: live routers, the wires between them, and the colours that are not spoken for.
+//! The routing graph: live routers, the wires between them, and the colours that are reserved.
 //!
 //! Wires are symmetric: where a port leads to a PE, that PE's opposite port leads back. No wire leaves the mesh or
 //! touches a hole, so a search checks no bounds.
@@ -7,10 +7,7 @@ use waferc_fabric::defects::DefectMap;
 use waferc_fabric::routing::{Color, Direction};
 use waferc_fabric::target::{MAX_COLORS, MAX_SIDE, Target};
 
-use crate::{Error, Pe};
-
-/// The most PEs that a mesh may have: four times a wse3.
-pub const MAX_PES: u64 = 1 << 22;
+use crate::{Error, MAX_PES, Pe};
 
 pub(crate) const COMPASS: [Direction; 4] = [Direction::North, Direction::South, Direction::East, Direction::West];
 
@@ -45,7 +42,7 @@ pub struct Mesh {
     flags: Vec<u8>,
     reserved: Vec<u32>,
     /// For each axis, the cycles from coordinate 0 to each other.
-    milestones: [Vec<u32>; 2],
+    offsets: [Vec<u32>; 2],
 }
 
 impl Mesh {
@@ -63,11 +60,11 @@ impl Mesh {
             let column = LIVE | u8::from(y > 0) | u8::from(y + 1 < height) << 1;
             flags.extend((0..width).map(|x| column | u8::from(x + 1 < width) << 2 | u8::from(x > 0) << 3));
         }
-        let milestones = [0, 1].map(|axis| {
+        let offsets = [0, 1].map(|axis| {
             (0..size[axis]).map(|at| at * target.hop_cycles + at / target.reticle[axis] * target.seam_cycles).collect()
         });
         let reserved = vec![0; flags.len()];
-        Ok(Self { size, colors, hop_cycles: target.hop_cycles, flags, reserved, milestones })
+        Ok(Self { size, colors, hop_cycles: target.hop_cycles, flags, reserved, offsets })
     }
 
     /// The whole wafer that a map describes, with the colours that `target` leaves to programs.
@@ -101,7 +98,7 @@ impl Mesh {
         self.within(rect).for_each(|at| self.kill(at));
     }
 
-    /// Keeps some colours of a rectangle's routers for others.
+    /// Reserves some colours of a rectangle's routers, so that no net takes them.
     pub fn reserve(&mut self, rect: [u32; 4], colors: Colors) {
         for at in self.within(rect) {
             let index = self.index(at);
@@ -137,7 +134,7 @@ impl Mesh {
         if self.flags[self.index(at)] >> port as u8 & 1 == 0 {
             return None;
         }
-        let ([x, y], [columns, rows]) = (at, &self.milestones);
+        let ([x, y], [columns, rows]) = (at, &self.offsets);
         Some(match port {
             Direction::North => ([x, y - 1], rows[y as usize] - rows[y as usize - 1]),
             Direction::South => ([x, y + 1], rows[y as usize + 1] - rows[y as usize]),
@@ -149,7 +146,7 @@ impl Mesh {
     /// The least latency between two PEs, if nothing were in the way.
     #[inline(always)]
     pub(crate) fn distance(&self, from: Pe, to: Pe) -> u32 {
-        let [columns, rows] = &self.milestones;
+        let [columns, rows] = &self.offsets;
         columns[from[0] as usize].abs_diff(columns[to[0] as usize])
             + rows[from[1] as usize].abs_diff(rows[to[1] as usize])
     }

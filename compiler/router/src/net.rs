@@ -1,4 +1,4 @@
-//! What is asked of the router, and what it answers.
+//! The router's input, which is nets, and its output, which is trees.
 
 use waferc_fabric::routing::{Color, Direction, Directions};
 
@@ -8,10 +8,10 @@ use crate::{Colors, Pe};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Net {
-    /// No two nets have the same.
+    /// It must be unique among the nets.
     pub name: String,
     pub source: Pe,
-    /// A set, which may hold the source.
+    /// Their order and duplicates do not matter, and the source may be among them.
     pub sinks: Vec<Pe>,
     /// The colours that it may take. A single one pins it.
     pub colors: Colors,
@@ -67,7 +67,7 @@ pub struct Routing {
     pub unhindered_hops: u64,
     /// The greatest sum of stated rates on one link. Above 1, those nets slow each other.
     pub peak_load: f64,
-    /// How often a net had to give way to another.
+    /// How often a net was ripped up for another.
     pub evictions: u64,
     /// The steps that all searches took together.
     pub work: u64,

@@ -1,7 +1,7 @@
 //! Reads a netlist: a mesh, and the nets to route on it.
 //!
 //! No constraint is dropped unseen. An unknown key is taken for a note only if it neither resembles a known key nor
-//! holds a table.
+//! holds a list or a table.
 
 mod values;
 
@@ -160,11 +160,12 @@ fn check_notes(what: &str, others: &BTreeMap<String, Value>, known: &[&str]) -> 
             plain == *known
                 || !value.is_string() && plain.len() < 64 && (is_part || strsim::osa_distance(&plain, known) < 2)
         };
-        let is_table =
-            value.as_array().is_some_and(|items| items.iter().any(|item| item.is_array() || item.is_object()));
-        if is_table || known.iter().any(resembles) {
+        if value.is_array() || value.is_object() || known.iter().any(resembles) {
             let cause = format!("{what} has the unknown key `{:.60}`", key.escape_debug().to_string());
-            return Err(Fault::new(cause, format!("its keys are `{}`", known.join("`, `"))));
+            return Err(Fault::new(
+                cause,
+                format!("its keys are `{}`; a note under another key is text or a number", known.join("`, `")),
+            ));
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! Who holds what, and what everything costs.
+//! Records which net holds each colour of each router, and prices links and trees.
 //!
 //! A colour of a router has at most one holder at every moment: a net that wants it pays its holder's price, and the
 //! holder loses its whole tree. So the nets that hold anything are always legally routed.
@@ -6,22 +6,22 @@
 use waferc_fabric::routing::Direction;
 
 use crate::demand::{FULL_LINK, LIGHT_LOAD};
-use crate::steiner::Shape;
+use crate::route_tree::RouteTree;
 use crate::{Mesh, Pe};
 
 /// The cost of an idle link that crosses no seam. All costs are in this unit.
 pub const HOP: u32 = 64;
-/// A word a cycle that a link cannot carry costs this much.
+/// The cost of overloading a link by one word a cycle. A net takes a detour of up to 16 hops to avoid that.
 const OVERLOAD: u32 = 16 * HOP;
 
 #[derive(Clone, Copy, Default)]
 pub struct Router {
-    /// Colours that cannot be had at any price: reserved, or pinned by another net.
+    /// The colours that no net may take, because they are reserved or pinned by another net.
     pub barred: u32,
     pub held: u32,
     /// The load on the link out of each compass port.
     pub loads: [u16; 4],
-    /// Grows whenever nets fight here, so that those with another way leave it to those with none.
+    /// The history cost. It grows with each conflict here, so that nets that have an alternative avoid this router.
     pub history: u32,
 }
 
@@ -69,44 +69,44 @@ impl<'a> Occupancy<'a> {
     }
 
     /// The part of a tree's cost that comes from links without room for it.
-    pub fn overload_cost(&self, shape: &Shape, load: u16) -> u64 {
-        shape.links().map(|(from, to)| u64::from(overload(self.router(from.at).loads[to.heading as usize], load))).sum()
+    pub fn overload_cost(&self, tree: &RouteTree, load: u16) -> u64 {
+        tree.links().map(|(from, to)| u64::from(overload(self.router(from.at).loads[to.heading as usize], load))).sum()
     }
 
     /// The cost of a tree in any colour that is free all along it.
-    pub fn wiring_cost(&self, shape: &Shape, load: u16) -> u64 {
-        let costs = shape.links().map(|(from, to)| {
+    pub fn wiring_cost(&self, tree: &RouteTree, load: u16) -> u64 {
+        let costs = tree.links().map(|(from, to)| {
             self.link_cost(self.router(from.at), to.heading, to.delay - from.delay, load) + self.router(to.at).history
         });
         costs.map(u64::from).sum()
     }
 
     /// Whether some link of a tree has no room for `load` more.
-    pub fn overloads(&self, shape: &Shape, load: u16) -> bool {
-        shape.links().any(|(from, to)| self.router(from.at).loads[to.heading as usize] + load > FULL_LINK)
+    pub fn overloads(&self, tree: &RouteTree, load: u16) -> bool {
+        tree.links().any(|(from, to)| self.router(from.at).loads[to.heading as usize] + load > FULL_LINK)
     }
 
     /// The nets that a tree would evict, each once.
-    pub fn victims(&self, shape: &Shape, color: u8) -> Vec<usize> {
-        let mut victims: Vec<_> = shape.nodes.iter().filter_map(|node| self.holder(node.at, color)).collect();
+    pub fn victims(&self, tree: &RouteTree, color: u8) -> Vec<usize> {
+        let mut victims: Vec<_> = tree.nodes.iter().filter_map(|node| self.holder(node.at, color)).collect();
         victims.sort_unstable();
         victims.dedup();
         victims
     }
 
-    /// Gives a net a tree that nobody holds any of.
-    pub fn take(&mut self, net: usize, shape: &Shape, color: u8, load: u16) {
-        for node in &shape.nodes {
+    /// Gives a net a tree, all of which must be free in this colour.
+    pub fn take(&mut self, net: usize, tree: &RouteTree, color: u8, load: u16) {
+        for node in &tree.nodes {
             let index = self.mesh.index(node.at);
             self.routers[index].held |= 1 << color;
             self.holders[index * self.mesh.colors() as usize + usize::from(color)] = net as u32;
         }
-        shape.links().for_each(|(from, to)| self.router_mut(from.at).loads[to.heading as usize] += load);
+        tree.links().for_each(|(from, to)| self.router_mut(from.at).loads[to.heading as usize] += load);
     }
 
-    pub fn release(&mut self, shape: &Shape, color: u8, load: u16) {
-        shape.nodes.iter().for_each(|node| self.router_mut(node.at).held &= !(1 << color));
-        shape.links().for_each(|(from, to)| self.router_mut(from.at).loads[to.heading as usize] -= load);
+    pub fn release(&mut self, tree: &RouteTree, color: u8, load: u16) {
+        tree.nodes.iter().for_each(|node| self.router_mut(node.at).held &= !(1 << color));
+        tree.links().for_each(|(from, to)| self.router_mut(from.at).loads[to.heading as usize] -= load);
     }
 }
 

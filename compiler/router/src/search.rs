@@ -1,7 +1,7 @@
 //! A* from a growing tree to one more sink, in one colour.
 //!
-//! A path never enters the tree that it starts from, and a router is settled once, so the tree stays a tree. Marks
-//! carry the number of their search, so that no search costs more than the routers that it visits.
+//! A path never enters the tree that it starts from, and a router is settled once, so the tree stays a tree. Labels
+//! carry the number of their search, so they need not be cleared between searches.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,12 +11,12 @@ use waferc_fabric::routing::Direction;
 use crate::Pe;
 use crate::mesh::COMPASS;
 use crate::occupancy::{HOP, Occupancy};
-use crate::steiner::Node;
+use crate::route_tree::Node;
 
-/// The cost of each step that forgoes a junction.
-const STRAY: u32 = HOP / 4;
+/// The penalty for each step that can no longer pass the preferred Steiner point. It only breaks ties between equal paths.
+const STEINER_PENALTY: u32 = HOP / 4;
 
-/// What a search may use.
+/// The colours that a search may use.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     /// Any router where one of these colours is not barred, whoever holds it.
@@ -27,43 +27,43 @@ pub enum Access {
     Free(u8),
 }
 
-/// What a search keeps low.
+/// What a search minimises.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Aim {
+pub enum Objective {
     /// The cost of the new branch.
-    Cheap,
-    /// That, and the delay of the place where it leaves the tree.
-    Early,
-    /// The delay alone, and exactly.
-    Fastest,
+    Cost,
+    /// That cost, plus the delay of the node at which the branch leaves the tree.
+    CostAndDelay,
+    /// Only the delay. This search finds the exact minimum.
+    Delay,
 }
 
 pub struct Branch {
     pub access: Access,
-    pub aim: Aim,
+    pub objective: Objective,
     pub load: u16,
     pub max_cycles: u32,
     pub sink: Pe,
-    /// A place from which later sinks are cheaply reached.
-    pub junction: Option<Pe>,
-    /// A dearer branch is of no use.
+    /// A preferred Steiner point, from which later sinks are cheap to reach.
+    pub steiner_point: Option<Pe>,
+    /// The search abandons any path that costs more than this.
     pub budget: u64,
 }
 
 #[derive(Clone, Copy)]
-struct Mark {
+struct Label {
     search: u32,
     cost: u32,
     delay: u32,
-    /// The way in which the best path came; `Ramp` where it starts.
+    /// The direction in which the best path arrived. It is `Ramp` where a path starts.
     heading: Direction,
     is_settled: bool,
 }
 
 pub struct Search {
-    marks: Vec<Mark>,
+    labels: Vec<Label>,
     search: u32,
-    /// For each router, its place among the nodes of the last tree that had it.
+    /// For each router, its index among the nodes of the last tree that had it.
     places: Vec<u32>,
     /// Each entry is an estimate, then y, then x.
     open: BinaryHeap<Reverse<u64>>,
@@ -73,12 +73,12 @@ pub struct Search {
 
 impl Search {
     pub fn new(routers: usize, work_limit: u64) -> Self {
-        let mark = Mark { search: 0, cost: 0, delay: 0, heading: Direction::Ramp, is_settled: false };
-        let (marks, places) = (vec![mark; routers], vec![0; routers]);
-        Self { marks, search: 0, places, open: BinaryHeap::new(), work: 0, work_limit }
+        let label = Label { search: 0, cost: 0, delay: 0, heading: Direction::Ramp, is_settled: false };
+        let (labels, places) = (vec![label; routers], vec![0; routers]);
+        Self { labels, search: 0, places, open: BinaryHeap::new(), work: 0, work_limit }
     }
 
-    pub fn is_spent(&self) -> bool {
+    pub fn is_out_of_work(&self) -> bool {
         self.work >= self.work_limit
     }
 
@@ -115,23 +115,23 @@ impl Search {
         while let Some(Reverse(entry)) = self.open.pop() {
             let at = [entry as u32 & 0xffff, entry as u32 >> 16];
             let index = mesh.index(at);
-            let mark = self.marks[index];
-            if mark.is_settled {
+            let label = self.labels[index];
+            if label.is_settled {
                 continue;
             }
             if index == sink {
                 self.trace(occupancy, nodes, at);
-                return Some(mark.cost);
+                return Some(label.cost);
             }
-            if self.is_spent() {
+            if self.is_out_of_work() {
                 break;
             }
             self.work += 1;
-            self.marks[index].is_settled = true;
+            self.labels[index].is_settled = true;
             for heading in COMPASS {
                 let Some((next, cycles)) = mesh.wire(at, heading) else { continue };
                 let ahead = mesh.index(next);
-                let (router, known) = (&occupancy.routers[ahead], self.marks[ahead]);
+                let (router, known) = (&occupancy.routers[ahead], self.labels[ahead]);
                 let is_known = known.search == self.search;
                 if is_known && (known.is_settled || known.heading as u8 == Direction::Ramp as u8)
                     || usable & !router.barred & !(router.held & closed_if_held) == 0
@@ -143,9 +143,9 @@ impl Search {
                     continue;
                 }
                 let mut step = cycles * occupancy.cycle;
-                if !matches!(branch.aim, Aim::Fastest) {
+                if !matches!(branch.objective, Objective::Delay) {
                     step = occupancy.link_cost(&occupancy.routers[index], heading, cycles, branch.load);
-                    step += router.history + branch.stray(next);
+                    step += router.history + branch.steiner_penalty(next);
                     if let Some(color) = color
                         && ahead != sink
                         && let Some(holder) = occupancy.holder(next, color)
@@ -155,9 +155,9 @@ impl Search {
                         step += occupancy.prices[holder];
                     }
                 }
-                let cost = mark.cost.saturating_add(step);
+                let cost = label.cost.saturating_add(step);
                 if !is_known || cost < known.cost {
-                    self.offer(occupancy, next, heading, cost, mark.delay + cycles, branch);
+                    self.offer(occupancy, next, heading, cost, label.delay + cycles, branch);
                 }
             }
         }
@@ -166,7 +166,7 @@ impl Search {
 
     fn begin(&mut self) {
         if self.search == u32::MAX {
-            self.marks.iter_mut().for_each(|mark| mark.search = 0);
+            self.labels.iter_mut().for_each(|label| label.search = 0);
             self.search = 0;
         }
         self.search += 1;
@@ -174,7 +174,7 @@ impl Search {
     }
 
     fn start(&mut self, occupancy: &Occupancy, node: Node, branch: &Branch) {
-        let cost = if branch.aim == Aim::Cheap { 0 } else { node.delay.saturating_mul(occupancy.cycle) };
+        let cost = if branch.objective == Objective::Cost { 0 } else { node.delay.saturating_mul(occupancy.cycle) };
         self.work += 1;
         self.offer(occupancy, node.at, Direction::Ramp, cost, node.delay, branch);
     }
@@ -188,12 +188,12 @@ impl Search {
         {
             return;
         }
-        // Overrating what is left sends the search down one of many equal paths, where it would flood them all.
-        let ahead = match branch.aim {
-            Aim::Fastest => distance * occupancy.cycle,
+        // Weighted A*: overestimating the rest follows one of many equal paths, where an exact estimate would expand them all.
+        let ahead = match branch.objective {
+            Objective::Delay => distance * occupancy.cycle,
             _ => distance * occupancy.cycle * 9 / 8,
         };
-        self.marks[mesh.index(at)] = Mark { search: self.search, cost, delay, heading, is_settled: false };
+        self.labels[mesh.index(at)] = Label { search: self.search, cost, delay, heading, is_settled: false };
         self.open.push(Reverse(u64::from(cost.saturating_add(ahead)) << 32 | u64::from(at[1] << 16 | at[0])));
     }
 
@@ -201,15 +201,15 @@ impl Search {
         let (mesh, first) = (occupancy.mesh, nodes.len());
         let mut path = Vec::new();
         let mut at = sink;
-        let mut mark = self.marks[mesh.index(at)];
-        while let Some(before) = mesh.partner(at, mark.heading.opposite()) {
-            path.push((at, mark));
+        let mut label = self.labels[mesh.index(at)];
+        while let Some(before) = mesh.partner(at, label.heading.opposite()) {
+            path.push((at, label));
             at = before;
-            mark = self.marks[mesh.index(at)];
+            label = self.labels[mesh.index(at)];
         }
         let mut parent = self.places[mesh.index(at)];
-        for (step, (at, mark)) in path.into_iter().rev().enumerate() {
-            self.append(occupancy, nodes, Node { at, parent, heading: mark.heading, delay: mark.delay });
+        for (step, (at, label)) in path.into_iter().rev().enumerate() {
+            self.append(occupancy, nodes, Node { at, parent, heading: label.heading, delay: label.delay });
             parent = (first + step) as u32;
         }
     }
@@ -218,16 +218,16 @@ impl Search {
 impl Branch {
     /// A shortest path through the junction is never past it along one axis while short of it along the other.
     #[inline(always)]
-    fn stray(&self, at: Pe) -> u32 {
-        let Some(junction) = self.junction else { return 0 };
+    fn steiner_penalty(&self, at: Pe) -> u32 {
+        let Some(steiner_point) = self.steiner_point else { return 0 };
         let past = |axis: usize| {
-            let offset = at[axis] as i32 - junction[axis] as i32;
-            match self.sink[axis].cmp(&junction[axis]) {
+            let offset = at[axis] as i32 - steiner_point[axis] as i32;
+            match self.sink[axis].cmp(&steiner_point[axis]) {
                 std::cmp::Ordering::Greater => offset,
                 std::cmp::Ordering::Less => -offset,
                 std::cmp::Ordering::Equal => -offset.abs(),
             }
         };
-        if past(0) * past(1) < 0 { STRAY } else { 0 }
+        if past(0) * past(1) < 0 { STEINER_PENALTY } else { 0 }
     }
 }

@@ -82,7 +82,7 @@ pub struct Leg {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Plan<'a> {
+pub struct AllToAllPlan<'a> {
     /// By round.
     pub legs: &'a [Leg],
     pub scratch_bytes: u64,
@@ -117,7 +117,7 @@ impl<'r> Planner<'r> {
     }
 
     /// `bytes` has a row for each source, and messages are cut at multiples of `grain`. Gives one rank's legs, or all.
-    pub fn plan(&mut self, bytes: &[u64], grain: u64, rank: Option<usize>) -> Plan<'_> {
+    pub fn plan(&mut self, bytes: &[u64], grain: u64, rank: Option<usize>) -> AllToAllPlan<'_> {
         assert!(bytes.len() == self.routes.ranks.pow(2) && grain > 0 && rank.unwrap_or(0) < self.routes.ranks);
         // SAFETY: the planner is alive, and its arguments are as it needs them.
         let planned =
@@ -128,7 +128,7 @@ impl<'r> Planner<'r> {
         } else {
             unsafe { std::slice::from_raw_parts(planned.legs, planned.count as usize) }
         };
-        Plan { legs, scratch_bytes: planned.scratch_bytes, peak_us: planned.peak_us }
+        AllToAllPlan { legs, scratch_bytes: planned.scratch_bytes, peak_us: planned.peak_us }
     }
 }
 

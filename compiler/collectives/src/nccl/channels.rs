@@ -1,4 +1,4 @@
-//! The rings and chains that NCCL would find among a team's GPUs.
+//! The rings and chains that NCCL would find among a group's GPUs.
 
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
@@ -6,15 +6,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Network;
 
-/// How many GPUs the search for one ring may try.
+/// The most GPUs that the search for one ring visits. A higher limit may find more rings on irregular wiring, and takes
+/// longer. It was set by judgement, and not tuned.
 const RING_SEARCH: usize = 20_000;
+/// The most rings that are kept, as NCCL too limits its channels.
 const MOST_RINGS: usize = 32;
 
 /// For each channel, the order in which it passes each domain's GPUs. Channels enter a domain at different GPUs, and so use
 /// all its rails.
-pub fn channels(network: &Network<'_>, team: &[usize]) -> Vec<Vec<Vec<usize>>> {
+pub fn channels(network: &Network<'_>, group: &[usize]) -> Vec<Vec<Vec<usize>>> {
     let mut parts = Vec::<Vec<usize>>::new();
-    for &rank in team {
+    for &rank in group {
         match parts.iter_mut().rev().find(|part| network.domains[part[0]] == network.domains[rank]) {
             Some(part) => part.push(rank),
             None => parts.push(vec![rank]),
@@ -57,7 +59,7 @@ fn rings(network: &Network<'_>, part: &[usize]) -> Vec<Vec<usize>> {
     if found.is_empty() { vec![part.to_vec()] } else { found }
 }
 
-/// Depth first, and to the GPU with the fewest ways on first.
+/// Searches depth first for a ring, and tries the GPU with the fewest onward links first.
 fn search(free: &FxHashMap<usize, Vec<usize>>, part: &[usize]) -> Option<Vec<usize>> {
     let (mut ring, mut visited, mut choices) = (Vec::new(), FxHashSet::default(), vec![vec![part[0]]]);
     let targets = |rank: usize| free.get(&rank).map_or(&[][..], Vec::as_slice);

@@ -46,7 +46,7 @@ impl Shares {
             if open[link] == 0 {
                 continue;
             }
-            // A share only grows, so one that is out of date is merely early.
+            // A link's fair share only grows, so a stale entry of the heap can only come too early.
             let rate = share(left, open, link);
             if rate > f64::from_bits(booked) * (1.0 + 1e-9) {
                 tightest.push(Reverse((rate.to_bits(), link)));

@@ -1,24 +1,25 @@
-//! Gives a flood's chunks their places in memory, and so makes it a schedule.
+//! Gives a multicast's chunks their places in memory, and so makes it a schedule.
 //!
-//! A chunk goes straight to its home, and a relay that is none keeps it in scratch. If a schedule is packed, the chunks
-//! that one rank sends another in a round are first copied end to end, and go as one message.
+//! A chunk goes straight to its place in the output, and a relay that has no such place keeps it in scratch. If a
+//! schedule is packed, the chunks that one rank sends another in a round are first copied end to end, and go as one
+//! message.
 
 use rustc_hash::FxHashMap;
 
-use super::{ALIGNMENT, Flood, Send, pairs};
+use super::{ALIGNMENT, Multicast, Send, pairs};
 use crate::{Buffer, Job, Move, Place, Round, Schedule, Transfer};
 
 struct Lowering<'a> {
     job: &'a Job,
-    flood: &'a Flood,
+    multicast: &'a Multicast,
     is_packed: bool,
     /// The scratch that each rank has used.
     used: Vec<u64>,
     rounds: Vec<Round>,
 }
 
-pub fn lower(job: &Job, flood: &Flood, is_packed: bool) -> Schedule {
-    let mut lowering = Lowering { job, flood, is_packed, used: vec![0; job.ranks], rounds: Vec::new() };
+pub fn lower(job: &Job, multicast: &Multicast, is_packed: bool) -> Schedule {
+    let mut lowering = Lowering { job, multicast, is_packed, used: vec![0; job.ranks], rounds: Vec::new() };
     job.kind.reduces().then(|| lowering.reduce());
     job.kind.spreads().then(|| lowering.spread());
     lowering.rounds.retain(|round| !round.moves.is_empty() || !round.transfers.is_empty());
@@ -27,18 +28,21 @@ pub fn lower(job: &Job, flood: &Flood, is_packed: bool) -> Schedule {
 
 impl Lowering<'_> {
     fn bytes(&self, chunk: u32) -> u64 {
-        self.flood.chunks[chunk as usize].bytes
+        self.multicast.chunks[chunk as usize].bytes
     }
 
-    fn home(&self, buffer: Buffer, rank: u32, chunk: u32) -> Option<Place> {
-        let chunk = &self.flood.chunks[chunk as usize];
-        Some(Place { buffer, offset: self.job.home(&self.job.parcels[chunk.parcel], rank as usize)? + chunk.offset })
+    fn replica(&self, buffer: Buffer, rank: u32, chunk: u32) -> Option<Place> {
+        let chunk = &self.multicast.chunks[chunk as usize];
+        Some(Place {
+            buffer,
+            offset: self.job.replica(&self.job.segments[chunk.segment], rank as usize)? + chunk.offset,
+        })
     }
 
-    /// Its origin, and its place there.
+    /// The origin of a chunk, and its place there.
     fn start(&self, chunk: u32) -> (u32, Place) {
-        let (chunk, parcels) = (&self.flood.chunks[chunk as usize], &self.job.parcels);
-        (parcels[chunk.parcel].origin as u32, self.job.start(&parcels[chunk.parcel]).plus(chunk.offset))
+        let (chunk, segments) = (&self.multicast.chunks[chunk as usize], &self.job.segments);
+        (segments[chunk.segment].origin as u32, self.job.start(&segments[chunk.segment]).plus(chunk.offset))
     }
 
     fn scratch(&mut self, rank: u32, bytes: u64) -> Place {
@@ -47,46 +51,48 @@ impl Lowering<'_> {
         Place { buffer: Buffer::Scratch, offset }
     }
 
-    /// Where each of a pair's chunks lies if they lie end to end in a rank's scratch.
+    /// Allocates scratch in which a pair's chunks lie end to end, and returns the place of each.
     fn bundle(&mut self, rank: u32, sends: &[Send]) -> Vec<Place> {
         let mut next = self.scratch(rank, sends.iter().map(|it| self.bytes(it.chunk)).sum());
         sends.iter().map(|it| (next, next = next.plus(self.bytes(it.chunk))).0).collect()
     }
 
     fn spread(&mut self) {
-        // Where a chunk lies that did not arrive at its home, and what must be copied to its home.
+        // `away` holds the chunks that are not at their places in the output, and `round` the copies that put them
+        // there.
         let (mut away, mut round) = (FxHashMap::default(), Round::default());
-        for chunk in 0..self.flood.chunks.len() as u32 {
+        for chunk in 0..self.multicast.chunks.len() as u32 {
             let ((rank, place), bytes) = (self.start(chunk), self.bytes(chunk));
             away.insert((rank, chunk), place);
-            self.home(Buffer::Output, rank, chunk)
+            self.replica(Buffer::Output, rank, chunk)
                 .into_iter()
-                .for_each(|target| round.shift(Move { rank, target, sources: vec![place], bytes }));
+                .for_each(|target| round.push_move(Move { rank, target, sources: vec![place], bytes }));
         }
-        for sends in &self.flood.rounds {
+        for sends in &self.multicast.rounds {
             let mut next = Round::default();
             for sends in pairs(sends) {
                 let (Send { from, to, .. }, packs) = (sends[0], self.is_packed && sends.len() > 1);
                 let bundles = packs.then(|| [from, to].map(|rank| self.bundle(rank, sends)));
                 for (at, &Send { chunk, .. }) in sends.iter().enumerate() {
-                    let (bytes, home) = (self.bytes(chunk), self.home(Buffer::Output, to, chunk));
+                    let (bytes, replica) = (self.bytes(chunk), self.replica(Buffer::Output, to, chunk));
                     let held = away
                         .get(&(from, chunk))
                         .copied()
-                        .or_else(|| self.home(Buffer::Output, from, chunk))
+                        .or_else(|| self.replica(Buffer::Output, from, chunk))
                         .expect("its sender has it");
                     let [source, target] = match &bundles {
                         Some([sent, received]) => [sent[at], received[at]],
-                        None => [held, home.unwrap_or_else(|| self.scratch(to, bytes))],
+                        None => [held, replica.unwrap_or_else(|| self.scratch(to, bytes))],
                     };
                     (source != held)
-                        .then(|| round.shift(Move { rank: from, target: source, sources: vec![held], bytes }));
+                        .then(|| round.push_move(Move { rank: from, target: source, sources: vec![held], bytes }));
                     round.send(Transfer { from, to, source, target, bytes });
-                    round.cargo.push([from, to, chunk]);
-                    if home != Some(target) {
+                    round.chunks.push([from, to, chunk]);
+                    if replica != Some(target) {
                         away.insert((to, chunk), target);
-                        home.into_iter()
-                            .for_each(|home| next.shift(Move { rank: to, target: home, sources: vec![target], bytes }));
+                        replica.into_iter().for_each(|replica| {
+                            next.push_move(Move { rank: to, target: replica, sources: vec![target], bytes })
+                        });
                     }
                 }
             }
@@ -100,12 +106,12 @@ impl Lowering<'_> {
         let mut arrived = FxHashMap::<(u32, u32), Vec<Place>>::default();
         let terms = |this: &Self, arrived: &mut FxHashMap<_, _>, rank, chunk| {
             Vec::from_iter(
-                this.home(Buffer::Input, rank, chunk)
+                this.replica(Buffer::Input, rank, chunk)
                     .into_iter()
                     .chain(arrived.remove(&(rank, chunk)).unwrap_or_default()),
             )
         };
-        for sends in self.flood.rounds.iter().rev() {
+        for sends in self.multicast.rounds.iter().rev() {
             let (mut round, mut sends) =
                 (Round::default(), Vec::from_iter(sends.iter().map(|it| Send { from: it.to, to: it.from, ..*it })));
             sends.sort_unstable();
@@ -116,18 +122,18 @@ impl Lowering<'_> {
                 let (sent, received) = (packs.then(|| self.bundle(from, sends)), self.bundle(to, sends));
                 for (at, (sources, &Send { chunk, .. })) in sums.into_iter().zip(sends).enumerate() {
                     let (bytes, source) = (self.bytes(chunk), sent.as_ref().map_or(sources[0], |sent| sent[at]));
-                    round.shift(Move { rank: from, target: source, sources, bytes });
+                    round.push_move(Move { rank: from, target: source, sources, bytes });
                     round.send(Transfer { from, to, source, target: received[at], bytes });
-                    round.cargo.push([from, to, chunk]);
+                    round.chunks.push([from, to, chunk]);
                     arrived.entry((to, chunk)).or_default().push(received[at]);
                 }
             }
             self.rounds.push(round);
         }
         let mut round = Round::default();
-        for chunk in 0..self.flood.chunks.len() as u32 {
+        for chunk in 0..self.multicast.chunks.len() as u32 {
             let (rank, target) = self.start(chunk);
-            round.shift(Move {
+            round.push_move(Move {
                 rank,
                 target,
                 sources: terms(self, &mut arrived, rank, chunk),

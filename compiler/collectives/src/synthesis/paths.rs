@@ -6,26 +6,31 @@ use waferc_cuda_runtime::skew::{Leg, Path, Planner, Routes, Settings};
 use crate::job::Message;
 use crate::{Buffer, Job, Move, Network, Place, Round, Schedule, Transfer};
 
-/// A message of up to this size takes one path.
+/// A message of up to this size takes one path, because relaying a small one costs more latency than it saves. The
+/// figure is NIMBLE's.
 pub const WHOLE_BYTES: u32 = 1_000_000;
-/// Each pair has up to so many paths; in a cluster of more GPUs than this, only one.
+/// The most paths of one pair: one for each rail of a usual host. More paths balance larger domains better, and slow
+/// the run-time planner.
 const MOST_PATHS: usize = 8;
+/// In a cluster of more GPUs than this, each pair has one path, because the planner's table grows with the square of
+/// the ranks. It was set by judgement, and not tuned.
 pub const MOST_RANKS: usize = 256;
 
-/// The ways from one GPU to another, each as its stops: the plain one, and then those among which a message is split. To
-/// another domain there is one for each rail. Within a domain there is one through each GPU that is wired to the sender.
+/// The paths from one GPU to another, each as its stops. The default path comes first, and then those among which a
+/// message is split. To another domain there is one for each rail. Within a domain there is one through each GPU that
+/// is wired to the sender.
 ///
 /// A split never leaves forwarding to PXN. All that one host has for another on a rail is then one flow, and gets its fair
 /// share of a NIC however many senders it has.
-pub fn ways(network: &Network<'_>, from: usize, to: usize) -> Vec<Vec<usize>> {
-    let (plain, mut ways) = (network.walk(from, to), vec![network.forwarded(from, to)]);
+pub fn candidate_paths(network: &Network<'_>, from: usize, to: usize) -> Vec<Vec<usize>> {
+    let (plain, mut paths) = (network.walk(from, to), vec![network.forwarded(from, to)]);
     let (beside, longest) =
-        (if network.ranks() > MOST_RANKS { &[][..] } else { network.domain(to) }, ways[0].len() + 2);
+        (if network.ranks() > MOST_RANKS { &[][..] } else { network.domain(to) }, paths[0].len() + 2);
     // Pairs start from different places, so that all of a large domain's rails are on offer.
     let first = (from * MOST_PATHS + to) % beside.len().max(1);
     for relay in beside[first..].iter().chain(&beside[..first]).copied().filter(|&relay| relay != from && relay != to) {
         let stops = match network.domains[from] == network.domains[to] {
-            _ if ways.len() == MOST_PATHS => break,
+            _ if paths.len() == MOST_PATHS => break,
             true if network.is_wired(from, relay) && network.hop(from, relay).is_some() => {
                 [vec![relay], network.walk(relay, to)].concat()
             }
@@ -35,11 +40,11 @@ pub fn ways(network: &Network<'_>, from: usize, to: usize) -> Vec<Vec<usize>> {
             _ => continue,
         };
         let is_simple = stops.iter().enumerate().all(|(at, stop)| *stop != from && !stops[..at].contains(stop));
-        if is_simple && stops.len() <= longest && !ways.contains(&stops) {
-            ways.push(stops);
+        if is_simple && stops.len() <= longest && !paths.contains(&stops) {
+            paths.push(stops);
         }
     }
-    if ways.len() == 1 { vec![plain] } else { [vec![plain], ways].concat() }
+    if paths.len() == 1 { vec![plain] } else { [vec![plain], paths].concat() }
 }
 
 /// The planner's table, for the pairs that are `wanted`. With no `chunks` it chooses them.
@@ -63,7 +68,7 @@ pub fn routes(
             links: network.links(from, &stops),
         };
         if from != to && wanted(from, to) {
-            ways(network, from, to).into_iter().map(path).collect()
+            candidate_paths(network, from, to).into_iter().map(path).collect()
         } else {
             Vec::new()
         }
@@ -77,14 +82,15 @@ pub fn planned(routes: &Routes, job: &Job) -> Schedule {
     schedule(job, plan.legs, plan.scratch_bytes)
 }
 
-/// Where messages are cut. A job with teams has equal ones, which are cut into few and equal parts for MSCCL's sake.
+/// The unit in which messages are cut. The messages of a job with groups are all equal, and are cut into a few equal
+/// parts, as MSCCL needs.
 fn grain(job: &Job) -> u64 {
-    let block = job.messages.first().filter(|_| !job.teams.is_empty()).map_or(0, |message| message.bytes);
+    let block = job.messages.first().filter(|_| !job.groups.is_empty()).map_or(0, |message| message.bytes);
     let coarse = (block / 256).checked_ilog2().map_or(1, |bits| 1 << bits.min(block.trailing_zeros()));
     coarse.max(job.grain).max(waferc_cuda_runtime::skew::GRAIN)
 }
 
-/// Every message in one group, as NCCL's users send them. `None` if a pair has no hop.
+/// Sends every message in one NCCL group, as NCCL's users do. Returns `None` if a pair has no hop.
 pub fn at_once(network: &Network<'_>, job: &Job) -> Option<Schedule> {
     let leg = |it: &Message| {
         let ([from, to], bytes) = ([it.from as u32, it.to as u32], it.bytes);
@@ -126,7 +132,7 @@ fn schedule(job: &Job, legs: &[Leg], scratch_bytes: u64) -> Schedule {
             place(Buffer::Scratch, target)
         };
         round.transfers.push(Transfer { from, to, source, target, bytes });
-        round.cargo.push([from, to, origin * job.ranks as u32 + destination]);
+        round.chunks.push([from, to, origin * job.ranks as u32 + destination]);
     }
     Schedule { rounds, scratch_bytes }
 }

@@ -47,7 +47,7 @@ impl Tree {
 
 pub struct Cluster<'a> {
     pub gpu: Gpu,
-    /// Of each host.
+    /// The number of GPUs in each host.
     pub gpus: usize,
     pub wiring: &'a Wiring,
     pub pci: &'a PciTree,
@@ -128,7 +128,8 @@ fn wire_pcie(topology: &mut Topology, host: usize, first: usize, pcie: &Switches
     }
 }
 
-/// So many domains of `gpus` each, wired as the model's usual server, or else through a switch.
+/// A cluster of `domains` domains of `gpus` GPUs each, which are wired as the model's usual server, or else through a
+/// switch.
 pub fn uniform(gpu: Gpu, domains: usize, gpus: usize) -> Topology {
     let host = Host::usual(&gpu, gpus);
     let (ports, wiring) =

@@ -40,7 +40,7 @@ enum Form {
 }
 
 impl Form {
-    /// An option that is given, and would change nothing.
+    /// The first option that is given but would change nothing.
     fn ignored(&self, options: &Options) -> Option<&'static str> {
         let (has_hosts, has_host) =
             (matches!(self, Self::Hosts { .. }), matches!(self, Self::Hosts { host: Some(_), .. }));
@@ -90,7 +90,7 @@ pub struct Description {
 }
 
 impl Description {
-    /// `None` if the name is that of no preset, and so may be a file's.
+    /// Describes a preset. Returns `None` if no preset has this name, which may then be a file's.
     pub fn preset(name: &str, options: &Options) -> Option<Result<Self>> {
         let lower = name.trim().to_lowercase();
         let (family, size) = lower.split_once(':').unwrap_or((&lower, "1"));
@@ -125,7 +125,7 @@ impl Description {
         format!("{}:N, mesh:WxH or torus:WxH", PRESETS.map(|preset| preset.0).join(":N, "))
     }
 
-    /// A file is known by its content.
+    /// Reads a file, whose format is recognised by its content.
     pub fn read(bytes: &[u8], options: &Options) -> Result<Self> {
         let (text, gpu) = (decode(bytes, FORMATS)?, options.gpu.as_deref().map(gpu::named).transpose()?);
         let alone =
@@ -210,7 +210,7 @@ impl Description {
             );
             return Err(Fault::new(cause, "describe the hosts of one job; `cluster plan` takes larger clusters"));
         }
-        // Only an NVSwitch adds.
+        // Only an NVSwitch can reduce in the switch.
         let in_switch = if wiring.switch_links > 0 { gpu.software.in_switch } else { 0.0 };
         let gpu = Gpu { software: Software { in_switch, ..gpu.software }, ..gpu };
         let (ports, oversubscription) =

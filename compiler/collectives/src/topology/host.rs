@@ -6,14 +6,14 @@ use crate::gpu::{GPUS, Gpu, NIC_EFFICIENCY};
 /// The links among a host's GPUs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Wiring {
-    /// Of each GPU.
+    /// The links from each GPU to the NVSwitch.
     pub switch_links: u32,
     /// Two GPUs, the lower first, and the links between them. They are sorted.
     pub direct: Vec<[usize; 3]>,
 }
 
 impl Wiring {
-    /// That of the model's usual server, if it is the same for any number of GPUs.
+    /// The wiring of the model's usual server, or `None` if it cannot be extended to this many GPUs.
     pub fn usual(gpu: &Gpu, gpus: usize) -> Option<Self> {
         if gpu.is_switched || gpu.links == 0 {
             return Some(Self { switch_links: gpu.links, direct: Vec::new() });
@@ -32,7 +32,7 @@ impl Wiring {
 #[derive(Clone, Debug, Default)]
 pub struct Nic {
     pub gbs: Option<f64>,
-    /// How far each GPU is, in any measure.
+    /// The distance to each GPU. Only the order of the distances matters.
     pub distances: Vec<usize>,
     /// Its node in the host's PCI tree.
     pub node: usize,
@@ -46,7 +46,7 @@ pub struct Host {
     pub pci: PciTree,
     /// The model, if the file names it.
     pub gpu: Option<&'static str>,
-    /// What else it says of the GPUs.
+    /// The architecture and the vendor of the GPUs, if the file gives them.
     pub architecture: Option<String>,
     pub is_amd: Option<bool>,
     /// What the file leaves in doubt.

@@ -10,16 +10,16 @@ pub const MOST_HOSTS: usize = 1 << 20;
 pub struct Options {
     /// The model, such as `h100`.
     pub gpu: Option<String>,
-    /// For a file that describes one host.
+    /// The number of hosts, for a file that describes one host.
     pub hosts: Option<usize>,
-    /// For a file that describes none.
+    /// The number of GPUs in each host, for a file that describes no host.
     pub gpus_per_host: Option<usize>,
     /// For a file that lists no links between GPUs: there are none, and PCIe joins them.
     pub no_nvlink: bool,
     pub nic_gbs: Option<f64>,
-    /// Of one NVLink, or of a link of a mesh or a torus.
+    /// The rate of one NVLink, or of a link of a mesh or a torus.
     pub link_gbs: Option<f64>,
-    /// Of a link of a mesh or a torus.
+    /// The latency of a link of a mesh or a torus.
     pub link_us: Option<f64>,
     /// A switch's links down, over its links up.
     pub oversubscription: Option<f64>,

@@ -78,7 +78,7 @@ fn entry(text: &str, line: usize) -> Result<Option<Entry>, String> {
     }
 }
 
-/// Of several switches above one host or switch, the first stands for all.
+/// Reads the tree. If several switches are above one host or switch, only the first is kept.
 pub fn read(text: &str) -> Result<Tree> {
     let (entries, mut numbers) = (entries(text)?, FxHashMap::default());
     let fault = |entry: &Entry, cause: String| Fault::new(cause, REMEDY).at(entry.line);

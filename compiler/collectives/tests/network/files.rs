@@ -196,6 +196,31 @@ fn what_is_missing_or_wrong_is_named_with_its_line() {
 }
 
 #[test]
+fn unknown_lists_and_tables_are_refused_and_notes_pass() {
+    let in_xml = |element: &str| XML.replace("</cpu>", &format!("\n{element}</cpu>"));
+    for (text, line, word) in [
+        (in_xml(r#"<link from="0" to="1"/>"#), 8, "<link>"),
+        (in_xml("<dead><port/></dead>"), 8, "<dead>"),
+        (in_xml(r#"<nvlink target="0:2"/>"#), 8, "<nvlink>"),
+        (in_xml(r#"<pci link_speed="fast"/>"#), 8, "`fast`"),
+        (XML.replace("\"100000\"", "\"100G\""), 6, "`100G`"),
+        (format!("{OWN}via = [\"gpu0\"]\n"), 7, "`via`"),
+        (format!("{OWN}teir = \"rail\"\n"), 7, "`teir`"),
+        (format!("{OWN}[[Links]]\nfrom = \"gpu0\"\n"), 7, "`links`"),
+        (SLURM.replace("LinkSpeed=1", "Via=leaf[1-2]"), 5, "`Via`"),
+    ] {
+        let fault = refusal(&text);
+        assert!(fault.line == Some(line) && fault.cause.contains(word), "{fault:?}");
+    }
+    assert_eq!(facts(in_xml(r#"<note by="me">Rack 7</note>"#)), facts(XML));
+    assert_eq!(facts(format!("made = 2026-01-01\n{OWN}note = \"a spare cable\"\n")), facts(OWN));
+    for text in ["source,to\n0,\"1,0\"\n", "source,to,next_layer_experts\n0,1,\"[1, 2]\"\n"] {
+        assert_eq!(tables::routing(text.as_bytes(), 3).unwrap_err().line, Some(2), "{text}");
+    }
+    assert!(tables::routing(b"source,to,weight\n0,1,\"[0.2, 0.8]\"\n", 3).is_ok());
+}
+
+#[test]
 fn a_table_reads_the_same_from_a_script_or_a_spreadsheet() {
     let plain = "0,1000,2\n3,0,5\n6,7,0\n";
     let others = [

@@ -3,6 +3,7 @@
 mod files;
 mod msccl;
 mod optimum;
+mod pcie;
 mod proofs;
 mod simulator;
 mod skew;
@@ -10,7 +11,7 @@ mod synthesis;
 mod training;
 
 use waferc_collectives::topology::Options;
-use waferc_collectives::{Algorithm, Description, Job, Kind, Network, Outcome, Rules, Topology, Wishes, plan};
+use waferc_collectives::{Algorithm, Description, Job, Kind, Network, Outcome, PlanOptions, Rules, Topology, plan};
 
 const SIX: [Kind; 6] =
     [Kind::Broadcast, Kind::Reduce, Kind::AllReduce, Kind::AllGather, Kind::ReduceScatter, Kind::AllToAll];
@@ -34,6 +35,6 @@ fn among_all(kind: Kind, ranks: usize, bytes: u64) -> Job {
 /// The best schedule of our own, which `plan` has proved.
 #[track_caller]
 fn own(topology: &Topology, rules: Rules, job: &Job, chunks: Option<usize>) -> Outcome {
-    let wishes = Wishes { algorithm: Algorithm::Own, chunks, ..Wishes::default() };
-    plan(&Network::new(topology, rules).unwrap(), job, &wishes).unwrap()
+    let options = PlanOptions { algorithm: Algorithm::Own, chunks, ..PlanOptions::default() };
+    plan(&Network::new(topology, rules).unwrap(), job, &options).unwrap()
 }

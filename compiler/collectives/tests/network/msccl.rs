@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use roxmltree::{Document, Node};
-use waferc_collectives::{Algorithm, Job, Kind, Network, Rules, Wishes, msccl, plan};
+use waferc_collectives::{Algorithm, Job, Kind, Network, PlanOptions, Rules, msccl, plan};
 
-use crate::{RAILS, SIX, among_all, own, topology};
+use crate::{LINE_RATE, RAILS, SIX, among_all, own, topology};
 
 fn number(node: Node<'_, '_>, name: &str) -> i64 {
     node.attribute(name).unwrap().parse().unwrap()
@@ -118,16 +118,37 @@ fn what_msccl_cannot_run_is_refused() {
     assert!(refusal(among_all(Kind::AllReduce, 16, 4 * 1_000_003), 2).contains("equal chunks"));
     assert!(refusal(among_all(Kind::AllGather, 16, 1 << 26), 256).contains("steps"));
     assert!(refusal(Job::traffic(16, &[64; 256], 1).unwrap(), 1).contains("equal parts"));
+
+    // In an all-to-all, a GPU has two thread blocks for each peer.
+    for (name, is_amd, limit) in [("nvl72:1", false, 128), ("mi300x:5", true, 64)] {
+        let topology = crate::topology(name);
+        let job = among_all(Kind::AllToAll, topology.gpus, 1024 * topology.gpus as u64);
+        let schedule = own(&topology, LINE_RATE, &job, Some(1)).schedule.unwrap();
+        let cause = msccl::xml(&job, &schedule, is_amd).unwrap_err().cause;
+        assert!(cause.ends_with(&format!("thread blocks on one GPU, and the limit is {limit}")), "{cause}");
+    }
+}
+
+#[test]
+fn the_runtime_allocates_only_the_scratch_of_the_planned_size() {
+    let job = among_all(Kind::AllReduce, 8, 8 << 20);
+    let schedule = own(&topology("dgx-h100:1"), RAILS, &job, None).schedule.unwrap();
+    let xml = msccl::xml(&job, &schedule, false).unwrap();
+    let document = Document::parse(&xml).unwrap();
+    let root = document.root_element();
+    assert_eq!([number(root, "minBytes"), number(root, "maxBytes")], [(4 << 20) + 1, (8 << 20) + 1]);
+    let scratch = number(root, "maxBytes") * number(elements(root)[0], "s_chunks") / number(root, "nchunksperloop");
+    assert!(scratch > 0 && scratch.abs_diff(schedule.scratch_bytes as i64) < 16, "{scratch}");
 }
 
 #[test]
 fn the_search_keeps_within_the_runtime_s_limits() {
-    let wishes = Wishes { algorithm: Algorithm::Own, for_msccl: true, ..Wishes::default() };
+    let options = PlanOptions { algorithm: Algorithm::Own, for_msccl: true, ..PlanOptions::default() };
     for (name, bytes) in [("dgx-h100:4", 1 << 30), ("mi300x:2", 1 << 30), ("dgx-a100:3", 96_000_000)] {
         let topology = topology(name);
         let network = Network::new(&topology, Rules { rail_only: true, line_rate: false }).unwrap();
         for job in SIX.map(|kind| among_all(kind, topology.gpus, bytes)) {
-            let schedule = plan(&network, &job, &wishes).unwrap().schedule.unwrap();
+            let schedule = plan(&network, &job, &options).unwrap().schedule.unwrap();
             assert_eq!(msccl::xml(&job, &schedule, topology.is_amd()).err(), None, "{} on {name}", job.kind);
         }
     }

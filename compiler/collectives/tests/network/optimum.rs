@@ -4,7 +4,7 @@ use good_lp::{Expression, Solution, SolverModel, microlp, variable, variables};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 use waferc_collectives::Network;
-use waferc_collectives::synthesis::paths::{WHOLE_BYTES, ways};
+use waferc_collectives::synthesis::paths::{WHOLE_BYTES, candidate_paths};
 
 pub const LOADS: [&str; 5] = ["even", "one hot receiver", "log-normal receivers", "log-normal pairs", "a few pairs"];
 
@@ -41,17 +41,17 @@ pub fn optimum(network: &Network<'_>, bytes: &[u64]) -> f64 {
     let (peak, mut loads, mut wholes) =
         (problem.add(variable().min(0)), vec![Expression::default(); network.topology.graph.edge_count()], Vec::new());
     for (pair, &bytes) in bytes.iter().enumerate().filter(|(_, bytes)| **bytes > 0) {
-        let (mut ways, mut whole) = (ways(network, pair / ranks, pair % ranks), Expression::default());
-        ways.truncate(if bytes > WHOLE_BYTES.into() { usize::MAX } else { 1 });
-        for stops in &ways {
-            let share = if ways.len() == 1 { Expression::from(1) } else { problem.add(variable().min(0)).into() };
+        let (mut paths, mut whole) = (candidate_paths(network, pair / ranks, pair % ranks), Expression::default());
+        paths.truncate(if bytes > WHOLE_BYTES.into() { usize::MAX } else { 1 });
+        for stops in &paths {
+            let share = if paths.len() == 1 { Expression::from(1) } else { problem.add(variable().min(0)).into() };
             network
                 .links(pair / ranks, stops)
                 .into_iter()
                 .for_each(|link| loads[link as usize] += share.clone() * (1e-3 * bytes as f64 / network.rate(link)));
             whole += share;
         }
-        wholes.extend((ways.len() > 1).then(|| whole.eq(1)));
+        wholes.extend((paths.len() > 1).then(|| whole.eq(1)));
     }
     let limits = loads.into_iter().map(|load| load.leq(peak));
     1e3 * problem.minimise(peak).using(microlp).with_all(wholes.into_iter().chain(limits)).solve().unwrap().value(peak)

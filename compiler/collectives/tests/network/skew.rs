@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use waferc_collectives::synthesis::paths::{WHOLE_BYTES, routes};
 use waferc_collectives::topology::uniform;
-use waferc_collectives::{Job, Kind, Network, Rules, Wishes, gpu, plan};
+use waferc_collectives::{Job, Kind, Network, PlanOptions, Rules, gpu, plan};
 use waferc_cuda_runtime::skew::{GRAIN, Leg, Planner};
 
 use crate::optimum::{LOADS, load, optimum};
@@ -91,7 +91,7 @@ fn each_rank_finds_its_own_part_of_the_one_plan() {
 fn an_all_to_all_on_many_rails_keeps_up_with_one_under_a_spine() {
     let (topology, job) = (topology("dgx-h100:64"), crate::among_all(Kind::AllToAll, 512, 1 << 30));
     let [spine, rails] = [false, true].map(|rail_only| {
-        plan(&Network::new(&topology, Rules { rail_only, line_rate: false }).unwrap(), &job, &Wishes::default())
+        plan(&Network::new(&topology, Rules { rail_only, line_rate: false }).unwrap(), &job, &PlanOptions::default())
             .unwrap()
     });
     assert!(rails.run.time_us < 1.1 * spine.run.time_us, "{} for {}", rails.run.time_us, spine.run.time_us);

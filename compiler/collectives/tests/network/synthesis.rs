@@ -26,7 +26,7 @@ fn random_graph(rng: &mut ChaCha8Rng) -> Topology {
 fn random_jobs(ranks: usize, rng: &mut ChaCha8Rng) -> Vec<Job> {
     let mut order = Vec::from_iter(0..ranks);
     order.shuffle(rng);
-    let teams = Vec::from_iter(order.chunks_exact(rng.random_range(1..=ranks)).map(<[usize]>::to_vec));
+    let groups = Vec::from_iter(order.chunks_exact(rng.random_range(1..=ranks)).map(<[usize]>::to_vec));
     let bytes = 4 * ranks as u64 * [1, 333, 1_000_003][rng.random_range(0..3)];
     let token = |_| Token {
         source: rng.random_range(0..ranks),
@@ -36,7 +36,7 @@ fn random_jobs(ranks: usize, rng: &mut ChaCha8Rng) -> Vec<Job> {
     let traffic = Vec::from_iter((0..ranks * ranks).map(|_| [0, 0, 17, 5_000_001, 90_000_000][rng.random_range(0..5)]));
     let regular = SIX
         .into_iter()
-        .flat_map(|kind| [among_all(kind, ranks, bytes), Job::regular(kind, ranks, teams.clone(), bytes, 4).unwrap()]);
+        .flat_map(|kind| [among_all(kind, ranks, bytes), Job::regular(kind, ranks, groups.clone(), bytes, 4).unwrap()]);
     let routed = [Kind::Dispatch, Kind::Combine].map(|kind| Job::tokens(kind, ranks, &tokens, 1028, 4).unwrap());
     regular.chain(routed).chain([Job::traffic(ranks, &traffic, 1).unwrap()]).collect()
 }

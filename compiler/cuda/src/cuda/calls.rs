@@ -5,8 +5,8 @@ use waferc_ir::{Collective, CollectiveKind, Diagnostic, Element, Op, Reduction, 
 
 use super::Writer;
 use super::tables::{array, numbers};
-use super::text::{Code, list, remark};
-use crate::network::{Communication, Parties};
+use super::text::{Code, comment, list};
+use crate::network::{Communication, Participants};
 use crate::product::{Matrix, Product};
 
 impl Writer<'_> {
@@ -29,13 +29,14 @@ impl Writer<'_> {
             list(matrices),
             self.pointer(op.results[0])
         );
-        self.census.products += 1;
+        self.statistics.products += 1;
         Some(call)
     }
 
-    /// All ranks in order, or a communicator that is split off once for all who use these groups.
+    /// The world communicator if the group is all ranks in order. Otherwise a communicator is split off, once for all
+    /// the collectives that use these groups.
     fn communicator(&mut self, groups: &[Vec<usize>]) -> String {
-        if groups[0].iter().copied().eq(0..self.census.ranks) {
+        if groups[0].iter().copied().eq(0..self.statistics.ranks) {
             return "rank.world()".into();
         }
         if !self.splits.iter().any(|known| known == groups) {
@@ -44,7 +45,7 @@ impl Writer<'_> {
         format!("rank.split({})", self.splits.iter().take_while(|known| *known != groups).count())
     }
 
-    /// Its sizes are known only as it runs, and it is planned then.
+    /// Writes a ragged all-to-all. Its sizes are known only as it runs, so it is planned then.
     fn ragged(&mut self, op: &Op, number: usize, groups: &[Vec<usize>]) -> Code {
         let ([input, output, slices], mut code) = ([0, 1, 2].map(|at| op.operands[at]), Code::default());
         let rows =
@@ -65,12 +66,12 @@ impl Writer<'_> {
                 rows(op.results[0])
             ));
         });
-        self.census.planned += usize::from(self.plans.routes.is_some());
+        self.statistics.planned += usize::from(self.plans.routes.is_some());
         code
     }
 
     pub(super) fn communicate(&mut self, op: &Op, collective: &Collective) -> Result<Code, Diagnostic> {
-        let (number, ranks) = (self.communications.len(), self.census.ranks);
+        let (number, ranks) = (self.communications.len(), self.statistics.ranks);
         let what = match collective.kind {
             CollectiveKind::AllReduce(_) => "all-reduce",
             CollectiveKind::ReduceScatter { .. } => "reduce-scatter",
@@ -107,7 +108,7 @@ impl Writer<'_> {
         {
             let (unserved, how) =
                 (unserved(collective, ranks), reduction(collective).map_or("ncclUint8, ncclSum".into(), operation));
-            code.line(remark(verdict));
+            code.line(comment(verdict));
             if !unserved.is_empty() {
                 let is_unserved =
                     Vec::from_iter(unserved.iter().map(|rank| format!("rank.rank() == {rank}"))).join(" || ");
@@ -115,11 +116,11 @@ impl Writer<'_> {
             }
             code.line(format_args!("follow(rank, {number}, rank.stream(), {table}, {from}, {to}, {how});"));
             self.communications.push(communication);
-            self.census.planned += 1;
+            self.statistics.planned += 1;
             return Ok(code);
         }
-        code.scope_with(format!("rank.communicate({number}, [&](cudaStream_t stream)"), ");", |code| match &communication.parties {
-            Parties::Peers { targets, sources } => {
+        code.scope_with(format!("rank.communicate({number}, [&](cudaStream_t stream)"), ");", |code| match &communication.participants {
+            Participants::Peers { targets, sources } => {
                 for (name, peers) in [("kTargets", targets), ("kSources", sources)] {
                     array(code, ("int", name), peers.iter().map(|peer| peer.map_or("-1".into(), |peer| peer.to_string())).collect(), "");
                 }
@@ -128,7 +129,7 @@ impl Writer<'_> {
                 code.line(format_args!("if (source >= 0) CHECK(ncclRecv({to}, {bytes}, ncclUint8, source, rank.world(), stream));"));
                 sources.contains(&None).then(|| code.line(format_args!("if (source < 0) {clear}")));
             }
-            Parties::Groups(groups) => {
+            Participants::Groups(groups) => {
                 let comm = self.communicator(groups);
                 let reduce = |function: &str, reduction: &Reduction| {
                     let (element, result) = (reduction.combine.result_elements()[0], &self.graph[op.results[0]]);
@@ -170,7 +171,7 @@ fn unserved(Collective { kind, groups }: &Collective, ranks: usize) -> Vec<usize
     (0..ranks).filter(|rank| !served.contains(&rank)).collect()
 }
 
-/// What a collective of an operand of so many bytes asks of the network.
+/// The job that a collective gives the network, for an operand of `bytes` bytes.
 pub(super) fn job(
     collective: &Collective,
     ranks: usize,

@@ -6,14 +6,15 @@ use waferc_plan::memory::{Handover, hand_over};
 
 use super::kernels::{self, THREADS, Work};
 use super::scalar::type_name;
-use super::text::{Code, list, remark};
+use super::text::{Code, comment, list};
 use super::{Writer, lookup};
 use crate::product::Product;
 
-/// One block runs a loop faster than the host can launch it if no step has more points than this.
+/// A loop runs in one thread block if no step has more points than this. That saves a launch for each step, but leaves
+/// the rest of the GPU idle. It is an estimate, and has not been timed on a GPU.
 const MOST_POINTS_FOR_A_BLOCK: usize = 1 << 14;
 
-/// A function, with what to call it on.
+/// A device function, with its number of blocks and its arguments.
 pub struct Launch {
     pub name: String,
     pub blocks: usize,
@@ -29,19 +30,20 @@ impl Writer<'_> {
         hand_over(targets.iter().copied().zip(sources.iter().copied()).collect(), |value| self.arena.address(value))
     }
 
-    /// Declares a function, unless one has this text. `head` is given its name.
+    /// Declares a function, unless one with the same text exists. `head` makes its signature from its name.
     fn declare(&mut self, stem: &str, op: &Op, head: impl Fn(&str) -> String, body: &Code) -> String {
         let next = format!("{stem}_{}", self.functions.len());
         let name = self.functions.entry(format!("{}{body}", head(""))).or_insert(next.clone()).clone();
         if name == next {
-            self.declarations.line(remark(format_args!("{}: {}", super::text::place(&op.location), op.location.op)));
+            self.declarations.line(comment(format_args!("{}: {}", super::text::place(&op.location), op.location.op)));
             self.declarations.scope_with(head(&name), "\n", |code| code.append(body));
-            self.census.kernels += usize::from(head("").starts_with("__global__"));
+            self.statistics.kernels += usize::from(head("").starts_with("__global__"));
         }
         name
     }
 
-    /// The function of an op: a kernel or, `in_block`, one that a block calls to do it all.
+    /// Declares the function of an op. It is a kernel or, with `in_block`, a function in which one thread block does
+    /// the whole op.
     pub(super) fn function(&mut self, op: &Op, in_block: bool) -> Result<Launch, Diagnostic> {
         let graph = self.graph;
         let (stem, work) = match (&op.kind, Lookup::of(graph, op)) {
@@ -102,7 +104,7 @@ impl Writer<'_> {
     pub(super) fn device_loop(&mut self, op: &Op) -> Result<String, Diagnostic> {
         let mut code = Code::default();
         self.in_block(&mut code, op)?;
-        self.census.device_loops += 1;
+        self.statistics.device_loops += 1;
         Ok(self.declare(
             "control",
             op,

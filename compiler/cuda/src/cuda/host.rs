@@ -11,17 +11,19 @@ use super::text::{Code, list};
 use crate::overlap::is_ragged;
 use crate::product::Product;
 
-/// A counted loop goes into a graph whole if it has at most so many launches, and else trip by trip.
+/// A counted loop is captured whole if it makes at most this many launches, and otherwise one trip is captured. A
+/// larger graph saves launches by the host, but takes longer to instantiate. It is an estimate, and has not been timed
+/// on a GPU.
 const MOST_LAUNCHES: f64 = 1024.0;
 
-/// Some statements.
-struct Stretch {
+/// Some statements of host code.
+struct Statements {
     code: Code,
-    /// How many launches they make, if they can be captured.
+    /// The number of launches that they make, or `None` if they cannot be captured.
     launches: Option<f64>,
 }
 
-impl Stretch {
+impl Statements {
     fn launch(line: String) -> Self {
         let mut code = Code::default();
         code.line(line);
@@ -33,11 +35,12 @@ impl Writer<'_> {
     pub(super) fn run(&mut self) -> Result<Code, Diagnostic> {
         let (body, mut code) = (&self.graph.body, Code::default());
         let rank = body.params.last().copied().filter(|rank| body.uses().contains(rank));
-        let announce =
-            |rank| Stretch::launch(format!("rank.launch(store<int32_t>, 1, 1, {}, rank.rank());", self.pointer(rank)));
-        let mut stretches = Vec::from_iter(rank.map(announce));
-        stretches.extend(self.block(body, &[])?);
-        code.scope("void run([[maybe_unused]] Rank& rank)", |code| self.capture(code, &stretches));
+        let announce = |rank| {
+            Statements::launch(format!("rank.launch(store<int32_t>, 1, 1, {}, rank.rank());", self.pointer(rank)))
+        };
+        let mut sequence = Vec::from_iter(rank.map(announce));
+        sequence.extend(self.block(body, &[])?);
+        code.scope("void run([[maybe_unused]] Rank& rank)", |code| self.capture(code, &sequence));
         Ok(code)
     }
 
@@ -45,11 +48,11 @@ impl Writer<'_> {
         format!("rank.at<{}>({})", type_name(self.graph[value].element), self.arena.address(value))
     }
 
-    /// Writes the stretches, with a graph round each run that can be captured.
-    fn capture(&mut self, code: &mut Code, stretches: &[Stretch]) {
-        for run in stretches.chunk_by(|a, b| a.launches.is_some() && b.launches.is_some()) {
-            let write = |code: &mut Code| run.iter().for_each(|stretch| code.append(&stretch.code));
-            if run.iter().filter_map(|stretch| stretch.launches).sum::<f64>() < 2.0 {
+    /// Writes the statements, with a CUDA graph round each run of them that can be captured.
+    fn capture(&mut self, code: &mut Code, sequence: &[Statements]) {
+        for run in sequence.chunk_by(|a, b| a.launches.is_some() && b.launches.is_some()) {
+            let write = |code: &mut Code| run.iter().for_each(|statements| code.append(&statements.code));
+            if run.iter().filter_map(|statements| statements.launches).sum::<f64>() < 2.0 {
                 write(code);
             } else {
                 code.scope_with(format!("rank.graph({}, [&]", self.graphs), ");", write);
@@ -59,22 +62,22 @@ impl Writer<'_> {
     }
 
     /// A block's steps, and then the assignment of its results to `targets`.
-    fn block(&mut self, block: &Block, targets: &[Value]) -> Result<Vec<Stretch>, Diagnostic> {
-        let (mut stretches, mut flying) = (Vec::new(), Vec::new());
+    fn block(&mut self, block: &Block, targets: &[Value]) -> Result<Vec<Statements>, Diagnostic> {
+        let (mut sequence, mut in_flight) = (Vec::new(), Vec::new());
         for (at, op) in block.ops.iter().enumerate() {
-            if let Some(length) = self.flights.get(&std::ptr::from_ref(op)) {
+            if let Some(length) = self.wait_distances.get(&std::ptr::from_ref(op)) {
                 // CUDA forbids a wait across the edge of a capture, so a wait is captured only if its collective is.
-                let wait = Stretch::launch(format!("rank.await({});", self.communications.len()));
-                flying.push((at + length, Stretch { launches: (!is_ragged(op)).then_some(0.0), ..wait }));
+                let wait = Statements::launch(format!("rank.await({});", self.communications.len()));
+                in_flight.push((at + length, Statements { launches: (!is_ragged(op)).then_some(0.0), ..wait }));
             }
-            stretches.extend(self.op(op)?);
-            stretches.extend(flying.extract_if(.., |(end, _)| *end == at + 1).map(|(_, wait)| wait));
+            sequence.extend(self.op(op)?);
+            sequence.extend(in_flight.extract_if(.., |(end, _)| *end == at + 1).map(|(_, wait)| wait));
         }
-        stretches.extend(self.assign(targets, &block.results));
-        Ok(stretches)
+        sequence.extend(self.assign(targets, &block.results));
+        Ok(sequence)
     }
 
-    fn assign(&self, targets: &[Value], sources: &[Value]) -> Vec<Stretch> {
+    fn assign(&self, targets: &[Value], sources: &[Value]) -> Vec<Statements> {
         let step = |step| match step {
             Handover::Copy(to, from) => {
                 format!("rank.copy({}, {}, {});", self.pointer(to), self.pointer(from), self.bytes(to))
@@ -89,23 +92,23 @@ impl Writer<'_> {
                 )
             }
         };
-        self.handovers(targets, sources).into_iter().map(step).map(Stretch::launch).collect()
+        self.handovers(targets, sources).into_iter().map(step).map(Statements::launch).collect()
     }
 
-    fn op(&mut self, op: &Op) -> Result<Vec<Stretch>, Diagnostic> {
+    fn op(&mut self, op: &Op) -> Result<Vec<Statements>, Diagnostic> {
         let mut code = Code::default();
         Ok(match &op.kind {
             OpKind::Constant(_) | OpKind::Reshape => Vec::new(),
             OpKind::While { .. } | OpKind::Case(_) if self.fits_a_block(op) => {
-                vec![Stretch::launch(format!(
+                vec![Statements::launch(format!(
                     "rank.launch({}, 1, {THREADS}, rank.at<char>(0));",
                     self.device_loop(op)?
                 ))]
             }
             OpKind::While { condition, body } => {
-                let mut stretches = self.assign(&op.results, &op.operands);
-                stretches.push(self.repeat(op, condition, body)?);
-                stretches
+                let mut sequence = self.assign(&op.results, &op.operands);
+                sequence.push(self.repeat(op, condition, body)?);
+                sequence
             }
             OpKind::Case(branches) => {
                 code.scope(format!("switch (rank.read({}))", self.pointer(op.operands[0])), |code| {
@@ -116,28 +119,28 @@ impl Writer<'_> {
                         })
                     })
                 })?;
-                vec![Stretch { code, launches: None }]
+                vec![Statements { code, launches: None }]
             }
             OpKind::Collective(collective) => {
                 let launches = (!is_ragged(op)).then_some(2.0);
-                vec![Stretch { code: self.communicate(op, collective)?, launches }]
+                vec![Statements { code: self.communicate(op, collective)?, launches }]
             }
             _ if let Some(call) = Product::of(op).and_then(|product| self.multiply(op, &product)) => {
-                vec![Stretch::launch(call)]
+                vec![Statements::launch(call)]
             }
             _ => {
                 let tables = if matches!(op.kind, OpKind::Scatter { .. }) { &op.results[..] } else { &[] };
-                let (mut stretches, Launch { name, blocks, arguments }) =
+                let (mut sequence, Launch { name, blocks, arguments }) =
                     (self.assign(tables, &op.operands), self.function(op, false)?);
                 let arguments = list(arguments.iter().map(|&value| self.pointer(value)));
-                stretches.push(Stretch::launch(format!("rank.launch({name}, {blocks}, {THREADS}, {arguments});")));
-                stretches
+                sequence.push(Statements::launch(format!("rank.launch({name}, {blocks}, {THREADS}, {arguments});")));
+                sequence
             }
         })
     }
 
     /// The host counts the trips if it can, and else waits for each test.
-    fn repeat(&mut self, op: &Op, condition: &Block, body: &Block) -> Result<Stretch, Diagnostic> {
+    fn repeat(&mut self, op: &Op, condition: &Block, body: &Block) -> Result<Statements, Diagnostic> {
         let mut code = Code::default();
         let Some(trips) = self.trips.exactly(op) else {
             let (test, steps) = (self.block(condition, &[])?, self.block(body, &op.results)?);
@@ -146,7 +149,7 @@ impl Writer<'_> {
                 code.line(format_args!("if (!rank.read({})) break;", self.pointer(condition.results[0])));
                 self.capture(code, &steps);
             });
-            return Ok(Stretch { code, launches: None });
+            return Ok(Statements { code, launches: None });
         };
         let steps = self.block(body, &op.results)?;
         let launches = steps
@@ -158,6 +161,6 @@ impl Writer<'_> {
             Some(_) => steps.iter().for_each(|step| code.append(&step.code)),
             None => self.capture(code, &steps),
         });
-        Ok(Stretch { code, launches })
+        Ok(Statements { code, launches })
     }
 }

@@ -56,7 +56,7 @@ impl Counter {
         self.digits.iter().map(|digit| digit.size).product()
     }
 
-    /// Whether neighbouring counts are neighbours in an access.
+    /// Whether consecutive counts touch adjacent elements in this access, so that it is coalesced.
     pub fn walks(&self, access: usize) -> bool {
         self.digits.last().is_some_and(|digit| digit.strides[access].abs() == 1)
     }

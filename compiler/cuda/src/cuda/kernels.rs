@@ -9,9 +9,11 @@ use super::scalar::{literal, statements, type_name};
 use super::text::{Code, list};
 use crate::product::strides;
 
+/// The threads of a block. This is the usual choice: it allows full occupancy, and leaves each thread enough registers.
 pub const THREADS: usize = 256;
 const WARP: usize = 32;
-/// So many threads keep a large GPU busy.
+/// This many threads keep a large GPU busy. Below it, more threads share each result of a reduction, at the cost of
+/// combining their totals. It is an estimate, and has not been timed on a GPU.
 const ENOUGH_THREADS: usize = 1 << 17;
 
 pub struct Work {
@@ -19,7 +21,7 @@ pub struct Work {
     pub blocks: usize,
 }
 
-/// A thread for each count.
+/// Runs the code of `fill` with one thread for each count.
 pub fn for_each(counter: &Counter, fill: impl FnOnce(&mut Code) -> Result<(), String>) -> Result<Work, String> {
     let (mut code, count) = (Code::default(), counter.count());
     code.line(format_args!("const Index i = block * {THREADS} + threadIdx.x;"));
@@ -38,7 +40,7 @@ pub fn access(read: &[Affine], tensor: &Tensor, factors: usize) -> Access {
 struct Writer<'a> {
     kernel: &'a Kernel,
     operands: Vec<&'a Tensor>,
-    /// Of the operands, of the results, and then the position along each factor that the body reads.
+    /// The accesses of the operands and of the results, and then the position along each factor that the body reads.
     accesses: Vec<Access>,
 }
 

@@ -15,7 +15,7 @@ struct Writer<'a> {
     lookup: Lookup<'a>,
     /// The first operand that is a start.
     first_start: usize,
-    /// Of the table, of the updates or results, and of each start.
+    /// The accesses of the table, of the updates or results, and of each start.
     accesses: Vec<Access>,
 }
 

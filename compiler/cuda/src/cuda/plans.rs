@@ -8,7 +8,7 @@
 use std::sync::Arc;
 
 use waferc_collectives::synthesis::paths;
-use waferc_collectives::{Fault, Job, Kind, Move, Network, Outcome, Place, Schedule, Wishes};
+use waferc_collectives::{Fault, Job, Kind, Move, Network, Outcome, Place, PlanOptions, Schedule};
 use waferc_cuda_runtime::skew::Routes;
 use waferc_ir::{CollectiveKind, Graph, OpKind};
 use waferc_plan::Trips;
@@ -19,22 +19,22 @@ use super::text::Code;
 use crate::memory::ALIGNMENT;
 use crate::{Call, Planned};
 
-/// All that tells a program's jobs apart: the kind, bytes and grain, and the teams or pairs.
+/// All that tells a program's jobs apart: the kind, bytes and grain, and the groups or pairs.
 type Key = (Kind, u64, u64, Vec<Vec<usize>>);
 
 fn key(job: &Job) -> Key {
-    (job.kind, job.bytes, job.grain, job.parties())
+    (job.kind, job.bytes, job.grain, job.participants())
 }
 
 pub struct Plans<'n> {
     network: Option<&'n Network<'n>>,
     words: Vec<u64>,
     scratch_bytes: u64,
-    /// Each job that has been planned, with its table and a remark if it has one.
+    /// Each job that has been planned, with its table and a comment if it has one.
     chosen: Vec<(Key, Option<(usize, String)>)>,
     outcomes: Vec<Arc<(Job, Outcome)>>,
     descriptors: Vec<String>,
-    /// For all-to-allv.
+    /// The table from which the runtime plans an all-to-allv.
     pub routes: Option<Routes>,
 }
 
@@ -53,7 +53,8 @@ impl<'n> Plans<'n> {
         }
     }
 
-    /// The table for a job and what it is predicted to win, unless NCCL's own call is better.
+    /// Plans a job. Returns the address of its table and a comment on the predicted gain, or `None` if NCCL's own call
+    /// is better.
     pub fn choose(&mut self, job: impl FnOnce() -> Result<Job, Fault>) -> Result<Option<(usize, String)>, Fault> {
         let Some(network) = self.network else { return Ok(None) };
         let job = job()?;
@@ -61,15 +62,15 @@ impl<'n> Plans<'n> {
         if let Some((_, known)) = self.chosen.iter().find(|known| known.0 == key) {
             return Ok(known.clone());
         }
-        let outcome = match waferc_collectives::plan(network, &job, &Wishes::default()) {
+        let outcome = match waferc_collectives::plan(network, &job, &PlanOptions::default()) {
             Err(fault) if network.rules.rail_only => return Err(fault),
             outcome => outcome.ok(),
         };
         let choice = outcome.as_ref().filter(|it| !it.is_nccl).and_then(|it| {
             let other =
                 it.nccl_us().map_or("which NCCL cannot do here".into(), |us| format!("against {us:.1} for NCCL"));
-            let remark = format!("By {}: {:.1} us simulated, {other}.", it.name, it.run.time_us);
-            Some((self.add(&job, it.schedule.as_ref()?), remark))
+            let comment = format!("By {}: {:.1} us simulated, {other}.", it.name, it.run.time_us);
+            Some((self.add(&job, it.schedule.as_ref()?), comment))
         });
         self.outcomes.extend(outcome.map(|outcome| Arc::new((job, outcome))));
         self.chosen.push((key, choice.clone()));
@@ -91,13 +92,14 @@ impl<'n> Plans<'n> {
         Some(Planned { topology: network.topology.clone(), calls: all })
     }
 
-    /// Gives the table's first word. One for all ranks in order gets a descriptor, for the calls of `collectives.h`.
+    /// Adds a schedule's table, and returns the index of its first word. A job among all ranks in order also gets a
+    /// descriptor, for the calls of `collectives.h`.
     pub fn add(&mut self, job: &Job, schedule: &Schedule) -> usize {
         let first = self.words.len();
         self.words.extend(table(job.ranks, schedule));
         self.scratch_bytes = self.scratch_bytes.max(schedule.scratch_bytes);
         if matches!(job.kind, Kind::Dispatch | Kind::Combine)
-            || job.teams.first().is_some_and(|it| it.iter().copied().eq(0..job.ranks))
+            || job.groups.first().is_some_and(|it| it.iter().copied().eq(0..job.ranks))
         {
             self.descriptors.push(format!("{{Collective::k{:?}, {}, {}, {first}}}", job.kind, job.bytes, job.grain));
         }

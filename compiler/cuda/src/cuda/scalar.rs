@@ -41,7 +41,7 @@ pub fn literal(bits: u64, element: Element) -> String {
 
 /// Writes a body's statements, and gives its results. `position` gives the index along a factor. Names start with `prefix`.
 ///
-/// An operation that its type does not have is the error.
+/// The error names an operation that does not exist for its type.
 pub fn statements(
     code: &mut Code,
     body: &Body,

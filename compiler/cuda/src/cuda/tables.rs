@@ -4,7 +4,7 @@ use waferc_ir::{Element, Port};
 
 use super::plans::Plans;
 use super::text::{Code, list, quoted};
-use crate::Census;
+use crate::Statistics;
 
 pub struct Tables<'a> {
     /// The arguments and the results, each with its address.
@@ -19,7 +19,7 @@ pub struct Tables<'a> {
 
 impl Tables<'_> {
     /// Ends `model.cu`, counts the memory of the plans, and gives `constants.bin`.
-    pub fn write(&self, code: &mut Code, census: &mut Census) -> Vec<u8> {
+    pub fn write(&self, code: &mut Code, statistics: &mut Statistics) -> Vec<u8> {
         code.line("");
         let [arguments, results] = [0, 1].map(|side| ports(code, ["Argument", "Result"][side], &self.ports[side]));
         let split = |(number, groups): (usize, &Vec<Vec<usize>>)| {
@@ -31,7 +31,7 @@ impl Tables<'_> {
             };
             let tables = [("Colors", "NCCL_SPLIT_NOCOLOR"), ("Keys", "0")].into_iter().enumerate().map(
                 |(part, (name, absent))| {
-                    let items = (0..census.ranks)
+                    let items = (0..statistics.ranks)
                         .map(|rank| place(rank).map_or(absent.into(), |place| place[part].to_string()));
                     array(code, ("int", &format!("k{name}{number}")), items.collect(), "")
                 },
@@ -43,10 +43,10 @@ impl Tables<'_> {
         let names =
             array(code, ("char*", "kCommunications"), self.communications.iter().map(|it| quoted(it)).collect(), "{}");
         let mut file = self.constants.to_vec();
-        let plans = self.plans.write(code, &mut file, &mut census.bytes);
+        let plans = self.plans.write(code, &mut file, &mut statistics.bytes);
         code.line("\n}  // namespace\n");
         code.scope("const Program& program()", |code| {
-            let (Census { ranks, bytes, products, .. }, constants) = (*census, self.constants.len());
+            let (Statistics { ranks, bytes, products, .. }, constants) = (*statistics, self.constants.len());
             let parts = format!("{arguments}, {results}, {splits}, {names}, {}, {}", self.graphs, products > 0);
             code.line(format_args!(
                 "static const Program program{{{ranks}, {bytes}, {constants}, {parts}, run, {plans}}};"
@@ -83,7 +83,7 @@ fn ports(code: &mut Code, side: &str, ports: &[(Port, usize)]) -> String {
     array(code, ("Port", &format!("k{side}s")), entries, "{}")
 }
 
-/// As NumPy names it.
+/// NumPy's name for an element type.
 fn dtype(element: Element) -> String {
     let kind = match element {
         Element::Bool => 'b',
@@ -96,7 +96,7 @@ fn dtype(element: Element) -> String {
     format!("{}{kind}{}", if element.bytes() == 1 { '|' } else { '<' }, element.bytes())
 }
 
-/// Declares an array, and gives its name. C++ has no empty ones, for which `empty` stands.
+/// Declares an array, and returns its name. C++ has no empty arrays, so `empty` is returned if there are no items.
 pub fn array(code: &mut Code, declaration: (&str, &str), items: Vec<String>, empty: &str) -> String {
     let (of, name) = declaration;
     match &items[..] {

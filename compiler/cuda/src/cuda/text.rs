@@ -1,4 +1,4 @@
-//! Indented C++ text. Whatever a user wrote enters it through [`quoted`] or [`remark`] alone.
+//! Indented C++ text. Whatever a user wrote enters it through [`quoted`] or [`comment`] alone.
 
 use std::fmt::Display;
 
@@ -27,7 +27,7 @@ impl Code {
         self.scope_with(head, "", fill)
     }
 
-    /// Under a condition, if there is one.
+    /// Writes what `fill` writes inside an `if` of the conditions, if there are any.
     pub fn guarded<T>(&mut self, conditions: &[String], fill: impl FnOnce(&mut Self) -> T) -> T {
         if conditions.is_empty() { fill(self) } else { self.scope(format!("if ({})", conditions.join(" && ")), fill) }
     }
@@ -58,14 +58,15 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// A comment that ends with its line.
-pub fn remark(text: impl Display) -> String {
+pub fn comment(text: impl Display) -> String {
     format!(
         "// {}",
         text.to_string().bytes().map(|byte| if is_harmless(byte) { char::from(byte) } else { '_' }).collect::<String>()
     )
 }
 
-/// A file with an absolute path goes by its name, so that a project does not depend on where it was made.
+/// Formats a location. An absolute path is cut to its file name, so that a project does not depend on where it was
+/// made.
 pub fn place(location: &waferc_ir::Location) -> String {
     let name = location.file.rsplit('/').next().filter(|_| location.file.starts_with('/'));
     waferc_ir::Location { file: name.unwrap_or(&location.file).into(), ..location.clone() }.to_string()

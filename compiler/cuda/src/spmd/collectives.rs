@@ -5,7 +5,7 @@ use waferc_ir::Element::{self, BF16, Bool, C64, F16, F32, I16, I32, U8, U16};
 use waferc_ir::ScalarOp::{self, Add, And, Max, Min, Mul, Or};
 use waferc_ir::{Affine, Body, Collective, CollectiveKind, Kernel, OpKind, Reduction, Scalar, Tensor, Value};
 
-use super::Splitter;
+use super::Partitioner;
 
 type Groups = [Vec<usize>];
 
@@ -25,7 +25,7 @@ fn native(combine: &Body) -> Option<(Element, ScalarOp)> {
     }
 }
 
-/// Between the bits of a float and an integer in the same order. It is its own inverse.
+/// Maps the bits of a float to an integer with the same order. The map is its own inverse.
 fn ordered(body: &mut Body, bits: Scalar) -> Scalar {
     let [top, one] = [31.0, 1.0].map(|by| body.number(by, I32));
     let sign = body.apply(ScalarOp::ShiftRightArithmetic, &[bits, top]);
@@ -33,8 +33,8 @@ fn ordered(body: &mut Body, bits: Scalar) -> Scalar {
     body.apply(ScalarOp::Xor, &[bits, mask])
 }
 
-impl Splitter<'_> {
-    /// One of the program's own, on parts whose first dimension has size 1.
+impl Partitioner<'_> {
+    /// Lowers a collective that the program itself holds. Its operands are shards whose first dimension has size 1.
     pub(super) fn collective(&mut self, Collective { kind, groups }: &Collective, operands: &[Value]) -> Value {
         let value = operands[0];
         match kind {
@@ -140,7 +140,7 @@ impl Splitter<'_> {
         self.moved_dim(divided, dim, 0)
     }
 
-    /// The reverse.
+    /// The inverse of `unstacked`.
     fn stacked(&mut self, blocks: Value, dim: usize) -> Value {
         let (mut shape, placed) = (self.builder.shape(blocks), self.moved_dim(blocks, 0, dim));
         let count = shape.remove(0);

@@ -2,11 +2,11 @@
 
 use waferc_ir::{Block, Op, OpKind, Value};
 
-use super::Splitter;
+use super::Partitioner;
 use super::grid::Split;
 
-impl<'g> Splitter<'g> {
-    /// Goes on with a nested block.
+impl<'g> Partitioner<'g> {
+    /// Runs `work` with a nested block as the open one.
     fn within<T>(&mut self, block: &mut Block, work: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, location) =
             (std::mem::replace(&mut self.builder.graph.body, std::mem::take(block)), self.builder.location.clone());
@@ -17,7 +17,7 @@ impl<'g> Splitter<'g> {
         outcome
     }
 
-    /// A block, but for its results.
+    /// Partitions the ops of a block, and leaves its results to the caller.
     fn open(&mut self, whole: &'g Block, params: &[Split]) -> Block {
         let mut block = Block::default();
         block.params = self.within(&mut block, |this| {
@@ -38,7 +38,7 @@ impl<'g> Splitter<'g> {
         values.iter().zip(splits).map(|(&value, split)| self.obtain(value, split)).collect()
     }
 
-    /// Takes each split of these values that has more pieces. Returns whether any had.
+    /// Replaces each split by that of its value, if the latter has more pieces. Returns whether any changed.
     fn widen(&self, splits: &mut [Split], values: &[Value]) -> bool {
         let pieces = |split: &Split| self.grid.pieces(&split.concat());
         let offers = splits.iter_mut().zip(values.iter().map(|&value| self.split_of(value)));

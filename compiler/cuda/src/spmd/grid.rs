@@ -64,7 +64,7 @@ impl Grid {
         shards.dims.iter().map(|dim| dim.iter().flat_map(axes).collect()).collect()
     }
 
-    /// Of a tensor of this rank whose first dimension is the device.
+    /// The split of a tensor with `rank` dimensions, whose first dimension is the device.
     pub fn by_device(&self, rank: usize) -> Split {
         (0..rank).map(|dim| if dim == 0 { (0..self.sizes.len()).collect() } else { Vec::new() }).collect()
     }

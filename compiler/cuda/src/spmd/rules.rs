@@ -4,7 +4,7 @@ use waferc_ir::dist::{self, Lookup};
 use waferc_ir::{Affine, Body, Element, Kernel, Move, Op, OpKind, ScalarOp, Sharding, Value};
 
 use super::grid::Split;
-use super::{Splitter, unsplit};
+use super::{Partitioner, unsplit};
 
 /// For each dimension of a tensor, the factor that walks the whole of it, if one does.
 type View = Vec<Option<usize>>;
@@ -13,7 +13,7 @@ fn seen(view: &View, factors: &Split) -> Split {
     view.iter().map(|factor| factor.map_or(Vec::new(), |factor| factors[factor].clone())).collect()
 }
 
-impl<'g> Splitter<'g> {
+impl<'g> Partitioner<'g> {
     pub(super) fn op(&mut self, op: &'g Op) {
         self.builder.location = op.location.clone();
         let result = &self.whole[op.results[0]];
@@ -26,9 +26,9 @@ impl<'g> Splitter<'g> {
                 match &kernel.reduction {
                     Some(reduction) if !reduced.concat().is_empty() => {
                         results[0] = self.all_reduce(results[0], reduction, &self.grid.groups(&reduced.concat()));
-                        self.makers.remove(&op.results[0]);
+                        self.producers.remove(&op.results[0]);
                     }
-                    _ => self.makers.extend(op.results.iter().map(|&result| (result, op))),
+                    _ => self.producers.extend(op.results.iter().map(|&result| (result, op))),
                 }
                 op.results.iter().zip(results).for_each(|(&whole, part)| self.define(whole, kept.to_vec(), part));
             }
@@ -124,7 +124,7 @@ impl<'g> Splitter<'g> {
     }
 
     /// Computes just this part of a kernel's result, if its factors allow.
-    pub(super) fn remade(&mut self, op: &Op, result: Value, need: &Split) -> Option<Value> {
+    pub(super) fn recomputed(&mut self, op: &Op, result: Value, need: &Split) -> Option<Value> {
         let OpKind::Kernel(kernel) = &op.kind else { return None };
         let ((views, free), mut factors) = (self.views(op, kernel), need.clone());
         factors.resize(kernel.factors.len(), Vec::new());

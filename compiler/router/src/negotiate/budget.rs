@@ -1,14 +1,15 @@
-//! When to give up. Only turns and steps of search are counted, so every machine gives up at the same point.
+//! Decides when to give up. Only attempts and steps of search are counted, so every machine gives up at the same point.
 
 use crate::demand::Demand;
 use crate::{Mesh, Options};
 
 /// The steps of search allowed for each hop that the nets need at least.
 const WORK_PER_HOP: u64 = 8;
-/// So many turns, and so many more for each net, may pass in which the queue gets no shorter.
+/// The router gives up after so many attempts, and so many more for each net, that do not shorten the queue.
 const PATIENCE: u64 = 5_000;
 const PATIENCE_PER_NET: u64 = 50;
-/// How often the queue is reviewed. It must shrink fast enough to be empty in time, unless it is this short.
+/// Progress is reviewed so many times. The queue must shrink fast enough to be empty before the work runs out, unless it
+/// is already short.
 const REVIEWS: u64 = 8;
 const SHORT_QUEUE: usize = 16;
 
@@ -19,7 +20,7 @@ pub struct Budget {
     shortest: usize,
     reviewed: usize,
     reviews: u64,
-    idle_turns: u64,
+    idle_attempts: u64,
 }
 
 impl Budget {
@@ -30,14 +31,14 @@ impl Budget {
         let capacity = mesh.reserved().len() as u64 * u64::from(mesh.colors());
         let work = (options.steps + WORK_PER_HOP * hops.min(capacity)) * effort;
         let patience = (PATIENCE + PATIENCE_PER_NET * nets as u64).saturating_mul(effort);
-        Self { work, patience, shortest: nets, reviewed: nets, reviews: 0, idle_turns: 0 }
+        Self { work, patience, shortest: nets, reviewed: nets, reviews: 0, idle_attempts: 0 }
     }
 
-    /// Counts a turn that left `queued` nets waiting, with `spent` steps taken so far.
-    pub fn allows_turn(&mut self, queued: usize, spent: u64) -> bool {
-        self.idle_turns = if queued < self.shortest { 0 } else { self.idle_turns + 1 };
+    /// Records an attempt that left `queued` nets waiting after `spent` steps, and says whether to go on.
+    pub fn allows_attempt(&mut self, queued: usize, spent: u64) -> bool {
+        self.idle_attempts = if queued < self.shortest { 0 } else { self.idle_attempts + 1 };
         self.shortest = self.shortest.min(queued);
-        if spent >= self.work || self.idle_turns > self.patience {
+        if spent >= self.work || self.idle_attempts > self.patience {
             return false;
         }
         let reviews = spent / (self.work / REVIEWS);

@@ -25,7 +25,7 @@ fn other_spellings_read_alike() {
         (r#""7""#, "7"),
         (r#""7""#, r#"" 7 ""#),
         ("[0, 0]", r#"{"y": 0, "x": 0}"#),
-        ("{", "// exported\n{\"source_file\": \"a.csl\", \"tags\": [\"a\"], \"reserved\": null,"),
+        ("{", "// exported\n{\"source_file\": \"a.csl\", \"tags\": \"a\", \"reserved\": null,"),
     ] {
         assert_eq!(format!("{:?}", read(from, to).unwrap()), clean, "{to}");
     }
@@ -50,6 +50,9 @@ fn faults_have_a_cause_and_a_line() {
         (r#""7""#, r#""a\nb""#, Some(2), "is not a name"),
         (r#""color": 1"#, r#""color": 256"#, None, "net `7` names colour 256"),
         (r#""color""#, r#""pinned_colour""#, None, "net `7` has the unknown key `pinned_colour`"),
+        (r#""color": 1"#, r#""via": [2, 0]"#, None, "net `7` has the unknown key `via`"),
+        (r#""color": 1"#, r#""via": {"x": 2, "y": 0}"#, None, "net `7` has the unknown key `via`"),
+        (r#""holes""#, r#""keep_out": {"rows": 2}, "holes""#, None, "the netlist has the unknown key `keep_out`"),
         (r#""color""#, r#""colr""#, None, "unknown key `colr`"),
         (r#""color": 1"#, r#""route": [[0, 0, "R", "Q"]]"#, Some(2), "\"Q\" is not ports"),
         ("}]}", "}]", Some(2), "EOF"),

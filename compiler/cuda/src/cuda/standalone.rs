@@ -5,13 +5,13 @@ use waferc_ir::{Element, Port, Shards};
 
 use super::plans::Plans;
 use super::tables::{Tables, array, numbers};
-use super::text::{Code, remark};
+use super::text::{Code, comment};
 use crate::memory::ALIGNMENT;
-use crate::{Census, Project};
+use crate::{Project, Statistics};
 
 /// The project, with its argument and its result. Each has a row for each rank: of f32 if the job sums, and else of bytes.
-pub fn alone(network: &Network<'_>, job: &Job, outcome: &Outcome) -> (Project, [Port; 2]) {
-    let (ranks, is_ragged) = (job.ranks, job.kind == Kind::AllToAll && job.teams.is_empty());
+pub fn collective_project(network: &Network<'_>, job: &Job, outcome: &Outcome) -> (Project, [Port; 2]) {
+    let (ranks, is_ragged) = (job.ranks, job.kind == Kind::AllToAll && job.groups.is_empty());
     let (element, name) = if job.kind.reduces() { (Element::F32, "ncclFloat32") } else { (Element::U8, "ncclUint8") };
     let buffers = job.buffers();
     let sizes = [0, 1].map(|side| buffers.iter().map(|it| it[side] as usize).max().unwrap_or(0).max(element.bytes()));
@@ -22,12 +22,12 @@ pub fn alone(network: &Network<'_>, job: &Job, outcome: &Outcome) -> (Project, [
     let mut plans = Plans::new(Some(network));
     match &outcome.schedule {
         _ if is_ragged => plans.routes = outcome.routes.clone(),
-        _ if outcome.is_nccl && !job.teams.is_empty() => {}
+        _ if outcome.is_nccl && !job.groups.is_empty() => {}
         schedule => schedule.iter().for_each(|schedule| _ = plans.add(job, schedule)),
     }
 
     let (result, mut code) = (sizes[0].next_multiple_of(ALIGNMENT), Code::default());
-    code.line(remark(format_args!(
+    code.line(comment(format_args!(
         "One {} among {ranks} GPUs, by {}: {:.1} us simulated.",
         job.kind, outcome.name, outcome.run.time_us
     )));
@@ -56,15 +56,16 @@ pub fn alone(network: &Network<'_>, job: &Job, outcome: &Outcome) -> (Project, [
         code.line(format_args!("if (waferc{call}, static_cast<model*>(&rank), rank.stream())) fail(\"%s\", model_error());"));
     });
     let planned = usize::from(!outcome.is_nccl);
-    let mut census = Census { ranks, communications: 1, planned, bytes: result + sizes[1], ..Census::default() };
+    let mut statistics =
+        Statistics { ranks, communications: 1, planned, bytes: result + sizes[1], ..Statistics::default() };
     let placed = [vec![(ports[0].clone(), 0)], vec![(ports[1].clone(), result)]];
     let tables =
         Tables { ports: placed, splits: &[], communications: Vec::new(), graphs: 0, constants: &[], plans: &plans };
-    let constants = tables.write(&mut code, &mut census);
+    let constants = tables.write(&mut code, &mut statistics);
     let files = vec![
         ("model.cu", code.to_string().into_bytes()),
         ("options.mk", b"MATH_FLAGS :=\n".to_vec()),
         ("constants.bin", constants),
     ];
-    (Project { files, census, planned: None }, ports)
+    (Project { files, statistics, planned: None }, ports)
 }
