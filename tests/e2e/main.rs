@@ -10,6 +10,7 @@ mod cuda_random;
 mod defects;
 mod diagnostics;
 mod dumps;
+mod factorisations;
 mod files;
 mod layering;
 mod layers;

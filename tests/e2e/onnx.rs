@@ -1,5 +1,9 @@
 //! ONNX models, through the command line.
 
+mod arguments;
+mod graphs;
+mod values;
+
 use std::{fs, os};
 
 use waferc::{Arrays, Model, RunOptions, Tolerance};
@@ -64,29 +68,6 @@ fn an_artifact_takes_its_weights_from_the_model() {
     let run = format!("run out.wafer {}", arrays("classifier"));
     folder.refuse(&run, 1, &["(f32[10,72]) is missing"]);
     assert_eq!(folder.json(&format!("{run} --weights-from {CLASSIFIER}"))["matches"], true);
-}
-
-/// Of a protocol buffer, with fewer than 16,384 bytes.
-fn field(number: u8, parts: &[&[u8]]) -> Vec<u8> {
-    let payload = parts.concat();
-    [&[number << 3 | 2, payload.len() as u8 | 128, (payload.len() >> 7) as u8], &payload[..]].concat()
-}
-
-#[test]
-fn a_name_in_the_model_is_no_position() {
-    let text = |number, text: &str| field(number, &[text.as_bytes()]);
-    let node = |op, [a, b, out]: [&str; 3]| field(1, &[&text(1, a), &text(1, b), &text(2, out), &text(4, op)]);
-    let stored = |name, value: f32| field(5, &[&[8, 1, 16, 1], &text(8, name), &field(9, &[&value.to_le_bytes()])]);
-    let vector = field(2, &[&field(1, &[&[8, 1], &field(2, &[&field(1, &[&[8, 1]])])])]);
-    let port = |side, name| field(side, &[&text(1, name), &vector]);
-    let nodes = [node("Mul", ["arg1", "arg2", "p"]), node("Add", ["p", "arg0", "y"])].concat();
-    let graph = field(7, &[&nodes, &stored("arg2", 10.0), &stored("arg0", 3.0), &port(11, "arg1"), &port(12, "y")]);
-    let (folder, mut inputs) = (Folder::new(), Arrays::default());
-    folder.write("m.onnx", [&[8, 8], &graph[..], &field(8, &[&[16, 17]])].concat());
-    inputs.insert("arg1", waferc::Array::from_f32(&[1], &[2.0]).unwrap());
-    inputs.save(folder.path("in.npz")).unwrap();
-    folder.succeed("run m.onnx --region 1x1 --weights arg0,arg2 --inputs in.npz --outputs out.npz");
-    assert_eq!(Arrays::open(folder.path("out.npz")).unwrap().get("out0").unwrap().to_f32().unwrap(), [23.0]);
 }
 
 #[test]

@@ -109,7 +109,10 @@ impl<'m> Lowering<'m> {
         };
         let caller = std::mem::replace(&mut self.function, function);
         let frame = std::mem::replace(&mut self.frame, vec![Vec::new(); function.values.len()]);
-        let results = self.region(site, body, arguments)?;
+        let params = body.params.iter().map(|&param| &function.values[param]);
+        let arguments = devices::annotated_each(self, site, arguments, params, &function.annotations[0])?;
+        let results = self.region(site, body, &arguments)?;
+        let results = devices::annotated_each(self, site, &results, function.results.iter(), &function.annotations[1])?;
         (self.function, self.frame) = (caller, frame);
         Ok(results)
     }
@@ -140,6 +143,7 @@ impl<'m> Lowering<'m> {
         self.emit.builder.location = Location { source, ..operation.location.clone() };
         let entry = table::find(operation.name()).ok_or_else(|| site.malformed("must come last in its body"))?;
         let results = entry.lower(self, &site)?;
+        let results = devices::annotated(self, &site, results, &operation.attributes)?;
         self.emit.builder.location.source = outer;
         self.bind(&operation.results, &results, &site, "gives")
     }

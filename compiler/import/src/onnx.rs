@@ -3,6 +3,7 @@
 //! Every shape is static once the symbolic dimensions have sizes. So what a graph computes from shapes is known as it is
 //! emitted, and an operator whose shape would depend on data is refused.
 
+mod defaults;
 mod dimensions;
 mod entry;
 mod lowering;
@@ -21,7 +22,7 @@ use std::path::{Path, PathBuf};
 
 use prost::Message;
 use prost::bytes::Bytes;
-use waferc_ir::{Array, Diagnostic, Graph, Location};
+use waferc_ir::{Array, Diagnostic, Graph, Location, Tensor};
 
 use crate::{Options, Result};
 use tensors::Stored;
@@ -32,6 +33,7 @@ const EXPORT_AGAIN: &str = "export the model again, and check it with `onnx.chec
 pub type Dims = BTreeMap<String, usize>;
 
 /// An ONNX model, decoded.
+#[derive(Clone)]
 pub struct Onnx {
     graph: proto::Graph,
     opset: Option<i64>,
@@ -72,8 +74,8 @@ impl Onnx {
         Ok(Self { graph, opset: proto::standard_opset(&model.opsets), functions, location, path: path.map(Into::into) })
     }
 
-    /// The graph in `prim`. Its arguments are the model's inputs, and then the stored tensors that it takes as weights:
-    /// those that `weights` names and, in a large model, all but the smallest.
+    /// The graph in `prim`. Its arguments are the model's [inputs](Self::input_names), and then the stored tensors that it
+    /// takes as weights: those that `weights` names and, in a large model, all but the smallest.
     ///
     /// All the operators that are not supported are reported together.
     pub fn import(&self, dims: &Dims, weights: &[String], options: &Options) -> Result<Graph, Vec<Diagnostic>> {
@@ -81,7 +83,7 @@ impl Onnx {
         if !unsupported.is_empty() {
             return Err(unsupported);
         }
-        entry::program(self, dims, weights, options).map_err(|fault| vec![fault])
+        self.lowered(dims, weights, options).map(|(graph, _)| graph).map_err(|fault| vec![fault])
     }
 
     /// The values of the weights that [`import`](Self::import) takes as arguments, read one at a time.
@@ -104,6 +106,22 @@ impl Onnx {
         self.stored().nth(place).expect("the place is that of a name").read()
     }
 
+    /// The name and the type of each stored tensor that is no weight unless it is named as one.
+    pub fn constants(&self) -> Result<Vec<(&str, Tensor)>> {
+        let constants = entry::classified(self, &[])?.into_iter().filter(|&(_, is_weight)| !is_weight);
+        constants.map(|(stored, _)| Ok((stored.name, stored.ty()?))).collect()
+    }
+
+    /// Replaces the value of a stored tensor by an array of its type.
+    pub fn set_stored(&mut self, name: &str, array: Array) {
+        let initializer = self.graph.initializers.iter_mut().find(|tensor| tensor.name == name);
+        let constant = self.graph.nodes.iter_mut().find(|node| stored_by(node).is_some_and(|stored| stored.0 == name));
+        if let Some(tensor) = initializer.or(constant.and_then(|node| node.attributes[0].tensor.as_deref_mut())) {
+            let (shape, raw) = (array.shape.iter().map(|&size| size as i64).collect(), array.bytes.into());
+            *tensor = proto::Tensor { name: name.into(), element: tensor.element, shape, raw, ..Default::default() };
+        }
+    }
+
     /// The files beside the model that hold its stored tensors.
     pub fn data_files(&self) -> Vec<PathBuf> {
         let external = self.stored().filter(|stored| stored.tensor.is_external);
@@ -118,10 +136,18 @@ impl Onnx {
         initializers.chain(constants).map(move |(name, tensor)| Stored { name, tensor, path, location })
     }
 
-    /// The inputs that the caller gives. Old models list their initializers among them too.
-    fn inputs(&self) -> impl Iterator<Item = &proto::Declaration> {
-        let initialized: BTreeSet<_> = self.graph.initializers.iter().map(|tensor| &tensor.name).collect();
-        self.graph.inputs.iter().filter(move |input| !initialized.contains(&input.name))
+    /// The names of its inputs, in the order of the arguments: those that have a default value come last.
+    pub fn input_names(&self) -> impl Iterator<Item = &str> {
+        self.inputs().into_iter().map(|(input, _)| input.name.as_str())
+    }
+
+    /// Each input with its default value, which is the initializer of the same name.
+    fn inputs(&self) -> Vec<(&proto::Declaration, Option<Stored<'_>>)> {
+        let initializers = self.stored().take(self.graph.initializers.len());
+        let defaults: HashMap<_, _> = initializers.map(|stored| (stored.name, stored)).collect();
+        let mut inputs = Vec::from_iter(self.graph.inputs.iter().map(|it| (it, defaults.get(&*it.name).copied())));
+        inputs.sort_by_key(|(_, default)| default.is_some());
+        inputs
     }
 
     fn function(&self, node: &proto::Node) -> Option<&proto::Function> {

@@ -6,6 +6,7 @@
 mod attributes;
 mod cursor;
 mod dense;
+mod gspmd;
 mod parser;
 mod pretty;
 mod sharding;
@@ -13,6 +14,7 @@ mod sources;
 mod tree;
 mod types;
 
+pub use gspmd::gspmd_shardings;
 pub use parser::parse;
 pub use tree::{Attribute, Attributes, Function, Mesh, MeshName, Module, Operation, Region, Sharding};
 pub use tree::{Type, ValueId};

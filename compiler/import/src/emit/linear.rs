@@ -1,6 +1,8 @@
 //! Factorisations and solvers, on batches of matrices of f32 or complex64.
 //!
 //! Each is a loop whose steps work on whole matrices under a mask, so its code does not grow with their size.
+//!
+//! Those that square elements first scale them by a power of two, which is exact, so that no square overflows or vanishes.
 
 mod jacobi;
 mod orthogonal;
@@ -83,6 +85,31 @@ impl Batch {
         })
     }
 
+    /// The largest of some magnitudes, over all the factors.
+    fn largest<const N: usize, const R: usize>(
+        &self,
+        emit: &mut Emitter,
+        sizes: [usize; R],
+        operands: [Operand; N],
+        term: impl FnOnce(&mut Body, [Scalar; N], [Scalar; R]) -> Scalar,
+    ) -> Value {
+        let reads = self.reads(emit, &operands);
+        emit.fold((ScalarOp::Max, Element::F32), (&self.shape(&sizes), R), &reads, |body, params| {
+            let positions = std::array::from_fn(|factor| body.index(self.0.len() + factor));
+            term(body, std::array::from_fn(|at| params[at]), positions)
+        })
+    }
+
+    /// A real matrix times the power of two that brings its largest element near `2^exponent`, and that power's reciprocal.
+    fn normalised(&self, emit: &mut Emitter, matrix: Value, exponent: i32) -> [Value; 2] {
+        let (_, height, width) = Self::of(emit, matrix);
+        let peak = self.largest(emit, [height, width], [(matrix, &[I, J])], |body, [x], _| larger_part(body, x));
+        let [factor, inverse] =
+            self.map_many(emit, [], [(peak, &[])], |body, [peak], []| scaling(body, peak, exponent));
+        let operands = [(matrix, &[I, J][..]), (factor, &[])];
+        [self.map(emit, [height, width], operands, |body, [x, factor], _| scaled(body, x, factor)), inverse]
+    }
+
     /// A row (`I`) or a column (`J`) of a matrix, or an element (`I`) of a vector. The index may differ in the batch.
     fn pick(&self, emit: &mut Emitter, table: Value, dim: usize, index: Value) -> Value {
         let shape = super::spliced(&emit.shape(table), self.0.len() + dim, &[]);
@@ -129,14 +156,42 @@ fn less_product(body: &mut Body, value: Scalar, left: Scalar, right: Scalar) -> 
     body.of(ScalarOp::Sub, value, product)
 }
 
+/// The power of two that brings a magnitude near `2^exponent`, and its reciprocal. Both are normal numbers.
+fn scaling(body: &mut Body, magnitude: Scalar, exponent: i32) -> [Scalar; 2] {
+    let bits = body.bitcast(magnitude, Element::I32);
+    let own = body.with_bits(ScalarOp::ShiftRightArithmetic, bits, 23);
+    let inverse = body.with(ScalarOp::Sub, own, exponent.into());
+    let inverse = body.with(ScalarOp::Max, inverse, 1.0);
+    let (inverse, twice_bias) = (body.with(ScalarOp::Min, inverse, 253.0), body.number(254.0, Element::I32));
+    [body.of(ScalarOp::Sub, twice_bias, inverse), inverse].map(|biased| {
+        let bits = body.with_bits(ScalarOp::ShiftLeft, biased, 23);
+        body.bitcast(bits, Element::F32)
+    })
+}
+
+/// A real or a complex number times a real one.
+fn scaled(body: &mut Body, value: Scalar, factor: Scalar) -> Scalar {
+    let factor = body.convert(factor, body.element(value));
+    body.of(ScalarOp::Mul, value, factor)
+}
+
 /// The size by which LAPACK chooses pivots: the sum of the parts' magnitudes.
 fn pivot_size(body: &mut Body, value: Scalar) -> Scalar {
+    part_sizes(body, value, ScalarOp::Add)
+}
+
+fn larger_part(body: &mut Body, value: Scalar) -> Scalar {
+    part_sizes(body, value, ScalarOp::Max)
+}
+
+/// The magnitude of a real number, or a combination of those of a complex number's parts.
+fn part_sizes(body: &mut Body, value: Scalar, combine: ScalarOp) -> Scalar {
     if body.element(value) != Element::C64 {
         return body.apply(ScalarOp::Abs, &[value]);
     }
     let parts = [ScalarOp::Real, ScalarOp::Imag].map(|part| body.apply(part, &[value]));
     let sizes = parts.map(|part| body.apply(ScalarOp::Abs, &[part]));
-    body.apply(ScalarOp::Add, &sizes)
+    body.apply(combine, &sizes)
 }
 
 impl Emitter {

@@ -49,6 +49,11 @@ impl Emitter {
         self.builder.graph.body.ops[first..].iter().map(|op| op.results[0]).collect()
     }
 
+    /// Whether the target follows annotations of sharding. A wafer's partitioner chooses its own layouts.
+    pub fn follows_shardings(&self) -> bool {
+        self.for_cluster
+    }
+
     /// The same tensor, which devices should hold in these shards.
     pub fn advise(&mut self, whole: Value, shards: Shards) -> Value {
         if !self.for_cluster {

@@ -12,6 +12,9 @@ const LONGEST_COUNTED: usize = 2048;
 /// A selection takes its elements one by one if there are this many times more to choose from.
 const SPARSE_SELECTION: usize = 64;
 
+/// Code that gives the integer by which an element is ordered.
+type Key<'k> = &'k dyn Fn(&mut Body, Scalar) -> Scalar;
+
 /// A comparator in two parts, so that what depends on one element alone is computed once for each.
 struct Order {
     /// From an element of each operand to its keys.
@@ -147,18 +150,24 @@ impl Emitter {
         sorted[1..].to_vec()
     }
 
-    /// The `count` largest or smallest elements along a dimension, in order, and their positions.
+    /// The `count` largest or smallest elements along a dimension, in order, and their positions. Floats are in IEEE 754's
+    /// total order.
     pub fn top(&mut self, operand: Value, dim: usize, count: usize, largest: bool) -> [Value; 2] {
+        self.top_by(operand, dim, count, largest, &Body::total_order)
+    }
+
+    /// As [`top`](Self::top), in the order of an integer key. The earlier of two elements with equal keys comes first.
+    pub fn top_by(&mut self, operand: Value, dim: usize, count: usize, largest: bool, key: Key) -> [Value; 2] {
         let (shape, element) = (self.shape(operand), self.element(operand));
         if count > 0 && (count == 1 || count * SPARSE_SELECTION <= shape[dim]) {
-            let positions = self.select_in_turn(operand, dim, count, largest);
+            let positions = self.select_in_turn(operand, dim, count, largest, key);
             return [
                 self.gather(operand, &with(&shape, dim, count), along_dim(shape.len(), dim, positions)),
                 positions,
             ];
         }
         let comparator = Body::build(&[element, element, Element::I32, Element::I32], |body, params| {
-            let (first, second) = (body.total_order(params[0]), body.total_order(params[1]));
+            let (first, second) = (key(body, params[0]), key(body, params[1]));
             vec![if largest { body.of(Lt, second, first) } else { body.of(Lt, first, second) }]
         });
         let positions = self.iota(Element::I32, &shape, dim);
@@ -167,10 +176,10 @@ impl Emitter {
     }
 
     /// The positions of the best elements. Each turn finds the best key that is left, and then where it first stands.
-    fn select_in_turn(&mut self, operand: Value, dim: usize, count: usize, largest: bool) -> Value {
+    fn select_in_turn(&mut self, operand: Value, dim: usize, count: usize, largest: bool, key: Key) -> Value {
         let shape = self.shape(operand);
         let keys = self.map(&[operand], |body, params| {
-            let key = body.total_order(params[0]);
+            let key = key(body, params[0]);
             let key = if body.element(key).bytes() < 4 { body.convert(key, Element::I32) } else { key };
             if largest { key } else { body.not(key) }
         });

@@ -4,7 +4,7 @@ use waferc_ir::spatial::Role;
 use waferc_ir::{OpKind, ScalarOp, Tensor};
 
 use super::table::{ANY, BOOL, Entry, FLOAT, INEXACT, INTEGER, identity, scalar, with};
-use super::{Lowered, Lowering, Site, collectives, linear, list, reduction};
+use super::{Lowered, Lowering, Site, collectives, devices, linear, list, reduction};
 
 pub const OPERATIONS: &[Entry] = &[with("stablehlo.custom_call", ANY, custom_call).note("Only the targets below")];
 
@@ -13,7 +13,7 @@ const HINT: &str = "Has no effect";
 pub const TARGETS: &[Entry] = &[
     with("ApproxTopK", ANY, reduction::approximate_top_k).note("Exact"),
     with("LayoutConstraint", ANY, identity).note(HINT),
-    with("Sharding", ANY, identity).note(HINT),
+    with("Sharding", ANY, identity).note(devices::CONSTRAINT),
     with("annotate_device_placement", ANY, identity).note(HINT),
     scalar("mhlo.erf", FLOAT, ScalarOp::Erf),
     scalar("mhlo.tan", INEXACT, ScalarOp::Tan),

@@ -6,14 +6,14 @@
 use waferc_ir::{CollectiveKind, Element, ScalarOp, Shards, Tensor, Value, row_major_strides};
 
 use super::table::{ANY, Entry, identity, with};
-use super::{Lowered, Lowering, Site};
+use super::{Lowered, Lowering, Site, tensors_of};
 use crate::dims::distinct;
 use crate::emit::{Access, Scalars, Start, groups_along, shard_shape};
-use crate::syntax::{Attribute, Mesh, MeshName, Sharding};
+use crate::syntax::{Attribute, Attributes, Mesh, MeshName, Sharding, Type, gspmd_shardings};
 use crate::{Result, limits};
 
 const ADVICE: &str = "Has no effect: the compiler chooses layouts";
-const CONSTRAINT: &str = "Followed on GPUs; on a wafer the compiler chooses layouts";
+pub const CONSTRAINT: &str = "Followed on GPUs; on a wafer the compiler chooses layouts";
 
 pub const OPERATIONS: &[Entry] = &[
     with("sdy.manual_computation", ANY, manual)
@@ -79,7 +79,7 @@ fn mesh_of(this: &Lowering, site: &Site, shardings: &[&Sharding]) -> Result<Mesh
 }
 
 /// A value under an annotation. That only advises, so an axis that does not divide its dimension evenly is left out.
-pub fn advised(this: &mut Lowering, site: &Site, value: Value, sharding: Option<&Sharding>) -> Value {
+fn advised(this: &mut Lowering, site: &Site, value: Value, sharding: Option<&Sharding>) -> Value {
     let Some(sharding) = sharding.filter(|_| this.devices.is_none()) else { return value };
     let (Ok(mesh), shape) = (mesh_of(this, site, &[sharding]), this.emit.shape(value)) else { return value };
     let mut dims = vec![Vec::new(); shape.len()];
@@ -92,6 +92,60 @@ pub fn advised(this: &mut Lowering, site: &Site, value: Value, sharding: Option<
         }
     }
     if mesh.axes.is_empty() { value } else { this.emit.advise(value, Shards::new(sizes(&mesh), dims)) }
+}
+
+/// The tensors of one value, or of an operation's results, under the sharding among its attributes: Shardy's or XLA's.
+pub fn annotated(this: &mut Lowering, site: &Site, values: Vec<Value>, attributes: &Attributes) -> Lowered {
+    if let Some(sharding) = attributes.get("sdy.sharding").and_then(Attribute::sharding) {
+        return Ok(values.into_iter().map(|value| advised(this, site, value, Some(sharding))).collect());
+    }
+    let Some(Attribute::Text(text)) = attributes.get("mhlo.sharding").filter(|_| this.emit.follows_shardings()) else {
+        return Ok(values);
+    };
+    let refuse = |cause: &str| {
+        let remedy = "export with Shardy (in JAX, leave `jax_use_shardy_partitioner` on), or remove the annotation";
+        site.refused(format!("has the `mhlo.sharding` {}, which {cause}", text.escape_debug()), remedy)
+    };
+    let devices = match this.module.attributes.get("mhlo.num_partitions") {
+        Some(&Attribute::Integer(count)) => usize::try_from(count).unwrap_or(0),
+        _ => 1,
+    };
+    if !(1..=limits::DEVICES).contains(&devices) {
+        return Err(refuse(&format!("needs `mhlo.num_partitions` to be from 1 to {}", limits::DEVICES)));
+    }
+    let shardings = gspmd_shardings(text, devices).map_err(refuse)?;
+    let divides = shardings.iter().flatten().any(|sharding| !sharding.dims.is_empty());
+    if divides && (this.devices.is_some() || ![1, values.len()].contains(&shardings.len())) {
+        return Err(refuse("lies inside a `shard_map`, or does not give one sharding for each tensor"));
+    }
+    let advise = |(at, value): (usize, Value)| {
+        // A scalar cannot be divided, and may be part of a reduction's body, which must stay plain arithmetic.
+        let sharding = shardings.get(at).or(shardings.first()).and_then(Option::as_ref);
+        match (sharding, this.emit.rank(value)) {
+            (Some(sharding), rank) if ![0, rank].contains(&sharding.dims.len()) => {
+                Err(refuse(&format!("does not fit {}", this.emit.tensor(value))))
+            }
+            (_, 0) => Ok(value),
+            _ => Ok(advised(this, site, value, sharding)),
+        }
+    };
+    values.into_iter().enumerate().map(advise).collect()
+}
+
+/// The tensors of a function's parameters or results, which have these types, each under its own annotation.
+pub fn annotated_each<'t>(
+    this: &mut Lowering,
+    site: &Site,
+    values: &[Value],
+    types: impl Iterator<Item = &'t Type>,
+    annotations: &[Attributes],
+) -> Lowered {
+    let (mut rest, mut all) = (values.iter().copied(), Vec::new());
+    for (ty, attributes) in types.zip(annotations) {
+        all.extend(annotated(this, site, rest.by_ref().take(tensors_of(ty).len()).collect(), attributes)?);
+    }
+    all.extend(rest);
+    Ok(all)
 }
 
 fn constraint(this: &mut Lowering, site: &Site) -> Lowered {

@@ -2,11 +2,11 @@
 //!
 //! An argument that only one `shard_map` reads, and a result that comes straight from one, are held shard by shard.
 
-use waferc_ir::{Builder, Diagnostic, Graph, Location, Port, Tensor, Value};
+use waferc_ir::{Builder, Diagnostic, Graph, Location, Port, Tensor};
 
-use super::{Lowering, Site, devices, list, tensors_of};
+use super::{Lowering, Site, list, tensors_of};
 use crate::emit::Emitter;
-use crate::syntax::{Module, Operation, Sharding, Type};
+use crate::syntax::{Module, Operation, Type};
 use crate::{Kernels, Options, Result};
 
 /// The name of the function to compile: `main`, or else the only one that is public.
@@ -64,15 +64,8 @@ pub fn program(module: &Module, entry: &str, options: &Options, kernels: Kernels
     let emit = &mut lowering.emit;
     let params: Vec<_> =
         arguments.iter().map(|port| emit.undefined(Tensor::new(port.element, port.shape.clone()))).collect();
-    let inputs = params.iter().map(|&param| emit.demote(param)).collect();
-    // Annotations count values, so they are of no use beside a tuple or a token.
-    let annotated = |lowering: &mut Lowering, values: Vec<Value>, shardings: &[Option<Sharding>]| -> Vec<_> {
-        let sharding = |at: usize| shardings.get(at).filter(|_| shardings.len() == values.len())?.as_ref();
-        (0..values.len()).map(|at| devices::advised(lowering, &site, values[at], sharding(at))).collect()
-    };
-    let inputs = annotated(&mut lowering, inputs, &function.shardings[0]);
+    let inputs: Vec<_> = params.iter().map(|&param| emit.demote(param)).collect();
     let returned = lowering.call(&site, entry, &inputs)?;
-    let returned = annotated(&mut lowering, returned, &function.shardings[1]);
 
     let mut emit = lowering.emit;
     let (actual, declared) =

@@ -51,7 +51,7 @@ fn argument<'m>(this: &mut Lowering<'m>, name: &'m str, port: Port) -> Result<(P
     Ok((port, param))
 }
 
-fn result(this: &mut Lowering, output: &Declaration) -> Result<(Port, Value)> {
+fn result(this: &mut Lowering, output: &Declaration, dims: &Dims) -> Result<(Port, Value)> {
     let (model, name) = (this.model, &output.name);
     let typed = output.ty.as_ref().is_some_and(|ty| ty.tensor.as_ref().is_none_or(|tensor| tensor.element != 0));
     let declared = typed.then(|| declared_element(model, "output", output)).transpose()?;
@@ -66,6 +66,7 @@ fn result(this: &mut Lowering, output: &Declaration) -> Result<(Port, Value)> {
         }
         _ => {}
     }
+    model.check_output_shape(output, &this.emit.shape(value), dims)?;
     Ok((port(name, this.emit.tensor(value), false), value))
 }
 
@@ -83,23 +84,43 @@ fn prune(graph: &mut Graph, results: impl Iterator<Item = Value>) -> HashSet<Val
     used
 }
 
-pub fn program(model: &Onnx, dims: &Dims, weights: &[String], options: &Options) -> Result<Graph> {
+/// The inputs that are `fixed` are arguments too, but the graph reads their default values.
+pub fn program(model: &Onnx, dims: &Dims, weights: &[String], fixed: &[&str], options: &Options) -> Result<Graph> {
     let name = if model.graph.name.is_empty() { "main" } else { &model.graph.name };
     let graph = Graph { name: name.into(), location: model.location.clone(), ..Graph::default() };
     let mut this = Lowering::new(model, Emitter::new(Builder::new(graph), options), options.demote_f64);
 
-    let elements: Vec<_> =
-        model.inputs().map(|input| declared_element(model, "input", input)).collect::<Result<_>>()?;
-    let mut arguments = Vec::new();
-    for ((input, element), shape) in model.inputs().zip(elements).zip(model.input_shapes(dims)?) {
-        arguments.push(argument(&mut this, &input.name, port(&input.name, Tensor::new(element, shape), false))?);
+    let (inputs, mut stored) = (model.inputs(), classified(model, weights)?);
+    let element = |&(input, default): &(_, Option<Stored>)| match default {
+        Some(default) => Ok(default.ty()?.element),
+        None => declared_element(model, "input", input),
+    };
+    let elements: Vec<_> = inputs.iter().map(element).collect::<Result<_>>()?;
+    let (mut arguments, mut stored_weights) = (Vec::new(), Vec::new());
+    for (((input, default), element), shape) in inputs.into_iter().zip(elements).zip(model.input_shapes(dims)?) {
+        let place = default.and_then(|default| stored.iter().position(|(it, _)| it.name == default.name));
+        let is_weight = place.is_some_and(|place| stored.remove(place).1);
+        default.iter().try_for_each(Stored::check)?;
+        arguments.push(argument(
+            &mut this,
+            &input.name,
+            port(&input.name, Tensor::new(element, &shape[..]), is_weight),
+        )?);
+        if let Some(default) = default.filter(|default| fixed.contains(&default.name)) {
+            if default.ty()?.shape != shape {
+                let cause = format!("the input `{}` decides a shape, so it cannot take another size", input.name);
+                return Err(model.fault(cause, "export the model with the wanted value as that input's default"));
+            }
+            let value = this.constant(default)?;
+            this.define(default.name, value);
+        }
     }
-    for (stored, is_weight) in classified(model, weights)? {
+    for (stored, is_weight) in stored {
         if this.tensor(stored.name).is_some() {
             return Err(model.fault(format!("two tensors have the name `{}`", stored.name), EXPORT_AGAIN));
         } else if is_weight {
             stored.check()?;
-            arguments.push(argument(&mut this, stored.name, port(stored.name, stored.ty()?, true))?);
+            stored_weights.push(argument(&mut this, stored.name, port(stored.name, stored.ty()?, true))?);
         } else {
             let value = this.constant(stored)?;
             this.define(stored.name, value);
@@ -110,11 +131,12 @@ pub fn program(model: &Onnx, dims: &Dims, weights: &[String], options: &Options)
         this.emit.builder.location = model.locate(number, node);
         this.node(node)?;
     }
-    let results: Vec<_> = model.graph.outputs.iter().map(|it| result(&mut this, it)).collect::<Result<_>>()?;
+    let results: Vec<_> = model.graph.outputs.iter().map(|it| result(&mut this, it, dims)).collect::<Result<_>>()?;
     if results.is_empty() {
         return Err(model.fault("the graph has no outputs", EXPORT_AGAIN));
     }
     let used = prune(&mut this.emit.builder.graph, results.iter().map(|result| result.1));
-    arguments.retain(|(port, param)| !port.weight || used.contains(param) || weights.contains(&port.name));
+    stored_weights.retain(|(port, param)| used.contains(param) || weights.contains(&port.name));
+    arguments.extend(stored_weights);
     this.emit.into_program(arguments, results).map_err(|fault| Diagnostic { remedy: EXPORT_AGAIN.into(), ..fault })
 }

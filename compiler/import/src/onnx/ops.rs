@@ -11,6 +11,7 @@ mod elementwise;
 mod indexing;
 mod losses;
 mod normalization;
+mod power;
 mod products;
 mod quantization;
 mod recurrent;
@@ -29,6 +30,7 @@ use super::table::{self, Entry};
 
 pub const FAMILIES: &[&[Entry]] = &[
     elementwise::OPERATORS,
+    power::OPERATORS,
     activations::OPERATORS,
     constants::OPERATORS,
     shapes::OPERATORS,

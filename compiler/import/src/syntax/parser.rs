@@ -6,7 +6,7 @@ use std::mem::take;
 use waferc_ir::{Diagnostic, Location};
 
 use super::cursor::Cursor;
-use super::tree::{Attribute, Function, Module, Operation, Region, Type, ValueId};
+use super::tree::{Attribute, Attributes, Function, Module, Operation, Region, Type, ValueId};
 use crate::Result;
 
 pub struct Parser<'a> {
@@ -124,12 +124,11 @@ impl<'a> Parser<'a> {
             results = declared;
         }
         let public = !matches!(attributes.get("sym_visibility"), Some(Attribute::Text(word)) if word != "public");
-        let sharding = |fields: &Attribute| match fields {
-            Attribute::Fields(fields) => fields.get("sdy.sharding").and_then(Attribute::sharding).cloned(),
-            _ => None,
+        let fields = |item: &Attribute<'a>| {
+            if let Attribute::Fields(fields) = item { fields.clone() } else { Attributes::new() }
         };
-        let shardings = ["arg_attrs", "res_attrs"].map(|name| match attributes.get(name) {
-            Some(Attribute::List(each)) => each.iter().map(sharding).collect(),
+        let annotations = ["arg_attrs", "res_attrs"].map(|name| match attributes.get(name) {
+            Some(Attribute::List(each)) => each.iter().map(fields).collect(),
             _ => Vec::new(),
         });
         let donation = |fields: &Attribute| match fields {
@@ -145,7 +144,7 @@ impl<'a> Parser<'a> {
         let body = operation.regions.pop().filter(|body| !body.operations.is_empty());
         self.module.functions.insert(
             name,
-            Function { location, public, body, results, shardings, donations, values: take(&mut self.values) },
+            Function { location, public, body, results, annotations, donations, values: take(&mut self.values) },
         );
         Ok(())
     }

@@ -23,8 +23,8 @@ pub struct Function<'a> {
     /// A declaration has none.
     pub body: Option<Region<'a>>,
     pub results: Vec<Type>,
-    /// How each parameter, and each result, is annotated.
-    pub shardings: [Vec<Option<Sharding>>; 2],
+    /// The attributes of each parameter, and of each result, which say how it is sharded.
+    pub annotations: [Vec<Attributes<'a>>; 2],
     /// For each parameter, the number of the result that it is donated to.
     pub donations: Vec<Option<usize>>,
     /// By [`ValueId`].

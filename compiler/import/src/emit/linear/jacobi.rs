@@ -7,6 +7,11 @@ use waferc_ir::{Body, Element, Element::F32, ScalarOp::*, Value};
 use super::{Batch, I, J, less_product};
 use crate::emit::{Access, Emitter, Scalars, Start};
 
+/// A symmetric matrix is scaled to about this power of two, which leaves room for sums of its elements.
+const EIGEN_EXPONENT: i32 = 100;
+/// For singular values there must be room for sums of squares. All the range below is left to the small values.
+const SINGULAR_EXPONENT: i32 = 45;
+
 /// Convergence is quadratic once it sets in, which takes about a sweep for each doubling of the size.
 fn rounds(size: usize) -> std::ops::Range<usize> {
     0..size.saturating_mul(6 + size.ilog2() as usize).min(i32::MAX as usize)
@@ -20,6 +25,7 @@ impl Emitter {
             batch.map(self, [size, size], [(matrix, &[I, J]), (matrix, &[J, I])], |body, [own, mirrored], [i, j]| {
                 body.choose(Lt, if lower { [i, j] } else { [j, i] }, mirrored, own)
             });
+        let [whole, inverse] = batch.normalised(self, whole, EIGEN_EXPONENT);
         let (state, diagonal) = ([whole, batch.identity(self, F32, [size, size])], self.iota(Element::I32, &[size], 0));
         let state = self.repeat(rounds(size), &state, |this, round, state| {
             let partners = this.partners(round, size);
@@ -30,6 +36,7 @@ impl Emitter {
         });
         let values = self.one_of_each_row(state[0], diagonal);
         let [values, order] = self.top(values, batch.0.len(), size, false);
+        let values = batch.map(self, [size], [(values, &[I]), (inverse, &[])], |body, pair, _| body.apply(Mul, &pair));
         [self.take(state[1], batch.0.len() + J, order), values]
     }
 
@@ -47,6 +54,7 @@ impl Emitter {
                 body.apply(Mul, &pair)
             })
         };
+        let [matrix, inverse] = batch.normalised(self, matrix, SINGULAR_EXPONENT);
         let state = [matrix, batch.identity(self, F32, [width, width])];
         let state = self.repeat(rounds(width), &state, |this, round, state| {
             let partners = this.partners(round, width);
@@ -68,11 +76,11 @@ impl Emitter {
             let (negative, negated) = (body.with(Lt, sign, 0.0), body.apply(Neg, &[x]));
             body.select(negative, negated, x)
         });
-        [
-            self.map(&[squares], |body, square| body.apply(Sqrt, square)),
-            self.reflector_product(reflectors, factored[1]),
-            right,
-        ]
+        let values = batch.map(self, [width], [(squares, &[I]), (inverse, &[])], |body, [square, inverse], _| {
+            let root = body.apply(Sqrt, &[square]);
+            body.of(Mul, root, inverse)
+        });
+        [values, self.reflector_product(reflectors, factored[1]), right]
     }
 
     fn partners(&mut self, round: Value, size: usize) -> Value {
@@ -119,6 +127,9 @@ impl Emitter {
                 let gap = body.choose(Lt, [i, partner], rise, fall);
                 let ratio = body.of(Div, gap, twice);
                 let (size, root, one) = (body.apply(Abs, &[ratio]), hypotenuse(body, ratio), body.number(1.0, F32));
+                // The square of a large ratio overflows, and the root is then the ratio's own size.
+                let is_finite = body.with(Lt, root, f64::INFINITY);
+                let root = body.select(is_finite, root, size);
                 let sum = body.of(Add, size, root);
                 let (tangent, negative, higher) =
                     (body.of(Div, one, sum), body.with(Lt, ratio, 0.0), body.of(Lt, partner, i));

@@ -2,7 +2,7 @@
 
 use waferc_ir::{Element, ScalarOp::*, Value};
 
-use super::{Batch, I, J, less_product};
+use super::{Batch, I, J, larger_part, less_product, scaled, scaling};
 use crate::emit::{Emitter, Scalars};
 
 impl Emitter {
@@ -14,12 +14,26 @@ impl Emitter {
         self.repeat(0..steps, &state, |this, k, state| {
             let column = batch.pick(this, state[0], J, k);
             let head = batch.pick(this, column, I, k);
-            let tail = batch.sum(this, Element::F32, [height], [(column, &[I]), (k, &[])], |body, [x, k], [i]| {
-                let (square, below) = (body.squared_magnitude(x), body.of(Lt, k, i));
-                body.mask(below, square, 0)
+            let peak = batch.largest(this, [height], [(column, &[I]), (k, &[])], |body, [x, k], [i]| {
+                let (size, below) = (larger_part(body, x), body.of(Lt, k, i));
+                body.mask(below, size, 0)
             });
+            let [factor, inverse] = batch.map_many(this, [], [(head, &[]), (peak, &[])], |body, [head, peak], []| {
+                let size = larger_part(body, head);
+                let largest = body.of(Max, size, peak);
+                scaling(body, largest, 0)
+            });
+            let column =
+                batch.map(this, [height], [(column, &[I]), (factor, &[]), (k, &[])], |body, [x, by, k], [i]| {
+                    let (x, below) = (scaled(body, x, by), body.of(Lt, k, i));
+                    body.mask(below, x, 0)
+                });
+            let tail =
+                batch.sum(this, Element::F32, [height], [(column, &[I])], |body, [x], _| body.squared_magnitude(x));
+            let operands = [head, tail, peak, factor, inverse].map(|number| (number, &[][..]));
             let [diagonal, scale, shrink] =
-                batch.map_many(this, [], [(head, &[]), (tail, &[])], |body, [head, tail], []| {
+                batch.map_many(this, [], operands, |body, [unscaled, tail, peak, factor, inverse], []| {
+                    let head = scaled(body, unscaled, factor);
                     let (square, real) = (body.squared_magnitude(head), body.convert(head, Element::F32));
                     let square = body.of(Add, square, tail);
                     let (norm, bits) = (body.apply(Sqrt, &[square]), body.bitcast(real, Element::I32));
@@ -29,10 +43,10 @@ impl Emitter {
                     let (gap, one) = (body.of(Sub, diagonal, head), body.number(-1.0, element));
                     let (scale, shrink) = (body.of(Div, gap, diagonal), body.of(Div, one, gap));
                     // A column that is already in shape is left alone.
-                    let (has_tail, is_complex) = (body.with(Ne, tail, 0.0), body.of(Ne, real, head));
-                    let reflects = body.of(Or, has_tail, is_complex);
+                    let (has_tail, is_complex) = (body.with(Ne, peak, 0.0), body.of(Ne, real, head));
+                    let (reflects, diagonal) = (body.of(Or, has_tail, is_complex), scaled(body, diagonal, inverse));
                     [
-                        body.select(reflects, diagonal, head),
+                        body.select(reflects, diagonal, unscaled),
                         body.mask(reflects, scale, 0),
                         body.mask(reflects, shrink, 0),
                     ]

@@ -2,7 +2,7 @@
 
 use waferc_ir::{Body, Element, Scalar, ScalarOp, ScalarOp::*};
 
-use super::broadcast::{formula, zip};
+use super::broadcast::zip;
 use super::table::{Entry, scalar as op, with};
 use super::{Lowered, Site};
 use crate::classes::{ANY, BOOL, FLOAT, INTEGER, REAL};
@@ -58,7 +58,6 @@ pub const OPERATORS: &[Entry] = &[
     op("Neg", REAL, Neg),
     op("Not", BOOL, Not),
     op("Or", BOOL, Or),
-    with("Pow", REAL, power),
     with("Reciprocal", FLOAT, |emit, site| each(emit, site, |body, [x]| reciprocal(body, x))),
     op("Round", FLOAT, RoundEven),
     op("Sigmoid", FLOAT, Logistic),
@@ -183,24 +182,6 @@ fn modulo(emit: &mut Emitter, site: &Site) -> Lowered {
         let zero = body.select(negative, below, above);
         body.select(is_zero, zero, floored)
     })
-}
-
-fn power(emit: &mut Emitter, site: &Site) -> Lowered {
-    let (operands, element) = (site.first()?, site.ty(0)?.element);
-    // Exporters write squares and cubes as powers, which would take a logarithm and an exponential.
-    let exponent = site.constant_numbers(1).ok().and_then(|values| site.single(values).ok());
-    let raise = |body: &mut Body, [base, by]: [Scalar; 2]| match exponent {
-        Some(times @ (1.0 | 2.0 | 3.0)) => (1..times as usize).fold(base, |product, _| body.of(Mul, product, base)),
-        _ => {
-            let by = body.convert(by, body.element(base));
-            body.of(Pow, base, by)
-        }
-    };
-    Ok(vec![if element.is_integer() && site.ty(1)?.element.is_integer() {
-        zip(emit, site, operands, raise)?
-    } else {
-        formula(emit, site, (operands, element), raise)?
-    }])
 }
 
 fn choose(emit: &mut Emitter, site: &Site) -> Lowered {

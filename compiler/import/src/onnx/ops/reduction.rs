@@ -1,6 +1,6 @@
 //! Reductions, scans and selections along axes.
 
-use waferc_ir::{Body, Element, ScalarOp, ScalarOp::*, Value};
+use waferc_ir::{Body, Element, Scalar, ScalarOp, ScalarOp::*, Value};
 
 use super::broadcast::zip;
 use super::shapes::reshaped;
@@ -152,15 +152,21 @@ fn global_norm(emit: &mut Emitter, site: &Site) -> Lowered {
     global(emit, site, |emit, x, dims| norm(emit, x, dims, p))
 }
 
-/// The position of the first largest or smallest element along a dimension, which stays with a size of 1.
+/// An integer that orders an element by its value. The two zeros tie, and so do all NaNs, above or below every number.
+fn numeric_order(body: &mut Body, x: Scalar, nan_is_largest: bool) -> Scalar {
+    if !body.element(x).is_float() {
+        return x;
+    }
+    let (key, nonzero, is_number) = (body.total_order(x), body.with(Ne, x, 0.0), body.of(Eq, x, x));
+    let (key, least) = (body.mask(nonzero, key, 0), 1 << (emit::width(body.element(x)) - 1));
+    body.mask(is_number, key, if nan_is_largest { least - 1 } else { least })
+}
+
+/// The position of the first largest or smallest element along a dimension, which stays with a size of 1. As in PyTorch
+/// and NumPy, a NaN is both the largest and the smallest.
 fn first_extreme(emit: &mut Emitter, site: &Site, x: Value, dim: usize, largest: bool) -> Result<Value> {
     site.fits(emit.shape(x)[dim] > 0)?;
-    // The two zeros tie.
-    let x = emit.map(&[x], |body, x| {
-        let nonzero = body.with(Ne, x[0], 0.0);
-        if body.element(x[0]).is_float() { body.mask(nonzero, x[0], 0) } else { x[0] }
-    });
-    Ok(emit.top(x, dim, 1, largest)[1])
+    Ok(emit.top_by(x, dim, 1, largest, &|body, x| numeric_order(body, x, largest))[1])
 }
 
 fn extreme(emit: &mut Emitter, site: &Site, largest: bool) -> Lowered {
@@ -199,7 +205,8 @@ fn top(emit: &mut Emitter, site: &Site) -> Lowered {
     let count = if site.has("k") { vec![site.integer("k", None)?] } else { site.constant_integers(1)? };
     let (dim, count) = (site.axis(-1)?, site.single(site.sizes(&count)?)?);
     site.require(count <= site.shape(0)?[dim], "asks for more elements than there are")?;
-    let [values, positions] = emit.top(site.input(0)?, dim, count, site.flag("largest", true)?);
+    let largest = site.flag("largest", true)?;
+    let [values, positions] = emit.top_by(site.input(0)?, dim, count, largest, &|body, x| numeric_order(body, x, true));
     Ok(vec![values, emit.convert(positions, Element::I64)])
 }
 

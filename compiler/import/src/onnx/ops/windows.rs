@@ -120,8 +120,13 @@ fn transposed(emit: &mut Emitter, site: &Site) -> Lowered {
     for (at, window) in windows.iter_mut().enumerate() {
         let (reach, stride) = (window.span() as i64 - 1, window.stride);
         let full = (sizes[at].saturating_sub(1) * stride + extra[at]) as i64 + reach + 1;
-        let wanted = wanted.as_ref().map(|wanted| wanted[at]).or(mode.starts_with("SAME").then(|| sizes[at] * stride));
-        let cropped = wanted.map_or(window.padding, |wanted| shared(full - wanted as i64, mode == "SAME_UPPER"));
+        let same = mode.starts_with("SAME").then(|| full.min((sizes[at] * stride) as i64));
+        let cropped = match wanted.as_ref().map(|wanted| wanted[at] as i64).or(same) {
+            // A result that is larger than the windows' reach grows at its end, as it does by `output_padding`.
+            Some(wanted) if wanted > full => Padding::edges(0, full - wanted),
+            Some(wanted) => shared(full - wanted, mode == "SAME_UPPER"),
+            None => window.padding,
+        };
         site.fits(cropped.low.unsigned_abs() < 1 << 32)?;
         let padding =
             Padding { low: reach - cropped.low, high: reach - cropped.high + extra[at] as i64, interior: stride - 1 };
@@ -142,7 +147,7 @@ fn pooling(site: &Site) -> Result<(Vec<Window>, Vec<Padding>)> {
     let sizes = site.sizes(site.integers("kernel_shape")?.ok_or_else(|| site.invalid("kernel_shape"))?)?;
     let mut windows = windows(site, &sizes)?;
     let own = windows.iter().map(|window| window.padding).collect();
-    let rounds_up = site.flag("ceil_mode", false)? && auto_pad(site)? == "NOTSET";
+    let rounds_up = site.flag("ceil_mode", false)? && !auto_pad(site)?.starts_with("SAME");
     for (window, &size) in windows.iter_mut().zip(spatial(site)?).filter(|_| rounds_up) {
         // It must start before the padding at the end.
         let (count, padded) = (window.count(size), window.padding.padded(size));
@@ -197,11 +202,12 @@ fn maximum(emit: &mut Emitter, site: &Site) -> Lowered {
         order[2..].reverse();
     }
     let positions = emit.compute(&ty.shape, &[], |body, _| body.flat_index(&order, Element::I32));
-    // Padding is at position -1, and loses to anything.
+    // Padding is at position -1, and loses to anything. A NaN wins, as it does where no positions are wanted.
     let first_largest = Body::build(&[ty.element, Element::I32].repeat(2), |body, params| {
         let (earlier, later) = params.split_at(2);
         let (larger, unopposed) = (body.of(Lt, earlier[0], later[0]), body.with(Lt, earlier[1], 0.0));
-        let wins = body.of(Or, larger, unopposed);
+        let (wins, is_nan) = (body.of(Or, larger, unopposed), body.of(Ne, later[0], later[0]));
+        let wins = body.of(Or, wins, is_nan);
         earlier.iter().zip(later).map(|(&earlier, &later)| body.select(wins, later, earlier)).collect()
     });
     let nowhere = emit.splat(Element::I32, &[], u32::MAX.into());
