@@ -66,3 +66,132 @@ def test_the_back_end_takes_a_function_with_a_break_and_bf16() -> None:
 
     x = torch.ones(6, dtype=torch.bfloat16)
     torch.testing.assert_close(torch.compile(steps, backend="waferc")(x), steps(x))
+
+
+SMALL = {"region": (2, 2)}
+
+
+def compiled_and_counted(function: Any) -> tuple[Any, list[str]]:
+    torch._dynamo.reset()
+    stages: list[str] = []
+    options = SMALL | {"progress": lambda stage, _: stages.append(stage)}
+    return torch.compile(function, backend="waferc", options=options, fullgraph=True), stages
+
+
+def assert_behaves_as_eager(function: Any, make_arguments: Any) -> None:
+    """Compares the results and the arguments after a call, and again after a write through each result."""
+    sides = []
+    for run in function, compiled_and_counted(function)[0]:
+        arguments = make_arguments()
+        sides.append((run(*arguments), arguments))
+    torch.testing.assert_close(*sides, check_stride=True)
+    for index in range(len(sides[0][0])):
+        for results, _ in sides:
+            results[index][(0,) * results[index].dim()] = 100 + index
+        torch.testing.assert_close(*sides)
+
+
+def test_results_view_each_other_and_the_arguments_as_in_eager_mode() -> None:
+    def views(a: Any, b: Any) -> Any:
+        doubled, turned = a * 2, b.t() + 1
+        return doubled[1:], doubled.t(), doubled[1].expand(2, 4), doubled.detach(), turned, turned[0], a[1], b.t()
+
+    assert_behaves_as_eager(views, lambda: (torch.arange(16.0).view(4, 4)[1:], torch.arange(6.0).view(2, 3)))
+    assert_behaves_as_eager(lambda a: (a[1:], a.view(torch.int32)), lambda: (torch.arange(4.0),))
+
+
+def test_changes_in_place_reach_the_caller() -> None:
+    def update(cache: Any, strided: Any, kept: Any, x: Any) -> Any:
+        cache[1] = x
+        strided.mul_(2)
+        strided.reshape(-1).add_(1)
+        return cache.sum(0), cache[1], kept.contiguous().add_(1)
+
+    def arguments() -> Any:
+        shared = torch.arange(12.0).view(3, 4)
+        return torch.zeros(2, 3), shared[:, :2], shared[:, 2:], torch.arange(3.0)
+
+    assert_behaves_as_eager(update, arguments)
+    with pytest.raises(waferc.CompileError, match="shares its memory"):
+        x = torch.ones(4)
+        compiled_and_counted(lambda a, b: a.add_(1) + b)[0](x[1:], x[:3])
+
+
+@pytest.mark.parametrize("norm", [torch.nn.BatchNorm1d, torch.nn.InstanceNorm1d])
+def test_the_back_end_updates_running_statistics(norm: Any) -> None:
+    eager, ours = norm(4, track_running_stats=True), norm(4, track_running_stats=True)
+    x = torch.arange(24.0).view(2, 4, 3).sin()
+    with torch.no_grad():
+        torch.testing.assert_close(compiled_and_counted(lambda x: ours(x))[0](x), eager(x))
+    torch.testing.assert_close(ours.state_dict(), eager.state_dict())
+
+
+def test_python_numbers_may_change_without_a_compile_for_each_value() -> None:
+    def blend(x: Any, rate: float, step: int) -> Any:
+        return x * (1 - rate) + step, rate * 2, step + 1
+
+    (fast, stages), x = compiled_and_counted(blend), torch.arange(3.0)
+    for step, rate in enumerate([0.5, 0.25, 0.1, -3.0], 2):
+        torch.testing.assert_close(fast(x, rate, step), blend(x, rate, step))
+    assert stages.count("codegen") == 2
+
+
+def test_python_numbers_that_must_be_constants_may_change_too() -> None:
+    def clip(x: Any, limit: float, count: int) -> Any:
+        return x[:count].clamp(max=limit)
+
+    (fast, _), x = compiled_and_counted(clip), torch.arange(6.0)
+    for limit, count in (0.5, 2), (1.5, 3), (2.5, 4):
+        torch.testing.assert_close(fast(x, limit, count), clip(x, limit, count))
+
+
+def test_the_back_end_accepts_a_mode() -> None:
+    with torch.inference_mode():
+        fast = torch.compile(lambda x: x.add_(1) * 2, backend="waferc", mode="reduce-overhead")
+        x = torch.ones(2)
+        assert fast(x).tolist() == [4, 4] and x.tolist() == [2, 2]
+
+
+class Cache:
+    def __init__(self, keys: Any, scale: int = 2) -> None:
+        self.layers, self.scale = [{"keys": keys}], scale
+
+    def extend(self, x: Any) -> Any:
+        self.layers[0]["keys"] = torch.cat([self.layers[0]["keys"], x])
+        return self.layers[0]["keys"].sum()
+
+
+def test_objects_that_hold_tensors_are_flattened() -> None:
+    model, x = module_of(lambda x, cache: Cache(x + cache.layers[0]["keys"] * cache.scale)), torch.ones(2)
+    compiled = waferc.compile(model, x, Cache(x), **SMALL)
+    first = compiled(x, Cache(torch.tensor([3.0, 4.0])))
+    assert first.layers[0]["keys"].tolist() == [7, 9] and compiled(x, first).layers[0]["keys"].tolist() == [15, 19]
+    with pytest.raises(waferc.ArrayError, match="compiled for"):
+        compiled(x, Cache(x, scale=3))
+    with pytest.raises(waferc.CompileError, match="holds tensors"):
+        waferc.compile(module_of(lambda x, get: x + get()), x, lambda: x)
+
+
+def test_state_that_would_be_frozen_is_refused_and_left_as_it_was() -> None:
+    x = torch.ones(2)
+    cache = Cache(x)
+    with pytest.raises(waferc.CompileError, match="changes an object"):
+        waferc.compile(module_of(lambda x, cache: cache.extend(x)), x, cache)
+
+    class Stateful(torch.nn.Module):
+        def __init__(self, state: Any, step: Any) -> None:
+            super().__init__()
+            self.state, self.step = state, step
+
+        def forward(self, x: Any) -> Any:
+            return self.step(self.state, x)
+
+    history: list[Any] = []
+    for state, step in [
+        (cache, Cache.extend),
+        (cache, lambda cache, x: cache.layers[0]["keys"].add_(1) + x),
+        (history, lambda history, x: history.append(x) or sum(history)),
+    ]:
+        with pytest.raises(waferc.CompileError, match=r"would be lost|is mutated"):
+            waferc.compile(Stateful(state, step).eval(), x)
+    assert cache.layers[0]["keys"] is x and x.tolist() == [1, 1] and not history

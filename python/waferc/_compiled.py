@@ -58,6 +58,8 @@ class Compiled:
 
     def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any], profile: bool) -> Run:
         given, names = self._source.flatten(args, kwargs), self._native.arguments()
+        own = {f"arr_{index}": names[index] if index < len(names) else f"arg{index}" for index in range(len(args))}
+        given = {own.get(name, name): value for name, value in given.items()}
         known = {*names, *(f"arg{index}" for index in range(len(names)))}
         if extra := [name for name in given if name not in known and self._source.leaves is None]:
             raise ArrayError.of(f"the program has no argument {extra[0]}", f"it takes {', '.join(names) or 'none'}")

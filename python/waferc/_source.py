@@ -9,7 +9,8 @@ from waferc.errors import ArrayError, OptionError
 
 
 def _in_order(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-    return {f"arg{index}": value for index, value in enumerate(args)} | kwargs
+    # Unlike `arg0`, this name cannot be that of an input at another position.
+    return {f"arr_{index}": value for index, value in enumerate(args)} | kwargs
 
 
 @dataclass(frozen=True)
