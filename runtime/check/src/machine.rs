@@ -135,14 +135,14 @@ impl<'a> Machine<'a> {
                 is_rechecked = false;
                 for _ in 0..BATCH {
                     let Some(pe) = self.ready.last() else { break };
-                    self.go_on(pe, self.order == Order::Early)?;
+                    self.resume(pe, self.order == Order::Early)?;
                 }
             } else if !self.stalled.order.is_empty() {
                 while let Some(pe) = self.stalled.first().filter(|_| !self.ledger.is_spent()) {
                     self.use_buffers(pe);
                 }
             } else if let Some(pe) = self.postponed.last() {
-                self.go_on(pe, true)?;
+                self.resume(pe, true)?;
             } else if !std::mem::replace(&mut is_rechecked, true) {
                 let unsettled = |core: &Core| !core.halted || core.ports().next().is_some();
                 self.nets.pes().filter(|&pe| unsettled(&self.cores[pe as usize])).for_each(|pe| self.offers.add(pe));
@@ -169,7 +169,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a core until it waits. In a late order, `may_change` lets it make one change.
-    fn go_on(&mut self, pe: u32, mut may_change: bool) -> Result<(), Finding> {
+    fn resume(&mut self, pe: u32, mut may_change: bool) -> Result<(), Finding> {
         let program = self.program(pe);
         self.ledger.spend(WAKE_WORK);
         self.stir(pe);

@@ -1,9 +1,9 @@
 //! Arrays as the host holds them.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
-
-use crate::parts::Part;
 
 /// The type of an array's elements. `Bool` is one byte, 0 or 1; `C64` is an f32 real part, then the imaginary.
 #[derive(
@@ -108,6 +108,19 @@ pub struct Port {
     pub part: Part,
     /// The dimensions that are, in the caller's array, one with the dimension before them. They are in order.
     pub joined: Vec<usize>,
+    /// The default values of the caller's arrays that it holds. An artifact's file lists them after the program.
+    #[serde(skip)]
+    pub defaults: Vec<Arc<DefaultValue>>,
+}
+
+/// The value that an argument has in a call that leaves it out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DefaultValue {
+    /// The argument's name.
+    pub name: String,
+    pub array: Array,
+    /// The program's shapes depend on this value, so a call may pass no other.
+    pub is_fixed: bool,
 }
 
 impl Port {
@@ -124,7 +137,22 @@ impl Port {
             donated: None,
             part,
             joined: Vec::new(),
+            defaults: Vec::new(),
         }
+    }
+
+    /// Keeps those of a program's default values that belong to the arrays that it holds.
+    pub fn set_defaults(&mut self, defaults: &[Arc<DefaultValue>]) {
+        let holds = |default: &&Arc<DefaultValue>| match &self.part {
+            Part::Stack(members) => members.iter().any(|member| member.name == default.name),
+            _ => self.name == default.name,
+        };
+        self.defaults = defaults.iter().filter(holds).cloned().collect();
+    }
+
+    /// The default value of a port that is one of the caller's arrays.
+    pub fn default_value(&self) -> Option<&DefaultValue> {
+        self.defaults.iter().map(Arc::as_ref).find(|default| default.name == self.name)
     }
 
     /// The shape in which the fabric holds it: its own, or the device count followed by a shard's shape.
@@ -134,6 +162,26 @@ impl Port {
         let shard = self.shape.iter().zip(&shards.dims).map(|(size, axes)| size / pieces(axes));
         [shards.mesh.iter().product()].into_iter().chain(shard).collect()
     }
+}
+
+/// What a port holds of the caller's arrays. Unless it is whole, dimension 0 of its tensor is not split.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    #[default]
+    Whole,
+    /// From row `first` on, of an array that has `total`. The ports with its other rows lie next to it, in order.
+    Rows { first: usize, total: usize },
+    /// Each row is an array of its own.
+    Stack(Vec<Member>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    /// Among the caller's arguments or results. Ports that are no stacks fill the other positions, in order.
+    pub position: usize,
+    pub name: String,
+    /// As [`Port::donated`].
+    pub donated: Option<String>,
 }
 
 /// How an array is divided evenly among the devices of a mesh, which are numbered in row-major order.

@@ -3,13 +3,14 @@
 mod file;
 mod note;
 pub mod validate;
+mod wires;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::file::ArtifactError;
-pub use self::note::Note;
+pub use self::note::{Guess, Note};
 use crate::array::{Array, Port};
 use crate::binding::Binding;
 use crate::feed::Feed;

@@ -2,6 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+/// How many columns away an east port can link.
+pub const EAST_REACH: u32 = 3;
+/// How many columns aside a south port can link.
+pub const SOUTH_REACH: u32 = 1;
+
 /// From logical column `x` of a row on, PEs are physically consecutive, starting at `physical_x`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {

@@ -6,8 +6,9 @@ mod rules;
 
 use std::collections::BTreeSet;
 
-pub use rules::{BindingFault, EAST_REACH, SOUTH_REACH};
+pub use rules::BindingFault;
 
+pub use crate::binding::{EAST_REACH, SOUTH_REACH};
 use crate::routing::Direction;
 use crate::target::Target;
 

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, FromRepr};
 
 use crate::layout::Axis;
-use crate::routing::Flow;
 
 /// A 32-bit scalar register. A narrower value lies in its low bits: signed integers sign-extended, others
 /// zero-extended.
@@ -18,6 +17,14 @@ pub struct Desc(pub u8);
 /// An input or output queue between a core and its router; the instruction says which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Queue(pub u8);
+
+/// Whether a queue leads into a core or out of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Flow {
+    Input,
+    Output,
+}
 
 /// The type on which a lane operation works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, EnumIter, FromRepr)]

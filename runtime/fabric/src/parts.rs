@@ -5,30 +5,9 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::array::Port;
+pub use crate::array::{Member, Part};
 use crate::layout::Layout;
-
-/// What a port holds of the caller's arrays. Unless it is whole, dimension 0 of its tensor is not split.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Part {
-    #[default]
-    Whole,
-    /// From row `first` on, of an array that has `total`. The ports with its other rows lie next to it, in order.
-    Rows { first: usize, total: usize },
-    /// Each row is an array of its own.
-    Stack(Vec<Member>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Member {
-    /// Among the caller's arguments or results. Ports that are no stacks fill the other positions, in order.
-    pub position: usize,
-    pub name: String,
-    /// As [`Port::donated`].
-    pub donated: Option<String>,
-}
 
 /// One of the caller's arrays.
 #[derive(Clone, Debug, PartialEq, Eq)]

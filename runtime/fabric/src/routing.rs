@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
+pub use crate::isa::Flow;
 use crate::isa::Queue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -138,13 +139,6 @@ pub struct RouteSpan {
     pub area: Area,
     pub color: Color,
     pub route: Route,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Flow {
-    Input,
-    Output,
 }
 
 /// The colour that a queue starts bound to, on some PEs.

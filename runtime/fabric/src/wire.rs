@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::artifact::{Artifact, Region};
 use crate::isa::Queue;
-use crate::routing::{Area, Color, Direction, Flow, QueueSpan, Route, RouteSpan, Span};
+use crate::routing::{Color, Direction};
 
 /// Where a wire meets a region: the west port of the first PE of a row, which has no partner inside the region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,22 +32,9 @@ pub struct Wire {
 }
 
 impl Wire {
-    /// The physical positions from gate to gate.
-    pub fn path(&self, regions: &[Region]) -> Vec<[u32; 2]> {
-        let [from, to] = [self.from, self.to].map(|gate| regions[gate.region as usize].binding.physical(0, gate.row));
-        [&[from], &self.relays[..], &self.onward, &[to]].concat()
-    }
-
     /// The step of its path that leads from one wafer to the other, if one does.
     pub fn crossing(&self) -> Option<usize> {
         (!self.onward.is_empty()).then_some(self.relays.len())
-    }
-
-    /// Each wafer that it uses, with the part of its path that lies there.
-    pub fn stretches(&self, regions: &[Region]) -> Vec<(u32, Vec<[u32; 2]>)> {
-        let (mut first, wafer) = (self.path(regions), |gate: Gate| regions[gate.region as usize].binding.number);
-        let second = self.crossing().map(|step| (wafer(self.to), first.split_off(step + 1)));
-        [(wafer(self.from), first)].into_iter().chain(second).collect()
     }
 }
 
@@ -59,20 +45,5 @@ pub fn heading([x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) -> Direction {
         std::cmp::Ordering::Greater => Direction::South,
         std::cmp::Ordering::Equal if to_x > x => Direction::East,
         std::cmp::Ordering::Equal => Direction::West,
-    }
-}
-
-impl Artifact {
-    /// The routes and queue bindings that wires add to the gates of a region.
-    pub fn gate_settings(&self, region: usize) -> impl Iterator<Item = (RouteSpan, QueueSpan)> {
-        let ends = self.wires.iter().flat_map(|wire| [(wire.from, Flow::Output, wire), (wire.to, Flow::Input, wire)]);
-        ends.filter(move |(gate, ..)| gate.region as usize == region).map(|(gate, flow, &Wire { color, .. })| {
-            let area = Area { x: Span::range(0..1), y: Span::range(gate.row..gate.row + 1) };
-            let route = match flow {
-                Flow::Output => Route::fixed(Direction::Ramp, [Direction::West]),
-                Flow::Input => Route::fixed(Direction::West, [Direction::Ramp]),
-            };
-            (RouteSpan { area, color, route }, QueueSpan { area, flow, queue: gate.queue, color })
-        })
     }
 }

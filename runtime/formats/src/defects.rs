@@ -1,5 +1,6 @@
 //! The two file formats of a defect map: JSON, and a table of dead PEs.
 
+mod columns;
 mod json;
 mod table;
 #[cfg(test)]

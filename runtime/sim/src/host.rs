@@ -1,6 +1,7 @@
 //! The host's part: it copies arguments into SRAM and results out, by their layouts, and computes nothing.
 
 mod channels;
+mod io;
 mod planes;
 
 use std::borrow::Cow;
@@ -11,7 +12,7 @@ use waferc_fabric::artifact::Artifact;
 use waferc_fabric::parts::{Piece, Whole};
 
 use self::channels::Feeder;
-pub(crate) use self::channels::io_cycles;
+pub(crate) use self::io::io_cycles;
 use crate::Fault;
 
 /// The data memory of a region's PEs, which count row by row.

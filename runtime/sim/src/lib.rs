@@ -5,6 +5,7 @@
 
 mod budget;
 mod counters;
+mod cycles;
 mod engine;
 mod fault;
 mod host;
@@ -18,7 +19,8 @@ use std::sync::atomic::AtomicBool;
 use waferc_fabric::array::Array;
 use waferc_fabric::artifact::Artifact;
 
-pub use self::counters::{Counters, Cycles, LinkCounters, RegionCounters, StepCounters, Traffic};
+pub use self::counters::{Counters, LinkCounters, RegionCounters, StepCounters, Traffic};
+pub use self::cycles::Cycles;
 pub use self::fault::{Fault, Site, Stranded, Wait};
 use self::host::Host;
 pub use self::host::{Supply, stays};
@@ -72,14 +74,14 @@ pub struct Outcome {
     pub cycles: u64,
     /// The cycle by which each item was finished.
     pub finishes: Vec<u64>,
-    /// The further time to move arguments and results, from the rate of the host channels.
+    /// The further time to move arguments and results, through the host channels, the fabric and the ramps.
     pub io_cycles: u64,
     /// How often a wavelet crossed a link between routers.
     pub wavelet_hops: u64,
     pub counters: Option<Counters>,
 }
 
-/// The time to move one set of arguments and results, from the rate of the host channels. It takes no run to know.
+/// The time to move one set of arguments and results, through the host channels, the fabric and the ramps. It takes no run to know.
 pub fn io_cycles(artifact: &Artifact) -> u64 {
     host::io_cycles(artifact)
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <filesystem>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
@@ -71,20 +72,55 @@ Settings parse(int argc, char** argv) {
 
 std::vector<int64_t> shape_of(const model_port& port) { return {port.shape, port.shape + port.dimensions}; }
 
+// The project's defaults.npz, if it has one. It holds argument N as `arr_N`, or as `fixed_N` if no other value will do.
+std::map<std::string, Array> read_defaults() {
+  namespace fs = std::filesystem;
+  fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  while (folder.has_relative_path() && !fs::exists(folder / "model.h")) folder = folder.parent_path();
+  return fs::exists(folder / "defaults.npz") ? read_npz(folder / "defaults.npz") : std::map<std::string, Array>();
+}
+
 std::vector<Array> read_arguments(const std::string& path) {
-  std::map<std::string, Array> arrays;
+  std::map<std::string, Array> arrays, defaults = read_defaults();
   if (!path.empty()) arrays = read_npz(path);
+  // An argument's own name may be another's position. Own names go first unless positions explain more of the arrays.
+  size_t by_name = 0, by_position = 0;
+  for (int index = 0; const model_port* port = model_argument_port(index); ++index) {
+    by_name += arrays.count(port->name);
+    by_position += arrays.count("arg" + std::to_string(index));
+  }
   std::vector<Array> arguments;
   for (int index = 0; const model_port* port = model_argument_port(index); ++index) {
-    const std::string name = "arg" + std::to_string(index), wanted = describe(port->dtype, shape_of(*port));
-    auto found = arrays.find(name);
-    if (found == arrays.end()) found = arrays.find(port->name);
-    if (found == arrays.end()) found = arrays.find("arr_" + std::to_string(index));
-    const std::string given = found == arrays.end() ? "missing" : describe(found->second.dtype, found->second.shape);
+    const std::string number = std::to_string(index), name = "arg" + number;
+    const std::string wanted = describe(port->dtype, shape_of(*port));
+    std::string names[] = {port->name, name, "arr_" + number};
+    if (by_position > by_name) std::swap(names[0], names[1]);
+    decltype(arrays)::node_type found;
+    for (const std::string& each : names) {
+      if (!found) found = arrays.extract(each);
+    }
+    for (const char* kind : {"arr_", "fixed_"}) {
+      if (!found) found = defaults.extract(kind + number);
+    }
+    const auto fixed = defaults.find("fixed_" + number);
+    const std::string given = found ? describe(found.mapped().dtype, found.mapped().shape) : "missing";
     if (given != wanted) throw std::runtime_error(path + ": " + name + " is " + given + "\n  help: it should be " + wanted);
-    arguments.push_back(std::move(found->second));
+    if (fixed != defaults.end() && found.mapped().bytes != fixed->second.bytes) {
+      throw std::runtime_error(path + ": " + name + " decides a shape, so it cannot differ from its default\n  help: leave it out");
+    }
+    arguments.push_back(std::move(found.mapped()));
   }
   return arguments;
+}
+
+// Results are written as out0, out1... in order or, if those are their own names in another order, under their own.
+std::vector<std::string> result_labels() {
+  std::vector<std::string> own, positions;
+  for (int index = 0; const model_port* port = model_result_port(index); ++index) {
+    own.push_back(port->name);
+    positions.push_back("out" + std::to_string(index));
+  }
+  return std::is_permutation(own.begin(), own.end(), positions.begin()) ? own : positions;
 }
 
 // The first failure ends the process, whose other ranks could otherwise only wait for their time-out.
@@ -117,6 +153,7 @@ void run_rank(const Settings& settings, const Job& job, const model_options& opt
   }
   const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
 
+  const std::vector<std::string> labels = result_labels();
   std::vector<std::pair<std::string, Array>> results;
   for (int index = 0; const model_port* port = model_result_port(index); ++index) {
     Array array{port->dtype, shape_of(*port), {}};
@@ -124,7 +161,7 @@ void run_rank(const Settings& settings, const Job& job, const model_options& opt
     for (const int64_t size : array.shape) bytes *= size;
     if (options.rank == 0) array.bytes.resize(bytes);
     check(model_download(self, index, array.bytes.data()));
-    results.emplace_back("out" + std::to_string(index), std::move(array));
+    results.emplace_back(labels[index], std::move(array));
   }
   model_destroy(self);
   if (options.rank != 0) return;

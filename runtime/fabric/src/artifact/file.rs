@@ -1,18 +1,23 @@
-//! The artifact as a file: magic, version, the artifact in postcard's format, and a CRC-32 of all that.
+//! The artifact as a file: magic, version, the artifact and its notes' guesses in postcard's format, and a CRC-32 of all that.
+//! If any argument has a default value, a list of those comes before the checksum.
 //!
 //! Whatever is read has passed [`Artifact::validate`].
 
-use super::Artifact;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Artifact, Guess, Note};
+use crate::array::DefaultValue;
 
 const MAGIC: &[u8; 8] = b"\x89WAFERC\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Why an artifact is refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ArtifactError {
     #[error("this is not a waferc artifact")]
     Foreign,
-    #[error("the artifact has format version {0}, but this waferc reads version {VERSION}: compile it again")]
+    #[error("the artifact has format version {0}, but this waferc reads versions 1 to {VERSION}: compile it again")]
     Version(u32),
     #[error("the artifact is damaged or cut short (its checksum does not match): copy or compile it again")]
     Damaged,
@@ -29,7 +34,16 @@ impl Artifact {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let header = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-        let mut bytes = postcard::to_extend(self, header).expect("an artifact holds only what postcard can write");
+        let notes = self.regions.iter().flat_map(|region| &region.origins).flat_map(|origin| &origin.note);
+        let guesses = Vec::from_iter(notes.enumerate().filter_map(|(number, note)| Some((number, note.guess?))));
+        let mut bytes =
+            postcard::to_extend(&(self, guesses), header).expect("an artifact holds only what postcard can write");
+        let defaults = self.arguments.iter().flat_map(|argument| &argument.port.defaults);
+        let defaults = BTreeMap::from_iter(defaults.map(|default| (&default.name, default.as_ref())));
+        if !defaults.is_empty() {
+            let list = Vec::from_iter(defaults.into_values());
+            bytes = postcard::to_extend(&list, bytes).expect("postcard can write arrays");
+        }
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
@@ -44,13 +58,46 @@ impl Artifact {
         if crc32fast::hash(covered) != u32::from_le_bytes(*checksum) {
             return Err(ArtifactError::Damaged);
         }
-        if u32::from_le_bytes(*version) != VERSION {
-            return Err(ArtifactError::Version(u32::from_le_bytes(*version)));
+        let version = u32::from_le_bytes(*version);
+        if !(1..=VERSION).contains(&version) {
+            return Err(ArtifactError::Version(version));
         }
-        match postcard::take_from_bytes::<Self>(body) {
-            Ok((artifact, [])) => artifact.validate().map(|()| artifact),
-            Ok(_) => Err(ArtifactError::Invalid("bytes follow its end".into())),
-            Err(error) => Err(ArtifactError::Invalid(error.to_string())),
+        let invalid = |error: postcard::Error| ArtifactError::Invalid(error.to_string());
+        let (mut artifact, mut rest) = postcard::take_from_bytes::<Self>(body).map_err(invalid)?;
+        let origins = artifact.regions.iter_mut().flat_map(|region| &mut region.origins);
+        let mut notes: Vec<&mut Note> = origins.flat_map(|origin| &mut origin.note).collect();
+        if version == 1 {
+            notes.iter_mut().for_each(|note| note.guess = Guess::in_early_note(&note.algorithm));
+        } else {
+            let guesses: Vec<(usize, Guess)>;
+            (guesses, rest) = postcard::take_from_bytes(rest).map_err(invalid)?;
+            for (number, guess) in guesses {
+                let note = notes.get_mut(number).ok_or_else(|| ArtifactError::Invalid("a guess has no note".into()))?;
+                note.guess = Some(guess);
+            }
         }
+        artifact.validate()?;
+        if !rest.is_empty() {
+            artifact.read_defaults(rest)?;
+        }
+        Ok(artifact)
+    }
+
+    fn read_defaults(&mut self, bytes: &[u8]) -> Result<(), ArtifactError> {
+        let defaults = match postcard::take_from_bytes::<Vec<DefaultValue>>(bytes) {
+            Ok((defaults, [])) if !defaults.is_empty() => Vec::from_iter(defaults.into_iter().map(Arc::new)),
+            _ => return Err(ArtifactError::Invalid("bytes follow its end".into())),
+        };
+        let [arguments, _] = self.wholes();
+        for DefaultValue { name, array, .. } in defaults.iter().map(Arc::as_ref) {
+            let mut ports = arguments.iter().map(|whole| &whole.port).filter(|port| port.name == *name).peekable();
+            let length = array.shape.iter().fold(array.element.bytes(), |bytes, &size| bytes.saturating_mul(size));
+            let is_whole = ports.peek().is_some() && array.bytes.len() == length;
+            if !(is_whole && ports.all(|port| (port.element, &port.shape) == (array.element, &array.shape))) {
+                return Err(ArtifactError::Invalid(format!("the default value of `{name}` fits no argument")));
+            }
+        }
+        self.arguments.iter_mut().for_each(|argument| argument.port.set_defaults(&defaults));
+        Ok(())
     }
 }

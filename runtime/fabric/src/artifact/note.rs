@@ -1,4 +1,4 @@
-//! What the compiler says of a step, for reports. Neither the runtime nor the checker reads it.
+//! What the compiler says of a step, for reports and budgets. Neither the runtime nor the checker reads it.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,14 +29,25 @@ pub struct Note {
     pub reach: [u64; 2],
     /// The cycle before which its result cannot exist, for the way that the words which it depends on must travel.
     pub earliest: u64,
+    /// It is set if the figures of the step, and of those inside it, rest on a guess about the data. A file lists these
+    /// after the artifact.
+    #[serde(skip)]
+    pub guess: Option<Guess>,
 }
 
-impl Note {
-    /// How `algorithm` starts for a loop whose trips depend on the data, and for a branch.
-    pub const GUESSES: [&str; 2] = ["loop, predicted for", "branch of"];
+/// How far off the predicted cycles may be, where the data decides a loop's trips or a branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Guess {
+    /// The program takes at most so many more predicted cycles for this step, whatever the data.
+    Bounded {
+        margin: u64,
+    },
+    Unbounded,
+}
 
-    /// Whether the figures of the steps inside it rest on a guess.
-    pub fn is_guess(&self) -> bool {
-        Self::GUESSES.iter().any(|start| self.algorithm.starts_with(start))
+impl Guess {
+    /// Files that waferc 0.1.0 wrote record a guess only in the words of a note's `algorithm`, and give it no bound.
+    pub fn in_early_note(algorithm: &str) -> Option<Self> {
+        ["loop, predicted for", "branch of"].iter().any(|start| algorithm.starts_with(start)).then_some(Self::Unbounded)
     }
 }

@@ -280,8 +280,10 @@ pub fn check_route(route: &Route, target: &Target) -> Checked {
     let (count, most) = (route.positions.len(), target.switch_positions as usize);
     require!((1..=most).contains(&count), "{count} switch positions, where 1 to {most} are possible");
     require!(route.positions.iter().all(|position| position.outputs.0 < 32), "an output that is no port");
-    let changes_both =
-        route.positions.windows(2).any(|pair| pair[0].input != pair[1].input && pair[0].outputs != pair[1].outputs);
+    // In a ring, the first position also follows the last.
+    let mut steps =
+        route.positions.iter().zip(route.positions[1..].iter().chain(route.ring.then_some(&route.positions[0])));
+    let changes_both = steps.any(|(from, to)| from.input != to.input && from.outputs != to.outputs);
     require!(target.switch_both_sides || !changes_both, "a switch position that changes both input and outputs");
     require!(route.filter.is_none_or(|filter| filter.period > 0), "a filter with a period of zero");
     Ok(())

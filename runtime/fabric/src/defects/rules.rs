@@ -5,13 +5,8 @@
 
 use super::DefectMap;
 use crate::artifact::Artifact;
-use crate::binding::Binding;
+use crate::binding::{Binding, EAST_REACH, SOUTH_REACH};
 use crate::target::Target;
-
-/// How many columns away an east port can link.
-pub const EAST_REACH: u32 = 3;
-/// How many columns aside a south port can link.
-pub const SOUTH_REACH: u32 = 1;
 
 /// Why a binding cannot run on a wafer. Positions are physical.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

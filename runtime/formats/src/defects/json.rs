@@ -1,6 +1,6 @@
 //! The JSON form of a defect map.
 //!
-//! No defect is ever dropped unseen: a list under an unknown key is refused, while other unknown keys are notes.
+//! No defect is ever dropped unseen: a list or a table under an unknown key is refused, while other unknown keys are notes.
 
 use std::collections::BTreeMap;
 
@@ -44,13 +44,14 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Entry<T> {
 
 pub(super) fn read(text: &str) -> Result<DefectMap, Fault> {
     let body: Body = FORMAT.json(text)?;
-    let lists_defects = |key: &str, value: &Value| {
-        key.starts_with("dead")
-            || value.as_array().is_some_and(|items| items.iter().any(|item| item.is_array() || item.is_object()))
-    };
-    if let Some((key, _)) = body.others.iter().find(|(key, value)| lists_defects(key, value)) {
-        let remedy = "the lists are `dead_pes`, `dead_links` and `dead_rects`";
-        return Err(Fault::new(format!("the defect map has an unknown list `{key}`"), remedy));
+    let may_list_defects = |key: &str, value: &Value| key.starts_with("dead") || value.is_array() || value.is_object();
+    if let Some((key, _)) = body.others.iter().find(|(key, value)| may_list_defects(key, value)) {
+        let remedy =
+            "list defects under `dead_pes`, `dead_links` and `dead_rects` at the top level, and write a note as text";
+        return Err(Fault::new(
+            format!("the defect map has the unknown key `{:.60}`", key.escape_debug().to_string()),
+            remedy,
+        ));
     }
     let size = [body.width.0, body.height.0];
     let links = body.dead_links.into_iter().flatten().map(|Entry((x, y, toward))| link([x.0, y.0], &toward, size));

@@ -6,6 +6,7 @@
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::target::Target;
 
+use super::columns::{Details, Role};
 use super::{off_wafer, with_remedy};
 use crate::document::{Fault, whole_number};
 
@@ -15,12 +16,18 @@ const TITLE_LINES: usize = 100;
 const REMEDY: &str = "write a header `x,y`, then a line of two whole numbers for each dead PE, with no thousands marks";
 
 /// How a table's lines are laid out.
-#[derive(Clone, Copy, PartialEq)]
 struct Columns {
     separator: u8,
-    count: usize,
+    names: Vec<String>,
     /// Which hold x and y.
     axes: [usize; 2],
+}
+
+impl Columns {
+    fn means_the_same(&self, other: &Self) -> bool {
+        let roles = |columns: &Self| Vec::from_iter(columns.names.iter().map(|name| Role::of(name)));
+        self.axes == other.axes && roles(self) == roles(other)
+    }
 }
 
 pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, Fault> {
@@ -28,7 +35,7 @@ pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, Fault> {
     let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| has_content(line)).collect();
     let (columns, body) = find_columns(&lines)?;
     let mut defects = Defects::default();
-    let mut splitter = Splitter::new(columns.separator);
+    let (mut splitter, mut details) = (Splitter::new(columns.separator), Details::new(&columns.names, columns.axes));
     for (index, &(number, line)) in body.iter().enumerate() {
         if is_comment(line) {
             continue;
@@ -37,20 +44,39 @@ pub(super) fn read(text: &str, target: &Target) -> Result<DefectMap, Fault> {
         let coordinates = columns.axes.map(|axis| cells.get(axis).map_or("", String::as_str));
         let fault = |cause: String| Err(Fault::new(cause, REMEDY).at(number));
         match coordinates.map(whole_number) {
-            [Some(_), Some(_)] if cells.len() > columns.count => {
-                return fault(format!("the line has {} cells, and the table {} columns", cells.len(), columns.count));
+            [Some(_), Some(_)] if cells.len() > columns.names.len() => {
+                return fault(format!(
+                    "the line has {} cells, and the table {} columns",
+                    cells.len(),
+                    columns.names.len()
+                ));
             }
-            [Some(x), Some(y)] if x >= target.physical[0] || y >= target.physical[1] => {
-                return Err(off_wafer(&format!("the dead PE ({x}, {y})"), target.physical).at(number));
+            [Some(x), Some(y)] => {
+                let size = details.read(&cells).map_err(|(cause, remedy)| Fault::new(cause, remedy).at(number))?;
+                size.map_or(Ok(()), |size| add(&mut defects, [x, y], size, target))
+                    .map_err(|fault| fault.at(number))?;
             }
-            [Some(x), Some(y)] => _ = defects.pes.insert([x, y]),
             _ if index == 0 && !coordinates.concat().contains(|c: char| c.is_numeric() || c == '#') => {} // A row of units.
-            _ if header(&cells, columns.separator) == Some(columns) => {}
+            _ if header(&cells, columns.separator).is_some_and(|again| again.means_the_same(&columns)) => {}
             [None, _] => return fault(format!("x is `{:.40}`, not a plain whole number from 0 up", coordinates[0])),
             [_, None] => return fault(format!("y is `{:.40}`, not a plain whole number from 0 up", coordinates[1])),
         }
     }
     DefectMap::new(target.physical, defects).map_err(with_remedy)
+}
+
+fn add(
+    defects: &mut Defects,
+    [x, y]: [u32; 2],
+    size @ [width, height]: [u32; 2],
+    target: &Target,
+) -> Result<(), Fault> {
+    if x.saturating_add(width) > target.physical[0] || y.saturating_add(height) > target.physical[1] {
+        let what = if size == [1, 1] { "PE".into() } else { format!("rectangle of {width}x{height} PEs at") };
+        return Err(off_wafer(&format!("the dead {what} ({x}, {y})"), target.physical));
+    }
+    _ = if size == [1, 1] { defects.pes.insert([x, y]) } else { defects.rects.insert([x, y, width, height]) };
+    Ok(())
 }
 
 /// A line that starts with `#`, unless that is a spreadsheet's error in the first of its cells: `#N/A`, `#DIV/0!`, `###`.
@@ -83,7 +109,7 @@ fn find_columns<'a>(lines: &'a [Line<'a>]) -> Result<(Columns, &'a [Line<'a>]), 
                 if let Some(found) = named {
                     return Ok(found);
                 }
-                let columns = Columns { separator, count: 2, axes: [0, 1] };
+                let columns = Columns { separator, names: vec!["x".into(), "y".into()], axes: [0, 1] };
                 pairs = pairs.or((titled && cells.len() == 2).then_some((columns, &lines[index..])));
             }
         }
@@ -109,7 +135,7 @@ fn header(cells: &[String], separator: u8) -> Option<Columns> {
     let axes = [column(&["x", "col", "column"])?, column(&["y", "row"])?];
     // Any sentence splits at its spaces, so there the header must be just the two names.
     let plausible = axes[0] != axes[1] && (separator != b' ' || cells.len() == 2);
-    plausible.then_some(Columns { separator, count: cells.len(), axes })
+    plausible.then(|| Columns { separator, names: cells.to_vec(), axes })
 }
 
 /// Splits single lines, so that a stray quote cannot swallow the lines after it.

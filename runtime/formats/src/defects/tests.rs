@@ -47,6 +47,39 @@ fn tables_read_alike_however_they_are_saved() {
 }
 
 #[test]
+fn a_table_gives_the_sizes_of_rectangles() {
+    for text in [
+        "x,y,width,height\n5,6,30,20\n1,2,1,1\n",
+        "H;W;Y;X\n20;30;6;5\n;;2;1\n",
+        "x,y,Width (PEs),rect_height,note\n5,6,30,20,scratch\n1,2\n",
+        "x,y,size_x,size_y,result\n5,6,30,20,FAIL\n1,2,1,1,FAIL\n9,9,4,4,PASS\n",
+    ] {
+        let map = parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!((&map.listed().pes, &map.listed().rects), (&[[1, 2]].into(), &[[5, 6, 30, 20]].into()), "{text:?}");
+    }
+}
+
+#[test]
+fn a_row_that_passed_is_no_defect_and_other_columns_are_notes() {
+    for text in [
+        "x,y,result\n1,1,PASS\n2,1,FAIL\n3,1, Pass\n",
+        "Status;X;Y\nok;1;1\nopen;2;1\ngood;3;1\n",
+        "x,y,P/F\n1,1,P\n2,1,F\n",
+        "x,y,pass/fail\n1,1,passed\n2,1,\n",
+        "x,y,dead\n1,1,0\n2,1,1\n3,1,FALSE\n",
+        "x,y,is_alive\n1,1,yes\n2,1,no\n",
+        "x,y,bin\n1,1,PASS\n2,1,7\n",
+        "x,y,test,test_id,result\n1,1,continuity,0,PASS\n2,1,leakage,1,FAIL\n",
+        "x,y,dc_result,ac_result\n1,1,PASS,PASS\n2,1,PASS,FAIL\n",
+        "x,y,result\n2,1,FAIL\n2,1,PASS\n",
+        "x,y,lot,bin,width (um),power,note\n2,1,A7,1,0.35,OK,good\n",
+    ] {
+        let map = parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!((Vec::from_iter(map.dead_pes()), map.listed().rects.len()), (vec![[2, 1]], 0), "{text:?}");
+    }
+}
+
+#[test]
 fn faults_are_named_with_their_place() {
     for (text, expected) in [
         ("\n".to_owned(), "map: the defect map is empty"),
@@ -69,7 +102,18 @@ fn faults_are_named_with_their_place() {
         (wafer(r#""dead_pes": [[1, 2.5]]"#), "2.5 is not a whole number"),
         (wafer(r#""dead_pes": [[77, 3]]"#), "(77, 3) does not lie"),
         (wafer(r#""dead_pes": [], "dead_pes": []"#), "duplicate field"),
-        (wafer(r#""dead_pe": [[1, 2]]"#), "unknown list `dead_pe`"),
+        (wafer(r#""dead_pe": [[1, 2]]"#), "unknown key `dead_pe`"),
+        (wafer(r#""defects": {"dead_pes": [[1, 2]]}"#), "unknown key `defects`"),
+        (wafer(r#""bad_rows": [3, 4]"#), "unknown key `bad_rows`"),
+        ("x,y,width,height\n790,5,3,1\n".to_owned(), "map:2: the dead rectangle of 3x1 PEs at (790, 5) does not"),
+        ("x,y,w,h\n5,5,0,2\n".to_owned(), "map:2: `w` is `0`"),
+        ("x,y,width\n5,5,2.5\n".to_owned(), "map:2: `width` is `2.5`"),
+        ("x,y,x2,y2\n5,5,8,8\n".to_owned(), "map:2: `x2` is `8`, which may lie"),
+        ("x_min,y_min,x_max,y_max\n5,5,8,8\n".to_owned(), "map:2: `x_max` is `8`"),
+        ("x,y,direction\n5,5,east\n".to_owned(), "cannot list dead links"),
+        ("x,y,status\n1,1,1\n2,1,0\n".to_owned(), "map:3: `status` is `0`, which may mean"),
+        ("x,y,probe\n1,1,PASS\n".to_owned(), "map:2: `probe` is `PASS`, in a list of dead PEs"),
+        ("x,y,dead\n1,1,1\nx,y,alive\n2,1,1\n".to_owned(), "map:3: x is `x`"),
         (wafer(r#""dead_links": [[9, 2, "east"]]"#), "link east of (9, 2)"),
         (wafer(r#""dead_links": [[1, 2, "up"]]"#), "\"up\""),
         (wafer(r#""dead_rects": [[8, 2, 4294967295, 1]]"#), "dead rectangle"),

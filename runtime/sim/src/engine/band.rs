@@ -13,7 +13,8 @@ use waferc_fabric::routing::Direction;
 use super::core::{Core, MAIN};
 use super::fifo::{FifoId, Fifos, ROUTER_WAITS, Slot};
 use super::wheel::{CORE, Wheel};
-use crate::counters::{Cycles, Tally};
+use crate::counters::Tally;
+use crate::cycles::Cycles;
 use crate::processor::{Action, Descriptor, Processor, Program, State, Transfer};
 use crate::sram::Bank;
 

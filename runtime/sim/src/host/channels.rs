@@ -1,4 +1,4 @@
-//! The host's channels: the words that they stream into a running program, and the time that they take round a call.
+//! The words that the host's channels stream into a running program.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
@@ -84,26 +84,4 @@ impl<'a> Feeder<'a> {
         }
         Ok(())
     }
-}
-
-/// The time to stream arguments in and results out. Weights are resident already, and so is what is updated in place.
-///
-/// A region uses a channel on each edge for each of its rows, as far as there are channels; a word then crosses
-/// half the region at most.
-pub(crate) fn io_cycles(artifact: &Artifact) -> u64 {
-    let target = &artifact.target;
-    let rows: u64 = artifact.regions.iter().map(|region| u64::from(region.height)).sum();
-    let channels = 2 * rows.clamp(1, (target.host_channels * artifact.wafers()).into());
-    let widest = artifact.regions.iter().map(|region| region.width).max().unwrap_or(0);
-    let one_way = |(wholes, stays): (Vec<Whole>, Vec<bool>)| {
-        let moved = wholes.iter().zip(stays).filter(|(whole, stays)| !whole.port.weight && !stays);
-        match moved.map(|(whole, _)| bytes_of(&whole.port).div_ceil(4) as u64).sum::<u64>() {
-            0 => 0,
-            words => {
-                let latency = widest.div_ceil(2) * target.hop_cycles + target.ramp_cycles;
-                words.div_ceil(channels) * u64::from(target.host_word_cycles) + u64::from(latency)
-            }
-        }
-    };
-    artifact.wholes().into_iter().zip(super::stays(artifact)).map(one_way).sum()
 }

@@ -2,7 +2,7 @@
 
 use super::{Checked, check_color, check_queue};
 use crate::artifact::Artifact;
-use crate::defects::EAST_REACH;
+use crate::binding::EAST_REACH;
 use crate::feed::Delivery;
 use crate::layout::Spread;
 use crate::routing::Flow;

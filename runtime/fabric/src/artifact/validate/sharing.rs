@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Checked, check_color, check_queue};
 use crate::artifact::Artifact;
-use crate::defects::{EAST_REACH, SOUTH_REACH};
+use crate::binding::{EAST_REACH, SOUTH_REACH};
 use crate::routing::{Direction, Flow};
 use crate::wire::{Wire, heading};
 
