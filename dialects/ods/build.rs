@@ -15,8 +15,8 @@ const LIBRARIES: [&str; 7] = [
 ];
 
 fn main() {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).unwrap_or_else(|| panic!("{name} is not set"));
-    let (llvm, out) = (variable("MLIR_SYS_220_PREFIX"), variable("OUT_DIR"));
+    let llvm = llvm_prefix().unwrap_or_else(|cause| fail(&cause));
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));
     for dialect in DIALECTS {
         generate(&llvm, &out, dialect, "dialect", "Dialect");
         generate(&llvm, &out, dialect, "op", "Ops");
@@ -46,6 +46,31 @@ fn main() {
     println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");
 }
 
+/// The folder in which LLVM 22 is installed, found as `mlir-sys` finds it.
+fn llvm_prefix() -> Result<PathBuf, String> {
+    if let Some(prefix) = std::env::var_os("MLIR_SYS_220_PREFIX") {
+        return Ok(prefix.into());
+    }
+    let output = Command::new("llvm-config").args(["--version", "--prefix"]).output();
+    let answer = String::from_utf8_lossy(&output.map_err(|error| format!("cannot run llvm-config: {error}"))?.stdout)
+        .into_owned();
+    match answer.trim().split_once('\n') {
+        Some((version, prefix)) if version.starts_with("22.") => Ok(prefix.into()),
+        _ => Err(format!(
+            "the llvm-config on PATH is not that of LLVM 22: it says `{}`",
+            answer.lines().next().unwrap_or("")
+        )),
+    }
+}
+
+fn fail(cause: &str) -> ! {
+    eprintln!("error: {cause}");
+    eprintln!(
+        "  help: install LLVM 22, MLIR and mlir-tblgen, and put their `bin` folder first on PATH; see docs/usage.md"
+    );
+    std::process::exit(1)
+}
+
 fn generate(llvm: &Path, out: &Path, dialect: &str, what: &str, suffix: &str) {
     for (part, extension) in [("decls", "h"), ("defs", "cpp")] {
         let tool = llvm.join("bin/mlir-tblgen");
@@ -55,7 +80,7 @@ fn generate(llvm: &Path, out: &Path, dialect: &str, what: &str, suffix: &str) {
             .args([Path::new("-I"), &llvm.join("include")])
             .args([Path::new("-o"), &out.join(format!("{dialect}{suffix}.{extension}.inc"))])
             .status()
-            .unwrap_or_else(|error| panic!("cannot run {}: {error}; install mlir-22-tools", tool.display()));
+            .unwrap_or_else(|error| fail(&format!("cannot run {}: {error}", tool.display())));
         assert!(status.success(), "mlir-tblgen refused td/{dialect}.td");
     }
 }

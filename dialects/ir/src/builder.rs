@@ -1,7 +1,8 @@
 //! Builds a graph, op by op.
 
+use crate::spatial::{Memory, Role, Spatial};
 use crate::{Affine, Array, Block, Body, Element, Graph, Kernel, Location, Move, Node, Op, OpKind, Piece};
-use crate::{Scalar, Tensor, Value};
+use crate::{Boundary, Port, Scalar, Tensor, Value};
 
 /// Appends ops to a graph's body, or to the block that [`block`](Self::block) has open.
 #[derive(Clone, Debug, Default)]
@@ -113,5 +114,23 @@ impl Builder {
         let (operands, pieces): (Vec<_>, _) = pieces.into_iter().unzip();
         let tensor = Tensor::new(self.element(operands[0]), shape);
         self.op(OpKind::Move(Move { fill, pieces }), &operands, vec![tensor])[0]
+    }
+}
+
+impl Graph {
+    /// The program that is one call of a verified kernel, with its inputs and outputs for ports.
+    pub fn of_kernel(kernel: Spatial) -> Self {
+        let ports = |role| {
+            let port = |Memory { name, tensor: Tensor { element, shape, .. }, .. }: &Memory| {
+                let port = Port::new(name.clone(), *element, shape.clone());
+                (Boundary { port, planes: 1 }, Tensor::new(*element, shape.clone()))
+            };
+            kernel.ports(role).map(port).unzip::<_, _, Vec<_>, Vec<_>>()
+        };
+        let ((arguments, inputs), (results, outputs)) = (ports(Role::Input), ports(Role::Output));
+        let (name, location) = (kernel.name.clone(), kernel.location.clone());
+        let mut builder = Builder::new(Self { name, location, arguments, results, ..Self::default() });
+        let body = builder.block(inputs, |builder, inputs| builder.op(OpKind::Spatial(kernel.into()), inputs, outputs));
+        Self { body, ..builder.graph }
     }
 }

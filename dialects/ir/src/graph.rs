@@ -1,55 +1,15 @@
 //! A program on tensors, in static single assignment. Blocks may use the values of the blocks around them.
 
+pub mod ops;
+
 use std::ops::{Index, IndexMut};
 
-use crate::spatial::{Memory, Role, Spatial};
-use crate::{Builder, Element, Layout, Location, OpKind, Port};
+use crate::spatial::Spatial;
+use crate::{Location, OpKind, Port, Tensor};
 
 /// A tensor of a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(pub u32);
-
-/// No tensor is empty, and none has 2^31 elements along a dimension.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Tensor {
-    pub element: Element,
-    pub shape: Vec<usize>,
-    /// Set by `partition`.
-    pub layout: Option<Layout>,
-    /// Of its tile in SRAM; set by `allocate`.
-    pub address: Option<u32>,
-}
-
-impl Tensor {
-    pub fn new(element: Element, shape: impl Into<Vec<usize>>) -> Self {
-        Self { element, shape: shape.into(), layout: None, address: None }
-    }
-
-    pub fn elements(&self) -> usize {
-        self.shape.iter().product()
-    }
-
-    /// The layout; before `partition`, every PE counts as holding the whole.
-    pub fn spread(&self) -> Layout {
-        self.layout.unwrap_or(Layout::REPLICATED)
-    }
-
-    pub fn tile(&self) -> Vec<usize> {
-        self.spread().tile(&self.shape)
-    }
-
-    /// The bytes of a tile, in whole words.
-    pub fn tile_bytes(&self) -> usize {
-        (self.tile().iter().product::<usize>() * self.element.bytes()).next_multiple_of(4)
-    }
-}
-
-impl std::fmt::Display for Tensor {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let dims: Vec<_> = self.shape.iter().map(usize::to_string).collect();
-        write!(f, "{}[{}]", self.element, dims.join(","))
-    }
-}
 
 /// A stretch of SRAM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,22 +110,6 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// The program that is one call of a verified kernel, with its inputs and outputs for ports.
-    pub fn of_kernel(kernel: Spatial) -> Self {
-        let ports = |role| {
-            let port = |Memory { name, tensor: Tensor { element, shape, .. }, .. }: &Memory| {
-                let port = Port::new(name.clone(), *element, shape.clone());
-                (Boundary { port, planes: 1 }, Tensor::new(*element, shape.clone()))
-            };
-            kernel.ports(role).map(port).unzip::<_, _, Vec<_>, Vec<_>>()
-        };
-        let ((arguments, inputs), (results, outputs)) = (ports(Role::Input), ports(Role::Output));
-        let (name, location) = (kernel.name.clone(), kernel.location.clone());
-        let mut builder = Builder::new(Self { name, location, arguments, results, ..Self::default() });
-        let body = builder.block(inputs, |builder, inputs| builder.op(OpKind::Spatial(kernel.into()), inputs, outputs));
-        Self { body, ..builder.graph }
-    }
-
     /// Each call of a hand-written kernel.
     pub fn kernels(&self) -> Vec<(&Op, &Spatial)> {
         let mut calls = Vec::new();

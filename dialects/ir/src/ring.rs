@@ -1,6 +1,6 @@
 //! Moves that turn a dimension as a ring, and permutations of devices that are such moves.
 
-use crate::{Move, Range, dist, seat};
+use crate::{Move, Range, seat};
 
 /// Each index of a dimension passes its elements `by` places on, and the last to the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl Ring {
 
     /// The dimension that a move turns, and how, if all its pieces come from one tensor of the result's `shape`.
     pub fn of(moved: &Move, shape: &[usize]) -> Option<(usize, Self)> {
-        let changes = |&dim: &usize| moved.pieces.iter().any(|piece| !dist::keeps(piece, shape, shape, dim));
+        let changes = |&dim: &usize| moved.pieces.iter().any(|piece| piece[dim] != Range::new(shape[dim], 0, 0));
         let ([dim], 2..=4) = (&Vec::from_iter((0..shape.len()).filter(changes))[..], moved.pieces.len()) else {
             return None;
         };

@@ -26,7 +26,7 @@ mod tensor;
 
 use waferc_fabric::target::Target;
 
-pub use self::spatial::verify_kernel;
+pub use self::spatial::{verify_kernel, verify_reads};
 use crate::{Diagnostic, Graph, Location, Module, Port, Stage, System};
 
 /// How deep loops and branches may lie inside one another.

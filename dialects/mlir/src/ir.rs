@@ -11,6 +11,7 @@ use strum::{Display, EnumIter, EnumString};
 use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Location, Part, Stage, System};
 
+use crate::location::location;
 use crate::{Context, read, sys, text, write};
 
 /// A program between two passes. A pass that fails consumes it.
@@ -117,5 +118,5 @@ impl<'c> Ir<'c> {
 }
 
 fn locate(places: &read::Places, region: usize, part: Part) -> Option<Location> {
-    places.get(&(region, part)).map(|&place| read::location(place, "")).filter(|location| location.line > 0)
+    places.get(&(region, part)).map(|&place| location(place, "")).filter(|location| location.line > 0)
 }

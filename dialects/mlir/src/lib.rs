@@ -6,6 +6,8 @@
 
 mod context;
 mod ir;
+mod location;
+mod parse;
 mod read;
 mod screen;
 mod sys;

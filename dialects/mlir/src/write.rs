@@ -102,7 +102,7 @@ impl<'c, 'v> Writer<'c, 'v> {
     fn port(
         &mut self,
         op: &'static str,
-        Port { name, element, shape, shards, weight, streamed, donated, part, joined }: &'v Port,
+        Port { name, element, shape, shards, weight, streamed, donated, part, joined, defaults: _ }: &'v Port,
     ) -> Draft<'c, 'static> {
         let array = TypeAttribute::new(self.tensor(*element, shape, None));
         let op = self.op(op).text("label", name).attribute("array", array).flag("weight", *weight);

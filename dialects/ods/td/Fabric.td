@@ -134,10 +134,11 @@ def StepOp : ListOp<"step", "ProgramOp", (ins StrAttr:$kind, OptionalAttr<Ints>:
 def NoteOp : ItemOp<"note", "StepOp",
     (ins StrAttr:$algorithm, StrAttr:$layout, IntTuple<2>:$x, IntTuple<2>:$y, Count:$cycles, Count:$critical, Count:$flops,
          Count:$arithmetic, Count:$operations, Count:$rate, Count:$ramp, IntTuple<2>:$hops, IntTuple<2>:$crossing,
-         IntTuple<2>:$reach, Count:$earliest),
+         IntTuple<2>:$reach, Count:$earliest, OptionalAttr<Count>:$margin, UnitAttr:$unbounded),
     !strconcat("$algorithm `into` $layout `on` $x $y `cycles` $cycles `critical` $critical `flops` $flops ",
                "`arithmetic` $arithmetic `operations` $operations `rate` $rate `ramp` $ramp `hops` $hops ",
-               "`crossing` $crossing `reach` $reach `earliest` $earliest")> {
+               "`crossing` $crossing `reach` $reach `earliest` $earliest (`margin` $margin^)? ",
+               "(`unbounded` $unbounded^)?")> {
   let summary = "What the compiler predicts of a step, for reports";
 }
 

@@ -13,9 +13,11 @@ macro_rules! require {
 
 mod declarations;
 mod statements;
+mod uninitialized;
 
 use std::collections::BTreeSet;
 
+pub use self::uninitialized::verify_reads;
 use super::{Check, tensor};
 use crate::spatial::{Action, Memory, Named, Role, Spatial};
 use crate::{Diagnostic, Element, Location, Tensor};

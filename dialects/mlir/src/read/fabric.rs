@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use waferc_fabric::artifact::{Buffer, Constant, Note, Prediction, Resident, Storage};
+use waferc_fabric::artifact::{Buffer, Constant, Guess, Note, Prediction, Resident, Storage};
 use waferc_fabric::binding::{Binding, Run};
 use waferc_fabric::feed::{Delivery, Feed};
 use waferc_fabric::isa::{Inst, Queue};
@@ -134,8 +134,11 @@ fn inst(item: Item, labels: &Labels) -> Read<Inst> {
 }
 
 fn note(item: Item) -> Read<Note> {
+    let algorithm = item.text("algorithm")?.into_owned();
+    let bounded = item.maybe("margin", Item::count)?.map(|margin| Guess::Bounded { margin });
     Ok(Note {
-        algorithm: item.text("algorithm")?.into_owned(),
+        guess: item.has("unbounded").then_some(Guess::Unbounded).or(bounded).or(Guess::in_early_note(&algorithm)),
+        algorithm,
         layout: item.text("layout")?.into_owned(),
         cells: [item.tuple("x")?, item.tuple("y")?],
         cycles: item.count("cycles")?,

@@ -3,7 +3,7 @@
 use melior::ir::attribute::StringAttribute;
 use melior::ir::{Block, Operation};
 use rustc_hash::FxHashSet;
-use waferc_fabric::artifact::{Buffer, Constant, Note, Prediction, Resident, Storage};
+use waferc_fabric::artifact::{Buffer, Constant, Guess, Note, Prediction, Resident, Storage};
 use waferc_fabric::binding::{Binding, Run};
 use waferc_fabric::feed::{Delivery, Feed};
 use waferc_fabric::isa::Inst;
@@ -126,6 +126,10 @@ impl<'c, 'v> Writer<'c, 'v> {
         let names = ["cycles", "critical", "flops", "arithmetic", "operations", "rate", "ramp", "earliest"];
         let figures = names.into_iter().zip([cycles, critical, flops, arithmetic, operations, rate, ramp, earliest]);
         let op = figures.fold(op.counts("x", x).counts("y", y), |op, (name, figure)| op.count(name, fit(figure)));
+        let op = match note.guess {
+            Some(Guess::Bounded { margin }) => op.count("margin", fit(margin)),
+            guess => op.flag("unbounded", guess.is_some()),
+        };
         let pairs = [("hops", note.hops), ("crossing", note.crossing), ("reach", note.reach)];
         pairs.into_iter().fold(op, |op, (name, pair)| op.counts(name, pair.map(fit)))
     }

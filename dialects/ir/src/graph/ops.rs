@@ -5,7 +5,7 @@ use std::sync::Arc;
 use waferc_fabric::isa::Queue;
 
 use crate::spatial::Spatial;
-use crate::{Array, Axis, Block, Body, Layout, Ring, Shards, Spread};
+use crate::{Affine, Array, Axis, Block, Body, Layout, Move, Ring, Shards, Spread};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum OpKind {
@@ -165,88 +165,6 @@ pub struct Reduction {
     pub identities: Vec<u64>,
     /// From N earlier and N later values to N.
     pub combine: Body,
-}
-
-/// `offset` plus each factor's position times its coefficient. Terms are in order of factor, and never zero.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Affine {
-    pub terms: Vec<(usize, i64)>,
-    pub offset: i64,
-}
-
-impl Affine {
-    pub fn factor(factor: usize) -> Self {
-        Self { terms: vec![(factor, 1)], offset: 0 }
-    }
-
-    pub fn constant(offset: i64) -> Self {
-        Self { terms: Vec::new(), offset }
-    }
-
-    /// Puts a sum of terms into normal form.
-    pub fn sum(terms: impl IntoIterator<Item = (usize, i64)>, offset: i64) -> Self {
-        let mut merged = std::collections::BTreeMap::new();
-        for (factor, coefficient) in terms {
-            *merged.entry(factor).or_insert(0) += coefficient;
-        }
-        Self { terms: merged.into_iter().filter(|&(_, coefficient)| coefficient != 0).collect(), offset }
-    }
-
-    /// The read of a tensor whose dimensions are the first `rank` factors.
-    pub fn identity(rank: usize) -> Vec<Self> {
-        (0..rank).map(Self::factor).collect()
-    }
-
-    pub fn as_factor(&self) -> Option<usize> {
-        match self.terms[..] {
-            [(factor, 1)] if self.offset == 0 => Some(factor),
-            _ => None,
-        }
-    }
-
-    pub fn coefficient(&self, factor: usize) -> i64 {
-        self.terms.iter().find(|term| term.0 == factor).map_or(0, |term| term.1)
-    }
-
-    /// This index with each factor replaced by an index of other factors.
-    #[must_use]
-    pub fn substitute(&self, factors: &[Self]) -> Self {
-        let scaled = |&(factor, by): &(usize, i64)| factors[factor].terms.iter().map(move |&(f, c)| (f, c * by));
-        let offset = self.terms.iter().map(|&(factor, by)| factors[factor].offset * by).sum::<i64>();
-        Self::sum(self.terms.iter().flat_map(scaled), self.offset + offset)
-    }
-}
-
-/// Copies a box of each operand into the result, in order: a slice, pad, concatenation, reversal or update.
-///
-/// Operands have the result's rank and element type. Transposes and broadcasts are kernels that compute nothing.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Move {
-    /// The bits of the elements that no piece covers, if there are any.
-    pub fill: Option<u64>,
-    /// One for each operand.
-    pub pieces: Vec<Piece>,
-}
-
-/// A range for each dimension.
-pub type Piece = Vec<Range>;
-
-/// For `i` below `count`, which is at least 1, index `from + i * from_step` goes to `to + i * to_step`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Range {
-    pub count: usize,
-    pub from: usize,
-    /// Never zero; negative to reverse.
-    pub from_step: i64,
-    pub to: usize,
-    pub to_step: usize,
-}
-
-impl Range {
-    /// Consecutive indices.
-    pub fn new(count: usize, from: usize, to: usize) -> Self {
-        Self { count, from, from_step: 1, to, to_step: 1 }
-    }
 }
 
 /// The index along one dimension of a table: a start that is data, plus a factor's position. Either may be absent.
