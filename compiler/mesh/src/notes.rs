@@ -1,8 +1,9 @@
 //! Notes on a program's steps: what each is, what it is predicted to cost, and the least that it could.
 //!
-//! They are written once, for the program that is kept, and nothing but a report depends on them.
+//! They are written once, for the program that is kept, and nothing but a report or a budget depends on them.
 
 mod arithmetic;
+mod guesses;
 mod traffic;
 mod words;
 
@@ -36,13 +37,17 @@ pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], 
     let critical = survey.critical(&[&graph.body], &mut Clocks::new(mesh.size), 0);
     let mut earliest = ByOp::new();
     survey.travel(&graph.body, &mut vec![0.0; graph.tensors.len()], &mut earliest);
+    let mut guesses = HashMap::new();
+    survey.guesses(&graph.body, 1.0, &mut guesses);
 
     let times = Times::find(graph);
     let firsts: HashMap<_, _> = moments.iter().enumerate().rev().map(|(step, &moment)| (moment, step)).collect();
     survey.trips.walk(&graph.body, 1.0, &mut |op, runs| {
         let Some(&step) = firsts.get(&times.start(op)) else { return };
         let of = |figures: &ByOp| figures.get(&std::ptr::from_ref(op)).map_or(0, |figure| figure.round() as u64);
-        steps[step].note = Some(Note { critical: of(&critical), earliest: of(&earliest), ..survey.note(op, runs) });
+        let guess = guesses.get(&std::ptr::from_ref(op)).copied();
+        steps[step].note =
+            Some(Note { critical: of(&critical), earliest: of(&earliest), guess, ..survey.note(op, runs) });
     });
 }
 

@@ -1,11 +1,18 @@
 //! How often each op is expected to run.
 
+mod induction;
+
+use std::collections::HashMap;
+
 use waferc_ir::{Block, Body, Element, Graph, Node, Op, OpKind, Scalar, ScalarOp, Value};
 
-/// Stands in for the trips of a loop that depend on the data.
+use self::induction::Bound;
+
+/// The trips that are assumed for a loop whose trips depend on the data. It is a guess, and no measurement: a few trips
+/// make the loop's body outweigh the code round it, without hiding that code from the cost model.
 const UNKNOWN_TRIPS: f64 = 8.0;
 
-/// The state by which a loop counts its trips.
+/// The 32-bit state by which a loop counts upwards to a constant.
 #[derive(Clone, Copy)]
 pub(crate) struct Counter {
     pub slot: usize,
@@ -15,21 +22,28 @@ pub(crate) struct Counter {
 }
 
 pub struct Trips<'a> {
-    /// By value.
+    /// The op that defines each value.
     makers: Vec<Option<&'a Op>>,
+    /// The bound of each loop, by its first result.
+    bounds: HashMap<Value, Bound>,
 }
 
 impl<'a> Trips<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let mut makers = vec![None; graph.tensors.len()];
         graph.body.walk(&mut |op| op.results.iter().for_each(|result| makers[result.0 as usize] = Some(op)));
-        Self { makers }
+        let (mut trips, mut bounds) = (Self { makers, bounds: HashMap::new() }, HashMap::new());
+        graph.body.walk(&mut |op| bounds.extend(op.results.first().copied().zip(induction::bound(&trips, op))));
+        trips.bounds = bounds;
+        trips
     }
 
     /// How often each of an op's blocks runs, each time that it does. Branches count as equally likely.
     pub fn of(&self, op: &Op) -> f64 {
         match &op.kind {
-            OpKind::While { .. } => self.exactly(op).unwrap_or(UNKNOWN_TRIPS),
+            OpKind::While { .. } => {
+                self.exactly(op).unwrap_or_else(|| self.at_most(op).unwrap_or(UNKNOWN_TRIPS).min(UNKNOWN_TRIPS))
+            }
             OpKind::Case(branches) => 1.0 / branches.len() as f64,
             _ => 1.0,
         }
@@ -43,22 +57,29 @@ impl<'a> Trips<'a> {
         }
     }
 
-    /// The trips of a loop that counts from a constant, by a constant, up to a constant, and never wraps round.
+    /// The trips of a loop whose condition follows from constants and counters alone.
     pub fn exactly(&self, op: &Op) -> Option<f64> {
-        self.counter(op).map(|counter| counter.trips as f64)
+        self.bound(op).filter(|bound| bound.is_exact).map(|bound| bound.trips as f64)
+    }
+
+    /// The most trips of a loop that a counter ends, unless the data ends it sooner.
+    pub fn at_most(&self, op: &Op) -> Option<f64> {
+        self.bound(op).map(|bound| bound.trips as f64)
+    }
+
+    fn bound(&self, op: &Op) -> Option<Bound> {
+        self.bounds.get(op.results.first()?).copied()
     }
 
     pub(crate) fn counter(&self, op: &Op) -> Option<Counter> {
-        let OpKind::While { condition, body } = &op.kind else { return None };
-        let (counter, limit) = self.with_constant(condition.results[0], ScalarOp::Lt)?;
-        let slot = condition.params.iter().position(|&param| param == self.source(counter))?;
-        let ((from, step), (origin, lead)) = (self.sum(body.results[slot])?, self.sum(op.operands[slot])?);
-        let (_, start, result) = self.definition(origin).filter(|_| from == body.params[slot] && step > 0)?;
-        let (element, &Node::Const(start)) = (start.element(result), start.node(result)) else { return None };
-        let start = lead.checked_add(start as i32)?;
-        let is_plain = element == Element::I32 || element == Element::U32 && start.min(limit) >= 0;
-        let trips = ((f64::from(limit) - f64::from(start)) / f64::from(step)).ceil() as usize;
-        (is_plain && limit.checked_add(step).is_some()).then_some(Counter { slot, start, step, trips })
+        let OpKind::While { condition, .. } = &op.kind else { return None };
+        let (test, body, result) = self.definition(condition.results[0])?;
+        let Node::Apply(ScalarOp::Lt, args) = body.node(result) else { return None };
+        let (&Node::Param(at), Node::Const(_)) = (body.node(args[0]), body.node(args[1])) else { return None };
+        let slot = condition.params.iter().position(|&param| param == self.source(test.operands[at]))?;
+        let [start, step] = induction::progressions(self, op)[slot]?.map(|number| i32::try_from(number).ok());
+        let counter = Counter { slot, start: start?, step: step?, trips: self.exactly(op)? as usize };
+        matches!(body.element(args[0]), Element::I32 | Element::U32).then_some(counter)
     }
 
     /// The value of a scalar that is a constant i32.
@@ -68,35 +89,19 @@ impl<'a> Trips<'a> {
         Some(bits as i32)
     }
 
-    /// What a value is a copy of.
+    /// The original of which a value is a copy.
     fn source(&self, value: Value) -> Value {
         let copy = self.makers[value.0 as usize].filter(|op| matches!(op.kind, OpKind::Narrow | OpKind::Multicast(_)));
         copy.map_or(value, |op| self.source(op.operands[0]))
     }
 
-    /// A value as another plus a constant.
-    fn sum(&self, value: Value) -> Option<(Value, i32)> {
-        let Some((inner, step)) = self.with_constant(value, ScalarOp::Add) else {
-            return Some((self.source(value), 0));
-        };
-        self.sum(inner).and_then(|(origin, rest)| Some((origin, step.checked_add(rest)?)))
-    }
-
-    /// The operand and the constant, if `value` is just `operation` on them.
-    fn with_constant(&self, value: Value, operation: ScalarOp) -> Option<(Value, i32)> {
-        let (op, body, result) = self.definition(value)?;
-        let Node::Apply(applied, args) = body.node(result) else { return None };
-        match (body.node(args[0]), body.node(*args.get(1)?)) {
-            (&Node::Param(at), &Node::Const(bits)) if *applied == operation => Some((op.operands[at], bits as i32)),
-            _ => None,
-        }
-    }
-
-    fn definition(&self, value: Value) -> Option<(&Op, &Body, Scalar)> {
+    /// The scalar kernel that computes a value, with its body and the node of that result.
+    fn definition(&self, value: Value) -> Option<(&'a Op, &'a Body, Scalar)> {
         let value = self.source(value);
         let op = self.makers[value.0 as usize]?;
         let OpKind::Kernel(kernel) = &op.kind else { return None };
-        let at = op.results.iter().position(|&result| result == value).filter(|_| kernel.factors.is_empty())?;
+        let is_scalar = kernel.factors.is_empty() && kernel.reduction.is_none();
+        let at = op.results.iter().position(|&result| result == value).filter(|_| is_scalar)?;
         Some((op, &kernel.body, kernel.body.results[at]))
     }
 }

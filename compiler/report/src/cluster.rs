@@ -11,8 +11,7 @@ use waferc_collectives::{Job, Outcome, Run, Topology, topology};
 pub(crate) use self::facts::{Call, Cluster, Plan, Sends};
 use self::facts::{Link, Tier};
 pub(crate) use self::pages::{document, figures};
-use crate::Report;
-use crate::facts::{Basis, Facts, Place, Subject};
+use crate::facts::{Advice, Place};
 
 /// Sends are kept for so many groups of GPUs, and so many groups of rounds.
 const MOST_GROUPS: usize = 32;
@@ -28,7 +27,7 @@ pub struct Collective<'a> {
 }
 
 /// `name` is the program's, and `cluster` the topology's.
-pub fn report(name: &str, cluster: &str, topology: &Topology, collectives: &[Collective]) -> Report {
+pub(crate) fn survey(cluster: &str, topology: &Topology, collectives: &[Collective]) -> (Cluster, Vec<Advice>) {
     let planned = || collectives.iter().filter_map(|it| Some((it.calls, it.planned?.1)));
     let own = Vec::from_iter(planned().map(|(calls, it)| (calls, &it.run)));
     let nccl: Option<Vec<_>> = planned().map(|(calls, it)| Some((calls, &it.nccl.as_ref()?.1))).collect();
@@ -66,7 +65,7 @@ pub fn report(name: &str, cluster: &str, topology: &Topology, collectives: &[Col
         links,
     };
     let advice = advice::advise(&cluster);
-    Report { facts: Facts::new(name, Basis::Simulated, advice, Subject::Cluster(cluster.into())), atlas: None }
+    (cluster, advice)
 }
 
 /// To four places, since there may be tens of thousands.

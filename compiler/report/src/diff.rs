@@ -5,8 +5,9 @@ use std::collections::{HashMap, VecDeque};
 use serde::Serialize;
 
 use crate::document::{Cell, Document, Section, Table, count, percent};
-use crate::facts::{Basis, Place, Subject};
+use crate::facts::{Basis, Place};
 use crate::mesh::{Limit, Mesh, Op};
+use crate::report::Subject;
 use crate::{Report, VERSION, html, plain};
 
 /// Pairs are before, then after.

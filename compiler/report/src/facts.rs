@@ -5,29 +5,11 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{VERSION, cluster, mesh};
-
-/// A report of waferc on a mesh or a cluster. Keys may be added within a version.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(title = "waferc report")]
-pub struct Facts {
-    #[schemars(extend("const" = VERSION))]
-    pub version: u32,
-    /// The program or the collective.
-    pub name: String,
-    /// Where every figure comes from, unless its description says otherwise.
+/// What the pages of every kind of report start from.
+pub struct Head<'a> {
+    pub name: &'a str,
     pub basis: Basis,
-    /// The three changes that are most likely to help.
-    pub advice: Vec<Advice>,
-    #[serde(flatten)]
-    pub subject: Subject,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Subject {
-    Mesh(Box<mesh::Mesh>),
-    Cluster(Box<cluster::Cluster>),
+    pub advice: &'a [Advice],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
@@ -83,24 +65,6 @@ impl Advice {
         all.sort_by(|a, b| b.saves_up_to.total_cmp(&a.saves_up_to));
         all.truncate(Self::MOST);
         all
-    }
-}
-
-impl Facts {
-    pub fn new(name: &str, basis: Basis, advice: Vec<Advice>, subject: Subject) -> Self {
-        Self { version: VERSION, name: name.into(), basis, advice, subject }
-    }
-
-    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Head {
-            version: u32,
-        }
-        let foreign = |fault| format!("this is neither an artifact nor a report in JSON: {fault}");
-        match serde_json::from_slice(bytes).map_err(foreign)? {
-            Head { version: VERSION } => serde_json::from_slice(bytes).map_err(foreign),
-            Head { version } => Err(format!("this report has version {version}, and waferc reads version {VERSION}")),
-        }
     }
 }
 

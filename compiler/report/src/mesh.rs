@@ -20,8 +20,7 @@ pub(crate) use self::atlas::Atlas;
 pub(crate) use self::facts::{Limit, Mesh, Op, Slice};
 pub(crate) use self::pages::{document, figures};
 use self::steps::Steps;
-use crate::Report;
-use crate::facts::{Basis, Facts, Subject};
+use crate::facts::{Advice, Basis};
 
 /// A valid artifact, and what else is known of it.
 #[derive(Clone, Copy)]
@@ -56,7 +55,7 @@ impl Build<'_> {
         self.run.map_or(1, |run| run.items)
     }
 
-    fn basis(&self) -> Basis {
+    pub(crate) fn basis(&self) -> Basis {
         if self.run.is_some() { Basis::Simulated } else { Basis::Predicted }
     }
 
@@ -74,8 +73,8 @@ impl Build<'_> {
     }
 }
 
-pub fn report(build: &Build) -> Report {
-    let (Artifact { name, target, prediction, .. }, cycles, items) = (build.artifact, build.cycles(), build.items());
+pub(crate) fn survey(build: &Build) -> (Mesh, Vec<Advice>, Atlas) {
+    let (Artifact { target, prediction, .. }, cycles, items) = (build.artifact, build.cycles(), build.items());
     let mut steps = Steps::list(build);
     let times = path::follow(build, &steps);
     steps.charge(build, &times.path);
@@ -105,6 +104,5 @@ pub fn report(build: &Build) -> Report {
         defects: defects::defects(build, &steps),
     };
     let advice = advice::advise(build, &steps, &mesh);
-    let facts = Facts::new(name, build.basis(), advice, Subject::Mesh(mesh.into()));
-    Report { facts, atlas: Some(Atlas::new(build, &steps)) }
+    (mesh, advice, Atlas::new(build, &steps))
 }

@@ -13,16 +13,17 @@ mod supply;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
 pub use compare::{Comparison, Tolerance};
 use indexmap::IndexMap;
-pub(crate) use ports::Side;
+pub(crate) use ports::{RETYPE, Side, suited};
 pub(crate) use signature::Signature;
 pub use stored::Weights;
 pub(crate) use supply::Supply;
-use waferc_fabric::array::{self as dense, Element};
+use waferc_fabric::array::{self as dense, Element, Port};
 
 use crate::files::{self, MIB};
 use crate::{Diagnostic, Error};
@@ -68,13 +69,15 @@ impl Array {
 #[derive(Clone, Debug)]
 pub struct Arrays {
     /// Where they came from, for messages.
-    source: String,
+    pub(crate) source: String,
     entries: IndexMap<String, Array>,
+    /// The names of those that a model supplied. Each serves only the argument of that name, and only if no other does.
+    fallbacks: HashSet<String>,
 }
 
 impl Default for Arrays {
     fn default() -> Self {
-        Self { source: "arrays".to_owned(), entries: IndexMap::new() }
+        Self { source: "arrays".to_owned(), entries: IndexMap::new(), fallbacks: HashSet::new() }
     }
 }
 
@@ -84,19 +87,33 @@ impl Arrays {
         let path = path.as_ref();
         let entries = read_all(&files::read(path, MAX_BYTES)?);
         let entries = entries.map_err(|cause| Error::Format(Diagnostic::new(path, cause, stored::REMEDY)))?;
-        Ok(Self { source: path.display().to_string(), entries })
+        Ok(Self { source: path.display().to_string(), entries, ..Self::default() })
     }
 
     /// Writes an `.npz` file, atomically. The same arrays always give the same bytes.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        let bytes = npz::write(&self.entries).map_err(|source| Error::Write { path: path.to_owned(), source })?;
+        let bytes = self.to_npz().map_err(|source| Error::Write { path: path.to_owned(), source })?;
         files::write_atomically(path, &bytes)
+    }
+
+    pub(crate) fn to_npz(&self) -> std::io::Result<Vec<u8>> {
+        npz::write(&self.entries)
     }
 
     /// Adds an array, in place of any with that name.
     pub fn insert(&mut self, name: impl Into<String>, array: Array) {
-        self.entries.insert(name.into(), array);
+        let name = name.into();
+        self.fallbacks.remove(&name);
+        self.entries.insert(name, array);
+    }
+
+    /// Adds an array for the argument of this name, which any other array for that argument overrides.
+    pub(crate) fn insert_fallback(&mut self, name: &str, array: Array) {
+        if !self.entries.contains_key(name) {
+            self.fallbacks.insert(name.to_owned());
+            self.entries.insert(name.to_owned(), array);
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&Array> {
@@ -107,9 +124,21 @@ impl Arrays {
         self.entries.iter().map(|(name, array)| (name.as_str(), array))
     }
 
-    /// Arrays named by position, such as `out0`, `out1`...
-    pub(crate) fn numbered(side: Side, arrays: impl IntoIterator<Item = (usize, dense::Array)>) -> Self {
-        let entries = arrays.into_iter().map(|(index, array)| (side.name(index), Array(array))).collect();
+    /// Arrays for the ports at these positions, under their [labels](Side::labels).
+    pub(crate) fn labelled(
+        side: Side,
+        ports: &[Port],
+        arrays: impl IntoIterator<Item = (usize, dense::Array)>,
+    ) -> Self {
+        let labels = side.labels(ports);
+        let entries = arrays.into_iter().map(|(index, array)| (labels[index].clone(), Array(array))).collect();
+        Self { entries, ..Self::default() }
+    }
+
+    /// Arrays that go by their order, whatever the ports are called.
+    pub(crate) fn in_order(arrays: impl IntoIterator<Item = dense::Array>) -> Self {
+        let entries =
+            arrays.into_iter().enumerate().map(|(index, array)| (Side::unnamed(index), Array(array))).collect();
         Self { entries, ..Self::default() }
     }
 }

@@ -4,11 +4,12 @@ mod paths;
 
 use std::path::Path;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use waferc_fabric::array::Element;
-use waferc_fabric::artifact::{self, ArtifactError, Note, Region};
+use waferc_fabric::artifact::{self, ArtifactError, Guess, Note, Region};
 
-use crate::{Diagnostic, Error, Program, Target, files};
+use crate::{Diagnostic, Error, Target, files};
 
 /// A program compiled for one wafer.
 #[derive(Clone, Debug)]
@@ -16,7 +17,7 @@ pub struct Artifact {
     pub(crate) compiled: artifact::Artifact,
     /// Where it came from, for messages.
     pub(crate) file: String,
-    pub(crate) proof: Option<crate::check::Report>,
+    pub(crate) proof: Option<waferc_check::Report>,
 }
 
 /// What an artifact uses, and what the compiler expects of it. Nothing here is simulated.
@@ -47,6 +48,11 @@ pub struct Summary {
     pub flops: u64,
     /// Whether a loop or a branch depends on the data, so that `flops` and `predicted_cycles` rest on a guess.
     pub depends_on_data: bool,
+    /// The place of each such loop or branch, and what was assumed of it.
+    pub guesses: Vec<String>,
+    /// The predicted cycles if every loop runs to its bound and every branch takes its longest arm. There are none if a loop
+    /// has no bound.
+    pub worst_case_cycles: Option<u64>,
     /// Of all its PEs, in multiply-adds: 16-bit ones if an argument is f16 or bf16, and otherwise f32. If the program's own
     /// mix of operations can go faster than those, it is that rate.
     pub peak_flops_per_cycle: u64,
@@ -60,8 +66,7 @@ impl Summary {
     /// run [are not known](Self::depends_on_data), it is the predicted share.
     pub fn share_of_peak(&self, cycles: u64) -> f64 {
         let cycles = if self.depends_on_data { self.predicted_cycles } else { cycles };
-        // The peak is rounded to whole flops.
-        (self.flops as f64 / (self.peak_flops_per_cycle as f64 * cycles as f64).max(1.0)).min(1.0)
+        self.flops as f64 / (self.peak_flops_per_cycle as f64 * cycles as f64).max(1.0)
     }
 }
 
@@ -95,13 +100,12 @@ impl Port {
 
 impl Artifact {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        match Program::open(&path)? {
-            Program::Artifact(artifact) => Ok(*artifact),
-            Program::Model(_) => {
-                let remedy = "make one with `waferc compile MODEL -o OUT.wafer`";
-                Err(Error::Format(Diagnostic::new(path, ArtifactError::Foreign, remedy)))
-            }
+        let (path, bytes) = (path.as_ref(), files::read(path.as_ref(), files::MAX_PROGRAM_BYTES)?);
+        if !artifact::Artifact::sniff(&bytes) {
+            let remedy = "make one with `waferc compile MODEL -o OUT.wafer`";
+            return Err(Error::Format(Diagnostic::new(path, ArtifactError::Foreign, remedy)));
         }
+        Self::decode(path, &bytes)
     }
 
     pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
@@ -133,13 +137,6 @@ impl Artifact {
         ports(&self.compiled.wholes()[0])
     }
 
-    /// Whether a name, as in [`Mapping::weights`](crate::Mapping::weights), stands for weights of it.
-    pub fn has_weights(&self, name: &str) -> bool {
-        let arguments = self.arguments();
-        let run = crate::pipeline::weights::positions(arguments.iter().map(|port| port.name.as_str()), name);
-        run.is_some_and(|run| arguments[run].iter().all(|port| port.weight))
-    }
-
     pub fn results(&self) -> Vec<Port> {
         ports(&self.compiled.wholes()[1])
     }
@@ -160,6 +157,7 @@ impl Artifact {
         let artifact::Artifact { name, target, regions, arguments, prediction, .. } = &self.compiled;
         let pes = regions.iter().map(|region| u64::from(region.width) * u64::from(region.height)).sum();
         let streamed = arguments.iter().filter(|argument| argument.port.streamed);
+        let guesses = self.guesses();
         Summary {
             name: name.clone(),
             target: target.name.clone(),
@@ -179,11 +177,27 @@ impl Artifact {
             usable_colors: target.usable_colors,
             spare_links: regions.iter().map(spare_links).sum(),
             flops: prediction.flops,
-            depends_on_data: regions.iter().flat_map(notes).any(Note::is_guess),
+            depends_on_data: !guesses.is_empty(),
+            worst_case_cycles: guesses.iter().try_fold(prediction.cycles, |cycles, (guess, _)| match guess {
+                Guess::Bounded { margin } => Some(cycles.saturating_add(*margin)),
+                Guess::Unbounded => None,
+            }),
+            guesses: IndexSet::<_>::from_iter(guesses.into_iter().map(|(_, words)| words)).into_iter().collect(),
             peak_flops_per_cycle: peak_rate(&self.compiled) * pes,
             exchanges: prediction.exchanges,
             predicted_exchange_cycles: prediction.exchange_cycles,
         }
+    }
+
+    /// Each guess behind the prediction, with its place and the compiler's words for it.
+    pub(crate) fn guesses(&self) -> Vec<(Guess, String)> {
+        let origins = self.compiled.regions.iter().flat_map(|region| &region.origins);
+        let described = |origin: &artifact::Origin| {
+            let note = origin.note.as_ref()?;
+            let line = if origin.line > 0 { format!(":{}", origin.line) } else { String::new() };
+            Some((note.guess?, format!("{}{line}: {}", origin.file, note.algorithm)))
+        };
+        origins.filter_map(described).collect()
     }
 }
 

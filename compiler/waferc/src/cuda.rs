@@ -13,6 +13,8 @@ use crate::{Arrays, Comparison, Diagnostic, Error, Tolerance, files};
 
 /// All of an emulated build but the program itself.
 const SHARED_OBJECTS: &str = "build/emulated/libfixed.a";
+/// Where the driver finds the default values of arguments.
+const DEFAULTS: &str = "defaults.npz";
 
 /// How to compile a model for GPUs.
 #[derive(Clone, Debug, Default)]
@@ -25,7 +27,7 @@ pub struct CudaOptions {
     /// Computes f64 in f32, where it would be refused.
     pub demote_f64: bool,
     /// The cluster, whose first GPUs the program takes. A collective gets a schedule of its own where that is predicted to win.
-    pub topology: Option<crate::cluster::Topology>,
+    pub topology: Option<crate::topology::Topology>,
     /// The cluster has no spine, so no collective may leave a rail.
     pub rail_only: bool,
 }
@@ -72,8 +74,8 @@ fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
 
 impl CudaProject {
     pub fn summary(&self) -> CudaSummary {
-        let waferc_cuda::Census { ranks, kernels, products, communications, planned, device_loops, bytes } =
-            self.project.census;
+        let waferc_cuda::Statistics { ranks, kernels, products, communications, planned, device_loops, bytes } =
+            self.project.statistics;
         let name = self.name.clone();
         CudaSummary {
             name,
@@ -91,7 +93,8 @@ impl CudaProject {
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
         let folder = folder.as_ref();
         let is_taken = |(path, _): (&str, _)| folder.join(path).exists();
-        if !folder.join("runtime/program.h").exists() && self.project.all_files().any(is_taken) {
+        let is_project = folder.join("runtime/program.h").exists();
+        if !is_project && self.project.all_files().any(is_taken) {
             let (cause, remedy) = ("this folder has files that a CUDA project would replace", "name a new folder");
             return Err(Error::Format(Diagnostic::new(folder, cause, remedy)));
         }
@@ -103,7 +106,26 @@ impl CudaProject {
         for parent in files.iter().filter_map(|(path, _)| path.parent()) {
             fs::create_dir_all(parent).map_err(unwritable(parent))?;
         }
+        let stale = folder.join(DEFAULTS);
+        if !self.project.all_files().any(|(path, _)| path == DEFAULTS) && is_project && stale.exists() {
+            fs::remove_file(&stale).map_err(unwritable(&stale))?;
+        }
         files::write_together(files.iter().map(|(path, bytes)| (path.as_path(), *bytes)))
+    }
+
+    /// Adds the file of its arguments' default values, if any has one.
+    pub(crate) fn add_defaults_file(&mut self) -> Result<(), Error> {
+        let mut arrays = Arrays::default();
+        for (at, port) in self.ports[Side::Arguments as usize].iter().enumerate() {
+            if let Some(default) = port.default_value() {
+                let name = if default.is_fixed { format!("fixed_{at}") } else { Side::unnamed(at) };
+                arrays.insert(name, crate::Array(default.array.clone()));
+            }
+        }
+        if arrays.iter().next().is_some() {
+            self.project.files.push((DEFAULTS, arrays.to_npz().map_err(unwritable(Path::new(DEFAULTS)))?));
+        }
+        Ok(())
     }
 
     pub fn arguments(&self) -> Vec<crate::Port> {
@@ -127,7 +149,7 @@ impl CudaProject {
     /// Builds it in a temporary folder, and runs it once.
     pub fn run(&self, inputs: &Arrays, devices: Devices) -> Result<Arrays, Error> {
         let inputs = self.signature().select(Side::Arguments, inputs)?;
-        let inputs = Arrays::numbered(Side::Arguments, inputs.into_iter().map(|array| array.into_owned()).enumerate());
+        let inputs = Arrays::in_order(inputs.into_iter().map(|array| array.into_owned()));
         let scratch = tempfile::tempdir().map_err(unwritable(&std::env::temp_dir()))?;
         let folder = scratch.path();
         self.save(folder)?;
@@ -137,7 +159,7 @@ impl CudaProject {
         let mut command = Command::new(folder.join(driver));
         command.current_dir(folder).args(["--inputs", "inputs.npz", "--outputs", "outputs.npz"]);
         if devices == Devices::Emulated {
-            command.env("WAFERC_EMULATED_GPUS", self.project.census.ranks.to_string());
+            command.env("WAFERC_EMULATED_GPUS", self.project.statistics.ranks.to_string());
         }
         self.execute(&mut command, "the run", "`compile --target cuda` writes the project, to build and run by hand")?;
         Arrays::open(folder.join("outputs.npz"))

@@ -75,7 +75,8 @@ impl<'a> Mismatch<'a> {
                 let (weights, names) = stored.as_ref()?;
                 Some(crate::Array(weights.read(names[at].as_ref()?).ok()?.0))
             };
-            inputs.insert(Side::Arguments.name(at), given.cloned().or_else(read)?);
+            let default = || Some(crate::Array(ports[at].default_value()?.array.clone()));
+            inputs.insert(Side::unnamed(at), given.cloned().or_else(read).or_else(default)?);
         }
         let plain = RunOptions { cancel: options.cancel, ..RunOptions::default() };
         Mismatch { inputs: &inputs, ..*self }.search(model, mapping, &|model| {
@@ -100,7 +101,7 @@ impl<'a> Mismatch<'a> {
         let exact = Mapping { fast_math: false, ..mapping.clone() };
         let [own, exact] = [mapping, &exact].map(|mapping| model.transform(&[], mapping, true).ok());
         let (own, exact) = (own?, exact?);
-        on_large_stack(|| {
+        let find = || {
             let context = Context::default();
             let read = |text: &str| {
                 let ir = context.parse(text, "model", &mapping.target.0).ok()?;
@@ -115,7 +116,8 @@ impl<'a> Mismatch<'a> {
                 backend(&Model::new(context.build(&system).ok()?.print(true), "part"))
             };
             self.explain([module.graph.as_ref()?, &exact], &Search { compile: &compile, tolerance: self.tolerance })
-        })
+        };
+        on_large_stack(|| Ok(find())).ok()?
     }
 
     fn explain(&self, graphs @ [_, exact]: [&Graph; 2], search: &Search) -> Option<Divergence> {

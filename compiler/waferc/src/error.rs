@@ -31,14 +31,14 @@ pub enum Error {
     /// The checker has found a fault in an artifact.
     #[error("{file}: {finding}")]
     #[non_exhaustive]
-    Illegal { file: String, finding: Box<crate::check::Finding> },
+    Illegal { file: String, finding: Box<waferc_check::Finding> },
     /// An option's value is out of range.
     #[error("{cause}\n  help: {remedy}")]
     Option { cause: String, remedy: String },
     /// The arrays are not those that the program takes or gives.
     #[error("{0}")]
     Arrays(Diagnostic),
-    /// A run stopped early: a deadlock, a fault in a core, or the failure of a CUDA project.
+    /// A run stopped early: a deadlock, a fault in a core, or the failure of a CUDA project. Or the host ran out of memory.
     #[error("{0}")]
     Fault(Diagnostic),
     /// The caller stopped the compile or the run.
@@ -81,6 +81,11 @@ pub(crate) fn in_file(file: impl AsRef<Path>) -> impl FnOnce(Fault) -> Error {
     move |Fault { line, column, cause, remedy }| {
         Error::Format(Diagnostic { line, column, ..Diagnostic::new(file, cause, remedy) })
     }
+}
+
+/// What a planner has found wrong with the options.
+pub(crate) fn in_options(Fault { cause, remedy, .. }: Fault) -> Error {
+    Error::Option { cause, remedy }
 }
 
 fn lines(faults: &[Diagnostic]) -> String {
@@ -131,6 +136,7 @@ impl fmt::Display for Diagnostic {
             write!(f, ":{number}")?;
         }
         let source = self.source.as_deref().map(|(file, line)| format!("\n  from: {file}:{line}")).unwrap_or_default();
-        write!(f, ": {}{source}\n  help: {}", self.cause, self.remedy)
+        let colon = if self.file.is_empty() && self.line.is_none() { "" } else { ": " };
+        write!(f, "{colon}{}{source}\n  help: {}", self.cause, self.remedy)
     }
 }

@@ -9,6 +9,8 @@ use tempfile::TempPath;
 use crate::{Diagnostic, Error};
 
 pub(crate) const MIB: u64 = 1 << 20;
+/// The limit for a model or an artifact.
+pub(crate) const MAX_PROGRAM_BYTES: u64 = 2048 * MIB;
 
 /// The whole of a file or pipe of at most `limit` bytes.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {

@@ -27,9 +27,9 @@ mod devices;
 mod tensors;
 
 use std::fmt::Display;
-use std::panic::Location;
 
 pub use self::devices::Part;
+use crate::source::Place;
 use crate::syntax::{listed, quoted, type_name};
 use crate::{Element, Model};
 
@@ -53,22 +53,6 @@ pub struct Value {
     name: String,
     element: Element,
     shape: Vec<usize>,
-}
-
-/// Where in the user's source an op was asked for.
-#[derive(Clone, Debug)]
-pub(crate) struct Place {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-}
-
-impl Place {
-    #[track_caller]
-    fn caller() -> Self {
-        let caller = Location::caller();
-        Self { file: caller.file().into(), line: caller.line() as usize, column: caller.column() as usize }
-    }
 }
 
 impl Value {

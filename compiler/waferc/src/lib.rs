@@ -44,8 +44,12 @@ mod report;
 mod route;
 mod run;
 mod session;
+mod source;
 pub mod spatial;
 mod syntax;
+mod target;
+mod topology;
+mod weights;
 
 pub use arrays::{Array, Arrays, Comparison, Tolerance, Weights};
 pub use artifact::{Artifact, Pe, Port, Summary};
@@ -55,7 +59,7 @@ pub use defects::{Census, DefectMap, DefectModel, Survey};
 pub use divergence::{Divergence, Mismatch};
 pub use error::{Diagnostic, Error};
 pub use files::{read_text, write_atomically};
-pub use mapping::{Mapping, Target};
+pub use mapping::Mapping;
 pub use model::{CompileOptions, Model, Program};
 pub use pipeline::Pass;
 pub use plan::Plan;
@@ -64,6 +68,7 @@ pub use report::{Difference, Report};
 pub use route::{Netlist, Routes};
 pub use run::{Run, RunOptions};
 pub use session::Session;
+pub use target::Target;
 pub use waferc_fabric::array::Element;
 
 /// The manual's Rust runs with the doctests.

@@ -1,6 +1,8 @@
 //! Programs as users bring them. A file's content says what it is, never its name.
 
-use std::path::{Path, PathBuf};
+mod onnx;
+
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,14 +10,12 @@ use waferc_fabric::artifact::validate::MAX_WAFERS;
 use waferc_fabric::{artifact, defects};
 use waferc_import::{Dims, Onnx};
 
-use crate::files::{self, MIB};
-use crate::graph::Place;
+use crate::arrays::Side;
+use crate::files::{self, MAX_PROGRAM_BYTES};
 use crate::plan::{Plan, Rewrites};
-use crate::{
-    Array, Arrays, Artifact, CudaOptions, CudaProject, DefectMap, Diagnostic, Error, Mapping, Pass, check, pipeline,
-};
+use crate::source::Place;
+use crate::{Artifact, CudaOptions, CudaProject, DefectMap, Diagnostic, Error, Mapping, Pass, check, pipeline};
 
-const MAX_PROGRAM_BYTES: u64 = 2048 * MIB;
 /// Passes recurse as deep as a program nests. Only the part that is used takes memory.
 const STACK_BYTES: usize = 1 << 30;
 const EXPORT: &str = "give ONNX, or StableHLO as text, as `jax.jit(f).lower(*args).as_text()` prints it";
@@ -117,41 +117,6 @@ impl Model {
         }
     }
 
-    /// Gives a symbolic dimension of an ONNX model its size.
-    pub fn set_dim(&mut self, name: impl Into<String>, size: usize) {
-        self.dims.insert(name.into(), size);
-    }
-
-    /// Gives each symbolic dimension that has no size yet the one that it has in these arguments.
-    pub fn infer_dims(&mut self, inputs: &Arrays) {
-        let Form::Onnx(onnx) = &self.form else { return };
-        onnx.infer_dims(&mut self.dims, |at, name| {
-            [name, &format!("arg{at}"), &format!("arr_{at}")]
-                .into_iter()
-                .find_map(|name| inputs.get(name))
-                .map(Array::shape)
-        });
-    }
-
-    /// Adds the weights that an ONNX model stores and its artifact takes as arguments, but for those already there.
-    ///
-    /// `named` is [`Mapping::weights`], which makes even a small stored tensor an argument.
-    pub fn add_weights(&self, inputs: &mut Arrays, named: &[String]) -> Result<(), Error> {
-        let Form::Onnx(onnx) = &self.form else { return Ok(()) };
-        for weight in onnx.weights(named).map_err(|fault| malformed(fault, &self.file))? {
-            let (name, array) = weight.map_err(|fault| malformed(fault, &self.file))?;
-            if inputs.get(name).is_none() {
-                inputs.insert(name, Array(array));
-            }
-        }
-        Ok(())
-    }
-
-    /// The files that hold an ONNX model's external data.
-    pub fn data_files(&self) -> Vec<PathBuf> {
-        if let Form::Onnx(onnx) = &self.form { onnx.data_files() } else { Vec::new() }
-    }
-
     pub(crate) fn onnx(&self) -> Option<Arc<Onnx>> {
         if let Form::Onnx(onnx) = &self.form { Some(onnx.clone()) } else { None }
     }
@@ -176,7 +141,7 @@ impl Model {
         let mapping = Mapping { fast_math, demote_f64, plan, ..Mapping::default() };
         how.govern(|dump| {
             how.progress.iter().for_each(|tell| tell("cuda"));
-            self.with_options(&mapping, |options| {
+            let mut project = self.with_options(&mapping, |options| {
                 pipeline::for_cluster(
                     self.source(),
                     &self.file,
@@ -184,7 +149,10 @@ impl Model {
                     topology.as_ref().map(|topology| waferc_cuda::Cluster { topology, rail_only }),
                     dump,
                 )
-            })
+            })?;
+            self.set_defaults(project.ports[Side::Arguments as usize].iter_mut(), &mapping)?;
+            project.add_defaults_file()?;
+            Ok(project)
         })
     }
 
@@ -201,9 +169,10 @@ impl Model {
         watch: &CompileOptions,
         dump: Option<pipeline::Dump>,
     ) -> Result<Artifact, Error> {
-        let compiled = self.with_options(mapping, |options| {
+        let mut compiled = self.with_options(mapping, |options| {
             pipeline::compile(self.source(), &self.file, &pipeline::Options { watch: *watch, ..*options }, dump)
         })?;
+        self.set_defaults(compiled.arguments.iter_mut().map(|argument| &mut argument.port), mapping)?;
         let mut artifact = Artifact { compiled, file: self.file.clone(), proof: None };
         if mapping.skip_check {
             // A dump from after `place` brings its own binding, which may have been made for another wafer.
@@ -298,10 +267,16 @@ fn with_dumps<T: Send>(
     })
 }
 
-pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("compiler".to_owned()).stack_size(STACK_BYTES);
-        let worker = thread.spawn_scoped(scope, work).expect("the system has room for the compiler's thread");
+        let worker = thread.spawn_scoped(scope, work).map_err(|fault| {
+            let cause = format!(
+                "the host cannot reserve {} MiB of memory for the compiler's stack: {fault}",
+                STACK_BYTES >> 20
+            );
+            Error::Fault(Diagnostic::new("", cause, "raise the limit on memory (`ulimit -v`) or on processes"))
+        })?;
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

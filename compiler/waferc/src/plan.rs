@@ -44,6 +44,19 @@ pub(crate) enum Rewrites {
     None,
 }
 
+/// A list of exactly so many items. Read as a plain array, a longer list would lose its last items unseen.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec<T>")]
+struct Exactly<T, const N: usize>([T; N]);
+
+impl<T, const N: usize> TryFrom<Vec<T>> for Exactly<T, N> {
+    type Error = String;
+
+    fn try_from(items: Vec<T>) -> Result<Self, String> {
+        items.try_into().map(Self).map_err(|items: Vec<T>| format!("expected {N} numbers, but found {}", items.len()))
+    }
+}
+
 type Word = Option<Spanned<String>>;
 
 #[derive(Deserialize)]
@@ -54,7 +67,7 @@ struct File {
     rewrites: Word,
     reductions: Word,
     #[serde(default)]
-    reserve: Vec<[u32; 4]>,
+    reserve: Vec<Exactly<u32, 4>>,
     #[serde(default)]
     region: Vec<Spanned<RegionEntry>>,
     #[serde(default)]
@@ -66,8 +79,8 @@ struct File {
 struct RegionEntry {
     #[serde(default)]
     number: usize,
-    size: Option<[std::num::NonZeroU16; 2]>,
-    at: Option<[u16; 2]>,
+    size: Option<Exactly<std::num::NonZeroU16, 2>>,
+    at: Option<Exactly<u16, 2>>,
 }
 
 #[derive(Deserialize)]
@@ -142,7 +155,7 @@ impl Plan {
         let mut places = BTreeMap::new();
         for entry in &region {
             let (&RegionEntry { number, size, at }, start) = (entry.get_ref(), entry.span().start);
-            let (size, at) = (size.map(|size| size.map(|side| side.get().into())), at.map(|at| at.map(u32::from)));
+            let (size, at) = (size.map(|size| size.0.map(|side| side.get().into())), at.map(|at| at.0.map(u32::from)));
             if places.insert(number, Place { size, at, location: reader.location(start) }).is_some() {
                 return Err(reader.fault(start, format!("region {number} is placed twice")));
             }
@@ -155,7 +168,7 @@ impl Plan {
             chains: reader.one_of(&reductions, &[("generated", false), ("chain", true)])?,
             pins: layout.iter().map(|entry| reader.pin(entry)).collect::<Result<_, _>>()?,
             places,
-            reserved: reserve,
+            reserved: reserve.into_iter().map(|rect| rect.0).collect(),
         })
     }
 

@@ -47,7 +47,7 @@ impl Artifact {
         let of_wafers = |defects| self.check(defects).and_then(|()| defects.of_wafers(self.compiled.wafers() as usize));
         let wafers = mapping.defects.as_ref().map(of_wafers).transpose()?;
         let summary = self.summary();
-        Ok(Report(mesh::report(&mesh::Build {
+        Ok(Report(waferc_report::Report::of_mesh(&mesh::Build {
             artifact: &self.compiled,
             share_of_peak: summary.share_of_peak(run.map_or(summary.predicted_cycles, |run| run.cycles / run.items)),
             depends_on_data: summary.depends_on_data,

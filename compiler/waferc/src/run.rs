@@ -34,7 +34,7 @@ pub struct Run {
     pub earlier_outputs: Vec<Arrays>,
     /// From the start, with arguments resident, until the last core halts.
     pub cycles: u64,
-    /// The cycle by which each item was finished.
+    /// The cycle by which each item was finished, without host I/O.
     pub finishes: Vec<u64>,
     /// The further time to move arguments and results through the host channels.
     pub io_cycles: u64,
@@ -42,6 +42,15 @@ pub struct Run {
     /// Where the cycles went, as JSON.
     pub counters: Option<String>,
     pub(crate) profile: Option<waferc_sim::Counters>,
+}
+
+impl Run {
+    /// In a stream, the mean cycles from one item's end to the next's. They include an item's host I/O, during which its
+    /// regions stand still.
+    pub fn interval_cycles(&self) -> Option<f64> {
+        let (&[first, .., last], items) = (&self.finishes[..], self.finishes.len() as f64) else { return None };
+        Some((last - first) as f64 / (items - 1.0) + self.io_cycles as f64 / items)
+    }
 }
 
 impl Artifact {
@@ -73,7 +82,7 @@ impl Artifact {
         items: &[Vec<&Arrays>],
         options: &RunOptions,
     ) -> Result<Run, Error> {
-        let ([ports, _], [resident, left]) = (self.signature().ports, waferc_sim::stays(&self.compiled));
+        let ([ports, result_ports], [resident, left]) = (self.signature().ports, waferc_sim::stays(&self.compiled));
         let supply = Supply::new(&ports, items, if residence.is_warm() { &resident } else { &[] }, options.weights)?;
         let report = |progress: waferc_sim::Progress| options.progress.iter().for_each(|tell| tell(progress.cycle));
         let simulation = waferc_sim::Options {
@@ -88,8 +97,9 @@ impl Artifact {
         let to_json = |counters: &_| serde_json::to_string(counters).expect("counters are plain data");
         let (mut results, read) =
             (outcome.outputs.into_iter(), (0..left.len()).filter(|&at| !(residence.leaves_state && left[at])));
-        let mut outputs =
-            Vec::from_iter(items.iter().map(|_| Arrays::numbered(Side::Results, read.clone().zip(results.by_ref()))));
+        let mut outputs = Vec::from_iter(
+            items.iter().map(|_| Arrays::labelled(Side::Results, &result_ports, read.clone().zip(results.by_ref()))),
+        );
         Ok(Run {
             outputs: outputs.pop().expect("an empty stream has been refused"),
             earlier_outputs: outputs,

@@ -34,7 +34,7 @@ impl Session {
             let heir = results.iter().position(|result| port.becomes(result));
             let given = given[at].filter(|_| port.streamed);
             let next = heir.and_then(|heir| run.outputs.get(&Side::Results.name(heir))).or(given);
-            next.into_iter().for_each(|array| self.kept.insert(Side::Arguments.name(at), array.clone()));
+            next.into_iter().for_each(|array| self.kept.insert(Side::unnamed(at), array.clone()));
         }
         Ok(run)
     }

@@ -1,9 +1,10 @@
 //! A step's algorithm and layout, in words.
 
-use waferc_fabric::artifact::Note;
 use waferc_ir::dist::Lookup;
 use waferc_ir::{Axis, Graph, Op, OpKind, Spread};
 use waferc_plan::Trips;
+
+use super::guesses::has_uncounted_loop;
 
 /// Its spreads are named as a plan names them.
 pub fn layout(graph: &Graph, op: &Op) -> String {
@@ -54,11 +55,15 @@ pub fn algorithm(graph: &Graph, op: &Op, trips: &Trips<'_>) -> String {
             let dispatch = Lookup::of(graph, op).and_then(|lookup| lie(lookup).dispatch);
             dispatch.map_or("lookup by the owners".into(), |it| format!("dispatch along {}", it.axis))
         }
-        OpKind::While { .. } => match trips.exactly(op) {
-            Some(count) => format!("loop of {count} trips"),
-            None => format!("{} {} trips", Note::GUESSES[0], trips.of(op)),
+        OpKind::While { .. } => match (trips.exactly(op), trips.at_most(op)) {
+            (Some(count), _) => format!("loop of {count} trips"),
+            (None, Some(most)) => format!("loop, predicted for {} trips of at most {most}", trips.of(op)),
+            (None, None) => format!("loop, predicted for {} trips", trips.of(op)),
         },
-        OpKind::Case(arms) => format!("{} {} arms", Note::GUESSES[1], arms.len()),
+        OpKind::Case(arms) => format!("branch of {} arms", arms.len()),
+        OpKind::Spatial(kernel) if has_uncounted_loop(kernel) => {
+            "hand-written, with a loop predicted for 1 trip".into()
+        }
         OpKind::Spatial(_) => "hand-written".into(),
         _ => String::new(),
     }

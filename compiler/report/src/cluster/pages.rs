@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Call, Cluster, Link, Plan};
 use crate::document::{Cell, Change, Document, Headline, Section, Table, bytes, counted, duration, percent};
 use crate::facts::Basis::{Exact, Predicted, Simulated};
-use crate::facts::Facts;
+use crate::facts::Head;
 use crate::html::Figure;
 
 fn time(us: f64) -> Cell {
@@ -20,12 +20,12 @@ fn link_name(cluster: &Cluster, link: &Link) -> [String; 2] {
     [link.from, link.to].map(|node| cluster.nodes.get(node).cloned().unwrap_or_default())
 }
 
-pub fn document(facts: &Facts, cluster: &Cluster) -> Document {
-    let changes = facts.advice.iter().map(|it| Change::new(it, &duration(it.saves_up_to), cluster.time_us));
+pub fn document(head: &Head, cluster: &Cluster) -> Document {
+    let changes = head.advice.iter().map(|it| Change::new(it, &duration(it.saves_up_to), cluster.time_us));
     let text = "Each link in the colour of its busier direction, on one scale: the time that its bytes take at its \
                 nominal rate.";
     Document {
-        title: format!("{} on {}", facts.name, cluster.topology),
+        title: format!("{} on {}", head.name, cluster.topology),
         subtitle: format!(
             "{} among {}. Only communication is timed.",
             counted(cluster.ops.len(), "collective"),

@@ -7,23 +7,23 @@ use super::steps::only_moves;
 use super::{Atlas, Mesh, Op, Slice};
 use crate::document::{Cell, Change, Document, Headline, Section, Table, count, counted, duration, percent};
 use crate::facts::Basis::{Exact, Predicted};
-use crate::facts::{Basis, Facts, Total};
+use crate::facts::{Basis, Head, Total};
 use crate::html::Figure;
 
-pub fn document(facts: &Facts, mesh: &Mesh) -> Document {
-    let basis = facts.basis;
+pub fn document(head: &Head, mesh: &Mesh) -> Document {
+    let basis = head.basis;
     let shape = match &mesh.regions[..] {
         [Region { size: [width, height], .. }] => format!("{width}x{height}"),
         regions => counted(regions.len(), "region"),
     };
     let stream = if mesh.items > 1 { format!(", on a stream of {} items", mesh.items) } else { String::new() };
-    let changes = facts.advice.iter().map(|it| {
+    let changes = head.advice.iter().map(|it| {
         let (what, whole) = if it.of == Total::IoCycles { (" of I/O", mesh.io_cycles) } else { ("", mesh.cycles) };
         Change::new(it, &format!("{} cycles{what}", count(it.saves_up_to as u64)), whole as f64)
     });
     let map = "Drag to pan, and click a PE for its memory, routes and code. After a click, the wheel zooms.";
     Document {
-        title: format!("{} on {}", facts.name, mesh.target),
+        title: format!("{} on {}", head.name, mesh.target),
         subtitle: format!("{} in {shape}{stream}", counted(mesh.pes as usize, "PE")),
         headlines: headlines(mesh, basis),
         changes: changes.collect(),

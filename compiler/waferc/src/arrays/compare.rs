@@ -7,7 +7,8 @@ use waferc_fabric::array::{Array, Element, row_major_strides};
 
 /// A float passes if it is within `absolute + relative * |expected|`.
 ///
-/// Each defaults by type: 1e-4, or four units of rounding for f16 (4e-3) and bf16 (3e-2).
+/// `relative` defaults by type: 1e-4, or four units of rounding for f16 (4e-3) and bf16 (3e-2). `absolute` defaults to that
+/// figure times the root mean square of the expected array, or times 1 if that is less.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Tolerance {
@@ -38,7 +39,8 @@ impl Comparison {
             Element::BF16 => 3e-2,
             _ => 1e-4,
         };
-        let (relative, absolute) = (tolerance.relative.unwrap_or(default), tolerance.absolute.unwrap_or(default));
+        let relative = tolerance.relative.unwrap_or(default);
+        let absolute = tolerance.absolute.unwrap_or_else(|| default * scale(expected));
         let elements = actual.bits().len();
         let mut comparison = Self { name: name.to_owned(), elements, differing: 0, largest_error: 0.0, first: None };
         for (index, (got, wanted)) in actual.bits().zip(expected.bits()).enumerate().filter(|(_, (a, b))| a != b) {
@@ -58,6 +60,15 @@ impl Comparison {
         }
         comparison
     }
+}
+
+/// The root mean square of an array's finite elements. It is capped at 1, so that a few huge elements, such as those of a
+/// mask, cannot hide errors in the others.
+fn scale(array: &Array) -> f64 {
+    let magnitudes = array.bits().filter_map(|bits| Number::new(array.element, bits).magnitude());
+    let finite = magnitudes.filter(|magnitude| magnitude.is_finite());
+    let (count, squares) = finite.fold((0.0_f64, 0.0), |(count, squares), it| (count + 1.0, squares + it * it));
+    (squares / count.max(1.0)).sqrt().min(1.0)
 }
 
 impl fmt::Display for Comparison {

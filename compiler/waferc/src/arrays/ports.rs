@@ -3,7 +3,7 @@
 //! What comes out has exactly each port's type and shape.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use half::{bf16, f16};
 use rand::{Rng, SeedableRng};
@@ -15,6 +15,7 @@ use crate::{Diagnostic, Error};
 
 /// How many names or faults one message lists.
 const LISTED: usize = 8;
+const FIXED: &str = "decides a shape, so it cannot differ from the default that the program was compiled for";
 pub const RETYPE: &str = "save each array with the type and shape that the program was exported for";
 
 #[derive(Clone, Copy)]
@@ -31,15 +32,28 @@ impl Side {
         }
     }
 
+    /// What `numpy.savez` calls an array that it is given no name for. Unlike `arg0`, no exporter calls a port that.
+    pub fn unnamed(index: usize) -> String {
+        format!("arr_{index}")
+    }
+
+    /// The names under which arrays for these ports are written: their positions, unless those are the ports' own names in
+    /// another order, and so would be read back differently.
+    pub fn labels(self, ports: &[Port]) -> Vec<String> {
+        let positions = Vec::from_iter((0..ports.len()).map(|at| self.name(at)));
+        let written: HashSet<_> = positions.iter().map(String::as_str).collect();
+        let read = self.pair(ports, false, |name| written.contains(name));
+        read.into_iter().collect::<Option<_>>().unwrap_or(positions)
+    }
+
     /// What each port's array is called in a set: by its position, by its own name, or as `numpy.savez` would.
     ///
-    /// One port's own name may be another's position. So no array serves two of unlike names, and own names go first if
-    /// they explain the set better: by the ports that are paired, those paired in that one way, and those of the kind that
+    /// One port's own name may be another's position. So no array serves two of unlike names, and own names go first unless
+    /// positions explain the set better: by the ports that are paired, those paired in that one way, and those of the kind that
     /// the set is `for_weights` or not.
     pub fn pair(self, ports: &[Port], for_weights: bool, has: impl Fn(&str) -> bool) -> Vec<Option<String>> {
         type Naming<'a> = &'a dyn Fn(usize) -> String;
-        let [position, own, numpy]: [Naming; 3] =
-            [&|at| self.name(at), &|at| ports[at].name.clone(), &|at| format!("arr_{at}")];
+        let [position, own, numpy]: [Naming; 3] = [&|at| self.name(at), &|at| ports[at].name.clone(), &Self::unnamed];
         let [by_position, by_own] = [[position, own, numpy], [own, position, numpy]].map(|namings| {
             let (mut names, mut owners) = (vec![None; ports.len()], HashMap::new());
             let [at_first, _, in_all] = namings.map(|naming| {
@@ -52,11 +66,12 @@ impl Side {
             let of_its_kind = names.iter().zip(ports).filter(|(name, it)| name.is_some() && it.weight == for_weights);
             ([in_all, at_first, of_its_kind.count()], names)
         });
-        if by_own.0 > by_position.0 { by_own.1 } else { by_position.1 }
+        if by_own.0 >= by_position.0 { by_own.1 } else { by_position.1 }
     }
 }
 
-/// The array for each port, from the first of some sets that has it. Only an optional one may be absent.
+/// The array for each port, from the first of some sets that has it, or else its default value. Only an optional one may
+/// be absent.
 pub fn find<'a>(
     sets: &[&'a Arrays],
     side: Side,
@@ -74,6 +89,7 @@ pub fn find<'a>(
                 Err(fault) => faults.push(fault),
             },
             None if is_optional(index) => arrays.push(None),
+            None if let Some(default) = port.default_value() => arrays.push(Some(Cow::Owned(default.array.clone()))),
             None => {
                 faults.push(format!("{name} ({}) is missing", Typed(port.element, &port.shape)));
                 lacking.push(port);
@@ -88,6 +104,9 @@ pub fn find<'a>(
     let rename = format!("name the arrays {}, {}... in order; here are: {present}", side.name(0), side.name(1));
     let remedy = match lacking.iter().any(|port| port.weight) {
         true => format!("give the weights' file, or the ONNX model, with --weights-from; or {rename}"),
+        false if faults.iter().all(|fault| fault.ends_with(FIXED)) => {
+            "leave it out, or change the model's default".into()
+        }
         false if lacking.is_empty() => RETYPE.into(),
         false => rename,
     };
@@ -99,13 +118,27 @@ pub fn suited<'a>(name: &str, array: Cow<'a, Array>, port: &Port) -> Result<Cow<
     let unlike = format!("{name} is {}, not {}", Typed(array.element, &array.shape), Typed(port.element, &port.shape));
     let typed =
         if array.element == port.element { Some(array) } else { narrowed(&array, port.element).map(Cow::Owned) };
-    typed.filter(|array| array.shape == port.shape).ok_or(unlike)
+    let array = typed.filter(|array| array.shape == port.shape).ok_or(unlike)?;
+    match port.default_value() {
+        Some(default) if default.is_fixed && default.array != *array => Err(format!("{name} {FIXED}")),
+        _ => Ok(array),
+    }
 }
 
 impl Arrays {
     /// The array for each port, if it has one, whatever its type.
     pub(crate) fn paired(&self, side: Side, ports: &[Port]) -> Vec<Option<&super::Array>> {
-        side.pair(ports, false, |name| self.get(name).is_some()).into_iter().map(|name| self.get(&name?)).collect()
+        self.names(side, ports).into_iter().map(|name| self.get(&name?)).collect()
+    }
+
+    /// The name under which it has each port's array, if it does.
+    pub(crate) fn names(&self, side: Side, ports: &[Port]) -> Vec<Option<String>> {
+        let given = side.pair(ports, false, |name| self.get(name).is_some() && !self.fallbacks.contains(name));
+        given
+            .into_iter()
+            .zip(ports)
+            .map(|(name, port)| name.or_else(|| self.fallbacks.get(&port.name).cloned()))
+            .collect()
     }
 
     /// The array for each port.
@@ -116,8 +149,9 @@ impl Arrays {
     /// Floats from -1 to 1, and integers from 0 to 7, which are likely to be valid as indices and counts.
     pub(crate) fn random(ports: &[Port], weights: &Weights, seed: u64, program: &str) -> Result<Self, Error> {
         let stored = weights.names(ports);
-        let ports = ports.iter().enumerate().filter(|&(at, _)| stored[at].is_none());
-        let sizes = ports.clone().map(|(_, port)| byte_count(port.element.bytes(), &port.shape).unwrap_or(usize::MAX));
+        let drawn =
+            ports.iter().enumerate().filter(|&(at, port)| stored[at].is_none() && port.default_value().is_none());
+        let sizes = drawn.clone().map(|(_, port)| byte_count(port.element.bytes(), &port.shape).unwrap_or(usize::MAX));
         let total = sizes.fold(0, usize::saturating_add);
         if total as u64 > MAX_BYTES {
             let cause = format!("the arguments take {total} bytes, and a run is limited to {} GiB", MAX_BYTES >> 30);
@@ -128,11 +162,11 @@ impl Arrays {
             let bits = (0..port.shape.iter().product()).map(|_| random_bits(port.element, &mut rng));
             (at, Array::from_bits(port.element, port.shape.clone(), bits))
         };
-        Ok(Self::numbered(Side::Arguments, ports.map(draw)))
+        Ok(Self::labelled(Side::Arguments, ports, drawn.map(draw)))
     }
 }
 
-fn listing(items: &[String], separator: &str) -> String {
+pub fn listing(items: &[String], separator: &str) -> String {
     let shown = items[..items.len().min(LISTED)].join(separator);
     if items.len() > LISTED { format!("{shown}{separator}and {} more", items.len() - LISTED) } else { shown }
 }

@@ -24,8 +24,9 @@ impl Signature<'_> {
 
     pub fn compare(&self, actual: &Arrays, expected: &Arrays, tolerance: Tolerance) -> Result<Vec<Comparison>, Error> {
         let (expected, actual) = (self.select(Side::Results, expected)?, self.select(Side::Results, actual)?);
+        let labels = Side::Results.labels(&self.ports[Side::Results as usize]);
         let compare =
-            |(index, (actual, expected))| Comparison::new(&Side::Results.name(index), actual, expected, tolerance);
+            |(index, (actual, expected)): (usize, _)| Comparison::new(&labels[index], actual, expected, tolerance);
         Ok(actual.iter().map(|it| &**it).zip(expected.iter().map(|it| &**it)).enumerate().map(compare).collect())
     }
 }

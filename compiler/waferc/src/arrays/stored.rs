@@ -1,17 +1,18 @@
 //! Files of named arrays, from which each is read only when it is wanted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use waferc_fabric::array::{Array, Port};
 use waferc_import::Onnx;
 use zip::ZipArchive;
 
-use super::{MAX_BYTES, Side, npy, npz, safetensors};
-use crate::{Diagnostic, Error, Model};
+use super::{MAX_BYTES, Side, npy, npz, ports, safetensors};
+use crate::files::{self, MAX_PROGRAM_BYTES};
+use crate::{Diagnostic, Error};
 
 pub const REMEDY: &str = "save numeric arrays with numpy.savez(FILE, arg0=..., arg1=...), or as safetensors";
 
@@ -68,6 +69,21 @@ pub struct Weights {
     files: Vec<(PathBuf, Mutex<Stored<BufReader<File>>>)>,
     /// The file of each name, and its place there.
     places: BTreeMap<String, [usize; 2]>,
+    /// How many of the files the caller named. Any others are models to fall back on.
+    given: usize,
+    /// The names that a model has accounted for, as those of its stored tensors.
+    taken: BTreeSet<String>,
+}
+
+fn lock<T>(file: &Mutex<T>) -> MutexGuard<'_, T> {
+    file.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The model in a file whose first bytes look like ONNX, unless the rest shows that it is none.
+fn open_onnx(path: &Path) -> Result<Option<Arc<Onnx>>, Error> {
+    let (bytes, file) = (files::read(path, MAX_PROGRAM_BYTES)?, path.display().to_string());
+    let onnx = Onnx::sniff(&bytes).then(|| Onnx::decode(bytes, &file, Some(path))).transpose();
+    Ok(onnx.map_err(|fault| Error::Format(Diagnostic::of_compiler(fault, &file)))?.map(Arc::new))
 }
 
 impl Weights {
@@ -79,7 +95,7 @@ impl Weights {
             let unreadable = |source| Error::Read { path: path.to_owned(), source };
             let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
             let start = file.fill_buf().map_err(unreadable)?;
-            let model = if Onnx::sniff(start) && !safetensors::sniff(start) { Model::open(path)?.onnx() } else { None };
+            let model = if Onnx::sniff(start) && !safetensors::sniff(start) { open_onnx(path)? } else { None };
             let stored = model.map_or_else(|| Stored::open(file), |model| Ok(Stored::Onnx(model)));
             let stored = stored.map_err(|cause| Error::Format(Diagnostic::new(path, cause, REMEDY)))?;
             for (place, name) in stored.names().into_iter().enumerate() {
@@ -91,12 +107,11 @@ impl Weights {
             }
             weights.files.push((path.to_owned(), Mutex::new(stored)));
         }
-        Ok(weights)
+        Ok(Self { given: weights.files.len(), ..weights })
     }
 
-    /// Takes whatever it lacks from the tensors that an ONNX model stores.
-    pub fn fall_back_on(&mut self, model: &Model) {
-        let Some(onnx) = model.onnx() else { return };
+    /// Adds the tensors that an ONNX model stores, under the names that it lacks.
+    pub(crate) fn add_fallbacks(&mut self, onnx: Arc<Onnx>) {
         for (place, name) in onnx.stored_names().into_iter().enumerate() {
             self.places.entry(name).or_insert([self.files.len(), place]);
         }
@@ -106,20 +121,57 @@ impl Weights {
     /// The name under which it has each argument, if it does.
     pub(crate) fn names(&self, ports: &[Port]) -> Vec<Option<String>> {
         // The names in a model are never positions.
-        let is_in_model = |name: &str| {
-            let stored = self.files[self.places.get(name)?[0]].1.lock().unwrap_or_else(PoisonError::into_inner);
-            Some(matches!(*stored, Stored::Onnx(_)))
-        };
+        let is_in_model = |name: &str| Some(matches!(*lock(&self.files[self.places.get(name)?[0]].1), Stored::Onnx(_)));
         let names = Side::Arguments.pair(ports, true, |name| is_in_model(name) == Some(false));
         let own = |port: &Port| (is_in_model(&port.name) == Some(true)).then(|| port.name.clone());
         names.into_iter().zip(ports).map(|(name, port)| name.or_else(|| own(port))).collect()
+    }
+
+    /// Refuses weights that a program would ignore.
+    ///
+    /// A program whose arguments are only numbered has no tensors with names, so a file may hold more than it needs. So may
+    /// an artifact's own ONNX model, whose small tensors are constants. Otherwise a stray name may be meant for a tensor
+    /// whose old value would then be used.
+    pub(crate) fn check_used(&self, ports: &[Port]) -> Result<(), Error> {
+        let used: BTreeSet<_> = self.names(ports).into_iter().flatten().chain(self.taken.iter().cloned()).collect();
+        let models = Vec::from_iter(self.files[self.given..].iter().map(|(_, model)| lock(model).names()));
+        let stored = BTreeSet::from_iter(models.iter().flatten());
+        let has_names = ports.iter().enumerate().any(|(at, port)| port.name != Side::Arguments.name(at));
+        for (number, (path, file)) in self.files[..self.given].iter().enumerate() {
+            let names = self.places.iter().filter(|(_, place)| place[0] == number).map(|(name, _)| name.clone());
+            let (matched, stray): (Vec<_>, Vec<_>) = names.partition(|name| used.contains(name));
+            let is_strict = !models.is_empty() || has_names && !matches!(*lock(file), Stored::Onnx(_));
+            if matched.is_empty() || is_strict && !stray.is_empty() {
+                let cause = match stray.len() {
+                    0 => "this file holds no arrays".to_owned(),
+                    _ => format!("the program has no argument for {}", ports::listing(&stray, ", ")),
+                };
+                let known = ports.iter().map(|port| &port.name).filter(|name| !stored.contains(name));
+                let known = ports::listing(&Vec::from_iter(known.chain(stored.iter().copied()).cloned()), ", ");
+                let constants =
+                    "a small tensor of an ONNX model is a constant of its artifact unless --weights names it";
+                let remedy = format!("rename or remove each: the program has {known}; {constants}");
+                return Err(Error::Arrays(Diagnostic::new(path, cause, remedy)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes that a model stores tensors of these names, and has taken the values that it has for them.
+    pub(crate) fn mark_taken(&mut self, names: Vec<String>) {
+        self.taken.extend(names);
+    }
+
+    /// Whether a file that the caller named has this name.
+    pub(crate) fn is_given(&self, name: &str) -> bool {
+        self.places.get(name).is_some_and(|place| place[0] < self.given)
     }
 
     /// An array that it has, with its file.
     pub(crate) fn read(&self, name: &str) -> Result<(Array, &Path), Error> {
         let [file, place] = self.places[name];
         let (path, stored) = &self.files[file];
-        let array = stored.lock().unwrap_or_else(PoisonError::into_inner).read(place, name, MAX_BYTES);
+        let array = lock(stored).read(place, name, MAX_BYTES);
         Ok((array.map_err(|cause| Error::Format(Diagnostic::new(path, cause, REMEDY)))?, path))
     }
 }

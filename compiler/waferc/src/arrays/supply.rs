@@ -34,6 +34,7 @@ impl<'a> Supply<'a> {
         weights: Option<&'a Weights>,
     ) -> Result<Self, Error> {
         let stored = weights.map_or_else(|| vec![None; ports.len()], |weights| weights.names(ports));
+        weights.iter().try_for_each(|weights| weights.check_used(ports))?;
         let is_optional = |at: usize| resident.get(at) == Some(&true) || stored[at].is_some();
         let (mut given, mut places) = (Vec::new(), Vec::new());
         for same in items

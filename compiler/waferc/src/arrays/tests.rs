@@ -57,7 +57,7 @@ fn broken_files_are_refused_with_their_cause() {
 #[test]
 fn wide_defaults_are_narrowed_unless_an_integer_would_change() {
     let given = |element, bits: u64, port: Port| {
-        let arrays = Arrays::numbered(Side::Arguments, [(0, dense::Array::from_bits(element, vec![], [bits]))]);
+        let arrays = Arrays::in_order([dense::Array::from_bits(element, vec![], [bits])]);
         arrays.for_ports(Side::Arguments, &[port]).map(|arrays| arrays[0].bits().next().unwrap())
     };
     assert_eq!(given(Element::F64, 0.1_f64.to_bits(), port(Element::F32, &[])).unwrap(), u64::from(0.1_f32.to_bits()));
@@ -94,7 +94,9 @@ fn an_own_name_may_be_another_ports_position() {
     };
     assert_eq!(paired(&["arg1", "arg2"], &["arg1", "arg2"]), "arg1,arg2");
     assert_eq!(paired(&["arg1", "arg2"], &["arg0", "arg1"]), "arg0,arg1");
-    assert_eq!(paired(&["arg1", "arg2"], &["arg1"]), ",arg1");
+    assert_eq!(paired(&["arg1", "arg2"], &["arg1"]), "arg1,");
+    assert_eq!(paired(&["arg1", "arg0"], &["arg0", "arg1"]), "arg1,arg0");
+    assert_eq!(paired(&["arg1", "arg0"], &["arr_0", "arr_1"]), "arr_0,arr_1");
     assert_eq!(paired(&["x", "w"], &["arr_0", "w"]), "arr_0,w");
     assert_eq!(paired(&["y", "y"], &["y"]), "y,y");
     assert_eq!(paired(&["arg1", "w"], &["arg1"]), "arg1,");

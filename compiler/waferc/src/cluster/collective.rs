@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use waferc_collectives::{Fault, Job, Network, Outcome, Rules, Wishes, msccl, tables};
+use waferc_collectives::{Fault, Job, Network, Outcome, PlanOptions, Rules, msccl, tables};
 
 use super::{Algorithm, Kind, Topology, in_file, in_options};
 use crate::files::{self, MIB};
@@ -121,7 +121,7 @@ pub struct Collective {
 impl Topology {
     pub fn plan(&self, request: &Request) -> Result<Collective, Error> {
         let (topology, rules) = (self.graph()?, Rules { rail_only: request.rail_only, line_rate: request.line_rate });
-        let wishes = Wishes {
+        let options = PlanOptions {
             algorithm: request.algorithm,
             chunks: request.chunks,
             whole_bytes: request.one_path_bytes,
@@ -129,7 +129,7 @@ impl Topology {
         };
         let job = request.job(topology.gpus)?;
         let outcome =
-            Network::new(&topology, rules).and_then(|network| waferc_collectives::plan(&network, &job, &wishes));
+            Network::new(&topology, rules).and_then(|network| waferc_collectives::plan(&network, &job, &options));
         Ok(Collective { outcome: outcome.map_err(in_file(&self.name))?, name: self.name.clone(), topology, rules, job })
     }
 }
@@ -173,7 +173,7 @@ impl Collective {
     /// A project whose program is this collective, and whose library offers it through `collectives.h`.
     pub fn project(&self) -> Result<CudaProject, Error> {
         let network = Network::new(&self.topology, self.rules).map_err(in_file(&self.name))?;
-        let (project, ports) = waferc_cuda::alone(&network, &self.job, &self.outcome);
+        let (project, ports) = waferc_cuda::collective_project(&network, &self.job, &self.outcome);
         Ok(CudaProject {
             project,
             name: self.job.kind.to_string(),

@@ -9,7 +9,7 @@ use crate::{CudaOptions, CudaProject, Error, Report};
 impl Collective {
     pub fn report(&self) -> Report {
         let alone = cluster::Collective { calls: 1.0, planned: Some((&self.job, &self.outcome)), ..Default::default() };
-        Report(cluster::report(&self.job.kind.to_string(), &self.name, &self.topology, &[alone]))
+        Report(waferc_report::Report::of_cluster(&self.job.kind.to_string(), &self.name, &self.topology, &[alone]))
     }
 }
 
@@ -26,6 +26,11 @@ impl CudaProject {
             let planned = call.plan.as_deref().map(|(job, outcome)| (job, outcome));
             cluster::Collective { place: (file, *line, source, op), calls: call.times, planned }
         });
-        Ok(Report(cluster::report(&self.name, &topology.name, &planned.topology, &Vec::from_iter(calls))))
+        Ok(Report(waferc_report::Report::of_cluster(
+            &self.name,
+            &topology.name,
+            &planned.topology,
+            &Vec::from_iter(calls),
+        )))
     }
 }

@@ -8,7 +8,6 @@ use waferc_interpreter::{Error, Evaluation, evaluate};
 use waferc_ir::{Graph, Location, OpKind, Value};
 
 use super::parts::{self, maker};
-use crate::arrays::Side;
 use crate::{Arrays, Comparison, Tolerance};
 
 /// The points that the interpreter may visit in a program: some tens of seconds.
@@ -97,7 +96,7 @@ impl Search<'_> {
         let (run, mut own_state) = ((self.compile)(own_body.clone())?, state.clone());
         for trip in 0..MOST_TRIPS {
             reference(&condition, &[&state[..], &tested].concat()).ok()?.outputs[0].bits().find(|&holds| holds != 0)?;
-            let inputs = Arrays::numbered(Side::Arguments, own_state.into_iter().chain(captured.clone()).enumerate());
+            let inputs = Arrays::in_order(own_state.into_iter().chain(captured.clone()));
             let reference = reference(&body, &[&state[..], &captured].concat()).ok()?;
             own_state = run(&inputs)?.iter().map(|(_, array)| array.0.clone()).collect();
             let twins = Twins { graphs: [&own_body, &body], inputs: &inputs, reference: &reference };

@@ -23,7 +23,7 @@ pub struct Args {
     /// Write a Makefile rule that lists every file that was read
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
-    /// Fail, and write no artifact, if more cycles than this are predicted
+    /// Fail, and write no artifact, if more cycles than this are predicted, in the worst case
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
     /// Fail, and write no artifact, if a PE needs more SRAM than this

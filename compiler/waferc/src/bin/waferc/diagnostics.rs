@@ -10,7 +10,7 @@ use waferc::Diagnostic;
 
 use crate::Failure;
 
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -14,6 +14,7 @@ mod diagnostics;
 mod diff;
 mod inspect;
 mod mapping;
+mod memory;
 mod opt;
 mod output;
 mod passes;
@@ -95,15 +96,10 @@ enum Failure {
     Mismatch(Box<waferc::Diagnostic>, Option<Box<waferc::Divergence>>),
 }
 
-/// A compile makes many small allocations, on several threads.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     let mut defaults = project::Defaults::default();
     let outcome = parse(&mut defaults).and_then(|command| execute(command, defaults.file.as_deref()));
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
-    diagnostics::fail(&failure);
+    outcome.as_ref().err().into_iter().for_each(diagnostics::fail);
     if let Some(file) = defaults.file.filter(|_| !defaults.words.is_empty()) {
         let words = defaults.words.join(" ".as_ref());
         diagnostics::tell(
@@ -111,10 +107,11 @@ fn main() -> ExitCode {
             format_args!("{} adds {}; --no-project leaves that out", file.display(), words.display()),
         );
     }
-    ExitCode::from(match failure {
-        Failure::Usage(_) | Failure::Library(waferc::Error::Option { .. }) => 2,
-        Failure::Library(waferc::Error::Cancelled) => 130,
-        _ => 1,
+    ExitCode::from(match outcome {
+        Ok(()) => 0,
+        Err(Failure::Usage(_) | Failure::Library(waferc::Error::Option { .. })) => 2,
+        Err(Failure::Library(waferc::Error::Cancelled)) => 130,
+        Err(_) => 1,
     })
 }
 
@@ -140,6 +137,11 @@ fn parse(defaults: &mut project::Defaults) -> Result<Command, Failure> {
 }
 
 fn execute(command: Command, project: Option<&Path>) -> Result<(), Failure> {
+    // If the pool were left to start on its first use, a failure would be a panic.
+    rayon::ThreadPoolBuilder::new().build_global().map_err(|fault| {
+        let remedy = "raise the limit on memory or on processes, or set RAYON_NUM_THREADS to fewer";
+        waferc::Error::Fault(waferc::Diagnostic::new("", format!("the host cannot start threads: {fault}"), remedy))
+    })?;
     match command {
         Command::Compile(args) => compile::main(&args, project),
         Command::Run(args) => run::main(&args),

@@ -131,9 +131,9 @@ impl MappingArgs {
     }
 }
 
-/// The ids of the options that the rest of a command line leaves no meaning, and which so take no default. Its
-/// target may be one too.
-pub fn moot(given: &ArgMatches, is_cuda_by_default: bool) -> Vec<String> {
+/// The ids of the options that do not apply to this command line, such as those for wafers if the target is `cuda`. They take
+/// no default from a project file.
+pub fn ignored_options(given: &ArgMatches, is_cuda_by_default: bool) -> Vec<String> {
     const LAYOUT: [&str; 4] = ["wafers", "region", "regions", "plan"];
     let path = |id| given.try_get_one::<PathBuf>(id).ok().flatten();
     let names = |more: &[&str]| Vec::from_iter(LAYOUT.iter().chain(more).map(|&id| id.to_owned()));

@@ -69,8 +69,9 @@ pub fn defaults(root: &Command, given: &ArgMatches) -> Result<Defaults, Error> {
     // A command's own table goes before [mapping].
     settings.sort_by_key(|setting| setting.table.is_empty());
     let target = settings.iter().find(|setting| setting.id == "target").and_then(|setting| setting.words.first());
-    let moot = crate::mapping::moot(given, target.is_some_and(|word| word.eq_ignore_ascii_case("--target=cuda")));
-    settings.retain(|setting| !moot.contains(&setting.id));
+    let ignored =
+        crate::mapping::ignored_options(given, target.is_some_and(|word| word.eq_ignore_ascii_case("--target=cuda")));
+    settings.retain(|setting| !ignored.contains(&setting.id));
     let (mut taken, mut words) = (Vec::from_iter(command.get_arguments().filter(|arg| is_given(arg))), Vec::new());
     let bars = |a: &Arg, b: &Arg| command.get_arg_conflicts_with(a).contains(&b);
     for setting in settings {

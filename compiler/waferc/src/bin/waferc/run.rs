@@ -35,7 +35,7 @@ pub struct Args {
     /// Relative tolerance of --expect [default: 1e-4; 4e-3 for f16; 3e-2 for bf16]
     #[arg(long, requires = "expect", value_parser = tolerance)]
     rtol: Option<f64>,
-    /// Absolute tolerance of --expect [default: as for --rtol]
+    /// Absolute tolerance of --expect [default: that of --rtol, times the expected array's root mean square if that is under 1]
     #[arg(long, requires = "expect", value_parser = tolerance)]
     atol: Option<f64>,
     /// Run on so many copies of the arguments in a row, and report latency and throughput
@@ -96,10 +96,13 @@ impl Args {
         tolerance
     }
 
-    fn sized(&self, model: Model, inputs: Option<&Arrays>) -> Model {
-        let mut model = self.mapping.sized(model);
-        inputs.inspect(|inputs| model.infer_dims(inputs));
-        model
+    /// The model with the sizes, and the values of its constants, that the run gives it.
+    fn suited(&self, model: Model, inputs: Option<&Arrays>, weights: &mut Weights) -> Result<Model, Error> {
+        let (mut model, none) = (self.mapping.sized(model), Arrays::default());
+        let inputs = inputs.unwrap_or(&none);
+        model.infer_dims(inputs);
+        model.set_constants(inputs, weights)?;
+        Ok(model)
     }
 
     fn or_random(
@@ -132,7 +135,7 @@ fn on_gpus(
         ("--max-sram", args.max_sram.is_some()),
         ("--counters", args.counters.is_some()),
     ])?;
-    let model = args.sized(Model::open(&args.program)?, inputs.as_ref());
+    let model = args.suited(Model::open(&args.program)?, inputs.as_ref(), &mut Weights::default())?;
     let project = model.compile_cuda(options, &Default::default())?;
     let mut inputs = args.or_random(inputs, |seed| project.random_inputs(seed))?;
     model.add_weights(&mut inputs, &[])?;
@@ -148,12 +151,12 @@ fn on_gpus(
 }
 
 fn on_wafer(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Result<Verdict, Failure> {
-    let (artifact, model, mapping) = compiled(args, inputs.as_ref())?;
+    let mut weights = Weights::open(&args.weights_from)?;
+    let (artifact, model, mapping) = compiled(args, inputs.as_ref(), &mut weights)?;
     let mut budget = Budget::default();
     budget.sram_bytes = args.max_sram;
     artifact.hold_to(&budget)?;
     expected.iter().try_for_each(|expected| artifact.check_expected(expected))?;
-    let mut weights = Weights::open(&args.weights_from)?;
     model.iter().for_each(|model| weights.fall_back_on(model));
     let inputs = args.or_random(inputs, |seed| artifact.random_inputs_beside(&weights, seed))?;
 
@@ -180,10 +183,14 @@ fn on_wafer(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Re
     Ok((comparisons, divergence))
 }
 
-fn compiled(args: &Args, inputs: Option<&Arrays>) -> Result<(Artifact, Option<Model>, Mapping), Failure> {
+fn compiled(
+    args: &Args,
+    inputs: Option<&Arrays>,
+    weights: &mut Weights,
+) -> Result<(Artifact, Option<Model>, Mapping), Failure> {
     match Program::open(&args.program)? {
         Program::Model(model) => {
-            let (model, mapping) = (args.sized(model, inputs), args.mapping.open()?);
+            let (model, mapping) = (args.suited(model, inputs, weights)?, args.mapping.open()?);
             let artifact = crate::passes::compile(&model, &mapping, None, false).inspect(crate::check::tell_gaps)?;
             Ok((artifact, Some(model), mapping))
         }

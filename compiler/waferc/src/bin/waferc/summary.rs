@@ -8,6 +8,8 @@ use waferc::{Artifact, Comparison, Run, Summary};
 
 use crate::{Failure, output};
 
+const SHOWN_GUESSES: usize = 3;
+
 /// What a run adds to the summary.
 #[derive(Clone, Copy)]
 pub struct Simulated<'a> {
@@ -40,15 +42,14 @@ struct RunReport {
 struct Stream {
     items: usize,
     latency_cycles: u64,
-    /// From one item's end to the next's, on average.
+    /// From one item's end to the next's, on average, with its host I/O.
     interval_cycles: f64,
 }
 
 impl Stream {
     fn of(run: &Run) -> Option<Self> {
-        let &[first, .., last] = &run.finishes[..] else { return None };
-        let items = run.finishes.len();
-        Some(Self { items, latency_cycles: first, interval_cycles: (last - first) as f64 / (items - 1) as f64 })
+        let interval_cycles = run.interval_cycles()?;
+        Some(Self { items: run.finishes.len(), latency_cycles: run.finishes[0], interval_cycles })
     }
 }
 
@@ -84,9 +85,18 @@ pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated
         row(
             "stream",
             format!(
-                "{items} items: the first in {latency} cycles, then one in {interval} ({rate} a second), simulated"
+                "{items} items: the first in {latency} cycles, then one in {interval} with its I/O ({rate} a second), simulated"
             ),
         )?;
+    }
+    for guess in summary.guesses.iter().take(SHOWN_GUESSES) {
+        row("guessed", guess.clone())?;
+    }
+    if let Some(more @ 1..) = summary.guesses.len().checked_sub(SHOWN_GUESSES) {
+        row("guessed", format!("{more} more, which --json lists"))?;
+    }
+    if let Some(worst) = summary.worst_case_cycles.filter(|_| summary.depends_on_data) {
+        row("at worst", format!("{} predicted", counted(worst, "cycle")))?;
     }
 
     let alike = |run: &[[usize; 2]]| {
