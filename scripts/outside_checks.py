@@ -26,12 +26,10 @@ AFTER = {
     "usage.md": 'cp "$CARGO_INSTALL_ROOT/bin/waferc" target/release\n'
     f"waferc run {MODEL}/model.mlir --defects defect-maps/sample.json --region 16x16 "
     f"--inputs {MODEL}/inputs.npz --expect {MODEL}/expected.npz",
-    "python.md": "python -c \"import numpy, waferc; print(waferc.compile('examples/layer.mlir')"
+    "library.md": "python -c \"import numpy, waferc; print(waferc.compile('examples/layer.mlir')"
     '(numpy.ones((16, 32)), numpy.ones((32, 8))).sum())"',
 }
 VARIABLES = {
-    "MLIR_SYS_220_PREFIX": "/usr/lib/llvm-22",
-    "TABLEGEN_220_PREFIX": "/usr/lib/llvm-22",
     # As in the workspace, so that a new crate shares the dependencies that have been built.
     "CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS": "true",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -57,7 +55,7 @@ def check(scratch: Path, chosen: list[str]) -> list[str]:
         "REPOSITORY": clone.as_uri(),
         "CARGO_INSTALL_ROOT": str(installed),
         "CARGO_TARGET_DIR": str(clone / "target"),
-        "PATH": f"{installed / 'bin'}:{os.environ['PATH']}",
+        "PATH": f"{installed / 'bin'}:/usr/lib/llvm-22/bin:{os.environ['PATH']}",
     }
     for page in sorted(clone.glob("docs/*.md"), key=lambda page: (page.name != "usage.md", page.name)):
         for number, step in enumerate(steps(page) if page.name in (chosen or [page.name]) else [], 1):

@@ -1,24 +1,19 @@
 //! The README and the manual say what the binary does.
 //!
-//! The commands in a page's `console` blocks run in order in one folder, and must print what follows them, numbers
-//! aside. `$ cat FILE` makes that file, and `...` ends an excerpt. With `BLESS=1` the pages get the present output.
+//! The commands in a page's `console` blocks run in order in one folder, and must print what follows them, to the
+//! last digit. `$ cat FILE` makes that file, and `...` ends an excerpt. With `BLESS=1` the pages get the present output.
 //!
 //! `rust` blocks are doctests, `python/tests` runs the `python` ones, and `scripts/outside_checks.py` the `sh` ones.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::support::{Folder, root};
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     docs.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([root().join("README.md")]).collect()
-}
-
-/// The words of a text, without its numbers or the plurals that follow from them.
-fn wording(text: &str) -> Vec<&str> {
-    let words = text.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
-    words.map(|word| word.trim_end_matches([',', 's'])).collect()
 }
 
 /// A block of commands, with what they print now.
@@ -55,7 +50,7 @@ fn samples_hold(path: &Path) {
     for part in parts {
         let (block, rest) = part.split_once("```").unwrap();
         let replayed = replay(&folder, block);
-        assert!(blessing || wording(block) == wording(&replayed), "{page} shows\n{block}\nbut it is now\n{replayed}");
+        assert!(blessing || block == replayed, "{page} shows\n{block}\nbut it is now\n{replayed}");
         present += &format!("```console\n{replayed}```{rest}");
     }
     if blessing && present != text {
@@ -111,6 +106,22 @@ fn the_demo_runs_and_compares() {
     assert!(printed.contains("on spare wires") && printed.contains("1 of 1 as expected"), "{printed}");
 }
 
+/// Whether a page has the heading that a link's `#anchor` stands for.
+fn has_heading(page: &Path, anchor: &str) -> bool {
+    let text = fs::read_to_string(page).unwrap().to_lowercase().replace(|c: char| ",`'".contains(c), "");
+    text.lines().any(|line| line.starts_with('#') && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor)
+}
+
+#[test]
+fn every_page_that_the_code_names_exists() {
+    let arguments = ["-rIoE", "docs/[a-z_]+[.]md", "compiler", "dialects", "python", "runtime", "scripts"];
+    let found = Command::new("grep").args(arguments).current_dir(root()).output().unwrap();
+    assert!(found.status.success(), "{found:?}");
+    for (file, page) in String::from_utf8(found.stdout).unwrap().lines().filter_map(|line| line.split_once(':')) {
+        assert!(root().join(page).exists(), "{file} names {page}");
+    }
+}
+
 #[test]
 fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
     let readme = fs::read_to_string(root().join("README.md")).unwrap();
@@ -119,8 +130,11 @@ fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
         assert!(name == "README.md" || readme.contains(&format!("]({name})")), "the README does not list {name}");
         let text = fs::read_to_string(&page).unwrap();
         let prose: String = text.split('`').step_by(2).collect();
-        for link in prose.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(link.starts_with("http") || page.parent().unwrap().join(link).exists(), "{name} links to {link}");
+        let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let file = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            assert!(file.exists() && (anchor.is_empty() || has_heading(&file, anchor)), "{name} links to {link}");
         }
     }
 }

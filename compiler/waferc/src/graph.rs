@@ -106,7 +106,7 @@ impl Graph {
         value
     }
 
-    /// Any op of `docs/operations.md` that has no region, by its full name. Its attributes are MLIR's text, as in
+    /// Any op of `docs/programs.md` that has no region, by its full name. Its attributes are MLIR's text, as in
     /// `dimensions = array<i64: 0>`.
     #[track_caller]
     pub fn op(

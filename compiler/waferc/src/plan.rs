@@ -14,7 +14,7 @@ use crate::error::in_file;
 use crate::files::{self, MIB};
 
 const FORMAT: Format =
-    Format { name: "plan", version: 1, remedy: "a plan is a TOML file, as docs/plans.md describes it" };
+    Format { name: "plan", version: 1, remedy: "a plan is a TOML file, as docs/reports.md describes it" };
 
 /// What a plan file pins. The default pins nothing.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -133,7 +133,7 @@ fn at(location: &Location, check: Check) -> Result<(), Diagnostic> {
     check.map_err(|cause| Diagnostic::invalid_ir(location, cause))
 }
 
-const INVALID_IR: &str = "in a dump that you edited, correct the edit (docs/dialects.md gives the rules); \
+const INVALID_IR: &str = "in a dump that you edited, correct the edit (docs/compiler.md gives the rules); \
                           otherwise this is a fault in waferc, so please report it";
 
 impl Diagnostic {

@@ -6,7 +6,8 @@ use waferc_ir::{OpKind, ScalarOp, Tensor};
 use super::table::{ANY, BOOL, Entry, FLOAT, INEXACT, INTEGER, identity, scalar, with};
 use super::{Lowered, Lowering, Site, collectives, devices, linear, list, reduction};
 
-pub const OPERATIONS: &[Entry] = &[with("stablehlo.custom_call", ANY, custom_call).note("Only the targets below")];
+pub const OPERATIONS: &[Entry] =
+    &[with("stablehlo.custom_call", ANY, custom_call).note("Only the targets that are listed here")];
 
 const HINT: &str = "Has no effect";
 
@@ -35,7 +36,7 @@ pub fn remedy(target: &str) -> &'static str {
     } else if target.starts_with("SPMD") {
         "export `shard_map` with Shardy (in JAX, leave `jax_use_shardy_partitioner` on)"
     } else {
-        "its code is not in the module: write it with the operations that docs/operations.md lists, or as a kernel (docs/spatial.md)"
+        "its code is not in the module: write it with the operations that docs/programs.md lists, or as a kernel (docs/spatial.md)"
     }
 }
 

@@ -46,7 +46,7 @@ fn remedy(name: &str) -> &'static str {
         ("vhlo", _) => "deserialise the portable artifact first: `stablehlo-translate --deserialize`",
         ("mhlo", _) => "convert the module first: `mlir-hlo-opt --hlo-legalize-to-stablehlo`",
         ("shape" | "tensor", _) => "export the program with every size fixed",
-        _ => "write it with the operations that docs/operations.md lists",
+        _ => "write it with the operations that docs/programs.md lists",
     }
 }
 

@@ -1,4 +1,4 @@
-//! Every operation that is supported, with the types that it takes. docs/operations.md is made from this table.
+//! Every operation that is supported, with the types that it takes. docs/programs.md is made from this table.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -88,18 +88,17 @@ pub fn composite(name: &str) -> Option<&'static Entry> {
 #[cfg(test)]
 #[test]
 fn the_manual_has_this_table() {
-    const HEAD: &str = "| Operation | Operand types | Notes |\n|---|---|---|\n";
-    let row = |entry: &Entry| {
+    let targets = custom::TARGETS.iter().chain(linear::TARGETS).map(|entry| ("@", entry));
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for (prefix, entry) in FAMILIES.iter().copied().flatten().map(|entry| ("", entry)).chain(targets) {
         let classes = [(BOOL, "i1"), (INTEGER, "integer"), (FLOAT, "float"), (COMPLEX, "complex")];
         let taken: Vec<_> = classes.iter().filter(|class| entry.types & class.0 != 0).map(|class| class.1).collect();
         let types = if entry.types == ANY { "all".into() } else { taken.join(", ") };
-        format!("| `{}` | {types} | {} |\n", entry.name, entry.note)
-    };
-    let mut rows: Vec<_> = FAMILIES.iter().copied().flatten().map(row).collect();
-    let targets = custom::TARGETS.iter().chain(linear::TARGETS);
-    rows.extend(targets.map(|entry| row(entry).replacen('`', "`stablehlo.custom_call` to `@", 1)));
-    rows.sort_by_key(|row| row.replace("` to `", "`~"));
-    crate::manual::ends_in_table("operations.md", HEAD, &rows);
+        groups.entry((entry.note, types)).or_default().push(format!("`{prefix}{}`", entry.name));
+    }
+    groups.values_mut().for_each(|names| names.sort());
+    let rows = groups.iter().map(|((note, types), names)| format!("| {} | {types} | {note} |\n", names.join(", ")));
+    crate::manual::has_table("| Operations | Operand types | Notes |\n|---|---|---|\n", &Vec::from_iter(rows));
 }
 
 /// The lowering of an operation that changes no value.

@@ -7,7 +7,7 @@ use waferc_ir::Diagnostic;
 use super::proto::{Node, is_standard};
 use super::{Onnx, table};
 
-const UNSUPPORTED: &str = "docs/onnx.md lists the operators that are: export the model without this one";
+const UNSUPPORTED: &str = "docs/programs.md lists the operators that are: export the model without this one";
 /// ONNX's operators whose results have a size that only the data tells.
 const DYNAMIC: [&str; 4] = ["Compress", "NonMaxSuppression", "NonZero", "Unique"];
 

@@ -1,4 +1,4 @@
-//! Every operator that is supported, with the types and attributes that it takes. docs/onnx.md lists this table.
+//! Every operator that is supported, with the types and attributes that it takes. docs/programs.md lists this table.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -97,5 +97,5 @@ fn the_manual_has_this_table() {
     by_note.values_mut().for_each(|names| names.sort());
     let mut rows: Vec<_> = by_note.iter().map(|(note, names)| format!("| {} | {note} |\n", names.join(", "))).collect();
     rows[1..].sort();
-    crate::manual::ends_in_table("onnx.md", "| Operators | Notes |\n|---|---|\n", &rows);
+    crate::manual::has_table("| Operators | Notes |\n|---|---|\n", &rows);
 }

@@ -1,4 +1,4 @@
-//! Measures each routine that rounds, and holds it to its row in `docs/numerics.md`.
+//! Measures each routine that rounds, and holds it to its row in `docs/programs.md`.
 //!
 //! With `--nocapture` it prints what it measures. `WAFERC_SAMPLES` sets how many arguments each routine is tried on.
 
@@ -15,7 +15,7 @@ use waferc_oracle::scalar::{complex_function, real_function};
 
 use crate::routine::Routine;
 
-const MANUAL: &str = include_str!("../../../../docs/numerics.md");
+const MANUAL: &str = include_str!("../../../../docs/programs.md");
 const EDGES: [f64; 14] =
     [0.0, 1.5e-45, 1e-39, 1e-20, 0.5, 1.0, 2.0, 3.0, 4.0, 88.72, 1e20, f32::MAX as f64, f64::INFINITY, f64::NAN];
 /// The f32 that come nearest to multiples of π/2, where reduction cancels most.
@@ -28,7 +28,7 @@ fn samples() -> usize {
 /// The numbers in the operation's row of the table under this heading.
 fn row(heading: &str, op: ScalarOp) -> Vec<f64> {
     let section =
-        MANUAL.split("\n## ").find(|section| section.starts_with(heading)).expect("the manual has the section");
+        MANUAL.split("\n### ").find(|section| section.starts_with(heading)).expect("the manual has the section");
     let row = section.lines().find(|line| line.starts_with(&format!("| `{op}`"))).unwrap_or_default();
     row.split('|').filter_map(|cell| cell.trim().replace(',', "").parse().ok()).collect()
 }

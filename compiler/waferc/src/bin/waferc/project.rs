@@ -17,7 +17,7 @@ use crate::mapping::MappingArgs;
 const NAME: &str = "waferc.toml";
 const VERSION: &str = "1";
 const REMEDY: &str =
-    "a project file has `version = 1`, and options under [mapping] or a command's name: see docs/builds.md";
+    "a project file has `version = 1`, and options under [mapping] or a command's name: see docs/usage.md";
 /// These options take a built-in name, or else a path.
 const NAMES_OR_PATHS: [&str; 2] = ["target", "topology"];
 

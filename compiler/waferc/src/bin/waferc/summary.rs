@@ -131,7 +131,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated
 
     let Some(Simulated { run, comparisons }) = simulated else { return Ok(()) };
     row("traffic", format!("{} simulated", counted(run.wavelet_hops, "wavelet hop")))?;
-    row("host I/O", format!("{} more, at the host channels' rate", counted(run.io_cycles, "cycle")))?;
+    row("host I/O", format!("{} more, to load and read back", counted(run.io_cycles, "cycle")))?;
     comparisons.map_or(Ok(()), |comparisons| row("results", verdict(comparisons)))
 }
 
