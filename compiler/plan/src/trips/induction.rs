@@ -36,7 +36,10 @@ pub fn bound(trips: &Trips<'_>, op: &Op) -> Option<Bound> {
     let first = test(&states, [0, 0]);
     let has_ended = |trip| test(&states, [trip, trip]) != first;
     let count = if first == Some(0) { 0 } else { first_where(has_ended)? };
-    while count > 0 {
+    if count == 0 {
+        return Some(Bound { trips: 0, is_exact: true });
+    }
+    loop {
         let mut evaluator = Evaluator::new(trips, body, &states, [0, count - 1]);
         let mut breaks = |slot: &usize| {
             states[*slot].is_some_and(|state| evaluator.value(body.results[*slot]) != Some(over(state, [1, count])))
@@ -47,7 +50,7 @@ pub fn bound(trips: &Trips<'_>, op: &Op) -> Option<Bound> {
         }
         broken.into_iter().for_each(|slot| states[slot] = None);
     }
-    let is_exact = count == 0 || test(&states, [0, count - 1]) == Some(1);
+    let is_exact = test(&states, [0, count - 1]) == Some(1);
     (test(&states, [count, count]) == Some(0)).then_some(Bound { trips: count as u64, is_exact })
 }
 
