@@ -147,6 +147,12 @@ fn the_command_line_goes_before_a_project_s_defaults() {
         assert_eq!(chosen("run small.mlir"), json!(["wse2", [[2, 2]]]));
         assert_eq!(chosen("--no-project run small.mlir --region 1x1"), json!(["wse3", [[1, 1]]]));
     }
+    for command in
+        ["compile small.mlir -o s.wafer", "run small.mlir", "opt small.mlir", "cluster cost --gpus 64 --domain 8"]
+    {
+        let outcome = folder.attempt(command);
+        assert!(outcome.status == 0 && outcome.stderr.contains("note: waferc.toml adds --"), "{command}: {outcome:?}");
+    }
     assert_eq!(folder.json("compile small.mlir -o s.wafer --regions 2")["regions"], 2);
     assert!(folder.succeed("cluster cost --gpus 4096 --domain 8").contains("64 ports"));
     // An artifact has its own layout, and GPUs have none.

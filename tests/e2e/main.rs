@@ -12,6 +12,8 @@ mod diagnostics;
 mod dumps;
 mod factorisations;
 mod files;
+mod guesses;
+mod host;
 mod layering;
 mod layers;
 mod library;

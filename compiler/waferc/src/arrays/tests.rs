@@ -84,6 +84,24 @@ fn comparison_keeps_nan_infinity_and_integers_exact() {
 }
 
 #[test]
+fn the_default_tolerance_follows_the_size_of_the_expected_array() {
+    let differing = |element, actual: &[f32], expected: &[f32]| {
+        let shift = if element == Element::BF16 { 16 } else { 0 };
+        let [actual, expected] = [actual, expected].map(|values| {
+            dense::Array::from_bits(element, vec![values.len()], values.iter().map(|it| (it.to_bits() >> shift).into()))
+        });
+        Comparison::new("out0", &actual, &expected, Tolerance::default()).differing
+    };
+    // A softmax over 1,024 classes.
+    assert_eq!(differing(Element::BF16, &[0.0; 1024], &[1e-3; 1024]), 1024);
+    assert_eq!(differing(Element::BF16, &[1.01e-3; 1024], &[1e-3; 1024]), 0);
+    assert_eq!(differing(Element::F32, &[2e-5; 4], &[0.0; 4]), 4);
+    // Rounding is relative to the neighbours of an element that cancels, but a mask hides nothing.
+    assert_eq!(differing(Element::F32, &[1e-6, 1e-13], &[1e-6, 0.0]), 0);
+    assert_eq!(differing(Element::F32, &[-1e30, f32::INFINITY, 0.5], &[-1e30, f32::INFINITY, 0.6]), 1);
+}
+
+#[test]
 fn an_own_name_may_be_another_ports_position() {
     let paired = |own: &[&str], given: &[&str]| {
         let ports = Vec::from_iter(

@@ -150,6 +150,11 @@ fn only_wse3_switches_input_and_outputs_at_once() {
     let bench = |target| Bench::row(target, &["", ""]).line(0, &["R>E E>R"]);
     assert!(bench(wse2()).fault().to_string().contains("changes both input and outputs"));
     assert_eq!(bench(wse3()).run().cycles, 5);
+
+    // Each step changes one side, but the wrap from the last position to the first changes both.
+    let bench = |target, ring| Bench::row(target, &["", ""]).route(0, at(0, 0), Route { ring, ..route("R>E R>R E>R") });
+    assert!(bench(wse2(), true).fault().to_string().contains("changes both input and outputs"));
+    assert_eq!(bench(wse2(), false).run().cycles, bench(wse3(), true).run().cycles);
 }
 
 #[test]
