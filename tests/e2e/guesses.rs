@@ -89,6 +89,23 @@ fn a_loop_with_no_bound_meets_no_budget() {
 }
 
 #[test]
+fn a_loop_that_starts_with_no_copy_is_a_guess_too() {
+    let folder = Folder::new();
+    let text = "func.func @main(%x: tensor<f32>) -> tensor<f32> {
+      %0 = stablehlo.while(%y = %x) : tensor<f32> cond {
+        %limit = stablehlo.constant dense<100.0> : tensor<f32>
+        %more = stablehlo.compare LT, %y, %limit : (tensor<f32>, tensor<f32>) -> tensor<i1>
+        stablehlo.return %more : tensor<i1>
+      } do {
+        %next = stablehlo.exponential %y : tensor<f32>
+        stablehlo.return %next : tensor<f32>
+      }
+      return %0 : tensor<f32>\n}";
+    folder.write("loop.mlir", text);
+    folder.refuse("compile loop.mlir --region 1x1 -o loop.wafer --max-cycles 1000000", 1, &["on a guess", "loop.mlir:2"]);
+}
+
+#[test]
 fn a_branch_is_held_to_its_longest_arm() {
     let (folder, mut inputs) = (Folder::new(), waferc::Arrays::default());
     let text = format!(

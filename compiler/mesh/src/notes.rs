@@ -43,7 +43,9 @@ pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], 
     let times = Times::find(graph);
     let firsts: HashMap<_, _> = moments.iter().enumerate().rev().map(|(step, &moment)| (moment, step)).collect();
     survey.trips.walk(&graph.body, 1.0, &mut |op, runs| {
-        let Some(&step) = firsts.get(&times.start(op)) else { return };
+        // A loop that finds its state in place has no step before its test.
+        let test = if let OpKind::While { condition, .. } = &op.kind { Some(times.end(condition)) } else { None };
+        let Some(&step) = firsts.get(&times.start(op)).or_else(|| firsts.get(&test?)) else { return };
         let of = |figures: &ByOp| figures.get(&std::ptr::from_ref(op)).map_or(0, |figure| figure.round() as u64);
         let guess = guesses.get(&std::ptr::from_ref(op)).copied();
         steps[step].note =
