@@ -68,7 +68,7 @@ def test_the_back_end_takes_a_function_with_a_break_and_bf16() -> None:
     torch.testing.assert_close(torch.compile(steps, backend="waferc")(x), steps(x))
 
 
-SMALL = {"region": (2, 2)}
+SMALL: dict[str, Any] = {"region": (2, 2)}
 
 
 def compiled_and_counted(function: Any) -> tuple[Any, list[str]]:
@@ -178,7 +178,7 @@ def test_state_that_would_be_frozen_is_refused_and_left_as_it_was() -> None:
     with pytest.raises(waferc.CompileError, match="changes an object"):
         waferc.compile(module_of(lambda x, cache: cache.extend(x)), x, cache)
 
-    class Stateful(torch.nn.Module):
+    class Stateful(torch.nn.Module):  # type: ignore[name-defined]
         def __init__(self, state: Any, step: Any) -> None:
             super().__init__()
             self.state, self.step = state, step

@@ -111,13 +111,13 @@ class Aliasing:
         for fake in self._results:
             if not isinstance(fake, torch.Tensor):
                 results.append(fake)
-            elif (index := self._arguments.get(_storage(fake))) is None:
+            elif (owner := self._arguments.get(_storage(fake))) is None:
                 if _storage(fake) not in buffers:
                     size = fake.untyped_storage().nbytes()
                     buffers[_storage(fake)] = torch.zeros(size, dtype=torch.uint8, device=fake.device)
                 results.append(_view(buffers[_storage(fake)], fake))
                 _write(results[-1], next(values))
             else:
-                arg = args[index]
-                results.append(arg if fake is self._fakes[index] else _view(arg, fake, _byte_offset(arg)))
+                arg = args[owner]
+                results.append(arg if fake is self._fakes[owner] else _view(arg, fake, _byte_offset(arg)))
         return results

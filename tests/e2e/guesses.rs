@@ -41,6 +41,9 @@ fn a_counter_of_any_width_and_direction_is_no_guess() {
         ("i64", [-50, 1], "NE"),
         ("i64", [(1 << 32) + 100, -(1 << 26)], "GT"),
         ("i16", [300, -2], "GE"),
+        ("i32", [0, 5], "NE"),
+        ("i64", [-1, 1], "LT"),
+        ("i64", [1000, -7], "GT"),
     ] {
         let test = format!("%more = stablehlo.compare {comparison}, %i, %limit !C");
         folder.write("loop.mlir", counting(element, progression, &test));
@@ -102,7 +105,11 @@ fn a_loop_that_starts_with_no_copy_is_a_guess_too() {
       }
       return %0 : tensor<f32>\n}";
     folder.write("loop.mlir", text);
-    folder.refuse("compile loop.mlir --region 1x1 -o loop.wafer --max-cycles 1000000", 1, &["on a guess", "loop.mlir:2"]);
+    folder.refuse(
+        "compile loop.mlir --region 1x1 -o loop.wafer --max-cycles 1000000",
+        1,
+        &["on a guess", "loop.mlir:2"],
+    );
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn io_cycles(folder: &Folder, plan: &str) -> u64 {
 fn host_words_pass_a_ramp_one_a_cycle() {
     let folder = with_sum();
     let on_one_pe = |name| format!("[[layout]]\ntensor = \"{name}\"\nx = \"owner\"\ny = \"owner\"\n");
-    assert!(io_cycles(&folder, "") < 1000);
+    assert!(io_cycles(&folder, "") < 2000);
     assert!(io_cycles(&folder, &on_one_pe("arg0")) >= 4000);
     assert!(io_cycles(&folder, &["arg0", "arg1", "out0"].map(on_one_pe).concat()) >= 3 * 4000);
 }

@@ -36,6 +36,7 @@ fn artifacts_run_to_the_cycle() {
     let artifacts = [
         ("deep.1.wafers", 8655),
         ("devices.1", 16576),
+        ("growth.2", 315),
         ("layers.1.joined", 4269),
         ("layers.1.stages", 5495),
         ("layers.1.streamed", 11654),
@@ -46,6 +47,8 @@ fn artifacts_run_to_the_cycle() {
         assert_eq!(folder.json(&as_expected(&format!("artifact/{name}.wafer")))["cycles"], cycles, "{name}");
         folder.succeed(&format!("check stored/artifact/{name}.wafer"));
     }
+    let guesses = json!(["growth.onnx:3: loop, predicted for 8 trips of at most 20"]);
+    assert_eq!(folder.json(&as_expected("artifact/growth.2.wafer"))["guesses"], guesses);
     folder.succeed("check stored/artifact/layers.1.stages.wafer --defects stored/defects/1.json");
 }
 

@@ -78,7 +78,8 @@ impl<'a> Trips<'a> {
         let (&Node::Param(at), Node::Const(_)) = (body.node(args[0]), body.node(args[1])) else { return None };
         let slot = condition.params.iter().position(|&param| param == self.source(test.operands[at]))?;
         let [start, step] = induction::progressions(self, op)[slot]?.map(|number| i32::try_from(number).ok());
-        let counter = Counter { slot, start: start?, step: step?, trips: self.exactly(op)? as usize };
+        let bound = self.bound(op).filter(|bound| bound.is_exact && bound.is_linear)?;
+        let counter = Counter { slot, start: start?, step: step?, trips: bound.trips as usize };
         matches!(body.element(args[0]), Element::I32 | Element::U32).then_some(counter)
     }
 

@@ -4,33 +4,22 @@ mod onnx;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use waferc_fabric::artifact::validate::MAX_WAFERS;
 use waferc_fabric::{artifact, defects};
 use waferc_import::{Dims, Onnx};
 
 use crate::arrays::Side;
+use crate::compile_options::CompileOptions;
 use crate::files::{self, MAX_PROGRAM_BYTES};
 use crate::plan::{Plan, Rewrites};
-use crate::source::Place;
+use crate::source::{Form, Place};
 use crate::{Artifact, CudaOptions, CudaProject, DefectMap, Diagnostic, Error, Mapping, Pass, check, pipeline};
 
 /// Passes recurse as deep as a program nests. Only the part that is used takes memory.
 const STACK_BYTES: usize = 1 << 30;
 const EXPORT: &str = "give ONNX, or StableHLO as text, as `jax.jit(f).lower(*args).as_text()` prints it";
-
-/// How to compile, beside what for. None of it changes the artifact.
-#[derive(Clone, Copy, Default)]
-#[non_exhaustive]
-pub struct CompileOptions<'a> {
-    /// Gets the module after each pass as `NN-pass.mlir`, and is made if need be.
-    pub dumps: Option<&'a Path>,
-    /// Is told the name of each pass as it starts, and then `emit` and `check`.
-    pub progress: Option<&'a (dyn Fn(&str) + Sync)>,
-    /// Set this from another thread to end the compile with [`Error::Cancelled`].
-    pub cancel: Option<&'a AtomicBool>,
-}
 
 impl CompileOptions<'_> {
     fn govern<T: Send>(
@@ -69,12 +58,6 @@ impl Program {
         };
         Err(Error::Format(Diagnostic::new(path, foreign, EXPORT)))
     }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Form {
-    Text(String),
-    Onnx(Arc<Onnx>),
 }
 
 /// StableHLO in its pretty or generic form, ONNX, a hand-written kernel, or a dump of one of the compiler's passes.

@@ -1,6 +1,15 @@
-//! Places in the source of a front end that builds a model from Rust.
+//! A model's source, and places in the code of a front end that builds one from Rust.
 
 use std::panic::Location;
+use std::sync::Arc;
+
+use waferc_import::Onnx;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    Text(String),
+    Onnx(Arc<Onnx>),
+}
 
 /// Where in the user's source an op was asked for.
 #[derive(Clone, Debug)]

@@ -72,6 +72,13 @@ impl Graph {
         self.with(field(1, &[&names(1, words[1]), &names(2, words[3]), &text(4, words[0]), &attributes]))
     }
 
+    /// A `Loop` from these inputs to `output`. Its body takes `number`, `condition` and `state`.
+    pub fn repeat(self, inputs: [&str; 3], output: &str, body: Self) -> Self {
+        let params = ["number", "condition", "state"].map(|name| field(11, &[&text(1, name)])).concat();
+        let body = field(5, &[&text(1, "body"), &field(6, &[&params, &body.0]), &number(20, 5)]);
+        self.with(field(1, &[&inputs.map(|name| text(1, name)).concat(), &text(2, output), &text(4, "Loop"), &body]))
+    }
+
     pub fn stored(self, name: &str, array: Array) -> Self {
         let shape = Vec::from_iter(array.shape().iter().flat_map(|&size| number(1, size as u64)));
         self.with(field(5, &[&shape, &number(2, type_code(&array)), &text(8, name), &field(9, &[array.bytes()])]))

@@ -2,7 +2,7 @@
 
 use waferc::Array;
 
-use super::graphs::{Graph, floats, integers, results};
+use super::graphs::{Graph, first_result, floats, integers, results};
 
 /// Each case is a node whose first input is given, its other inputs, which are stored, and its last result.
 fn holds_on_both_targets(cases: &[(&str, Vec<Array>, Array)]) {
@@ -78,6 +78,19 @@ fn selections_ignore_the_signs_of_zeros_and_nans_and_integer_powers_are_exact() 
         ),
         (power, vec![floats(&[-1.0, -1.0]), integers(&[16_777_217, 16_777_218])], floats(&[-1.0, 1.0])),
     ]);
+}
+
+#[test]
+fn a_loop_ends_by_its_condition_or_its_count_and_is_bounded_by_the_count() {
+    let body = Graph::default().node("Add state,state -> next").node("Less next,most -> more");
+    let graph = Graph::default().input("x", "1").stored("most", floats(&[1000.0])).stored("count", integers(&[20]));
+    let graph =
+        graph.node("Less x,most -> first").repeat(["count", "first", "x"], "y", body.output("more").output("next"));
+    let folder = graph.output("y").folder();
+    for (x, y) in [(1.0, 1024.0), (-1.0, -1_048_576.0), (2000.0, 2000.0)] {
+        assert_eq!(first_result(&folder, "m.onnx --region 1x1", &[("x", floats(&[x]))]), [y]);
+    }
+    assert!(folder.succeed("compile m.onnx --region 1x1 -o m.wafer --max-cycles 5000").contains("of at most 20"));
 }
 
 #[test]

@@ -3,7 +3,8 @@
 //! Each integer state that starts from a constant is supposed to grow in every trip as it does in the first. A search
 //! finds the first trip at which the condition is then false, and the supposition is proved by induction over the trips
 //! before it. The proof evaluates scalars on a whole range of trips at once, so its cost does not grow with their number.
-//! It needs no pattern, and so also follows a 64-bit counter that has been split into two words.
+//! It needs no pattern, and so also follows a 64-bit counter that has been split into two words. Where such a counter's low
+//! word wraps round, as it does at zero, the proof starts again from the values after that trip.
 
 use std::collections::HashMap;
 
@@ -14,11 +15,17 @@ use super::Trips;
 /// The search ends here. No run gets so far, and an f64 still counts these trips exactly.
 const MAX_TRIPS: i128 = 1 << 48;
 
+/// How many times the proof may start. More would follow counters with huge steps, and slow every loop that has no bound.
+/// A counter that passes zero needs two, and one more if it starts next to it.
+const MAX_STRETCHES: usize = 4;
+
 #[derive(Clone, Copy)]
 pub struct Bound {
     pub trips: u64,
     /// If it is not exact, the data may end the loop sooner.
     pub is_exact: bool,
+    /// Whether its counters keep their first steps throughout.
+    pub is_linear: bool,
 }
 
 /// The start and the step of a state.
@@ -28,43 +35,55 @@ type Linear = [i128; 2];
 
 pub fn bound(trips: &Trips<'_>, op: &Op) -> Option<Bound> {
     let OpKind::While { condition, body } = &op.kind else { return None };
-    let mut states = progressions(trips, op);
     let test = |states: &[_], range| {
         Evaluator::new(trips, condition, states, range).value(condition.results[0]).map(|it| it[0])
     };
-    // The search only proposes a count: the first trip whose verdict is not that of trip 0. What follows proves it.
-    let first = test(&states, [0, 0]);
-    let has_ended = |trip| test(&states, [trip, trip]) != first;
-    let count = if first == Some(0) { 0 } else { first_where(has_ended)? };
-    if count == 0 {
-        return Some(Bound { trips: 0, is_exact: true });
-    }
-    loop {
-        let mut evaluator = Evaluator::new(trips, body, &states, [0, count - 1]);
-        let mut breaks = |slot: &usize| {
-            states[*slot].is_some_and(|state| evaluator.value(body.results[*slot]) != Some(over(state, [1, count])))
-        };
-        let broken = Vec::from_iter((0..states.len()).filter(|slot| breaks(slot)));
-        if broken.is_empty() {
-            break;
+    // The states that do not keep to their progressions for so many trips.
+    let broken = |states: &[Option<Progression>], count: i128| {
+        let mut evaluator = Evaluator::new(trips, body, states, [0, count - 1]);
+        let mut breaks = |slot: usize, state| evaluator.value(body.results[slot]) != Some(over(state, [1, count]));
+        Vec::from_iter((0..states.len()).filter(|&slot| states[slot].is_some_and(|state| breaks(slot, state))))
+    };
+    let (mut states, mut done, mut is_exact) = (progressions(trips, op), 0, true);
+    for _ in 0..MAX_STRETCHES {
+        let first = test(&states, [0, 0]);
+        if first == Some(0) {
+            return Some(Bound { trips: done as u64, is_exact, is_linear: done == 0 });
         }
-        broken.into_iter().for_each(|slot| states[slot] = None);
+        // The search only proposes a count: the first trip whose verdict is not that of trip 0. What follows proves it.
+        // A test of equality differs in one trip alone, which only the range that holds it shows.
+        let differs = |trip| [trip, 0].into_iter().any(|from| test(&states, [from, trip]) != first);
+        let count = first_where(differs).or(first.map(|_| MAX_TRIPS))?;
+        let mut proved = states.clone();
+        while let slots @ [_, ..] = &broken(&proved, count)[..] {
+            slots.iter().for_each(|&slot| proved[slot] = None);
+        }
+        if test(&proved, [count, count]) == Some(0) {
+            is_exact &= test(&proved, [0, count - 1]) == Some(1);
+            return Some(Bound { trips: (done + count) as u64, is_exact, is_linear: done == 0 });
+        }
+        // Every state holds at the start of each of these trips, and so the last of them can be evaluated.
+        let length = first_where(|trip| trip >= count || !broken(&states, trip).is_empty())?;
+        (length == 1 || broken(&states, length - 1).is_empty()).then_some(())?;
+        is_exact &= test(&states, [0, length - 1]) == Some(1);
+        let mut last = Evaluator::new(trips, body, &states, [length - 1; 2]);
+        let starts = Vec::from_iter(body.results.iter().map(|&next| Some(last.value(next)?[0])));
+        (states, done) = (starting_at(trips, body, &starts), done + length);
     }
-    let is_exact = test(&states, [0, count - 1]) == Some(1);
-    (test(&states, [count, count]) == Some(0)).then_some(Bound { trips: count as u64, is_exact })
+    None
 }
 
 /// For each state of a loop, its start and what the first trip adds to it, where those are known.
 pub fn progressions(trips: &Trips<'_>, op: &Op) -> Vec<Option<Progression>> {
     let OpKind::While { body, .. } = &op.kind else { return Vec::new() };
     let mut outside = Evaluator::new(trips, body, &[], [0, 0]);
-    let starts = Vec::from_iter(op.operands.iter().map(|&start| Some([outside.value(start)?[0], 0])));
-    let mut first = Evaluator::new(trips, body, &starts, [0, 0]);
-    let progression = |(start, &next): (&Option<Progression>, _)| {
-        let [start, _] = (*start)?;
-        Some([start, first.value(next)?[0] - start])
-    };
-    starts.iter().zip(&body.results).map(progression).collect()
+    starting_at(trips, body, &Vec::from_iter(op.operands.iter().map(|&start| Some(outside.value(start)?[0]))))
+}
+
+fn starting_at(trips: &Trips<'_>, body: &Block, starts: &[Option<i128>]) -> Vec<Option<Progression>> {
+    let still = Vec::from_iter(starts.iter().map(|&start| Some([start?, 0])));
+    let mut first = Evaluator::new(trips, body, &still, [0, 0]);
+    starts.iter().zip(&body.results).map(|(&start, &next)| Some([start?, first.value(next)?[0] - start?])).collect()
 }
 
 fn over([start, step]: Progression, range: [i128; 2]) -> Linear {

@@ -6,7 +6,7 @@ use waferc_ir::{Diagnostic, Graph, Location, Stage, System};
 use waferc_mlir::{Context, Ir};
 
 use super::{Options, weights};
-use crate::model::Form;
+use crate::source::Form;
 
 /// A model, with the sizes of its symbolic dimensions.
 #[derive(Clone, Copy)]

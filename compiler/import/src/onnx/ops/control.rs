@@ -52,11 +52,11 @@ fn branch<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
 struct Trip {
     state: Vec<Value>,
     rows: Vec<(Value, usize, Value)>,
-    /// Only the count of trips ends the loop. It is then written in the form whose trips the planner can count.
-    is_counted: bool,
+    /// The most trips of a loop that its condition may end sooner. With none, only the count of trips ends it.
+    limit: Option<Value>,
 }
 
-/// A loop whose state opens with the trip's number and whether to go on. It gives the rest of the last state, and then
+/// A loop whose state opens with the trip's number and its condition. It gives the rest of the last state, and then
 /// the stacks, each of `count` rows.
 fn run<'m>(
     this: &mut Lowering<'m>,
@@ -66,7 +66,7 @@ fn run<'m>(
 ) -> Lowered {
     let types = this.emit.tensors(&state);
     let (outer, params) = this.emit.open(&types);
-    let Trip { state: mut next, rows, is_counted } = trip(this, &params)?;
+    let Trip { state: mut next, rows, limit } = trip(this, &params)?;
     let emit = &mut this.emit;
     same_types(site, "a state that is by turns", &types[2..], &emit.tensors(&next[2..]))?;
     // The stacks' shapes are known only now, so they join the block's parameters late.
@@ -85,21 +85,16 @@ fn run<'m>(
     state.extend(stacks.iter().map(|stack| emit.zeros(stack)));
     let types = emit.tensors(&state);
     let (outer, params) = emit.open(&types);
-    let more = if is_counted {
-        emit.map(&params[..1], |body, number| body.with(Lt, number[0], count as f64))
-    } else {
-        params[1]
+    // The number is tested here, and not in the body, so that the cost model can count or bound the trips.
+    let more = match limit {
+        Some(limit) => emit.map(&[params[0], limit, params[1]], |body, params| {
+            let within = body.of(Lt, params[0], params[1]);
+            body.of(And, within, params[2])
+        }),
+        None => emit.map(&params[..1], |body, number| body.with(Lt, number[0], count as f64)),
     };
     let condition = emit.close(outer, &[more]);
     Ok(emit.control(OpKind::While { condition, body }, &state, &types).split_off(2))
-}
-
-/// Whether a trip of this number takes place.
-fn goes_on(emit: &mut Emitter, number: Value, limit: Value, condition: Value) -> Value {
-    emit.map(&[number, limit, condition], |body, params| {
-        let within = body.of(Lt, params[0], params[1]);
-        body.of(And, within, params[2])
-    })
 }
 
 fn successor(emit: &mut Emitter, number: Value) -> Value {
@@ -119,7 +114,7 @@ fn repeat<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
     let zero = emit.splat(emit.element(limit), &[], 0);
     let truth = emit.splat(Element::Bool, &[], 1);
     let condition = single(emit, site, site.optional(1).unwrap_or(truth), Element::Bool)?;
-    let state = [vec![zero, goes_on(emit, zero, limit, condition)], carried].concat();
+    let state = [vec![zero, condition], carried].concat();
     let carried = state.len() - 2;
     run(this, site, (state, count.unwrap_or(0)), |this, params| {
         let number = this.emit.convert(params[0], Element::I64);
@@ -133,8 +128,8 @@ fn repeat<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
         }
         let rows = results.split_off(1 + carried).into_iter().map(|row| (row, 0, params[0])).collect();
         let number = successor(emit, params[0]);
-        let more = if is_counted { params[1] } else { goes_on(emit, number, limit, stays) };
-        Ok(Trip { state: [&[number, more], &results[1..]].concat(), rows, is_counted })
+        let more = if is_counted { params[1] } else { stays };
+        Ok(Trip { state: [&[number, more], &results[1..]].concat(), rows, limit: (!is_counted).then_some(limit) })
     })
 }
 
@@ -168,7 +163,7 @@ fn scan<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
             Ok((row, site.dim(row_axes[at], emit.rank(row) + 1)?, indices[usize::from(row_directions[at] != 0)]))
         };
         let rows = results.split_off(kept).into_iter().enumerate().map(place).collect::<Result<_>>()?;
-        Ok(Trip { state: [vec![successor(emit, params[0]), params[1]], results].concat(), rows, is_counted: true })
+        Ok(Trip { state: [vec![successor(emit, params[0]), params[1]], results].concat(), rows, limit: None })
     })
 }
 
