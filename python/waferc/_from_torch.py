@@ -33,7 +33,8 @@ def to_torch(value: Any) -> Any:
 
 
 def export_error(name: str, fault: Exception) -> Exception:
-    cause = f"PyTorch cannot export {name} to ONNX: {str(fault).strip().splitlines()[:1] or fault!r}"
+    first_line = str(fault).strip().partition("\n")[0]
+    cause = f"PyTorch cannot export {name} to ONNX: {first_line or repr(fault)}"
     return CompileError.of(cause, "its own exception is the cause of this one; it needs onnxscript")
 
 
@@ -44,10 +45,13 @@ def _norm_decompositions() -> dict[Any, Any]:
     """
     aten = torch.ops.aten
 
-    def instance_norm(*args: Any) -> Any:
-        running_mean, use_input_stats = args[3], args[5]
-        updates = running_mean is not None and use_input_stats
-        return aten.instance_norm.default.decompose(*args) if updates else NotImplemented
+    def instance_norm(x: Any, weight: Any, bias: Any, mean: Any, variance: Any, *rest: Any) -> Any:
+        uses_own_statistics, momentum = rest[:2]
+        if mean is None or not uses_own_statistics:
+            return NotImplemented
+        for running, own in zip((variance, mean), torch.var_mean(x, list(range(2, x.dim()))), strict=True):
+            running.copy_((1 - momentum) * running + momentum * own.mean(0))
+        return aten.instance_norm.default(x, weight, bias, None, None, *rest)
 
     batch_norm = get_decompositions([aten._native_batch_norm_legit_functional])
     return {**batch_norm, aten.instance_norm.default: instance_norm}
