@@ -69,7 +69,23 @@ def check_sanitizers(project: Path) -> None:
             hold_results(project, name, f"under the {sanitizer} sanitizer")
 
 
-def check_all_to_allv(project: Path) -> None:
+def run_caller(project: Path, name: str, *arguments: str, sanitised: bool = False) -> None:
+    """Links a program of tests/e2e with the emulated project, and runs it on four GPUs."""
+    build, flags = ("emulated-address", ["-fsanitize=address"]) if sanitised else ("emulated", [])
+    goals = ["emulated", *["SANITIZE=address"] * sanitised]
+    subprocess.run(["make", f"-sj{os.cpu_count()}", *goals], cwd=project, check=True)
+    parts = [
+        ROOT / f"tests/e2e/{name}.cc",
+        f"build/{build}/model.cu.o",
+        "build/constants.o",
+        f"build/{build}/libfixed.a",
+    ]
+    compiler = ["g++", "-std=c++17", "-O1", "-pthread", *flags, "-I.", "-isystem", "emulation/include"]
+    subprocess.run([*compiler, *map(str, parts), "-o", name], cwd=project, check=True)
+    subprocess.run([f"./{name}", *arguments], cwd=project, check=True, env=os.environ | {"WAFERC_EMULATED_GPUS": "4"})
+
+
+def check_callers(project: Path) -> None:
     """Small messages are split too, so that little data takes every kind of path."""
     (project / "traffic.csv").write_text("0,0,0,0\n" * 4)
     (project / "host.conf").write_text("SwitchName=leaf Nodes=host[1-2]\n")
@@ -90,18 +106,10 @@ def check_all_to_allv(project: Path) -> None:
         "-o",
         project,
     )
-    for build, flags, rounds in ("emulated", [], SOAKED), ("emulated-address", ["-fsanitize=address"], 100):
-        sanitizer = ["SANITIZE=address"] if flags else []
-        subprocess.run(["make", f"-sj{os.cpu_count()}", "emulated", *sanitizer], cwd=project, check=True)
-        parts = [
-            ROOT / "tests/e2e/soak.cc",
-            f"build/{build}/model.cu.o",
-            "build/constants.o",
-            f"build/{build}/libfixed.a",
-        ]
-        compiler = ["g++", "-std=c++17", "-O1", "-pthread", *flags, "-I.", "-isystem", "emulation/include"]
-        subprocess.run([*compiler, *map(str, parts), "-o", "soak"], cwd=project, check=True)
-        subprocess.run(["./soak", str(rounds)], cwd=project, check=True, env=os.environ | {"WAFERC_EMULATED_GPUS": "4"})
+    run_caller(project, "soak", str(SOAKED))
+    run_caller(project, "soak", "100", sanitised=True)
+    call("cluster", "collective", "all-gather", *cluster, "--bytes", "16K", "-o", project)
+    run_caller(project, "lend", sanitised=True)
     subprocess.run(["make", f"-sj{os.cpu_count()}"], cwd=project, check=True)
     print("ok  a project that calls collectives.h builds with nvcc and NCCL", flush=True)
 
@@ -124,5 +132,5 @@ def check_launchers(project: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for check in check_launchers, check_sanitizers, check_toolkit, check_all_to_allv:
+        for check in check_launchers, check_sanitizers, check_toolkit, check_callers:
             check(Path(scratch))

@@ -68,6 +68,8 @@ struct ncclComm {
   Membership membership;
   // Set from a call's return until polling has seen the call end.
   Task in_progress;
+  bool is_blocking = false;
+  int device = current_device().number;
 };
 
 namespace {
@@ -86,6 +88,13 @@ ncclComm& ready(ncclComm_t comm) {
   if (!comm) violation("NCCL is called with a null communicator");
   if (comm->in_progress) violation("a non-blocking communicator is used before its last call has ended");
   return *comm;
+}
+
+// A blocking communicator's call ends before it returns.
+ncclResult_t finish_call(ncclComm_t comm) {
+  ncclResult_t state = ncclInProgress;
+  while (comm->is_blocking && state == ncclInProgress) ncclCommGetAsyncError(comm, &state);
+  return state;
 }
 
 // `sent` and `received` are in units of `count`.
@@ -145,6 +154,18 @@ ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int ranks, ncclUniqueId id
   return ncclInProgress;
 }
 
+ncclResult_t ncclCommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank) {
+  ncclConfig_t config{0};
+  const ncclResult_t state = ncclCommInitRankConfig(comm, ranks, id, rank, &config);
+  if (state != ncclInProgress) return state;
+  (*comm)->is_blocking = true;
+  return finish_call(*comm);
+}
+
+ncclResult_t ncclCommCount(ncclComm_t comm, int* ranks) { return *ranks = ready(comm).membership.size, ncclSuccess; }
+ncclResult_t ncclCommUserRank(ncclComm_t comm, int* rank) { return *rank = ready(comm).membership.rank, ncclSuccess; }
+ncclResult_t ncclCommCuDevice(ncclComm_t comm, int* device) { return *device = ready(comm).device, ncclSuccess; }
+
 // As in NCCL, the new communicator appears only once its parent has finished the call.
 ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t* part, ncclConfig_t*) {
   const std::shared_ptr<Link> link = ready(comm).link;
@@ -156,7 +177,7 @@ ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t* part
     if (color != NCCL_SPLIT_NOCOLOR) *part = new ncclComm{link, *membership, {}};
     return true;
   };
-  return ncclInProgress;
+  return finish_call(comm);
 }
 
 ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t* state) {
@@ -168,7 +189,7 @@ ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t* state) {
 
 ncclResult_t ncclCommFinalize(ncclComm_t comm) {
   ready(comm).in_progress = [] { return true; };
-  return ncclInProgress;
+  return finish_call(comm);
 }
 
 ncclResult_t ncclCommDestroy(ncclComm_t comm) {
@@ -206,7 +227,7 @@ ncclResult_t ncclGroupEnd() {
     return true;
   };
   for (const ncclComm_t comm : ended.comms) comm->in_progress = submit_once;
-  return ncclInProgress;
+  return finish_call(ended.comms[0]);
 }
 
 ncclResult_t ncclSend(const void* from, size_t count, ncclDataType_t type, int peer, ncclComm_t comm,

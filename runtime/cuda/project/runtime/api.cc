@@ -1,9 +1,10 @@
-// The C interface of model.h.
+// The C interface of model.h, and model_create_on.
 
 #include <algorithm>
 #include <memory>
 #include <string>
 
+#include "../collectives.h"
 #include "guard.h"
 
 using namespace waferc;
@@ -79,6 +80,16 @@ void upload(Rank& self, const Port& port, const char* whole) {
 
 void* address(model* self, const Port* port) { return port ? self->at<char>(port->address) : nullptr; }
 
+template <class Make>
+int create(model** result, Make make) {
+  *result = nullptr;
+  std::unique_ptr<model> self;
+  if (guarded(nullptr, [&] { self = make(); })) return 1;
+  if (guarded(self.get(), [&] { self->open(program()); })) return 1;
+  *result = self.release();
+  return 0;
+}
+
 }  // namespace
 
 int model_ranks() { return program().ranks; }
@@ -98,12 +109,20 @@ int model_make_id(model_id* id) {
 }
 
 int model_create(const model_options* options, model** result) {
-  *result = nullptr;
-  std::unique_ptr<model> self;
-  if (guarded(nullptr, [&] { self = std::make_unique<model>(*options); })) return 1;
-  if (guarded(self.get(), [&] { self->open(program()); })) return 1;
-  *result = self.release();
-  return 0;
+  return create(result, [&] { return std::make_unique<model>(*options); });
+}
+
+int model_create_on(const model_options* options, ncclComm_t comm, cudaStream_t stream, model** result) {
+  return create(result, [&] {
+    if (!comm) fail("the communicator is null");
+    model_options own = *options;
+    int ranks;
+    CHECK(ncclCommCount(comm, &ranks));
+    if (ranks != program().ranks) fail("the communicator has %d ranks, and the program %d", ranks, program().ranks);
+    CHECK(ncclCommUserRank(comm, &own.rank));
+    CHECK(ncclCommCuDevice(comm, &own.device));
+    return std::make_unique<model>(own, comm, stream);
+  });
 }
 
 void model_destroy(model* self) {

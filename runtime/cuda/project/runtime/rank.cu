@@ -100,7 +100,8 @@ void Rank::open(const Program& program) {
   // Communication goes first, since peers are waiting for it.
   int low, high;
   CHECK(cudaDeviceGetStreamPriorityRange(&low, &high));
-  CHECK(cudaStreamCreateWithPriority(&compute_, cudaStreamNonBlocking, low));
+  compute_ = lent_stream_;
+  if (!compute_) CHECK(cudaStreamCreateWithPriority(&compute_, cudaStreamNonBlocking, low));
   CHECK(cudaStreamCreateWithPriority(&network_, cudaStreamNonBlocking, high));
   CHECK(cudaEventCreateWithFlags(&ready_, cudaEventDisableTiming));
   done_.resize(program.communications.count + 2);
@@ -138,7 +139,8 @@ void Rank::connect() {
   ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
   config.blocking = 0;
   comms_.resize(1 + program_->splits.count);
-  CHECK(ncclCommInitRankConfig(&comms_[0], program_->ranks, id, rank(), &config));
+  comms_[0] = lent_comm_;
+  if (!lent_comm_) CHECK(ncclCommInitRankConfig(&comms_[0], program_->ranks, id, rank(), &config));
   settle("the meeting of the ranks");
   ncclComm_t* part = &comms_[1];
   for (const Split& split : program_->splits) {
@@ -179,6 +181,7 @@ void Rank::abort() noexcept {
     if (graph) REPORT(cudaGraphExecDestroy(std::exchange(graph, nullptr)));
   }
   for (auto comm = comms_.rbegin(); comm != comms_.rend(); ++comm) {
+    if (*comm == lent_comm_) *comm = nullptr;
     if (*comm) REPORT(ncclCommAbort(std::exchange(*comm, nullptr)));
   }
 }
@@ -193,7 +196,7 @@ Rank::~Rank() {
       if (graph) CHECK(cudaGraphExecDestroy(std::exchange(graph, nullptr)));
     }
     for (auto comm = comms_.rbegin(); comm != comms_.rend(); ++comm) {
-      if (!*comm) continue;
+      if (!*comm || *comm == lent_comm_) continue;
       CHECK(ncclCommFinalize(*comm));
       settle("the closing of a communicator");
       CHECK(ncclCommDestroy(std::exchange(*comm, nullptr)));
@@ -206,7 +209,7 @@ Rank::~Rank() {
   }
   if (ready_) REPORT(cudaEventDestroy(ready_));
   if (network_) REPORT(cudaStreamDestroy(network_));
-  REPORT(cudaStreamDestroy(compute_));
+  if (!lent_stream_) REPORT(cudaStreamDestroy(compute_));
   REPORT(cudaFreeHost(pinned_));
   REPORT(cudaFree(staging_));
   REPORT(cudaFree(arena_));

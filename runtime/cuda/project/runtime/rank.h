@@ -1,7 +1,7 @@
 // One GPU's share of a run: its memory, streams, communicators and graphs.
 //
-// Arithmetic goes on one stream and communication on another. Communicators are non-blocking and the host only ever
-// polls, so that no wait can outlast the time-out.
+// Arithmetic goes on one stream and communication on another. Its own communicators are non-blocking and the host only
+// ever polls, so that no wait can outlast the time-out.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,9 @@ namespace waferc {
 
 class Rank {
  public:
-  explicit Rank(const model_options& options) : options_(options) {}
+  // A communicator or a stream that the caller lends is used in place of a new one, and is left open.
+  explicit Rank(const model_options& options, ncclComm_t comm = nullptr, cudaStream_t stream = nullptr)
+      : options_(options), lent_comm_(comm), lent_stream_(stream) {}
   Rank(const Rank&) = delete;
   Rank& operator=(const Rank&) = delete;
   ~Rank();
@@ -140,6 +142,8 @@ class Rank {
   void poll(Done done, What what);
 
   model_options options_;
+  const ncclComm_t lent_comm_;
+  const cudaStream_t lent_stream_;
   const Program* program_ = nullptr;
   void *arena_ = nullptr, *staging_ = nullptr;
   Pinned* pinned_ = nullptr;
