@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Prints the simulated gains of the cluster planner beside the published ones, for docs/clusters.md."""
+"""Prints the simulated gains of the cluster planner, alone and in training, for docs/clusters.md."""
 
 import random
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from tool import call, table
+from tool import ROOT, call, table
 
 MIB = 1 << 20
 WIRED = 'version = 1\ngpu = "h100"\ngpus = 4\n[[link]]\nfrom = "gpu[0-3]"\nto = "gpu[0-3]"\ngbs = 150\n'
@@ -93,7 +93,62 @@ def synthesis() -> list[list[object]]:
     return rows
 
 
+def training(name: str, model: str, *options: object) -> list[object]:
+    """What each design saves of an iteration on 4,096 H100s, under the split that is best with NCCL alone."""
+    common = ["cluster", "plan", "--config", ROOT / f"examples/training/{model}.json", "--gpus", 4096]
+    base = call(*common, *options).summary
+    spine, alone = base["rail_optimized"], base["rail_only"]
+    ways = {key: spine[key]["ways"] for key in ("tensor", "context", "pipeline", "expert")}
+    pins = dict(zip(options[::2], options[1::2], strict=True)) | {f"--{key}": value for key, value in ways.items()}
+    pins |= {
+        "--micro-batch": spine["micro_batch"],
+        "--interleave": spine["interleave"],
+        "--sharding": spine["sharding"],
+    }
+
+    def seconds(**changes: object) -> float:
+        flags = pins | {f"--{key}": value for key, value in changes.items()}
+        return float(
+            call(*common, *(it for pair in flags.items() for it in pair)).summary["rail_optimized"]["iteration_s"]
+        )
+
+    def saved(before: float, after: float) -> str:
+        return f"{round(100 * (1 - after / before), 1) + 0.0}%"
+
+    has_experts, usual = ways["expert"] > 1, spine["iteration_s"]
+    multicast = seconds(algorithm="auto", **({"dispatch": "multicast"} if has_experts else {}))
+    planned = saved(seconds(imbalance=2), seconds(imbalance=2, dispatch="planned")) if has_experts else "No experts"
+    split = ", ".join(f"{key} {value}" for key, value in ways.items() if value > 1)
+    cost = f"{1 - alone['network']['usd'] / spine['network']['usd']:.0%}"
+    return [name, split, f"{usual:.2f} s", saved(usual, alone["iteration_s"]), cost, planned, saved(usual, multicast)]
+
+
+def models() -> list[list[object]]:
+    experts = ["--sequence", 4096, "--dispatch", "nccl"]
+    deepseek = ["--batch", 16384, "--precision", "fp8", *experts]
+    return [
+        training("Llama-3-70B", "llama-3-70b", "--batch", 2048, "--sequence", 8192),
+        training("Mixtral 8x7B", "mixtral-8x7b", "--batch", 4096, *experts),
+        training("DeepSeek-V3, fp8", "deepseek-v3", *deepseek),
+        training(
+            "The same, split as in its report",
+            "deepseek-v3",
+            *deepseek,
+            "--tensor",
+            1,
+            "--context",
+            1,
+            "--pipeline",
+            16,
+            "--expert",
+            64,
+        ),
+    ]
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         found = rails() + skew(Path(scratch)) + multicast(Path(scratch)) + synthesis()
     print(table(["Design", "Case", "Ours, simulated", "Published"], found))
+    header = ["Model", "Split", "Iteration, simulated", "Rail-only", "Its network's cost", "NIMBLE", "MultiWrite"]
+    print(f"\n{table(header, models())}")

@@ -94,6 +94,54 @@ fn the_same_request_gives_the_same_files() {
 }
 
 #[test]
+fn a_config_is_planned_from_its_folder_with_flags_that_a_shell_can_take() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("model")).unwrap();
+    folder.write("model/config.json", include_str!("../../examples/training/deepseek-v3.json"));
+    let command =
+        "cluster plan --config model --gpus 512 --batch 2048 --sequence 4096 --pipeline 8 --expert 16 --gpu b200";
+    let designs = folder.json(command);
+    let [parameters, rate, seconds] =
+        ["/parameters", "/rail_optimized/tokens_per_second_per_gpu", "/rail_optimized/iteration_s"]
+            .map(|path| designs.pointer(path).and_then(|it| it.as_f64()).unwrap());
+    assert!(
+        (parameters / 671e9 - 1.0).abs() < 0.005 && (rate * seconds * 512.0).round() == 2048.0 * 4096.0,
+        "{designs}"
+    );
+    assert!(folder.succeed(command).contains("--moe-layer-freq '[0]*3+[1]*58'"));
+    folder.refuse(&format!("{command} --tensor 3"), 2, &["--tensor", "128 heads"]);
+    folder.refuse(&format!("{command} --layers 3"), 2, &["--config"]);
+    folder.refuse("cluster plan --config small.mlir --gpus 8 --batch 8", 1, &["small.mlir:1", "no JSON"]);
+}
+
+#[test]
+fn the_times_of_nccl_tests_reach_collectives_and_training() {
+    let folder = Folder::new();
+    let ranks =
+        (0..16).map(|rank| format!("#  Rank {rank} Group 0 Pid 1 on host{} device 0 [0x00] NVIDIA H100\n", rank / 8));
+    let row = |bytes: f64| {
+        let time_us = 200.0 + bytes / 30e3;
+        format!(
+            "{bytes} {} float none -1 {time_us:.1} {:.2} {:.2} 0\n",
+            bytes / 64.0,
+            bytes / time_us / 1e3,
+            bytes / time_us / 1067.0
+        )
+    };
+    folder.write("all_gather.log", ranks.chain((10..31).map(|power| row(2_f64.powi(power)))).collect::<String>());
+    let number = |command: &str, path: &str| folder.json(command).pointer(path).and_then(|it| it.as_f64()).unwrap();
+    assert!(number("cluster fit all_gather.log", "/held_out/median") < 0.05);
+    let gather = "cluster collective all-gather --topology dgx-h100:2 --bytes 3000000 --nccl-tests all_gather.log";
+    assert!((number(gather, "/nccl_us") / 300.0 - 1.0).abs() < 0.1);
+    let train = "cluster plan --layers 24 --hidden 2048 --heads 16 --batch 32 --gpus 32";
+    let [usual, slow] =
+        ["", "--nccl-tests all_gather.log"].map(|it| number(&format!("{train} {it}"), "/rail_optimized/iteration_s"));
+    assert!(slow > 1.05 * usual, "{slow} and {usual}");
+    folder.refuse("cluster fit all_gather.log --gpu a100", 1, &["all_gather.log:17", "ran on the h100"]);
+    folder.refuse("cluster fit small.mlir", 1, &["small.mlir", "all_reduce_perf"]);
+}
+
+#[test]
 fn refusals_say_what_to_pass() {
     let folder = folder();
     let cases: [(&str, i32, &[&str]); 12] = [

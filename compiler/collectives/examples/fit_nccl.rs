@@ -1,100 +1,71 @@
 //! Fits the costs of NCCL's software to sweeps of nccl-tests, and prints the model's error on each sweep.
 //!
-//!     cargo run --release --example fit_nccl -- FOLDER
+//!     cargo run --release --example fit_nccl -- FOLDER [MODEL-...=NETWORK]...
 //!
-//! Each file is CSV, named `MODEL-....csv`, with the columns `collective`, `nodes`, `ranks`, `size_bytes` and `time_us`.
-//! Sweeps of 2 and of 8 ranks on one host are fitted, from the figures in use. All others are left out, to show the error.
+//! Each file is named `MODEL-....csv`. Within a host, sweeps of 2 and of 8 ranks are fitted, from the figures in use.
+//! A sweep between hosts needs its kind of network, which is fitted to every other size, from InfiniBand's figures.
 
 use std::collections::BTreeMap;
 use std::error::Error;
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use waferc_collectives::gpu::{self, Gpu, Software};
+use waferc_collectives::gpu::{self, Gpu};
+use waferc_collectives::nccl::fit::{Curve, Errors, Fit, Sizes, errors, fit};
+use waferc_collectives::nccl::sweep::{self, Sweep};
+use waferc_collectives::software::{FIGURES, HOST_FIGURES, NetworkKind};
 use waferc_collectives::topology::uniform;
-use waferc_collectives::{Algorithm, Job, Kind, Network, PlanOptions, Rules, plan};
 
-const TRIALS: u32 = 3000;
-
-#[derive(serde::Deserialize)]
-struct Point {
-    collective: String,
-    nodes: usize,
-    ranks: usize,
-    size_bytes: u64,
-    time_us: f64,
+fn cell(errors: Option<Errors>) -> String {
+    errors.map_or(String::new(), |it| format!("{:.1}% ({:.0}%)", 100.0 * it.median, 100.0 * it.worst))
 }
 
-impl Point {
-    fn is_fitted(&self) -> bool {
-        self.nodes == 1 && [2, 8].contains(&self.ranks)
-    }
-
-    /// The model's time over the measured one.
-    fn ratio(&self, gpu: Gpu) -> Option<f64> {
-        let kind: Kind = self.collective.replace("alltoall", "all-to-all").replace('_', "-").parse().ok()?;
-        let topology = uniform(gpu, self.nodes, self.ranks / self.nodes);
-        let job = Job::regular(kind, self.ranks, vec![(0..self.ranks).collect()], self.size_bytes, 4).ok()?;
-        let options = PlanOptions { algorithm: Algorithm::Nccl, ..PlanOptions::default() };
-        Some(plan(&Network::new(&topology, Rules::default()).ok()?, &job, &options).ok()?.run.time_us / self.time_us)
-    }
+fn within_host(name: &str, gpu: &Gpu, curves: &[Curve]) -> String {
+    let (fitted, others): (Vec<_>, Vec<_>) = curves.iter().partition(|it| [2, 8].contains(&it.sweep.ranks));
+    let started = Vec::from_iter(fitted.iter().map(|&curve| (curve, gpu.software)));
+    println!(
+        "{}: {:?}",
+        gpu.name,
+        &fit(&started, &Vec::from_iter(0..HOST_FIGURES), Sizes::All).figures()[..HOST_FIGURES]
+    );
+    let [fitted, others] = [fitted, others].map(|curves| cell(errors(&curves, &gpu.software, Sizes::All)));
+    format!("| {name} | {fitted} | {others} |\n")
 }
 
-/// A protocol with wider lines has slower steps, and more payload.
-fn is_physical(software: &Software) -> bool {
-    software.step_us.is_sorted()
-        && software.efficiency.is_sorted()
-        && software.efficiency[2].max(software.pairwise) <= 1.0
-}
-
-/// Random steps, ever smaller and in a few figures at a time, toward the least sum of the errors' logarithms.
-fn fit(gpu: Gpu, points: &[&Point]) -> [f64; 12] {
-    let loss = |figures: [f64; 12]| {
-        let gpu = Gpu { software: Software::fitted(figures, true), ..gpu };
-        let errors = points.iter().filter_map(|point| point.ratio(gpu)).map(|ratio| ratio.ln().abs());
-        if is_physical(&gpu.software) { errors.sum() } else { f64::INFINITY }
-    };
-    let (mut best, mut rng) = ((loss(gpu.software.figures()), gpu.software.figures()), ChaCha8Rng::seed_from_u64(0));
-    for trial in 0..TRIALS {
-        let reach = 0.02_f64.powf(f64::from(trial) / f64::from(TRIALS));
-        let mut step =
-            |figure: f64| figure * if rng.random_bool(0.2) { rng.random_range(-reach..reach).exp() } else { 1.0 };
-        let figures = best.1.map(|figure| (step(figure) * 1e3).round() / 1e3);
-        best = Some((loss(figures), figures)).filter(|it| it.0 < best.0 - 1e-3).unwrap_or(best);
-    }
-    best.1
+fn between_hosts(name: &str, gpu: &Gpu, kind: NetworkKind, curves: &[Curve]) -> String {
+    let mut software = gpu.software;
+    software.transport = kind.transport();
+    let [plain, own] = [gpu.software, software].map(|it| cell(errors(&Vec::from_iter(curves), &it, Sizes::HeldOut)));
+    format!("| {name} | {plain} | `{kind}` | {own} | {} |\n", cell(Fit::new(curves, gpu.software).held_out))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let (folder, kinds) = arguments.split_first().ok_or("name the folder of the sweeps")?;
     let mut files = BTreeMap::new();
-    for entry in std::fs::read_dir(std::env::args().nth(1).ok_or("name the folder of the sweeps")?)? {
+    for entry in std::fs::read_dir(folder)? {
         let path = entry?.path();
-        let points: Vec<Point> = csv::Reader::from_path(&path)?.deserialize().collect::<Result<_, _>>()?;
-        files.insert(path.file_stem().unwrap_or_default().display().to_string(), points);
+        let name = path.file_stem().unwrap_or_default().display().to_string();
+        let gpu = gpu::named(&name)?;
+        let curve = |it: Sweep| Curve::new(it.clone(), &uniform(gpu, it.hosts, it.ranks / it.hosts));
+        let curves = sweep::read(&std::fs::read(&path)?, &name)?.sweeps.into_iter().map(curve);
+        files.insert(name, (gpu, curves.collect::<Result<Vec<_>, _>>()?));
     }
-    let mut table =
-        "| Sweep | Ranks | Fitted | Points | Median error | Worst |\n|---|---|---|---|---|---|\n".to_owned();
-    for (name, points) in &files {
-        let gpu = gpu::named(name).map_err(|fault| fault.cause)?;
-        for is_fitted in [true, false] {
-            let points = Vec::from_iter(points.iter().filter(|point| point.is_fitted() == is_fitted));
-            let mut errors = Vec::from_iter(
-                points.iter().filter_map(|point| point.ratio(gpu)).map(|ratio| 100.0 * (ratio - 1.0).abs()),
-            );
-            errors.sort_by(f64::total_cmp);
-            let Some(worst) = errors.last() else { continue };
-            let ranks = Vec::from_iter(
-                std::collections::BTreeSet::from_iter(points.iter().map(|it| it.ranks)).iter().map(usize::to_string),
-            );
-            let (fitted, median) = (if is_fitted { "yes" } else { "no" }, errors[errors.len() / 2]);
-            table += &format!(
-                "| {name} | {} | {fitted} | {} | {median:.1}% | {worst:.0}% |\n",
-                ranks.join(", "),
-                errors.len()
-            );
-            is_fitted.then(|| println!("{}: {:?}", gpu.name, fit(gpu, &points)));
+    let mut within = "| Sweep | 2 and 8 ranks, fitted | 4 ranks, held out |\n|---|---|---|\n".to_owned();
+    let mut between =
+        "| Sweep | As `infiniband` | Its kind | As that kind | By `cluster fit` |\n|---|---|---|---|---|\n".to_owned();
+    let mut networks = BTreeMap::<_, Vec<_>>::new();
+    for (name, (gpu, curves)) in &files {
+        if curves.iter().all(|curve| curve.sweep.hosts == 1) {
+            within += &within_host(name, gpu, curves);
+            continue;
         }
+        let kind = kinds.iter().filter_map(|it| it.split_once('=')).find(|(start, _)| name.starts_with(start));
+        let (_, kind) = kind.ok_or(format!("say which network {name} ran on, as in {name}=roce"))?;
+        between += &between_hosts(name, gpu, kind.parse()?, curves);
+        networks.entry(kind).or_default().extend(curves.iter().map(|curve| (curve, gpu.software)));
     }
-    print!("\nWith the figures in use:\n\n{table}");
+    for (kind, curves) in networks {
+        println!("{kind}: {:?}", fit(&curves, &Vec::from_iter(HOST_FIGURES..FIGURES), Sizes::Fitted).transport);
+    }
+    print!("\nWith the figures in use:\n\n{within}\n{between}");
     Ok(())
 }

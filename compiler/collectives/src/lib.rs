@@ -4,6 +4,7 @@
 //! synthesises schedules, simulates each beside a model of NCCL, and proves the best. What is simulated, proved and
 //! emitted is one [`Schedule`].
 
+pub mod anneal;
 mod bound;
 pub mod gpu;
 mod job;
@@ -14,9 +15,11 @@ mod options;
 mod planner;
 pub mod price;
 mod prove;
+pub mod rank;
 mod schedule;
 mod search;
 mod simulate;
+pub mod software;
 pub mod synthesis;
 pub mod tables;
 pub mod topology;

@@ -5,14 +5,17 @@
 //! receives are not modelled here: they are simulated, as any schedule is.
 
 mod channels;
+pub mod fit;
+pub mod sweep;
 
 use self::channels::channels;
-use crate::gpu::Software;
+use crate::software::{SIMPLE, Software};
 use crate::topology::Tier;
 use crate::{Job, Kind, Network, Traffic};
 
 const PROTOCOLS: [&str; 3] = ["LL", "LL128", "Simple"];
-const SIMPLE: usize = 2;
+/// How many times a proxy thread posts for one step, as in NCCL's tuner.
+const POSTS: [f64; 3] = [1.0, 1.0, 3.0];
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 enum Shape {
@@ -36,25 +39,54 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// With the protocol that is fastest.
+    /// A ring over a switch in each domain, from the bytes of the collective and the GB/s of a GPU's NVLink and NIC. It
+    /// needs no topology, and so suits groups of any size. It has no traffic.
+    pub(crate) fn ring(ranks: usize, in_domain: usize, bytes: f64, gbs: [f64; 2], wire_us: [f64; 2]) -> Self {
+        let (sent, domains) = (bytes * (ranks - 1) as f64 / ranks as f64, ranks / in_domain);
+        let leaving = if domains > 1 { 1.0 / in_domain as f64 } else { 0.0 };
+        let busy_us = [sent * (1.0 - leaving) / (1e3 * gbs[0]), sent * leaving / (1e3 * gbs[1])];
+        let steps = ring_steps(ranks as f64, domains as f64);
+        Self { shape: Shape::Ring, steps, wire_us, busy_us, traffic: Traffic::default() }
+    }
+
+    /// The time and the name, with the protocol that is fastest.
     pub fn time(&self, software: &Software) -> (f64, String) {
-        let is_in_switch = self.shape == Shape::InSwitch;
+        let (time, protocol) = self.fastest(software, 1.0);
+        (time, format!("NCCL's {}, {}", self.shape, PROTOCOLS[protocol]))
+    }
+
+    /// The least time and its protocol, for `scale` times the job's bytes.
+    pub(crate) fn fastest(&self, software: &Software, scale: f64) -> (f64, usize) {
+        let (is_in_switch, transport) = (self.shape == Shape::InSwitch, &software.transport);
+        let is_paced = self.shape == Shape::Ring && self.steps[1] > 0.0;
         let time = |protocol: usize| {
-            let (step_us, share) =
-                (software.step_us[protocol], software.efficiency[protocol] / software.efficiency[SIMPLE]);
+            let step_us =
+                software.step_us[protocol].max(if is_paced { POSTS[protocol] * transport.post_us } else { 0.0 });
             let local = if is_in_switch { software.in_switch } else { software.efficiency[protocol] };
             let start = software.launch_us + if protocol == SIMPLE { software.simple_us } else { 0.0 };
             let steps = self.steps[0] * step_us.max(self.wire_us[0])
-                + self.steps[1] * (step_us + self.wire_us[1] + software.proxy_us(protocol));
-            start
-                + steps
-                + (self.busy_us[0] / local).max(self.busy_us[1] / (software.nic_efficiency() * share.min(1.0)))
+                + self.steps[1] * (step_us + self.wire_us[1] + transport.hop_us[protocol]);
+            start + steps + scale * (self.busy_us[0] / local).max(self.busy_us[1] / transport.efficiency[protocol])
         };
         let protocols = (if is_in_switch { SIMPLE } else { 0 }..=SIMPLE).rev();
-        let (time, protocol) =
-            protocols.map(|it| (time(it), it)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is one");
-        (time, format!("NCCL's {}, {}", self.shape, PROTOCOLS[protocol]))
+        protocols.map(|it| (time(it), it)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is one")
     }
+}
+
+/// The steps of one lap, within domains and between them, for the chunk that leaves a domain most often.
+fn ring_steps(ranks: f64, domains: f64) -> [f64; 2] {
+    let between = if domains > 1.0 { domains.min(ranks - 1.0) } else { 0.0 };
+    [ranks - 1.0 - between, between]
+}
+
+/// How long the busiest link within a domain, and the busiest between domains, is busy at its nominal rate.
+fn busiest_us(network: &Network<'_>, traffic: &Traffic) -> [f64; 2] {
+    let mut busy_us = [0.0_f64; 2];
+    for (link, load) in (0..).zip(&traffic.loads).map(|(link, load)| (network.topology.link(link), load)) {
+        let busy = &mut busy_us[usize::from(link.tier != Tier::Local)];
+        *busy = busy.max(load / (1e3 * link.gbs));
+    }
+    busy_us
 }
 
 /// The algorithms that NCCL has for a job with groups, other than an all-to-all.
@@ -77,11 +109,7 @@ pub fn patterns(network: &Network<'_>, job: &Job) -> Vec<Pattern> {
                 .iter()
                 .for_each(|chains| pattern.add(network, job.kind, chains, job.bytes as f64 / group.len() as f64));
         }
-        for (link, load) in (0..).zip(&pattern.traffic.loads).map(|(link, load)| (network.topology.link(link), load)) {
-            let busy = &mut pattern.busy_us[usize::from(link.tier != Tier::Local)];
-            *busy = busy.max(load / (1e3 * link.gbs));
-        }
-        pattern
+        Pattern { busy_us: busiest_us(network, &pattern.traffic), ..pattern }
     };
     shapes.iter().map(pattern).collect()
 }
@@ -114,7 +142,9 @@ impl Pattern {
                 .into_iter()
                 .take(ring.len() - usize::from(is_rooted))
                 .for_each(|(from, to)| stream(from, to, each));
-            [laps * (count - domains + relays), laps * (domains - 1.0)]
+            let [within, between] =
+                if is_rooted { [count - domains, domains - 1.0] } else { ring_steps(count, domains) };
+            [laps * (within + relays), laps * between]
         } else {
             // Two binary trees, each with half the bytes, have each domain send what a line of domains would both ways.
             let heads = next(&Vec::from_iter(chains.iter().map(|chain| chain[0])));

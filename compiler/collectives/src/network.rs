@@ -10,7 +10,7 @@ use petgraph::unionfind::UnionFind;
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::gpu::Software;
+use crate::software::Software;
 use crate::topology::{Link, Tier, Topology};
 use crate::{Fault, Result};
 
@@ -95,7 +95,7 @@ impl<'t> Network<'t> {
     /// The bytes a microsecond that sends and receives get of a link.
     pub fn rate(&self, link: u32) -> f64 {
         let Link { gbs, tier, .. } = *self.topology.link(link);
-        1e3 * gbs * if tier == Tier::Local { self.software.pairwise } else { self.software.nic_efficiency() }
+        1e3 * gbs * self.software.send_shares()[usize::from(tier != Tier::Local)]
     }
 
     pub fn latency_us(&self, links: &[u32]) -> f64 {

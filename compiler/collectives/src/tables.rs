@@ -3,18 +3,30 @@
 //! Titles and a header may stand above the first row. Below it every line is a row, empty or a comment, so none is
 //! skipped unseen.
 
-use crate::job::MOST_BYTES;
-use crate::{Fault, Result, Token, decode};
+mod routing;
+mod traffic;
 
-const TRAFFIC: &str = "write a row for each source, with the bytes that it sends to each rank";
-const ROUTING: &str = "write a row for each token: its source rank, then its destination ranks";
+pub use self::routing::routing;
+pub use self::traffic::traffic;
+use crate::{Fault, Result};
+
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
-
-/// The words by which a header names the column of a token's source, one that only numbers the tokens, and others that hold
-/// no rank.
-const SOURCE: [&str; 4] = ["source", "src", "from", "origin"];
-const SERIAL: [&str; 5] = ["token", "id", "idx", "index", "number"];
-const ASIDE: [&str; 9] = ["layer", "step", "batch", "sequence", "position", "time", "weight", "score", "prob"];
+/// The words by which a header names the column of a source, and that of a destination.
+const SOURCE: [&str; 5] = ["source", "src", "from", "origin", "sender"];
+const DESTINATION: [&str; 12] = [
+    "destination",
+    "destinations",
+    "dst",
+    "dest",
+    "to",
+    "target",
+    "receiver",
+    "expert",
+    "experts",
+    "choice",
+    "first",
+    "second",
+];
 
 #[derive(Default)]
 struct Table {
@@ -65,10 +77,8 @@ fn cells(line: &str, separator: Option<u8>) -> Vec<String> {
     }
 }
 
-/// Rows have labels if the last two start with names, or if the header's first cell is empty, as pandas leaves it. A cell
-/// need not be a number if it `is_skipped`, which is given the name of its column and its text.
-fn table(bytes: &[u8], remedy: &str, is_skipped: fn(&str, &str) -> bool) -> Result<Table> {
-    let text = decode(bytes, remedy)?;
+/// The lines that have content, each with its number, and the separator of their cells.
+fn lines(text: &str) -> (Vec<(usize, &str)>, Option<u8>) {
     let has_content = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("# ");
     let lines = Vec::from_iter(
         (1..).zip(text.lines().map(|line| line.trim_matches(['|', ' ']))).filter(|(_, line)| has_content(line)),
@@ -76,6 +86,13 @@ fn table(bytes: &[u8], remedy: &str, is_skipped: fn(&str, &str) -> bool) -> Resu
     // A row of one cell does not show it.
     let last = lines.iter().rfind(|(_, line)| !line.bytes().all(|byte| byte.is_ascii_digit()));
     let separator = last.and_then(|(_, last)| SEPARATORS.into_iter().find(|it| last.as_bytes().contains(it)));
+    (lines, separator)
+}
+
+/// Rows have labels if the last two start with names, or if the header's first cell is empty, as pandas leaves it. A
+/// cell need not be a number if it `is_skipped`, which is given the name of its column and its text.
+fn table(text: &str, remedy: &str, is_skipped: fn(&str, &str) -> bool) -> Result<Table> {
+    let (lines, separator) = lines(text);
     let is_named =
         |line: &str| cells(line, separator).first().is_some_and(|cell| cell.starts_with(char::is_alphabetic));
     let (mut table, mut has_labels) = (Table::default(), lines.iter().rev().take(2).all(|(_, line)| is_named(line)));
@@ -113,108 +130,32 @@ fn is_heading(cells: &[String], has_labels: bool, separator: Option<u8>) -> bool
     counts && is_corner || words.count() > if separator.is_none() { 0 } else { (cells.len() - 1) / 2 }
 }
 
-/// Whether names that all end in numbers, such as `gpu0`, are out of order.
-fn are_shuffled<'a>(names: impl Iterator<Item = &'a String>) -> bool {
-    let number = |name: &String| name.rsplit(|c: char| !c.is_ascii_digit()).next()?.parse::<u64>().ok();
-    let numbers = names.map(number).collect::<Option<Vec<_>>>().unwrap_or_default();
-    let mut sorted = numbers.clone();
-    sorted.sort_unstable();
-    // Names such as `host2-gpu0` repeat their last numbers, and say nothing by them.
-    sorted != numbers && sorted.is_sorted_by(|a, b| a < b)
-}
-
-/// The bytes from each rank to each, by rows. Only the diagonal may be empty.
-pub fn traffic(bytes: &[u8], ranks: usize) -> Result<Vec<u64>> {
-    let Table { header, mut rows } = table(bytes, TRAFFIC, |_, _| false)?;
-    if are_shuffled(header.iter()) || are_shuffled(rows.iter().map(|row| &row.label)) {
-        return Err(Fault::new("the rows or the columns are not in order of rank", "sort them"));
-    }
-    if rows.len() == ranks + 1 && rows[0].cells.iter().copied().eq((0..ranks as i64).map(Some)) {
-        rows.remove(0);
-    }
-    if rows.len() != ranks {
-        return Err(Fault::new(format!("this has {} rows, and the topology {ranks} GPUs", rows.len()), TRAFFIC));
-    }
-    let mut matrix = Vec::new();
-    for (source, Row { line, cells, .. }) in rows.iter().enumerate() {
-        let fault = |cause: String| Fault::new(cause, TRAFFIC).at(*line);
-        if cells.len() > ranks {
-            return Err(fault(format!("this row has {} cells, and the topology {ranks} GPUs", cells.len())));
-        }
-        for to in 0..ranks {
-            let cell = cells.get(to).copied().flatten().or((to == source).then_some(0));
-            let bytes = cell.and_then(|bytes| u64::try_from(bytes).ok()).filter(|&bytes| bytes <= MOST_BYTES);
-            matrix.push(bytes.ok_or_else(|| {
-                fault(format!("the cell for rank {to} is missing, or is not from 0 to {MOST_BYTES}"))
-            })?);
-        }
-    }
-    Ok(matrix)
-}
-
 fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
-/// Whether a column of this name holds no rank.
-fn is_aside(name: &str) -> bool {
-    let is_serial = words(name).count() > 0 && words(name).all(|word| SERIAL.contains(&word));
-    is_serial || words(name).any(|word| ASIDE.contains(&word)) && !words(name).any(|word| word == "rank")
+/// A cell that holds a whole number, and no negative one.
+pub(crate) fn count(cell: &str) -> Option<u64> {
+    number(cell, None)?.try_into().ok()
 }
 
-/// Whether a cell of a routing table is passed over. A list or a table is passed over only if every word of its column's
-/// name is known, because a column such as `next_layer_experts` may hold ranks.
-fn is_skipped(name: &str, cell: &str) -> bool {
-    let is_known = words(name).all(|word| SERIAL.contains(&word) || ASIDE.contains(&word));
-    is_aside(name) && (is_known || !cell.starts_with(['[', '{', '(']))
-}
-
-/// The column of the source, and those that hold no rank. What a header leaves in doubt is refused.
-fn columns(header: &[String], rows: &[Row]) -> Result<(usize, Vec<usize>)> {
-    let (aside, ranks): (Vec<_>, Vec<_>) = (0..header.len()).partition(|&at| is_aside(&header[at]));
-    let sources = Vec::from_iter(ranks.iter().filter(|&&at| words(&header[at]).any(|word| SOURCE.contains(&word))));
-    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    let (is_narrow, is_prose) =
-        (header.len() < width, header.iter().any(|name| !(1..=3).contains(&words(name).count())));
-    let is_title = if sources.is_empty() { header.len() != width || is_prose } else { is_narrow && is_prose };
-    let Some(&first) = sources.first().copied().or(ranks.first()).filter(|_| !is_title) else {
-        return Ok((0, Vec::new()));
+/// The cells under `N` columns, in any order, with their lines. Each test is given a header's cell in lower case.
+/// Returns `None` if no line is such a header.
+pub(crate) fn named_columns<const N: usize>(
+    text: &str,
+    tests: [impl Fn(&str) -> bool; N],
+) -> Option<Vec<(usize, [String; N])>> {
+    let (lines, separator) = lines(text);
+    let columns = |line: &str| {
+        let names = cells(&line.to_lowercase(), separator);
+        let columns: Vec<_> =
+            tests.iter().map(|test| names.iter().position(|name| test(name))).collect::<Option<_>>()?;
+        (0..N).all(|at| !columns[..at].contains(&columns[at])).then_some(columns)
     };
-    let (alike, others) = (|a: usize, b: usize| words(&header[a]).eq(words(&header[b])), ranks.iter().copied());
-    let others = Vec::from_iter(others.filter(|&at| at != first));
-    let numbered = others.iter().copied().find(|&at| header[at].contains(|c: char| c.is_ascii_digit()));
-    let odd = numbered.and_then(|numbered| Some([*others.iter().find(|&&at| !alike(at, numbered))?, numbered]));
-    let cause = match (&sources[..], odd) {
-        ([a, b, ..], _) => format!("`{:.40}` and `{:.40}` cannot both be the source", header[**a], header[**b]),
-        ([_], Some([a, b])) => format!("`{:.40}` and `{:.40}` cannot both be destinations", header[a], header[b]),
-        ([], _) if !aside.is_empty() && numbered.is_some_and(|at| alike(at, first)) => {
-            "no column holds the source".into()
-        }
-        _ if others.is_empty() && !is_narrow => "no column holds a destination".into(),
-        _ => return Ok((first, aside)),
+    let (at, columns) = lines.iter().enumerate().find_map(|(at, (_, line))| Some((at, columns(line)?)))?;
+    let row = |&(line, text): &(usize, &str)| {
+        let cells = cells(text, separator);
+        (line, std::array::from_fn(|at| cells.get(columns[at]).cloned().unwrap_or_default()))
     };
-    Err(Fault::new(cause, "name the columns `source`, `to0`, `to1`..., and remove any others"))
-}
-
-/// A destination of -1, or an empty one, is a choice that was dropped. One that recurs counts once.
-pub fn routing(bytes: &[u8], ranks: usize) -> Result<Vec<Token>> {
-    let Table { header, rows } = table(bytes, ROUTING, is_skipped)?;
-    let (first, aside) = columns(&header, &rows)?;
-    let token = |Row { line, cells, .. }: Row| {
-        let fault = |cause: String| Fault::new(cause, ROUTING).at(line);
-        let rank = |rank: i64| {
-            usize::try_from(rank)
-                .ok()
-                .filter(|&rank| rank < ranks)
-                .ok_or_else(|| fault(format!("there is no rank {rank} among {ranks} GPUs")))
-        };
-        let source = rank(cells.get(first).copied().flatten().ok_or_else(|| fault("this row has no source".into()))?)?;
-        let chosen = cells.iter().enumerate().filter(|&(at, _)| at != first && !aside.contains(&at));
-        let mut destinations: Vec<_> =
-            chosen.filter_map(|(_, &cell)| cell).filter(|&it| it != -1).map(rank).collect::<Result<_>>()?;
-        destinations.sort_unstable();
-        destinations.dedup();
-        Ok(Token { source, destinations })
-    };
-    rows.into_iter().map(token).collect()
+    Some(lines[at + 1..].iter().map(row).collect())
 }

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod description;
+mod fitting;
 mod grid;
 mod host;
 mod names;
@@ -11,12 +12,14 @@ mod pci;
 mod slurm;
 mod smi;
 mod xml;
+mod yaml;
 
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::unionfind::UnionFind;
 use petgraph::visit::EdgeRef;
 
 pub use self::cluster::uniform;
+pub(crate) use self::cluster::{LOCAL_US, NETWORK_US};
 pub use self::description::{Description, Facts};
 pub use self::options::{Options, check_ranges};
 use crate::gpu::Gpu;
@@ -79,8 +82,7 @@ impl Topology {
             let cause = format!("the program needs {gpus} GPUs, and the topology has {}", self.gpus);
             return Err(Fault::new(cause, "give a larger --topology, or more --hosts"));
         }
-        let kept = |node: NodeIndex, name: &String| (!(gpus..self.gpus).contains(&node.index())).then(|| name.clone());
-        let taken = Self { graph: self.graph.filter_map(kept, |_, link| Some(*link)), gpus, gpu: self.gpu };
+        let taken = self.among(&Vec::from_iter(0..gpus));
         let Some(alone) = taken.cut_off(rail_only).filter(|&alone| self.cut_off(rail_only).is_none_or(|it| it > alone))
         else {
             return Ok(taken);
@@ -91,6 +93,20 @@ impl Topology {
         );
         let spine = if taken.cut_off(false).is_none() { "leave out --rail-only, or " } else { "" };
         Err(Fault::new(cause, format!("{spine}number the GPUs so that the first {gpus} are joined among themselves")))
+    }
+
+    /// The topology with only these GPUs, ranked in this order. They must exist, and none may appear twice.
+    pub fn among(&self, gpus: &[usize]) -> Self {
+        let (mut graph, mut kept) = (DiGraph::new(), vec![None; self.graph.node_count()]);
+        for node in gpus.iter().copied().chain(self.gpus..self.graph.node_count()) {
+            kept[node] = Some(graph.add_node(self.graph[NodeIndex::new(node)].clone()));
+        }
+        for edge in self.graph.edge_references() {
+            if let (Some(from), Some(to)) = (kept[edge.source().index()], kept[edge.target().index()]) {
+                graph.add_edge(from, to, *edge.weight());
+            }
+        }
+        Self { graph, gpus: gpus.len(), gpu: self.gpu }
     }
 
     /// The first GPU that nothing can reach from GPU 0.

@@ -13,51 +13,27 @@
 
 mod collective;
 mod emulate;
+mod planner;
 mod report;
-
-use waferc_collectives::training;
+mod training;
 
 pub use self::collective::{Collective, Load, Request, Summary};
+pub use self::planner::{Planner, PlannerOptions};
+pub use self::training::{Machines, read_config};
 use crate::Error;
 use crate::error::{in_file, in_options};
 pub use crate::topology::Topology;
+pub use waferc_collectives::nccl::fit::{Errors, Fit, SweepErrors};
 pub use waferc_collectives::price::{Price, Prices};
+pub use waferc_collectives::rank::{Post, Step, Steps};
+pub use waferc_collectives::software::{NetworkKind, Software, Transport};
 pub use waferc_collectives::topology::{Facts, Options as TopologyOptions};
-pub use waferc_collectives::training::{Degree, Design, Designs, TierBytes, Transformer};
-pub use waferc_collectives::{Algorithm, Kind};
+pub use waferc_collectives::training::{
+    Choices, Degree, Design, Designs, Dispatch, Precision, Recompute, Sharding, TierBytes, Transformer,
+};
+pub use waferc_collectives::{Algorithm, Buffer, Kind, Move, Place};
 
 /// The network for so many GPUs, of switches with `radix` ports: with a spine, and as rails between NVLink domains.
 pub fn prices(gpus: u64, radix: u64, domain: u64) -> Result<Prices, Error> {
     waferc_collectives::price::prices(gpus, radix, domain).map_err(in_options)
-}
-
-/// The cluster on which a transformer is trained.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Machines {
-    /// The model, such as `h100`.
-    pub gpu: String,
-    pub gpus: usize,
-    /// The GPUs of an NVLink domain, if not as in the model's usual server.
-    pub domain: Option<usize>,
-    /// The ports of a switch.
-    pub radix: usize,
-    /// The share of the GPU's peak that its kernels reach.
-    pub efficiency: f64,
-}
-
-impl Machines {
-    pub fn new(gpu: impl Into<String>, gpus: usize) -> Self {
-        Self { gpu: gpu.into(), gpus, domain: None, radix: 64, efficiency: 0.6 }
-    }
-
-    /// Searches tensor, pipeline, data and expert parallelism and their placement, with a spine and without.
-    pub fn train(&self, model: &Transformer) -> Result<Designs, Error> {
-        let (gpu, &Self { gpus, radix, efficiency, .. }) =
-            (waferc_collectives::gpu::named(&self.gpu).map_err(in_options)?, self);
-        let machines =
-            training::Machines { gpu, gpus, domain: self.domain.unwrap_or(gpu.domain).min(gpus), radix, efficiency };
-        machines.check(model).map_err(in_options)?;
-        training::plan(model, &machines).map_err(in_file(format!("{gpus} GPUs")))
-    }
 }

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "it calls `runtime/skew.cc`")]
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
 /// `kGrain` in `skew.h`.
 pub const GRAIN: u64 = 16;
@@ -28,7 +29,7 @@ pub struct Settings {
 #[derive(Clone, Debug)]
 pub struct Routes {
     ranks: usize,
-    words: Vec<u32>,
+    words: Arc<[u32]>,
 }
 
 impl Routes {
@@ -105,15 +106,18 @@ unsafe extern "C" {
 }
 
 /// It remembers its last plan, and keeps to it unless another is clearly better.
-pub struct Planner<'r> {
-    routes: &'r Routes,
+pub struct Planner {
+    routes: Routes,
     inner: *mut c_void,
 }
 
-impl<'r> Planner<'r> {
-    pub fn new(routes: &'r Routes) -> Self {
-        // SAFETY: `Routes::new` wrote the table, with every index in range, and the borrow keeps it alive.
-        Self { routes, inner: unsafe { waferc_skew_new(routes.words.as_ptr()) } }
+// SAFETY: the planner behind the pointer belongs to this value alone, and has no state that is bound to a thread.
+unsafe impl Send for Planner {}
+
+impl Planner {
+    pub fn new(routes: &Routes) -> Self {
+        // SAFETY: `Routes::new` wrote the table, with every index in range, and the clone shares it and keeps it alive.
+        Self { routes: routes.clone(), inner: unsafe { waferc_skew_new(routes.words.as_ptr()) } }
     }
 
     /// `bytes` has a row for each source, and messages are cut at multiples of `grain`. Gives one rank's legs, or all.
@@ -132,7 +136,7 @@ impl<'r> Planner<'r> {
     }
 }
 
-impl Drop for Planner<'_> {
+impl Drop for Planner {
     fn drop(&mut self) {
         // SAFETY: it was made by `new`, and is freed once.
         unsafe { waferc_skew_free(self.inner) }

@@ -109,7 +109,7 @@ pub fn at_once(network: &Network<'_>, job: &Job) -> Option<Schedule> {
     Some(schedule(job, &job.messages.iter().filter(|it| it.from != it.to).map(leg).collect::<Option<Vec<_>>>()?, 0))
 }
 
-fn schedule(job: &Job, legs: &[Leg], scratch_bytes: u64) -> Schedule {
+pub(crate) fn schedule(job: &Job, legs: &[Leg], scratch_bytes: u64) -> Schedule {
     let messages = FxHashMap::from_iter(job.messages.iter().map(|it| ([it.from as u32, it.to as u32], it)));
     let place = |buffer, offset| Place { buffer, offset };
     let own = |it: &Message| Move {

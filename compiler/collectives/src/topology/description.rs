@@ -7,12 +7,13 @@ use super::cluster::{Cluster, Tree};
 use super::grid::grid;
 use super::host::{Host, Wiring};
 use super::options::{MOST_HOSTS, Options};
-use super::{Link, MOST_GPUS, Tier, Topology, own, slurm, smi, xml};
-use crate::gpu::{self, Gpu, Software};
+use super::{Link, MOST_GPUS, Tier, Topology, own, slurm, smi, xml, yaml};
+use crate::gpu::{self, Gpu};
+use crate::software::Software;
 use crate::{Fault, Result, decode};
 
-const FORMATS: &str =
-    "give NCCL's XML, the output of `nvidia-smi topo -m`, Slurm's topology.conf, or a topology in TOML";
+const FORMATS: &str = "give NCCL's XML, the output of `nvidia-smi topo -m`, Slurm's topology.conf or topology.yaml, \
+                       or a topology in TOML";
 /// Each preset's name, and its GPU. A host of `nvl72` is a rack.
 const PRESETS: [(&str, &str); 5] =
     [("dgx-a100", "a100"), ("dgx-h100", "h100"), ("dgx-b200", "b200"), ("nvl72", "gb200"), ("mi300x", "mi300x")];
@@ -50,6 +51,7 @@ impl Form {
             ("--no-nvlink", options.no_nvlink && !has_hosts),
             ("--nic-gbs", options.nic_gbs.is_some() && !has_hosts),
             ("--oversubscription", options.oversubscription.is_some() && !has_hosts),
+            ("--network", options.network.is_some() && matches!(self, Self::Grid(_))),
             ("--link-gbs", options.link_gbs.is_some() && matches!(self, Self::Graph(_))),
             ("--link-us", options.link_us.is_some() && !matches!(self, Self::Grid(_))),
         ];
@@ -92,6 +94,10 @@ pub struct Description {
 impl Description {
     /// Describes a preset. Returns `None` if no preset has this name, which may then be a file's.
     pub fn preset(name: &str, options: &Options) -> Option<Result<Self>> {
+        Some(Self::of_preset(name, options)?.and_then(|it| refuse_slurm_topology(options).and(Ok(it))))
+    }
+
+    fn of_preset(name: &str, options: &Options) -> Option<Result<Self>> {
         let lower = name.trim().to_lowercase();
         let (family, size) = lower.split_once(':').unwrap_or((&lower, "1"));
         let count = |text: &str| text.trim().parse().ok().filter(|count| (1..=MOST_HOSTS).contains(count));
@@ -121,6 +127,17 @@ impl Description {
         Some(count(size).ok_or_else(fault).and_then(|hosts| Self::new(form(hosts), options)))
     }
 
+    /// One of the usual servers of the GPU that the options name, with at least `gpus` GPUs.
+    pub fn usual(gpus: usize, options: &Options) -> Result<Self> {
+        let remedy = format!("pass --gpu with one of {}", gpu::names());
+        let name =
+            options.gpu.as_deref().ok_or_else(|| Fault::new("nothing says which GPU the hosts have", &remedy))?;
+        let gpu = gpu::named(name).map_err(|fault| Fault { remedy, ..fault })?;
+        let gpus = gpus.max(gpu.domain);
+        refuse_slurm_topology(options)?;
+        Self::new(Form::Hosts { host: Some(Host::usual(&gpu, gpus)), tree: Tree::flat(1) }, options)
+    }
+
     pub fn presets() -> String {
         format!("{}:N, mesh:WxH or torus:WxH", PRESETS.map(|preset| preset.0).join(":N, "))
     }
@@ -130,6 +147,13 @@ impl Description {
         let (text, gpu) = (decode(bytes, FORMATS)?, options.gpu.as_deref().map(gpu::named).transpose()?);
         let alone =
             |host| Form::Hosts { host: Some(host), tree: Tree::flat(options.hosts.unwrap_or(1).min(MOST_HOSTS)) };
+        if yaml::suits(&text) {
+            let (tree, note) = yaml::read(&text, options.slurm_topology.as_deref())?;
+            let mut description = Self::new(Form::Hosts { host: None, tree }, options)?;
+            description.notes.extend(note);
+            return Ok(description);
+        }
+        refuse_slurm_topology(options)?;
         let form = if xml::suits(&text) {
             alone(xml::read(&text)?)
         } else if slurm::suits(&text) {
@@ -156,20 +180,52 @@ impl Description {
                 "leave it out",
             ));
         }
-        let gpu = form.gpu(options)?.map(|gpu| Gpu { link_gbs: options.link_gbs.unwrap_or(gpu.link_gbs), ..gpu });
+        let transport = options.network.unwrap_or_default().transport();
+        let gpu = form.gpu(options)?.map(|gpu| Gpu {
+            link_gbs: options.link_gbs.unwrap_or(gpu.link_gbs),
+            software: Software { transport, ..gpu.software },
+            ..gpu
+        });
+        if gpu.is_none() && options.network.is_some() && matches!(form, Form::Graph(_)) {
+            return Err(Fault::new(
+                "--network gives the costs of software, which this topology leaves out",
+                "pass --gpu too",
+            ));
+        }
         let mut notes = match &mut form {
             Form::Hosts { host, tree } => complete(host, tree, gpu.as_ref(), options),
-            Form::Graph(topology) | Form::Grid(topology) => {
-                topology.gpu = gpu;
-                Vec::from_iter(
-                    gpu.is_none().then(|| "no GPU is named, so software takes no time: --gpu names one".into()),
-                )
-            }
+            Form::Graph(_) | Form::Grid(_) => Vec::from_iter(
+                gpu.is_none().then(|| "no GPU is named, so software takes no time: --gpu names one".into()),
+            ),
         };
         notes.extend(gpu.filter(|gpu| gpu.architecture.is_none()).map(|Gpu { pcie_gbs, link_gbs, .. }| {
             format!("a generic GPU is taken to have an A100's software, PCIe of {pcie_gbs} GB/s, and {link_gbs} GB/s on each link that is listed: see --link-gbs")
         }));
         Ok(Self { form, gpu, options: options.clone(), notes })
+    }
+
+    pub fn gpu(&self) -> Option<Gpu> {
+        self.gpu
+    }
+
+    /// Replaces the costs of software by those of a fit.
+    pub fn set_software(&mut self, software: Software) {
+        self.gpu = self.gpu.map(|gpu| Gpu { software, ..gpu });
+    }
+
+    pub(super) fn gpus_per_host(&self) -> Option<usize> {
+        self.form.host().map(|host| host.gpus)
+    }
+
+    /// The first hosts or, if there are too few, that many under one switch.
+    pub(super) fn with_hosts(&self, hosts: usize) -> Self {
+        let mut other = self.clone();
+        match &mut other.form {
+            Form::Hosts { tree, .. } if tree.hosts.len() >= hosts => tree.hosts.truncate(hosts),
+            Form::Hosts { tree, .. } => *tree = Tree::flat(hosts),
+            _ => {}
+        }
+        other
     }
 
     pub fn facts(&self) -> Facts {
@@ -192,7 +248,7 @@ impl Description {
 
     pub fn topology(&self) -> Result<Topology> {
         let (host, tree) = match &self.form {
-            Form::Graph(topology) | Form::Grid(topology) => return Ok(topology.clone()),
+            Form::Graph(topology) | Form::Grid(topology) => return Ok(Topology { gpu: self.gpu, ..topology.clone() }),
             Form::Hosts { host, tree } => (host, tree),
         };
         let (Some(host), Some(gpu)) = (host, self.gpu) else {
@@ -219,13 +275,18 @@ impl Description {
     }
 }
 
+fn refuse_slurm_topology(options: &Options) -> Result<()> {
+    let refusal = || Fault::new("--slurm-topology has no meaning but for Slurm's topology.yaml", "leave it out");
+    options.slurm_topology.is_none().then_some(()).ok_or_else(refusal)
+}
+
 /// Fills in what follows from the GPU's model, and says what is missing or assumed.
 fn complete(host: &mut Option<Host>, tree: &Tree, gpu: Option<&Gpu>, options: &Options) -> Vec<String> {
     let mut notes = host.as_ref().map_or(Vec::new(), |host| host.notes.clone());
     let mut note = |holds: bool, text: &str| notes.extend(holds.then(|| text.to_owned()));
     note(gpu.is_none(), "the model of GPU is not given, and planning needs it: pass --gpu");
     if let [first, second, ..] = tree.tops()[..] {
-        let cure = "a line such as `SwitchName=top Switches=...` says what does";
+        let cure = "a switch that has them as its children, such as `SwitchName=top Switches=...`, says what does";
         let cure = if tree.has_blocks { "--oversubscription gives its bandwidth" } else { cure };
         note(
             true,

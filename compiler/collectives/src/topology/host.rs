@@ -1,7 +1,8 @@
 //! One server, as far as a file describes it.
 
 use super::pci::PciTree;
-use crate::gpu::{GPUS, Gpu, NIC_EFFICIENCY};
+use crate::gpu::{GPUS, Gpu};
+use crate::software::NIC_EFFICIENCY;
 
 /// The links among a host's GPUs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,5 +1,8 @@
 //! What a description does not say, or says otherwise.
 
+use std::path::PathBuf;
+
+use crate::software::NetworkKind;
 use crate::{Fault, Result, gpu};
 
 pub const MOST_HOSTS: usize = 1 << 20;
@@ -23,6 +26,12 @@ pub struct Options {
     pub link_us: Option<f64>,
     /// A switch's links down, over its links up.
     pub oversubscription: Option<f64>,
+    /// The kind of network between hosts, if not InfiniBand.
+    pub network: Option<NetworkKind>,
+    /// Files with the output of nccl-tests, to which the costs of NCCL's software are fitted.
+    pub nccl_tests: Vec<PathBuf>,
+    /// Which of the topologies in Slurm's `topology.yaml` to read, if not the cluster's default.
+    pub slurm_topology: Option<String>,
 }
 
 /// Refuses values that are out of range.

@@ -9,16 +9,16 @@ use crate::{Fault, Result};
 const REMEDY: &str =
     "write a line such as `SwitchName=s0 Nodes=node[1-8]` or `SwitchName=top Switches=s[0-3]` for each switch";
 const MOST_DEPTH: usize = 16;
-const MOST_NAMES: usize = 1 << 22;
+pub const MOST_NAMES: usize = 1 << 22;
 
 #[derive(Default)]
-struct Entry {
-    line: usize,
-    name: String,
-    is_block: bool,
-    has_link_speed: bool,
-    switches: Vec<String>,
-    hosts: Vec<String>,
+pub struct Entry {
+    pub line: usize,
+    pub name: String,
+    pub is_block: bool,
+    pub has_link_speed: bool,
+    pub switches: Vec<String>,
+    pub hosts: Vec<String>,
 }
 
 fn content(line: &str) -> &str {
@@ -78,10 +78,14 @@ fn entry(text: &str, line: usize) -> Result<Option<Entry>, String> {
     }
 }
 
-/// Reads the tree. If several switches are above one host or switch, only the first is kept.
 pub fn read(text: &str) -> Result<Tree> {
-    let (entries, mut numbers) = (entries(text)?, FxHashMap::default());
-    let fault = |entry: &Entry, cause: String| Fault::new(cause, REMEDY).at(entry.line);
+    tree(&entries(text)?, REMEDY)
+}
+
+/// Joins switches or blocks into a tree. If several switches are above one host or switch, only the first is kept.
+pub fn tree(entries: &[Entry], remedy: &str) -> Result<Tree> {
+    let mut numbers = FxHashMap::default();
+    let fault = |entry: &Entry, cause: String| Fault::new(cause, remedy).at(entry.line);
     for (number, entry) in entries.iter().enumerate() {
         if numbers.insert(&entry.name, number).is_some() {
             return Err(fault(entry, format!("`{:.40}` is defined twice", entry.name)));
@@ -109,7 +113,7 @@ pub fn read(text: &str) -> Result<Tree> {
         ));
     }
     if hosts.is_empty() {
-        return Err(Fault::new("no switch or block has any `Nodes`", REMEDY));
+        return Err(Fault::new("no switch or block has any `Nodes`", remedy));
     }
     let name =
         |entry: &Entry| format!("{} {}", if entry.is_block { "block" } else { "switch" }, entry.name.escape_debug());

@@ -3,6 +3,8 @@
 //! Tabs get lost, so that cells run together. Nothing here counts on the space between them: a row is read as a series of
 //! known words.
 
+use std::collections::BTreeMap;
+
 use super::host::{Host, Nic, Wiring};
 use super::pci::PciTree;
 use crate::gpu::Gpu;
@@ -47,13 +49,55 @@ fn cell(text: &str) -> Option<(Cell, &str)> {
     text.strip_prefix('X').map(|rest| (Cell::Own, rest)).or_else(links).or_else(pcie)
 }
 
-/// A GPU's row may follow the marks of a quotation or a table.
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| c.is_whitespace() || "|,;\"".contains(c)).filter(|word| !word.is_empty())
+}
+
+fn gpu_named(word: &str) -> Option<usize> {
+    word.strip_prefix("GPU")?.parse().ok()
+}
+
+fn whole_cell(word: &str) -> Option<Cell> {
+    cell(word).filter(|(_, rest)| rest.is_empty()).map(|(cell, _)| cell)
+}
+
+/// If the line is a header whose names stand apart: the column of each GPU in order, and then of each NIC. Columns of
+/// affinities are not counted.
+fn header(line: &str) -> Option<Vec<usize>> {
+    let is_device = |word: &&str| word.starts_with(char::is_alphabetic) && word.ends_with(|c: char| c.is_ascii_digit());
+    let devices = Vec::from_iter(words(line).filter(is_device));
+    let is_header =
+        devices.iter().any(|word| gpu_named(word).is_some()) && !words(line).any(|word| whole_cell(word).is_some());
+    let mut order = Vec::from_iter(0..devices.len());
+    order.sort_by_key(|&at| (gpu_named(devices[at]).unwrap_or(usize::MAX), devices[at].len(), devices[at]));
+    is_header.then_some(order)
+}
+
+/// A row whose cells stand apart, among which its name and its affinities may be anywhere.
+fn spaced_row(text: &str) -> Option<(usize, Vec<Cell>)> {
+    Some((words(text).find_map(gpu_named)?, words(text).filter_map(whole_cell).collect()))
+}
+
+/// A row that starts with its name, perhaps after the marks of a quotation or a table.
+fn glued_row(text: &str) -> Option<(usize, Vec<Cell>)> {
+    let (gpu, mut rest) = number(text.trim_start_matches(|c: char| !c.is_alphanumeric()).strip_prefix("GPU")?)?;
+    Some((gpu, std::iter::from_fn(|| cell(rest).map(|(cell, after)| (cell, rest = after).0)).collect()))
+}
+
+/// The GPUs' rows, each with its cells in order of device if the header above it names them all.
 fn rows(text: &str) -> impl Iterator<Item = Row> {
-    (1..).zip(text.lines()).filter_map(|(line, text)| {
+    let mut order = Vec::new();
+    (1..).zip(text.lines()).filter_map(move |(line, text)| {
         let text = text.to_uppercase();
-        let (gpu, mut rest) = number(text.trim_start_matches(|c: char| !c.is_alphanumeric()).strip_prefix("GPU")?)?;
-        let cells = Vec::from_iter(std::iter::from_fn(|| cell(rest).map(|(cell, after)| (cell, rest = after).0)));
-        (!cells.is_empty()).then_some(Row { line, gpu, cells })
+        let readings = [glued_row(&text), spaced_row(&text)].map(|row| row.filter(|(_, cells)| !cells.is_empty()));
+        if let Some((gpu, cells)) = readings.iter().flatten().find(|(_, cells)| cells.len() == order.len()) {
+            return Some(Row { line, gpu: *gpu, cells: order.iter().map(|&at: &usize| cells[at]).collect() });
+        }
+        let [glued, _] = readings;
+        if let Some(columns) = header(&text).filter(|_| glued.is_none()) {
+            order = columns;
+        }
+        glued.map(|(gpu, cells)| Row { line, gpu, cells })
     })
 }
 
@@ -126,12 +170,19 @@ pub fn read(text: &str, gpu: Option<&Gpu>) -> Result<Host> {
 
 /// A second matrix is another host's, or the same one's again. Says so if there is one.
 fn keep_first_matrix(rows: &mut Vec<Row>) -> Option<String> {
-    let matrices = Vec::from_iter(rows.chunk_by(|a, b| a.gpu < b.gpu));
-    let (count, first) = (matrices.len(), *matrices.first()?);
-    let is_alike = |other: &[Row]| other.iter().map(|row| &row.cells).eq(first.iter().map(|row| &row.cells));
-    let unlike = matrices.iter().find(|other| !is_alike(other));
-    let doubt = unlike.map(|other| format!(", though that on line {} differs", other[0].line)).unwrap_or_default();
-    rows.truncate(first.len());
+    let mut matrices = Vec::<BTreeMap<usize, Row>>::new();
+    for row in rows.drain(..) {
+        match matrices.last_mut().filter(|matrix| !matrix.contains_key(&row.gpu)) {
+            Some(matrix) => _ = matrix.insert(row.gpu, row),
+            None => matrices.push(BTreeMap::from([(row.gpu, row)])),
+        }
+    }
+    let (count, first) = (matrices.len(), matrices.first()?);
+    let differs =
+        |other: &&BTreeMap<_, Row>| !other.values().map(|row| &row.cells).eq(first.values().map(|row| &row.cells));
+    let unlike = matrices.iter().find(differs).and_then(|other| other.values().map(|row| row.line).min());
+    let doubt = unlike.map(|line| format!(", though that on line {line} differs")).unwrap_or_default();
+    rows.extend(matrices.swap_remove(0).into_values());
     (count > 1).then(|| {
         format!(
             "this has {count} matrices, and only the first is read{doubt}: --hosts {count} puts so many of it on rails"

@@ -270,7 +270,6 @@ fn a_table_reads_the_same_from_a_script_or_a_spreadsheet() {
         assert!(tables::routing(text.as_bytes(), 3).unwrap_err().cause.contains(cause), "{text}");
     }
     assert_eq!(tables::routing(b"source,expert\n,2\n0,1\n", 3).unwrap_err().line, Some(2));
-    assert!(tables::traffic(b"gpu1,gpu0\n0,1\n2,0\n", 2).unwrap_err().cause.contains("order"));
     assert_eq!(tables::traffic(b"0;1.000\n2;0\n", 2).unwrap_err().line, Some(1));
     assert_eq!(tables::routing(b"1,2\n0,3\n", 3).unwrap_err().line, Some(2));
 }

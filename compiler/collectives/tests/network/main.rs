@@ -1,12 +1,18 @@
 //! Tests of the planner, from topologies to proved schedules.
 
+mod columns;
+mod configs;
 mod files;
 mod msccl;
 mod optimum;
 mod pcie;
 mod proofs;
+mod published;
+mod ranks;
 mod simulator;
 mod skew;
+mod slurm_yaml;
+mod sweeps;
 mod synthesis;
 mod training;
 

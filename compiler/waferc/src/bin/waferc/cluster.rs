@@ -1,12 +1,13 @@
 //! `waferc cluster`, and the options that describe a topology.
 
 mod collective;
+mod fit;
 mod network;
 mod training;
 
 use std::path::{Path, PathBuf};
 
-use waferc::cluster::{Topology, TopologyOptions};
+use waferc::cluster::{NetworkKind, Topology, TopologyOptions};
 
 use crate::{Failure, output};
 
@@ -16,6 +17,8 @@ pub enum Command {
     Show(network::ShowArgs),
     /// Plan one collective, simulate it and prove it
     Collective(collective::Args),
+    /// Fit the model of NCCL to the output of nccl-tests, and show its error
+    Fit(fit::Args),
     /// Price the network, with a spine and as rails alone
     Cost(network::CostArgs),
     /// Search for the best way to train a transformer, with a spine and without
@@ -26,6 +29,7 @@ pub fn main(command: &Command) -> Result<(), Failure> {
     match command {
         Command::Show(args) => network::show(args),
         Command::Collective(args) => collective::main(args),
+        Command::Fit(args) => fit::main(args),
         Command::Cost(args) => network::cost(args),
         Command::Plan(args) => training::main(args),
     }
@@ -35,21 +39,23 @@ pub fn main(command: &Command) -> Result<(), Failure> {
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Topology")]
 struct Supplements {
-    /// The model of GPU: v100, a100, h100, h200, b200, gb200, mi300x, l40, l40s, or generic for any other
+    /// The model of GPU: v100, a100, h100, h200, h800, b200, gb200, mi300x, l40, l40s, or generic for any other
     #[arg(long, value_name = "NAME")]
     gpu: Option<String>,
     /// So many hosts on rails, for a file that describes one
     #[arg(long, value_name = "N")]
     hosts: Option<usize>,
-    /// For Slurm's topology.conf, if not as in the GPU's usual server
+    /// For Slurm's files, if not as in the GPU's usual server
     #[arg(long, value_name = "N")]
     gpus_per_host: Option<usize>,
     /// For a file that lists no links between GPUs: PCIe alone joins them
     #[arg(long)]
     no_nvlink: bool,
-    /// The rate of each NIC, in GB/s each way
-    #[arg(long, value_name = "GBS")]
-    nic_gbs: Option<f64>,
+    /// Which topology of Slurm's topology.yaml, if not the cluster's default
+    #[arg(long, value_name = "NAME")]
+    slurm_topology: Option<String>,
+    #[command(flatten)]
+    network: NetworkArgs,
     /// The rate of one NVLink, or of a link of a mesh or torus, in GB/s each way
     #[arg(long, value_name = "GBS")]
     link_gbs: Option<f64>,
@@ -61,13 +67,38 @@ struct Supplements {
     oversubscription: Option<f64>,
 }
 
+/// The network between hosts.
+#[derive(clap::Args, Default, PartialEq)]
+struct NetworkArgs {
+    /// The kind of network between hosts: infiniband, roce or efa [default: infiniband]
+    #[arg(long, value_name = "KIND", value_parser = one_of::<NetworkKind>("infiniband, roce or efa"))]
+    network: Option<NetworkKind>,
+    /// The rate of each NIC, in GB/s each way
+    #[arg(long, value_name = "GBS")]
+    nic_gbs: Option<f64>,
+    /// Fit the model of NCCL to this output of nccl-tests; may be repeated
+    #[arg(long, value_name = "FILE")]
+    nccl_tests: Vec<PathBuf>,
+}
+
+/// Parses a name, and lists the right ones if it is wrong.
+fn one_of<T: std::str::FromStr>(names: &'static str) -> impl Fn(&str) -> Result<T, String> + Clone {
+    move |text| text.parse().map_err(|_| format!("use {names}"))
+}
+
 impl Supplements {
-    fn open(&self, name: &Path) -> Result<Topology, Failure> {
+    fn options(&self) -> TopologyOptions {
         let mut options = TopologyOptions::default();
         (options.gpu, options.hosts, options.gpus_per_host) = (self.gpu.clone(), self.hosts, self.gpus_per_host);
-        (options.nic_gbs, options.link_gbs, options.link_us) = (self.nic_gbs, self.link_gbs, self.link_us);
+        (options.nic_gbs, options.link_gbs, options.link_us) = (self.network.nic_gbs, self.link_gbs, self.link_us);
         (options.oversubscription, options.no_nvlink) = (self.oversubscription, self.no_nvlink);
-        Ok(Topology::open(name, &options)?)
+        (options.network, options.nccl_tests) = (self.network.network, self.network.nccl_tests.clone());
+        options.slurm_topology = self.slurm_topology.clone();
+        options
+    }
+
+    fn open(&self, name: &Path) -> Result<Topology, Failure> {
+        Ok(Topology::open(name, &self.options())?)
     }
 
     /// Says what is assumed, before a plan rests on it.
@@ -97,6 +128,11 @@ impl ClusterArgs {
             return Err(Failure::Usage("these options describe a topology\n  help: add --topology".into()));
         }
         self.topology.as_ref().map(|name| self.supplements.open_aloud(name)).transpose()
+    }
+
+    /// The files that are read.
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.topology.iter().chain(&self.supplements.network.nccl_tests).map(PathBuf::as_path)
     }
 
     pub fn refuse_for_wafers(&self) -> Result<(), Failure> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use waferc::cluster::{Algorithm, Kind, Load, Request, Summary};
 
-use super::{ClusterArgs, scaled};
+use super::{ClusterArgs, one_of, scaled};
 use crate::report::ReportArgs;
 use crate::summary::counted;
 use crate::{Failure, output};
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "CSV")]
     routing: Option<PathBuf>,
     /// nccl, waferc's own, or auto for the faster
-    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = algorithm)]
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = one_of::<Algorithm>("auto, nccl or own"))]
     algorithm: Algorithm,
     /// Cut each rank's part into so many chunks; without it the best number is searched for
     #[arg(long, value_name = "C", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -64,10 +64,6 @@ fn kind(text: &str) -> Result<Kind, &'static str> {
     known.ok_or("use broadcast, reduce, all-reduce, all-gather, reduce-scatter, all-to-all, dispatch or combine")
 }
 
-fn algorithm(text: &str) -> Result<Algorithm, &'static str> {
-    text.parse().map_err(|_| "use auto, nccl or own")
-}
-
 /// As in nccl-tests, K, M and G are powers of 1,024.
 fn bytes(text: &str) -> Result<u64, &'static str> {
     let (number, unit) =
@@ -86,7 +82,8 @@ struct Report<'a> {
 }
 
 pub fn main(args: &Args) -> Result<(), Failure> {
-    let read = [&args.cluster.topology, &args.traffic, &args.routing].map(Option::as_deref);
+    let tables = [&args.traffic, &args.routing].map(Option::as_deref);
+    let read = Vec::from_iter(args.cluster.paths().map(Some).chain(tables));
     let written = [args.schedule.as_deref(), args.msccl.as_deref()].into_iter().chain(args.reports.paths());
     output::check_paths(&Vec::from_iter(written), &read)?;
     let topology = args.cluster.open()?.expect("it is required");
