@@ -1,6 +1,7 @@
 //! The native part of the Python package: the public library, on plain values. `waferc/_native.pyi` gives its types.
 
 mod options;
+mod planner;
 mod program;
 mod report;
 mod watch;
@@ -35,6 +36,7 @@ fn raised(py: Python, error: &Error) -> PyErr {
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<planner::Planner>()?;
     module.add_class::<program::Program>()?;
     module.add_class::<report::Report>()
 }

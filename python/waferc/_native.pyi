@@ -4,10 +4,24 @@ from typing import Any, Self, final
 
 from waferc._arrays import Raw
 
-__all__ = ["Program", "Report", "__version__"]
+__all__ = ["Planner", "Program", "Report", "__version__"]
 __version__: str
 
 _Progress = Callable[[str, int | None], object] | None
+
+_Place = tuple[int, int]
+_Post = tuple[int, _Place, int]
+_Steps = tuple[list[tuple[list[tuple[_Place, list[_Place], int]], list[_Post], list[_Post]]], int]
+
+@final
+class Planner:
+    def __new__(cls, topology: Path, gpus: list[int], rank: int, options: dict[str, Any]) -> Self: ...
+    @property
+    def notes(self) -> list[str]: ...
+    def fingerprint(self) -> int: ...
+    def relays(self) -> list[int]: ...
+    def regular(self, kind: str, size: int, grain: int) -> _Steps | None: ...
+    def all_to_all(self, sizes: list[int]) -> _Steps: ...
 
 @final
 class Program:
