@@ -73,6 +73,13 @@ fn framed(text: &str, ranks: usize) -> Result<Option<Table>> {
         Vec::from_iter((0..=ranks).filter(|&at| !has_digit(&header[at]) || header[at].starts_with("unnamed")));
     let Some(at) = named.or((corners.len() == 1).then(|| corners[0])) else { return Ok(None) };
     header.remove(at);
+    // Were there one row too many, the first would be taken for the header.
+    let mut numbered = Vec::from_iter(header.iter().filter_map(|cell| number(cell, separator)));
+    numbered.sort_unstable();
+    let is_counted = [0, 1].iter().any(|&first| numbered.iter().copied().eq(first..first + ranks as i64));
+    if !is_counted && !header.iter().all(is_name) {
+        return Ok(None);
+    }
     let row = |(line, cells): &mut (usize, Vec<String>)| {
         let label = cells.remove(at);
         match cells.iter().find(|cell| !cell.is_empty() && number(cell, separator).is_none()) {
@@ -87,6 +94,9 @@ fn framed(text: &str, ranks: usize) -> Result<Option<Table>> {
 
 /// Pairs that are not listed send nothing, and those that are listed twice send the sum.
 fn from_pairs(rows: Vec<(usize, [String; 3])>, ranks: usize) -> Result<Vec<u64>> {
+    if rows.is_empty() {
+        return Err(Fault::new("this has no rows of numbers", PAIRS));
+    }
     let mut matrix = vec![0; ranks * ranks];
     for (line, [from, to, bytes]) in rows {
         let rank = |cell: &str| {

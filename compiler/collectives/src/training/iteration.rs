@@ -110,8 +110,8 @@ impl<'a> Iteration<'a> {
         Self { model, shape, machines, choices, split, stages, layer, micro_batches }
     }
 
-    /// For recomputation by blocks: the same iteration with the fewest recomputed layers that fit in memory. Returns
-    /// `None` if no layer is recomputed then, or all are, since other splits stand for those.
+    /// For recomputation by blocks: the same iteration with the fewest recomputed layers that fit in memory. Unless
+    /// that way is pinned, returns `None` if no layer need be, or all must, since other splits stand for those.
     pub fn with_fewest_blocks(&self) -> Option<Self> {
         let layers = self.stages.largest() as f64;
         let with = |recomputed| {
@@ -123,7 +123,8 @@ impl<'a> Iteration<'a> {
         }
         let most = with(0.0).memory_gb();
         let count = (layers * (most - room) / (most - least)).ceil();
-        (most > room && count < layers).then(|| with(count / layers))
+        let is_wanted = self.choices.recompute.is_some() || most > room && count < layers;
+        is_wanted.then(|| with(if most > room { count } else { 1.0 } / layers))
     }
 
     /// How many layers of each stage are computed again whole.
@@ -205,7 +206,9 @@ impl<'a> Iteration<'a> {
             meter.spend(split.tensor, regular(Kind::AllGather, operand * elements), blocks * (passes + 1.0), repeats);
         let scatters =
             meter.spend(split.tensor, regular(Kind::ReduceScatter, 2.0 * elements), blocks * passes, repeats);
-        spent.add(gathers + scatters, layer.products_s, fitted.tensor_exposed);
+        // Megatron overlaps them only within a domain.
+        let window = if split.tensor.in_domain == split.tensor.ways { layer.products_s } else { 0.0 };
+        spent.add(gathers + scatters, window, fitted.tensor_exposed);
 
         // Keys and values go round a ring in each pass, and their gradients with them in the backward pass.
         let keys =

@@ -38,6 +38,8 @@ fn traffic_follows_the_names_of_its_rows_and_columns() {
         ("gpu1,gpu1\n0,1\n2,0\n", "twice"),
         ("from,gpu0,gpu1\ngpu0,0,1\ngpu0,2,0\n", "twice"),
         ("from,gpu0,gpu2\ngpu0,0,1\ngpu1,2,0\n", "`gpu2`"),
+        ("from,gpu0,gpu1\ngpu0,0,5\ngpu1,2,0\nTotal,2,5\n", "3 rows"),
+        ("src,dst,bytes\n", "no rows"),
         ("src,dst,bytes\n0,2,5\n", "no rank `2`"),
         ("src,dst,bytes\n0,1,-5\n", "`-5`"),
     ];
@@ -60,6 +62,7 @@ fn routing_finds_its_source_in_any_column() {
         assert_eq!(tables::routing(text.as_bytes(), 3).as_deref(), Ok(&tokens[..]), "{text}");
     }
     assert_eq!(tables::routing(b"source,destinations,,weight\n1,0,2,7\n0,2,1,7\n", 3).as_deref(), Ok(&tokens[..]));
+    assert_eq!(tables::routing(b"token,source,to0,to1\n,0,1,2\n1,1,0,2\n", 3).unwrap().len(), 2);
     assert!(tables::routing(b"destinations,source\n2,0,1\n", 3).unwrap_err().cause.contains("in doubt"));
 }
 

@@ -58,6 +58,15 @@ fn a_large_dense_model_keeps_its_tensors_in_the_domain_and_needs_no_spine() {
 }
 
 #[test]
+fn tensor_parallelism_between_domains_overlaps_with_nothing() {
+    let overlapped_s = |gpus| {
+        let designs = plan(&model("llama-3-8b", 1, 2048), &h100s(gpus), &chosen(|it| it.tensor = Some(gpus)));
+        designs.unwrap().rail_optimized.overlapped_s
+    };
+    assert!(overlapped_s(8) > 0.0 && overlapped_s(16) == 0.0);
+}
+
+#[test]
 fn experts_that_fit_no_gpu_together_are_divided() {
     let mut model = Transformer::new(2, 4096, 1, 64);
     (model.experts, model.active_experts) = (512, 2);
@@ -91,6 +100,8 @@ fn the_search_takes_context_parallelism_sharded_weights_and_recomputation_where_
         "{flat:?}"
     );
     assert_eq!(flag(&flat, "--recompute-num-layers"), Some(&flat.recomputed_layers.to_string()[..]));
+    let roomy = best(1024, 64, 64, chosen(|it| (it.recompute, it.pipeline) = (Some(Recompute::Block), Some(1))));
+    assert_eq!(roomy.recomputed_layers, 1);
     let [bf16, fp8] =
         [Precision::Bf16, Precision::Fp8].map(|type_| best(8192, 256, 64, chosen(|it| it.precision = type_)));
     assert!(
