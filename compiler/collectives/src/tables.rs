@@ -101,7 +101,10 @@ fn table(text: &str, remedy: &str, is_skipped: fn(&str, &str) -> bool) -> Result
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         let is_wrong = |cell: &&String| !cell.is_empty() && number(cell, separator).is_none();
         // Under a header of its own width, a line of numbers is a row, even if they happen to count the columns.
-        let is_row = table.header.len() == cells.len() && !cells.iter().any(|cell| is_wrong(&cell));
+        let unlabelled = cells.get(usize::from(has_labels)..).unwrap_or_default();
+        let is_row = !unlabelled.is_empty()
+            && table.header.len() == unlabelled.len()
+            && !unlabelled.iter().any(|cell| is_wrong(&cell));
         if table.rows.is_empty() && !is_row && is_heading(&cells, has_labels, separator) {
             has_labels |= cells.len() > 1 && cells[0].is_empty();
             table.header = if cells.len() > 1 {

@@ -100,7 +100,7 @@ fn the_search_takes_context_parallelism_sharded_weights_and_recomputation_where_
         "{flat:?}"
     );
     assert_eq!(flag(&flat, "--recompute-num-layers"), Some(&flat.recomputed_layers.to_string()[..]));
-    let roomy = best(1024, 64, 64, chosen(|it| (it.recompute, it.pipeline) = (Some(Recompute::Block), Some(1))));
+    let roomy = best(1024, 64, 64, chosen(|it| (it.recompute, it.micro_batch) = (Some(Recompute::Block), Some(1))));
     assert_eq!(roomy.recomputed_layers, 1);
     let [bf16, fp8] =
         [Precision::Bf16, Precision::Fp8].map(|type_| best(8192, 256, 64, chosen(|it| it.precision = type_)));
