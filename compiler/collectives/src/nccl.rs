@@ -6,6 +6,7 @@
 
 mod channels;
 pub mod fit;
+mod hosts;
 pub mod sweep;
 
 use self::channels::channels;

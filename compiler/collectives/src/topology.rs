@@ -2,7 +2,6 @@
 
 mod cluster;
 mod description;
-mod fitting;
 mod grid;
 mod host;
 mod names;

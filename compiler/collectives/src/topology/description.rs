@@ -213,12 +213,12 @@ impl Description {
         self.gpu = self.gpu.map(|gpu| Gpu { software, ..gpu });
     }
 
-    pub(super) fn gpus_per_host(&self) -> Option<usize> {
+    pub(crate) fn gpus_per_host(&self) -> Option<usize> {
         self.form.host().map(|host| host.gpus)
     }
 
     /// The first hosts or, if there are too few, that many under one switch.
-    pub(super) fn with_hosts(&self, hosts: usize) -> Self {
+    pub(crate) fn with_hosts(&self, hosts: usize) -> Self {
         let mut other = self.clone();
         match &mut other.form {
             Form::Hosts { tree, .. } if tree.hosts.len() >= hosts => tree.hosts.truncate(hosts),

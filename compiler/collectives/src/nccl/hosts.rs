@@ -1,10 +1,8 @@
 //! Finds the GPUs of a described cluster on which a sweep of nccl-tests ran.
 
-use super::Topology;
-use super::description::Description;
-use crate::nccl::fit::Curve;
-use crate::nccl::sweep::Sweep;
-use crate::{Fault, Result, gpu};
+use super::fit::Curve;
+use super::sweep::Sweep;
+use crate::{Description, Fault, Result, Topology, gpu};
 
 impl Description {
     /// The model of a sweep that ran on some of these hosts, or on more of the same.
