@@ -38,7 +38,6 @@ fn metadata() -> Value {
 fn no_top_level_modules_of_a_crate_import_each_other() {
     let (metadata, mut cycles) = (metadata(), Vec::new());
     let packages = metadata["packages"].as_array().unwrap().iter();
-    let packages = packages.filter(|package| package["name"] != "waferc-plan" && package["name"] != "waferc-mesh");
     for target in packages.flat_map(|package| package["targets"].as_array().unwrap()) {
         if ["lib", "cdylib", "bin"].iter().any(|kind| target["kind"][0] == *kind) {
             cycles.extend(imports::cycles(Path::new(target["src_path"].as_str().unwrap())));

@@ -67,7 +67,9 @@ fn subjects() -> Vec<Subject> {
         (Kind::AllGather, [24, 2], 5, Algorithm::Auto),
         (Kind::ReduceScatter, [5, 3], 6, Algorithm::Auto),
         (Kind::AllToAll, [4, 3], 9, Algorithm::Auto),
-        (Kind::AllToAll, [23, 1], 4, Algorithm::Auto),
+        (Kind::AllToAll, [6, 1], 60, Algorithm::Auto),
+        (Kind::AllToAll, [23, 1], 16, Algorithm::Auto),
+        (Kind::AllGather, [40, 1], 24, Algorithm::Auto),
         (Kind::Shift, [7, 2], 40, Algorithm::Auto),
     ];
     let mut staged = Mapping::default();

@@ -54,7 +54,7 @@ fn a_generated_tree_beats_a_pinned_chain() {
 }
 
 #[test]
-fn products_are_regrouped_and_sums_sink_unless_rewrites_are_exact() {
+fn products_are_regrouped_and_sums_sink_only_when_asked() {
     let folder = Folder::new();
     let text = "func.func @main(%a: M, %b: M, %v: V) -> (V, V) {
       %ab = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (M, M) -> M
@@ -70,7 +70,9 @@ fn products_are_regrouped_and_sums_sink_unless_rewrites_are_exact() {
         serde_json::from_str::<serde_json::Value>(&summary).unwrap()["flops"].as_u64().unwrap()
     };
     assert_eq!(flops("rewrites = \"exact\"", "--outputs exact.npz"), 4 * 48 * 48 * 48 + 3 * 48 * 48);
-    assert_eq!(flops("", "--expect exact.npz"), 7 * 48 * 48);
+    assert_eq!(flops("", "--expect exact.npz"), 4 * 48 * 48 * 48 + 3 * 48 * 48);
+    assert_eq!(flops("rewrites = \"all\"", "--expect exact.npz"), 7 * 48 * 48);
+    assert_eq!(flops("", "--expect exact.npz --fast-math"), 7 * 48 * 48);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Whole models: stages, weights and caches that stay, several wafers, and weights that are streamed.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::Value;
@@ -25,12 +26,24 @@ fn small_wafer(folder: &Folder, name: &str, [width, height]: [u32; 2], dead: &st
 }
 
 #[test]
-fn each_model_scaled_down_gives_jax_results() {
+fn each_model_scaled_down_gives_jax_results_in_its_pinned_cycles() {
     let folder = Folder::new();
     let names = fs::read_dir(root().join("models/whole")).unwrap().map(|entry| entry.unwrap().file_name());
-    let names = Vec::from_iter(names.map(|name| name.into_string().unwrap()));
+    let names = BTreeSet::from_iter(names.map(|name| name.into_string().unwrap()));
     assert_eq!(names.len(), 10);
-    names.iter().for_each(|name| _ = as_jax(&folder, name, "--defects defect-maps/sample.json"));
+    let row = |name: &String| {
+        let summary = as_jax(&folder, name, "--defects defect-maps/sample.json");
+        format!("{name} {} {}\n", number(&summary, "pes"), number(&summary, "predicted_cycles"))
+    };
+    let (path, found) = (root().join("tests/e2e/whole_cycles.txt"), String::from_iter(names.iter().map(row)));
+    if std::env::var_os("BLESS").is_some() {
+        fs::write(&path, &found).unwrap();
+    }
+    assert_eq!(
+        found,
+        fs::read_to_string(path).unwrap(),
+        "PEs or predicted cycles changed; if that is meant, run with BLESS=1"
+    );
 }
 
 #[test]

@@ -16,7 +16,7 @@ use std::collections::HashMap;
 
 use waferc_collectives::Network;
 use waferc_ir::{Boundary, Diagnostic, Graph, Op, Value};
-use waferc_plan::Trips;
+use waferc_transform::Trips;
 
 use self::plans::Plans;
 pub use self::standalone::collective_project;

@@ -19,12 +19,12 @@ use waferc_ir::{Diagnostic, Graph, Location};
 
 pub use self::cuda::collective_project;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// Allows TF32, cheaper division and roots, and multiply-adds wherever nvcc finds them.
     pub fast_math: bool,
-    /// Leaves out the rewrites that change rounding.
-    pub exact: bool,
+    /// How far rewrites may change rounding.
+    pub rounding: waferc_transform::Rounding,
 }
 
 /// The cluster that a program runs on. The program takes its first GPUs.
@@ -91,8 +91,8 @@ pub fn compile(graph: Graph, options: &Options, cluster: Option<Cluster<'_>>) ->
     let network = topology.as_ref().map(|it| Network::new(it, rules)).transpose().map_err(refusal(&graph.location))?;
     let graph = spmd::partition(&waferc_legalize::for_cluster(graph, grid.ranks()), &grid);
     let mut graph = tune::before_fusion(graph);
-    waferc_plan::rewrite(&mut graph, options.exact);
-    waferc_plan::fuse(&mut graph);
+    waferc_transform::rewrite(&mut graph, options.rounding);
+    waferc_transform::fuse(&mut graph);
     graph = tune::after_fusion(graph);
     overlap::order(&mut graph.body);
     cuda::write(&graph, grid.ranks(), options, network.as_ref())

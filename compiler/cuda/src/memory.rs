@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use waferc_ir::{Graph, Op, OpKind, Value};
-use waferc_plan::memory::{Buffers, Storage, pack};
+use waferc_transform::memory::{Buffers, Storage, pack};
 
 /// Buffers have the alignment that `cudaMalloc` gives.
 pub const ALIGNMENT: usize = 256;

@@ -78,7 +78,7 @@ pub fn partition(whole: &Graph, grid: &Grid) -> Graph {
     (graph.arguments, graph.results) = (boxes(&whole.arguments, params, grid), boxes(&whole.results, results, grid));
     // Nothing overwrites an argument.
     graph.arguments.iter_mut().for_each(|argument| argument.port.weight = true);
-    waferc_plan::remove_dead(&mut graph.body);
+    waferc_transform::remove_dead(&mut graph.body);
     graph
 }
 

@@ -33,7 +33,7 @@ pub fn before_fusion(graph: Graph) -> Graph {
 }
 
 pub fn after_fusion(mut graph: Graph) -> Graph {
-    waferc_plan::recompute(&mut graph, &saves_a_launch);
+    waferc_transform::recompute(&mut graph, &saves_a_launch);
     replace_ops(graph, &mut |builder, op| match (&op.kind, Product::of(op)) {
         (_, Some(product)) => product.laid_out(builder),
         (OpKind::Kernel(kernel), _) => as_reshape(builder, op, kernel).or_else(|| in_two_rounds(builder, op, kernel)),

@@ -1,46 +1,38 @@
 //! Gives each tile, and each step's scratch, an address in SRAM. All PEs use the same ones.
 
-mod inset;
-
 use std::ops::Range;
 
 use waferc_fabric::target::Target;
 use waferc_ir::spatial::{Memory, Role};
 use waferc_ir::{Diagnostic, Extent, Graph, Mesh, Op, OpKind, Tensor, Value, dist};
-use waferc_plan::Rows;
-use waferc_plan::memory::{Buffers, Storage, pack_around};
+use waferc_transform::memory::{Buffers, Storage, pack_around};
 
-use crate::codegen::interior::Overlaps;
-use crate::codegen::scratch_bytes;
-
-pub use inset::is_inset;
+use crate::machine::{Channels, Machine};
+use crate::steps::context::Context;
+use crate::steps::inset::inset;
 
 struct Sram<'a> {
     graph: &'a Graph,
-    size: [usize; 2],
-    target: &'a Target,
-    overlaps: Overlaps,
-    rows: Rows,
+    machine: Machine<'a>,
+    context: Context,
 }
 
-pub fn buffers(graph: &Graph, size: [usize; 2], target: &Target) -> Buffers {
-    Buffers::find(
-        graph,
-        &Sram { graph, size, target, overlaps: Overlaps::find(graph, size, target), rows: Rows::find(graph, size) },
-    )
+pub(crate) fn buffers(graph: &Graph, size: [usize; 2], target: &Target) -> Buffers {
+    let (machine, context) = (Machine::new(target, size, Channels::Expected), Context::of(graph, size, target));
+    Buffers::find(graph, &Sram { graph, machine, context })
 }
 
 impl Storage for Sram<'_> {
     fn is_alias(&self, op: &Op) -> bool {
-        is_alias(&self.graph.tensors, op) || self.rows.are_taken_by(op)
+        is_alias(&self.graph.tensors, op) || self.context.rows.are_taken_by(op)
     }
 
     fn scratch(&self, op: &Op) -> usize {
-        scratch_bytes(self.graph, op, &self.overlaps, self.size, self.target)
+        self.context.scratch_bytes(self.graph, op, &self.machine)
     }
 
     fn inset(&self, op: &Op) -> Option<usize> {
-        inset::inset(self.graph, op, self.size)
+        inset(self.graph, op, self.machine.size)
     }
 }
 

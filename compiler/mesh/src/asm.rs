@@ -6,13 +6,15 @@
 mod link;
 mod registers;
 
+use std::hash::Hash;
+
 use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operand, Operation, Place, Reg, Stream};
 use waferc_ir::{Axis, Step};
 
 pub use link::{Linker, Routine};
 
 /// The last two registers hold the PE's coordinates throughout, and the one before them takes return addresses.
-const COORDINATES: [Reg; 2] = [Reg(14), Reg(15)];
+pub const COORDINATES: [Reg; 2] = [Reg(14), Reg(15)];
 const LINK: Reg = Reg(13);
 /// Routines take their arguments in the first registers.
 pub const MOST_ARGUMENTS: usize = 10;

@@ -1,119 +1,32 @@
 //! Writes the one program that every PE of a region runs.
 //!
-//! Each op becomes a step, and every PE runs its share of the steps in the same order. A step consumes all that it
-//! sends and completes with any amount of buffering, so the program needs no barrier and cannot deadlock.
-
-pub mod compute;
+//! Each op becomes a step, and every PE runs its share of the steps in the same order.
 mod control;
-pub mod exchange;
-pub mod interior;
 mod lifetimes;
-pub mod lines;
-pub mod shift;
-pub mod spatial;
-mod step;
-pub mod sweep;
-mod tile;
-pub mod transfer;
-
-use std::collections::HashMap;
+mod outline;
 
 use waferc_fabric::artifact::{Constant, Resident, Storage};
-use waferc_fabric::isa::{Lane, Operation};
-use waferc_fabric::routing::Route;
 use waferc_fabric::target::Target;
-use waferc_ir::{
-    Axis, Block, Boundary, Channel, Diagnostic, Graph, Location, Mesh, Op, OpKind, Pattern, Program, Value,
-};
-use waferc_plan::memory::Times;
-use waferc_plan::{Renaming, Rows};
+use waferc_ir::{Block, Boundary, Diagnostic, Graph, Mesh, OpKind, Program, Value};
+use waferc_transform::Renaming;
+use waferc_transform::memory::Times;
 
-use crate::asm::{Asm, Linker, Routine, Val, imm};
-use crate::collective::multicast::Roving;
-use crate::collective::roles::{Links, Tables};
-use crate::collective::wiring::Ends;
-use crate::costs::MeshCosts;
-use crate::{allocate, predict, route};
-use interior::Overlaps;
-pub use step::scratch_bytes;
-use tile::Tile;
+use self::outline::Repeats;
+use crate::allocate::{self, is_alias};
+use crate::asm::imm;
+use crate::machine::Machine;
+use crate::steps::context::Context;
+use crate::steps::spatial;
+use crate::tile::Tile;
+use crate::writer::Writer;
+use crate::{predict, route};
 
-/// What the code runs on.
-pub struct Machine<'a> {
-    pub target: &'a Target,
-    pub size: [usize; 2],
-    channels: &'a [Channel],
-}
-
-impl Machine<'_> {
-    fn costs(&self) -> MeshCosts<'_> {
-        MeshCosts::new(self.target, self.size)
-    }
-
-    fn descriptors(&self) -> usize {
-        self.target.descriptors as usize
-    }
-
-    fn channel(&self, pattern: Pattern) -> Option<&Channel> {
-        self.channels.iter().find(|channel| channel.pattern == pattern)
-    }
-
-    fn has(&self, pattern: Pattern) -> bool {
-        self.channel(pattern).is_some()
-    }
-
-    fn ends(&self, pattern: Pattern) -> Option<Ends> {
-        self.channel(pattern).map(|channel| Ends { input: channel.input, output: channel.output })
-    }
-
-    fn needed(&self, pattern: Pattern) -> Ends {
-        self.ends(pattern).expect("`codegen` has checked the channels")
-    }
-}
-
-/// The routines that many steps call.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Shared {
-    /// By axis and root.
-    Multicast(Axis, usize),
-    AllGather {
-        axis: Axis,
-        lane: Lane,
-        /// On which it leaves its last transfer, if it does.
-        thread: Option<u8>,
-        group: usize,
-    },
-    Collect(Axis, Lane),
-    Reblock(waferc_fabric::routing::Direction, Lane),
-    Reduce {
-        op: Operation,
-        links: Links,
-        reversed: bool,
-    },
-    /// The exchange's, some for each size of element.
-    Begin(usize),
-    Post(usize),
-    Round,
-    /// A step that recurs, by the number of its kind.
-    Step(usize),
-}
-
-struct Writer<'a> {
+struct Codegen<'a> {
     graph: &'a Graph,
-    machine: &'a Machine<'a>,
-    linker: Linker,
-    routines: HashMap<Shared, Routine>,
-    exchange_state: Option<Val>,
-    tables: Tables,
-    reroutes: Vec<Route>,
-    /// By axis, once used.
-    rovings: [Option<Roving>; 2],
-    repeats: step::Repeats<'a>,
-    overlaps: &'a Overlaps,
-    rows: &'a Rows,
+    writer: Writer<'a>,
+    context: &'a Context,
+    repeats: Repeats<'a>,
     times: Times,
-    /// The step being written.
-    current: (&'static str, &'a Location),
 }
 
 /// Writes the program of a graph that has its channels and addresses.
@@ -134,34 +47,19 @@ pub fn write(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<Program, Dia
 /// With the time of each step that is no routine.
 fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, Vec<usize>), Diagnostic> {
     route::check_channels(graph, mesh, target)?;
-    let machine = Machine { target, size: mesh.size, channels: &mesh.channels };
-    let (overlaps, rows) = (Overlaps::find(graph, mesh.size, target), Rows::find(graph, mesh.size));
-    step::check_steps(graph, &machine, &overlaps)?;
-    let mut writer = Writer {
-        graph,
-        machine: &machine,
-        linker: Linker::new(allocate::data_bytes(graph), &graph.location),
-        routines: HashMap::new(),
-        exchange_state: None,
-        tables: Tables::default(),
-        reroutes: Vec::new(),
-        rovings: [None; 2],
-        repeats: step::Repeats::find(graph, &rows),
-        overlaps: &overlaps,
-        rows: &rows,
-        times: Times::find(graph),
-        current: ("start", &graph.location),
-    };
-    writer.block(&graph.body);
+    let (machine, context) = (Machine::of(mesh, target), Context::of(graph, mesh.size, target));
+    check_steps(graph, &machine, &context)?;
+    let (writer, repeats) =
+        (Writer::new(&machine, allocate::data_bytes(graph), &graph.location), Repeats::find(graph, &context.rows));
+    let mut codegen = Codegen { graph, writer, context: &context, repeats, times: Times::find(graph) };
+    codegen.block(&graph.body);
     let (olds, news): (Vec<_>, Vec<_>) = graph.updates_in_place().into_iter().unzip();
-    if !olds.is_empty() {
-        writer.control(&graph.location, |this, asm| this.assign(asm, &olds, &news));
-    }
-    writer.restore_routes();
+    codegen.control(&graph.location, |this, asm| this.assign(asm, &olds, &news));
+    let mut writer = codegen.writer;
+    writer.restore_routes(&graph.location);
     let ends = Renaming::new(news.into_iter().zip(olds)).values(&graph.body.results);
     let moments = writer.linker.moments();
     let (steps, data_bytes) = writer.linker.finish(&graph.location);
-
     let storage = |value: Value| Storage { layout: graph[value].spread(), address: graph[value].address.unwrap_or(0) };
     let residents = |boundaries: &[Boundary], values: &[Value]| {
         let mut planes = values.iter().copied().map(storage);
@@ -182,7 +80,7 @@ fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, 
         name: graph.name.clone(),
         data_bytes,
         arguments: residents(&graph.arguments, &graph.body.params),
-        results: residents(&graph.results, &spatial::with_copies(graph, &ends)),
+        results: residents(&graph.results, &with_copies(graph, &ends)),
         constants,
         buffers: Vec::new(),
         reroutes: writer.reroutes,
@@ -193,39 +91,58 @@ fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, 
     Ok((program, moments))
 }
 
-impl<'a> Writer<'a> {
-    fn block(&mut self, block: &'a Block) {
-        block.ops.iter().for_each(|op| self.op(op));
-        self.linker.now = self.times.end(block);
-    }
-
-    fn op(&mut self, op: &'a Op) {
-        self.linker.now = self.times.start(op);
-        match &op.kind {
-            OpKind::Constant(_) => {}
-            _ if self.rows.are_taken_by(op) => {}
-            OpKind::Spatial(kernel) => self.spatial(op, kernel),
-            OpKind::While { condition, body } => self.while_loop(op, condition, body),
-            OpKind::Case(branches) => self.case(op, branches),
-            _ => self.step(op),
+/// Refuses steps that cannot be written: indices past a register's range, or too little scratch in an edited dump.
+fn check_steps(graph: &Graph, machine: &Machine<'_>, context: &Context) -> Result<(), Diagnostic> {
+    let mut verdict =
+        graph.kernels().into_iter().try_for_each(|(_, kernel)| spatial::check(kernel, machine.target.microthreads));
+    graph.body.walk(&mut |op| {
+        let needed = context.scratch_bytes(graph, op, machine);
+        let huge = |values: &[Value]| values.iter().any(|&value| graph[value].elements() > i32::MAX as usize / 2);
+        if matches!(op.kind, OpKind::Exchange(_)) && (huge(&op.operands) || huge(&op.results)) {
+            let cause = format!("{} moves a tensor of more than 2^30 elements between PEs", op.location.op);
+            verdict = Err(Diagnostic::new(&op.location, cause, "split the tensor into parts"));
+        } else if needed > op.scratch.map_or(0, |scratch| scratch.bytes as usize) {
+            let cause = format!("this step needs {needed} bytes of scratch, and has fewer");
+            verdict = Err(Diagnostic::new(&op.location, cause, "edit the dump from before `allocate` instead"));
         }
+    });
+    verdict
+}
+
+/// The results, with a kernel's replicated output in place of one copy of it, so that the host can compare them all.
+fn with_copies(graph: &Graph, results: &[Value]) -> Vec<Value> {
+    let maker = |value: Value| graph.body.ops.iter().find(|op| op.results.contains(&value));
+    let wider = |&value: &Value| {
+        maker(value).filter(|op| op.kind == OpKind::Narrow && is_alias(&graph.tensors, op)).map(|op| op.operands[0])
+    };
+    let output = |&value: &Value| {
+        let whole = std::iter::successors(Some(value), wider).last()?;
+        matches!(maker(whole)?.kind, OpKind::Spatial(_)).then_some(whole)
+    };
+    if graph.kernels().is_empty() {
+        return results.to_vec();
+    }
+    // Two results may not share memory.
+    let outputs = Vec::from_iter(results.iter().map(output));
+    let alone = |output: &Value| outputs.iter().flatten().filter(|other| *other == output).count() == 1;
+    results.iter().zip(&outputs).map(|(&result, output)| output.filter(alone).unwrap_or(result)).collect()
+}
+
+impl<'a> Codegen<'a> {
+    fn block(&mut self, block: &'a Block) {
+        for op in &block.ops {
+            self.writer.linker.now = self.times.start(op);
+            match &op.kind {
+                OpKind::While { condition, body } => self.while_loop(op, condition, body),
+                OpKind::Case(branches) => self.case(op, branches),
+                _ => _ = self.context.step(self.graph, op, self.writer.machine, |step| self.step(op, step)),
+            }
+        }
+        self.writer.linker.now = self.times.end(block);
     }
 
     fn tile(&self, value: Value) -> Tile<'a> {
         let tensor = &self.graph[value];
-        Tile { tensor, address: imm(tensor.address.unwrap_or(0)) }
-    }
-
-    /// The routine of this name, which `write` makes from its parameters on first use.
-    fn shared(&mut self, name: Shared, parameters: usize, write: impl FnOnce(&mut Self, &mut Asm, &[Val])) -> Routine {
-        if let Some(&known) = self.routines.get(&name) {
-            return known;
-        }
-        let (mut asm, parameters) = Linker::begin(parameters);
-        write(self, &mut asm, &parameters);
-        let (step, location) = self.current;
-        let routine = self.linker.routine(step, location, &asm, name == Shared::Round);
-        self.routines.insert(name, routine);
-        routine
+        Tile { tensor: tensor.into(), address: imm(tensor.address.unwrap_or(0)) }
     }
 }

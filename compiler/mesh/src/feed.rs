@@ -7,9 +7,9 @@ use waferc_fabric::isa::Queue;
 use waferc_fabric::routing::Color;
 use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Fetch, Graph, Op, OpKind};
-use waferc_plan::Trips;
+use waferc_transform::Trips;
 
-use crate::collective::trade;
+use crate::collectives::all_to_all;
 
 /// The rows that share a host channel.
 pub fn pitch(size: [usize; 2], target: &Target) -> usize {
@@ -22,7 +22,7 @@ pub fn queue(target: &Target) -> Queue {
 
 /// With too few to spare one, a fetch holds the main thread.
 pub fn thread(target: &Target) -> Option<u8> {
-    (target.microthreads > trade::THREADS).then(|| target.microthreads as u8 - 1)
+    (target.microthreads > all_to_all::THREADS).then(|| target.microthreads as u8 - 1)
 }
 
 /// Takes the feed's share out of a target.

@@ -1,22 +1,31 @@
-//! Routes, schedule, memory and code for the PEs: the passes from `partition` to the artifact, but for `place`.
+//! Turns a partitioned graph into the program that every PE of a region runs.
+//!
+//! The modules form layers, and each imports only those before it:
+//!
+//! 1. `asm` and `patterns`: PE code, and the names of channels.
+//! 2. `collectives`, `machine`, `tile`, `compute`, `feed` and `writer`: generators of routes and code.
+//! 3. `steps`: one plan for each kind of op, which gives its channels, scratch, cycles and code.
+//! 4. `costs`, `links`, `route`, `allocate`, `predict` and `notes`: whole programs, by asking their steps.
+//! 5. `emit`, `codegen`, `schedule` and `standalone`.
 
-mod allocate;
+pub mod allocate;
 mod asm;
-mod codegen;
-pub mod collective;
+pub mod codegen;
+mod collectives;
+mod compute;
 mod costs;
-mod emit;
+pub mod emit;
 pub mod feed;
 pub mod links;
+mod machine;
 mod notes;
+mod patterns;
 mod predict;
-mod route;
-mod schedule;
-mod search;
+pub mod route;
+pub mod schedule;
+pub mod standalone;
+mod steps;
+mod tile;
+mod writer;
 
-pub use allocate::allocate;
-pub use codegen::codegen;
-pub use emit::emit;
-pub use route::route;
-pub use schedule::{overlap_all, schedule};
-pub use search::{Choices, Search, Trial, go_on, weighed};
+pub use costs::MeshCosts;

@@ -9,12 +9,12 @@ use waferc_fabric::isa::Queue;
 use waferc_fabric::routing::Flow;
 use waferc_fabric::target::Target;
 use waferc_fabric::wire::Gate;
+use waferc_ir::dist::Placed;
 use waferc_ir::{Axis, Graph, OpKind, Tensor, Transfer};
+use waferc_partition::LONG_LINE;
 
-use waferc_plan::{LONG_LINE, Placed};
-
-use crate::codegen::transfer;
-use crate::collective::wiring::Wiring;
+use crate::collectives::wiring::Wiring;
+use crate::steps::transfer;
 
 /// The most wires that a link has. Each takes a colour in the one column of routers that is sure to lie beside a region.
 const MOST_WIRES: usize = 4;
@@ -54,7 +54,7 @@ pub fn shape(graph: &mut Graph, shared: impl Fn(usize) -> [usize; 2]) {
         let size = shared(transfer.link);
         // A small tensor crosses soonest from where the gates are.
         let tensor = &graph.tensors[value.0 as usize];
-        let on = |size| Placed::new(tensor, waferc_plan::leanest_layout(&tensor.shape, size));
+        let on = |size| Placed::new(tensor, waferc_partition::leanest_layout(&tensor.shape, size));
         let near = [[1, 1], [1, size[1]]].map(on).into_iter().find(|placed| placed.bytes() <= SMALL_TILE);
         transfer.layout = near.unwrap_or_else(|| on(size)).layout;
         let is_light = size[1] >= LONG_LINE && words[&transfer.link] <= FEW_WORDS * size[1];

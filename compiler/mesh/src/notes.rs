@@ -4,21 +4,21 @@
 
 mod arithmetic;
 mod guesses;
-mod traffic;
-mod words;
 
 use std::collections::HashMap;
 
 use waferc_fabric::artifact::Note;
 use waferc_fabric::target::Target;
-use waferc_ir::{Axis, Block, Graph, Mesh, Op, OpKind, Step, Value};
-use waferc_plan::Trips;
-use waferc_plan::memory::Times;
+use waferc_ir::{Axis, Block, Graph, Mesh, Op, OpKind, Spread, Step, Value};
+use waferc_transform::Trips;
+use waferc_transform::memory::Times;
 
 use self::arithmetic::Arithmetic;
-use self::traffic::Traffic;
-use crate::costs::MeshCosts;
-use crate::predict::{Clocks, Predictor};
+use crate::predict::Predictor;
+use crate::predict::clocks::Clocks;
+use crate::steps::context::Context;
+use crate::steps::spatial::cost::work;
+use crate::steps::traffic::Traffic;
 
 type ByOp = HashMap<*const Op, f64>;
 
@@ -27,13 +27,15 @@ struct Survey<'a> {
     size: [usize; 2],
     target: &'a Target,
     predictor: Predictor<'a>,
+    context: Context,
     trips: Trips<'a>,
 }
 
 /// Gives the first step of each op its note. `moments` holds the time of each step that is no routine.
 pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], steps: &mut [Step]) {
     let (predictor, trips) = (Predictor::new(graph, mesh, target), Trips::new(graph));
-    let survey = Survey { graph, size: mesh.size, target, predictor, trips };
+    let survey =
+        Survey { graph, size: mesh.size, target, predictor, context: Context::of(graph, mesh.size, target), trips };
     let critical = survey.critical(&[&graph.body], &mut Clocks::new(mesh.size), 0);
     let mut earliest = ByOp::new();
     survey.travel(&graph.body, &mut vec![0.0; graph.tensors.len()], &mut earliest);
@@ -56,11 +58,11 @@ pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], 
 impl Survey<'_> {
     fn note(&self, op: &Op, runs: f64) -> Note {
         let total = |each: f64| (each * runs) as u64;
-        let (work, traffic) = (self.arithmetic(op), Traffic::of(self.graph, op, self.size));
+        let (work, traffic) = (self.arithmetic(op), self.traffic(op));
         let trips = if op.blocks().is_empty() { 1.0 } else { self.trips.of(op) };
         Note {
-            algorithm: words::algorithm(self.graph, op, &self.trips),
-            layout: words::layout(self.graph, op),
+            algorithm: self.algorithm(op),
+            layout: layout(self.graph, op),
             cells: self.cells(op),
             cycles: total(trips * self.predictor.own_cycles(op)),
             flops: total(work.flops),
@@ -75,13 +77,34 @@ impl Survey<'_> {
         }
     }
 
+    fn traffic(&self, op: &Op) -> Traffic {
+        self.context.step(self.graph, op, &self.predictor.machine, |step| step.traffic()).unwrap_or_default()
+    }
+
+    fn algorithm(&self, op: &Op) -> String {
+        match &op.kind {
+            OpKind::While { .. } => match (self.trips.exactly(op), self.trips.at_most(op)) {
+                (Some(count), _) => format!("loop of {count} trips"),
+                (None, Some(most)) => format!("loop, predicted for {} trips of at most {most}", self.trips.of(op)),
+                (None, None) => format!("loop, predicted for {} trips", self.trips.of(op)),
+            },
+            OpKind::Case(arms) => format!("branch of {} arms", arms.len()),
+            OpKind::Spatial(kernel) if guesses::has_uncounted_loop(kernel) => {
+                "hand-written, with a loop predicted for 1 trip".into()
+            }
+            _ => {
+                self.context.step(self.graph, op, &self.predictor.machine, |step| step.algorithm()).unwrap_or_default()
+            }
+        }
+    }
+
     fn arithmetic(&self, op: &Op) -> Arithmetic {
         match &op.kind {
-            OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _) => {
+            OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
                 Arithmetic::of(kernel, &self.graph.tensors_of(&op.operands), self.target)
             }
             OpKind::Spatial(kernel) => {
-                let flops = MeshCosts::new(self.target, self.size).spatial(kernel)[1];
+                let flops = work(&self.predictor.machine, kernel)[1];
                 Arithmetic::by_hand(kernel, flops * (self.size[0] * self.size[1]) as f64, self.target)
             }
             _ => Arithmetic::default(),
@@ -91,7 +114,7 @@ impl Survey<'_> {
     /// Those that hold a kernel's results, or anything that another op touches.
     fn cells(&self, op: &Op) -> [[u32; 2]; 2] {
         let values = match op.kind {
-            OpKind::Kernel(_) | OpKind::Sweep(..) | OpKind::Narrow => op.results.clone(),
+            OpKind::Kernel(_) | OpKind::Summa(..) | OpKind::Narrow => op.results.clone(),
             OpKind::Spatial(_) | OpKind::While { .. } | OpKind::Case(_) => Vec::new(),
             _ => [&op.operands[..], &op.results].concat(),
         };
@@ -168,11 +191,26 @@ impl Survey<'_> {
     fn flight(&self, op: &Op) -> f64 {
         let hops = match op.kind {
             OpKind::Multicast(_) | OpKind::Reduce { .. } | OpKind::Collect(_) | OpKind::AllGather(_) => {
-                Traffic::of(self.graph, op, self.size).reach.iter().sum::<f64>() / 2.0
+                self.traffic(op).reach.iter().sum::<f64>() / 2.0
             }
             _ => 0.0,
         };
         let Target { hop_cycles, ramp_cycles, .. } = *self.target;
         if hops > 0.0 { hops * f64::from(hop_cycles) + f64::from(2 * ramp_cycles) } else { 0.0 }
     }
+}
+
+/// The layout of an op's first result or operand, in the words of a plan.
+fn layout(graph: &Graph, op: &Op) -> String {
+    let Some(&value) = op.results.first().or(op.operands.first()).filter(|_| op.blocks().is_empty()) else {
+        return String::new();
+    };
+    let [x, y] = Axis::BOTH.map(|axis| match graph[value].spread().along(axis) {
+        Spread::Split { dim, block } => format!("split {dim} by {block}"),
+        Spread::Window { dim, block, extent } => format!("split {dim} by {block} + {} of halo", extent - block),
+        Spread::Replicated => "replicated".into(),
+        Spread::Owner(at) => format!("owner {at}"),
+        Spread::Partial { count, .. } => format!("{count} partial sums"),
+    });
+    format!("{} x: {x}, y: {y}", graph[value])
 }

@@ -1,8 +1,7 @@
 //! Fixes the one order in which every PE runs the steps.
 //!
 //! Each block starts from the leaner of two orders: the program's own, and the one that computes nothing before it is
-//! wanted. A list schedule replaces them, loops take two trips at a time, and halos travel while interiors are computed,
-//! each if that is predicted to be faster and fits. So, too, a streamed weight travels while the one before it is used.
+//! wanted. The [`alternatives`] to that take more memory for fewer cycles; the mapper keeps those that fit and win.
 
 mod halos;
 mod list;
@@ -15,35 +14,17 @@ use waferc_fabric::target::Target;
 use waferc_ir::{Block, Graph, Mesh, Op, OpKind, Tensor, Value};
 
 pub use self::halos::overlap_all;
-use crate::allocate::{self, is_alias};
-use crate::codegen;
+use crate::allocate::is_alias;
 
-/// The share of the cycles that a change must get below, for the memory that it takes.
-const WORTHWHILE: f64 = 0.995;
+pub type Alternative = fn(&Graph, &Mesh, &Target) -> Graph;
 
-pub fn schedule(graph: &mut Graph, mesh: &Mesh, target: &Target) {
-    lean(graph);
-    let is_fed = graph.is_fed();
-    let cycles = |mut graph: Graph| {
-        allocate::allocate(&mut graph, mesh, target).ok()?;
-        Some(codegen::codegen(&graph, mesh, target).ok()?.prediction.cycles as f64)
-    };
-    let mut consider = |improve: &dyn Fn(&Graph) -> Graph| {
-        let other = improve(graph);
-        if other != *graph
-            && cycles(other.clone()).zip(cycles(graph.clone())).is_some_and(|(new, old)| new < WORTHWHILE * old)
-        {
-            *graph = other;
-        }
-    };
-    // The others would reorder fetches, repeat them, or take their microthread.
-    if is_fed {
-        consider(&prefetch::within_blocks);
-        return consider(&prefetch::across_trips);
+/// The changes to a lean schedule that are worth trying, in order.
+pub fn alternatives(graph: &Graph) -> Vec<Alternative> {
+    match graph.is_fed() {
+        // The others would reorder fetches, repeat them, or take their microthread.
+        true => vec![|graph, _, _| prefetch::within_blocks(graph), |graph, _, _| prefetch::across_trips(graph)],
+        false => vec![list::overlapped, |graph, _, _| unroll::in_pairs(graph), halos::overlapped],
     }
-    consider(&|graph| list::overlapped(graph, mesh, target));
-    consider(&unroll::in_pairs);
-    consider(&|graph| halos::overlapped(graph, mesh, target));
 }
 
 /// Orders the steps for the least memory.

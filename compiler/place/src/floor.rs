@@ -32,7 +32,8 @@ pub struct Request {
 /// A region's offer, and its binding.
 type Pick = (usize, Binding);
 
-/// The first arrangement that `accepts` takes. `links` join two regions each, with so many words.
+/// The first arrangement that keeps to the wafer's logical PEs and that `accepts` takes.
+/// `links` join two regions each, with so many words.
 pub fn arrange(
     requests: &[Request],
     links: &[([usize; 2], f64)],
@@ -75,7 +76,9 @@ pub fn arrange(
             Some((offer, place_in(request.offers[offer].0, [x + gutter, y, width - gutter, height - 1], map)?))
         };
         let bound: Vec<_> = requests.iter().zip(floorplan(&problem)?.placements).map(bind).collect::<Option<_>>()?;
-        accepts(&bound).then_some(bound)
+        let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
+        let pes: u64 = requests.iter().zip(&bound).map(|(request, pick)| area(request.offers[pick.0].0)).sum();
+        (pes <= area(map.limit(target)) && accepts(&bound)).then_some(bound)
     })
 }
 

@@ -3,8 +3,8 @@
 mod data;
 
 use waferc_fabric::defects;
-pub use waferc_mesh::collective::{Algorithm, Bound, Kind, Limit, Operator};
-use waferc_mesh::collective::{Refusal, Request};
+pub use waferc_mesh::standalone::{Algorithm, Bound, Kind, Limit, Operator};
+use waferc_mesh::standalone::{Refusal, Request};
 
 use crate::files::MIB;
 use crate::{Array, Arrays, Artifact, Diagnostic, Error, Mapping, Run};
@@ -72,7 +72,7 @@ impl Collective {
         let flawless = defects::DefectMap::flawless(target);
         let map = mapping.defects.as_ref().map_or(&flawless, |defects| &defects.map);
         let binding = waferc_place::place(size, map, target).map_err(|no| unmet(no.to_string(), &no.remedy()))?;
-        let compiled = waferc_mesh::collective::build(&request, target, &binding).map_err(|refusal| match refusal {
+        let compiled = waferc_mesh::standalone::build(&request, target, &binding).map_err(|refusal| match refusal {
             Refusal::Senseless { cause, remedy } => wrong(cause, remedy),
             Refusal::Lack { cause } => unmet(format!("{kind}: {cause}"), "use another algorithm or target"),
             Refusal::Memory { needed } => {
@@ -80,7 +80,7 @@ impl Collective {
                 unmet(cause, "give fewer --words")
             }
         })?;
-        let bound = waferc_mesh::collective::bound(&request, target);
+        let bound = waferc_mesh::standalone::bound(&request, target);
         Ok(Program { artifact: Artifact { compiled, file: NAME.to_owned(), proof: None }, bound, request })
     }
 }

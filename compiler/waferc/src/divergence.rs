@@ -63,7 +63,8 @@ impl<'a> Mismatch<'a> {
         options: &RunOptions,
     ) -> Option<Divergence> {
         // A part of the program may lack what a plan pins, and may not divide into as many stages.
-        let plan = Plan { pins: Vec::new(), regions: None, places: Default::default(), ..mapping.plan.clone() };
+        let mut plan = Plan { regions: None, ..mapping.plan.clone() };
+        (plan.constraints.pins, plan.constraints.places) = Default::default();
         let size = if let [size] = artifact.summary().region_sizes[..] { Some(size) } else { None };
         // The dump that a part is made of says which arguments are weights.
         let part =

@@ -13,7 +13,7 @@ use waferc_import::{Dims, Onnx};
 use crate::arrays::Side;
 use crate::compile_options::CompileOptions;
 use crate::files::{self, MAX_PROGRAM_BYTES};
-use crate::plan::{Plan, Rewrites};
+use crate::plan::Plan;
 use crate::source::{Form, Place};
 use crate::{Artifact, CudaOptions, CudaProject, DefectMap, Diagnostic, Error, Mapping, Pass, check, pipeline};
 
@@ -120,7 +120,8 @@ impl Model {
     pub fn compile_cuda(&self, options: &CudaOptions, how: &CompileOptions) -> Result<CudaProject, Error> {
         let CudaOptions { exact, fast_math, demote_f64, rail_only, .. } = *options;
         let topology = options.topology.as_ref().map(|topology| topology.graph()).transpose()?;
-        let plan = Plan { rewrites: if exact { Rewrites::Exact } else { Rewrites::All }, ..Plan::default() };
+        let mut plan = Plan::default();
+        plan.constraints.rewrites = if exact { waferc_mapper::Rewrites::Exact } else { waferc_mapper::Rewrites::Safe };
         let mapping = Mapping { fast_math, demote_f64, plan, ..Mapping::default() };
         how.govern(|dump| {
             how.progress.iter().for_each(|tell| tell("cuda"));
@@ -153,7 +154,16 @@ impl Model {
         dump: Option<pipeline::Dump>,
     ) -> Result<Artifact, Error> {
         let mut compiled = self.with_options(mapping, |options| {
-            pipeline::compile(self.source(), &self.file, &pipeline::Options { watch: *watch, ..*options }, dump)
+            pipeline::compile(
+                self.source(),
+                &self.file,
+                &pipeline::Options {
+                    mapper: waferc_mapper::Options { cancel: watch.cancel, ..options.mapper },
+                    progress: watch.progress,
+                    ..*options
+                },
+                dump,
+            )
         })?;
         self.set_defaults(compiled.arguments.iter_mut().map(|argument| &mut argument.port), mapping)?;
         let mut artifact = Artifact { compiled, file: self.file.clone(), proof: None };
@@ -190,18 +200,11 @@ impl Model {
                 ("--region asks for one region, and --regions or the plan for several", "give their sizes in a plan");
             return Err(Error::Option { cause: cause.into(), remedy: remedy.into() });
         }
-        let options = pipeline::Options {
-            target,
-            wafers: &[&[&first], &maps[1..]].concat(),
-            watch: CompileOptions::default(),
-            regions,
-            plan: &mapping.plan,
-            region: mapping.region,
-            weights: &mapping.weights,
-            fast_math: mapping.fast_math,
-            demote_f64: mapping.demote_f64,
-            for_cluster: false,
-        };
+        let (wafers, constraints) = (&[&[&first], &maps[1..]].concat(), &mapping.plan.constraints);
+        let Mapping { region, fast_math, demote_f64, .. } = *mapping;
+        let mapper = waferc_mapper::Options { target, wafers, region, regions, constraints, fast_math, cancel: None };
+        let options =
+            pipeline::Options { mapper, weights: &mapping.weights, demote_f64, for_cluster: false, progress: None };
         work(&options).map_err(|faults| Error::Compile(faults.into_iter().map(|fault| self.placed(fault)).collect()))
     }
 

@@ -2,59 +2,34 @@
 //!
 //! Nothing passes from one to the next but a verified MLIR module and the options, so a dump resumes exactly.
 
-mod capacity;
-mod chain;
 mod opt;
-mod passes;
-mod regions;
 mod source;
 pub mod weights;
 
 use strum::IntoEnumIterator;
 use waferc_fabric::artifact::Artifact;
-use waferc_fabric::defects::DefectMap;
-use waferc_fabric::target::Target;
+
 use waferc_ir::{Diagnostic, Part, Stage};
-use waferc_mlir::{Ir, Upstream};
+use waferc_mlir::Upstream;
 
 pub use self::opt::{Pass, opt};
 pub use self::source::Source;
 use crate::CudaProject;
-use crate::plan::Rewrites;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    pub target: &'a Target,
-    /// There is at least one.
-    pub wafers: &'a [&'a DefectMap],
-    pub region: Option<[usize; 2]>,
-    pub regions: Option<usize>,
-    pub plan: &'a crate::Plan,
+    pub mapper: waferc_mapper::Options<'a>,
     pub weights: &'a [String],
-    pub fast_math: bool,
     pub demote_f64: bool,
     pub for_cluster: bool,
-    pub watch: crate::CompileOptions<'a>,
+    pub progress: Option<&'a (dyn Fn(&str) + Sync)>,
 }
 
-impl<'a> Options<'a> {
-    /// The first wafer, which is all that most programs use.
-    fn defects(&self) -> &'a DefectMap {
-        self.wafers[0]
-    }
-
-    /// The PEs that may be in use on the first so many wafers.
-    fn pes(&self, wafers: usize) -> usize {
-        let usable = |map: &&DefectMap| {
-            (map.live_pes() as usize).min(map.limit(self.target).iter().map(|&side| side as usize).product())
-        };
-        self.wafers[..wafers].iter().map(usable).sum()
-    }
-
+impl Options<'_> {
     /// Says that a pass starts, unless the compile has been cancelled.
     fn begin(&self, pass: &str) -> Result<(), Diagnostic> {
-        waferc_mesh::go_on(self.watch.cancel)?;
-        self.watch.progress.iter().for_each(|tell| tell(pass));
+        self.mapper.check_cancelled()?;
+        self.progress.iter().for_each(|tell| tell(pass));
         Ok(())
     }
 }
@@ -77,14 +52,14 @@ pub fn compile(
         for stage in Stage::iter().filter(|&stage| stage >= first) {
             if stage > first {
                 options.begin(&stage.to_string())?;
-                ir = advance(ir, stage, options)?;
+                ir = waferc_mapper::advance(ir, stage, &options.mapper)?;
             }
             if let Some(dump) = &mut dump {
                 dump(&format!("{:02}-{stage}.mlir", stage as usize), &ir.print(true));
             }
         }
         options.begin("emit")?;
-        waferc_mesh::emit(&ir.view()?, options.target)
+        waferc_mesh::emit::emit(&ir.view()?, options.mapper.target)
             .map_err(|fault| Diagnostic { location: ir.locate(0, Part::Program).unwrap_or(fault.location), ..fault })
     })
 }
@@ -112,19 +87,8 @@ pub fn for_cluster(
         let ports = [&graph.arguments, &graph.results].map(|side| side.iter().map(|it| it.port.clone()).collect());
         let (name, options) = (
             graph.name.clone(),
-            waferc_cuda::Options { fast_math: options.fast_math, exact: options.plan.rewrites == Rewrites::Exact },
+            waferc_cuda::Options { fast_math: options.mapper.fast_math, rounding: options.mapper.rounding() },
         );
         Ok(CudaProject { project: waferc_cuda::compile(graph, &options, cluster)?, name, ports, file: file.into() })
-    })
-}
-
-fn advance<'c>(mut ir: Ir<'c>, stage: Stage, options: &Options) -> Result<Ir<'c>, Diagnostic> {
-    if stage == Stage::Simplify {
-        ir = ir.run_upstream(&[Upstream::Canonicalize, Upstream::Cse])?;
-    }
-    ir.run(&stage.to_string(), |mut system| {
-        system = passes::run(stage, system, options)?;
-        system.regions.iter_mut().for_each(|region| region.stage = stage);
-        Ok(system)
     })
 }

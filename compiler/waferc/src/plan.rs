@@ -7,7 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 use waferc_formats::document::Format;
 use waferc_ir::Location;
-use waferc_plan::{Pin, Solver, Subject, Wish};
+use waferc_mapper::{Constraints, RegionPin, Rewrites};
+use waferc_partition::{Pin, Solver, Subject, Wish};
 
 use crate::Error;
 use crate::error::in_file;
@@ -20,28 +21,8 @@ const FORMAT: Format =
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
     pub(crate) regions: Option<usize>,
-    pub(crate) solver: Solver,
-    pub(crate) rewrites: Rewrites,
-    pub(crate) chains: bool,
-    pub(crate) pins: Vec<Pin>,
-    /// By region.
-    pub(crate) places: BTreeMap<usize, Place>,
+    pub(crate) constraints: Constraints,
     pub(crate) reserved: Vec<[u32; 4]>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Place {
-    pub size: Option<[usize; 2]>,
-    pub at: Option<[u32; 2]>,
-    pub location: Location,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Rewrites {
-    #[default]
-    All,
-    Exact,
-    None,
 }
 
 /// A list of exactly so many items. Read as a plain array, a longer list would lose its last items unseen.
@@ -156,23 +137,29 @@ impl Plan {
         for entry in &region {
             let (&RegionEntry { number, size, at }, start) = (entry.get_ref(), entry.span().start);
             let (size, at) = (size.map(|size| size.0.map(|side| side.get().into())), at.map(|at| at.0.map(u32::from)));
-            if places.insert(number, Place { size, at, location: reader.location(start) }).is_some() {
+            if places.insert(number, RegionPin { size, at, location: reader.location(start) }).is_some() {
                 return Err(reader.fault(start, format!("region {number} is placed twice")));
             }
         }
-        Ok(Self {
-            regions: regions.map(|count| count.get().into()),
+        let constraints = Constraints {
             solver: reader.one_of(&partition, &[("ilp", Solver::Ilp), ("greedy", Solver::Greedy)])?,
-            rewrites: reader
-                .one_of(&rewrites, &[("all", Rewrites::All), ("exact", Rewrites::Exact), ("none", Rewrites::None)])?,
+            rewrites: reader.one_of(
+                &rewrites,
+                &[
+                    ("safe", Rewrites::Safe),
+                    ("all", Rewrites::All),
+                    ("exact", Rewrites::Exact),
+                    ("none", Rewrites::None),
+                ],
+            )?,
             chains: reader.one_of(&reductions, &[("generated", false), ("chain", true)])?,
             pins: layout.iter().map(|entry| reader.pin(entry)).collect::<Result<_, _>>()?,
             places,
+        };
+        Ok(Self {
+            regions: regions.map(|count| count.get().into()),
+            constraints,
             reserved: reserve.into_iter().map(|rect| rect.0).collect(),
         })
-    }
-
-    pub(crate) fn place(&self, region: usize) -> Place {
-        self.places.get(&region).cloned().unwrap_or_default()
     }
 }

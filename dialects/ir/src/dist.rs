@@ -5,10 +5,12 @@
 
 mod agree;
 mod lookup;
+mod placed;
 mod reshape;
 
 pub use agree::layouts_agree;
-pub use lookup::{Dispatch, Lie, Lookup};
+pub use lookup::{Dispatch, Lookup, LookupSharding};
+pub use placed::Placed;
 pub use reshape::reshaped;
 
 use crate::{Affine, Axis, Layout, Piece, Range, Ring, Spread};

@@ -12,13 +12,13 @@ use crate::{Location, OpKind, Port, Tensor};
 pub struct Value(pub u32);
 
 /// A stretch of SRAM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Extent {
     pub address: u32,
     pub bytes: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Op {
     pub kind: OpKind,
     pub operands: Vec<Value>,
@@ -61,7 +61,7 @@ impl Op {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Block {
     pub params: Vec<Value>,
     pub ops: Vec<Op>,

@@ -82,7 +82,10 @@ pub enum ChannelKind {
     /// The root sends to all the others.
     Multicast,
     /// Any PE sends to all the others, once those between it and the last sender have rewritten their routes.
-    Roving,
+    #[strum(serialize = "roving")]
+    Rerootable,
+    /// The root sends to every PE of the region. `root` counts PEs row by row.
+    Broadcast,
     /// Children in a reduction tree take turns to send to their parents, past the PEs between.
     Bus,
     /// Each PE sends to both its neighbours at once. The two directions share their colours and their output queue.

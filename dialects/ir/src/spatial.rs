@@ -8,7 +8,7 @@ use waferc_fabric::isa::LaneOp;
 
 use crate::{Array, Axis, Element, Location, Tensor};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Spatial {
     pub name: String,
     pub location: Location,
@@ -24,7 +24,7 @@ pub struct Spatial {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Local(pub usize);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Scope {
     pub params: Vec<Local>,
     pub statements: Vec<Statement>,
@@ -32,7 +32,7 @@ pub struct Scope {
 }
 
 /// Its operands, results and scopes are those of its op, in the same order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Statement {
     pub action: Action,
     pub operands: Vec<Local>,
@@ -41,7 +41,7 @@ pub struct Statement {
     pub location: Location,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     Memory(Memory),
     Channel(Named),
@@ -73,7 +73,7 @@ pub enum Action {
 }
 
 /// A start, a count or a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Index {
     Fixed(i64),
     Operand,
@@ -85,7 +85,7 @@ impl Index {
 }
 
 /// The ops of `arith` that a core has a few instructions for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 #[rustfmt::skip]
 pub enum Arith {
@@ -94,7 +94,7 @@ pub enum Arith {
     ExtSI, ExtUI, TruncI, ExtF, TruncF, SIToFP, UIToFP, FPToSI, FPToUI, Bitcast, Select,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Memory {
     pub name: String,
     /// The whole of it, with a layout unless every PE has it all.
@@ -102,7 +102,7 @@ pub struct Memory {
     pub role: Role,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Input,
     Output,
@@ -112,7 +112,7 @@ pub enum Role {
 }
 
 /// A channel, with what is pinned of it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Named {
     pub name: String,
     pub reach: Reach,
@@ -122,7 +122,7 @@ pub struct Named {
     pub queues: [Option<u8>; 2],
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
     Link(Rule, [i64; 2]),
     /// The root's coordinate on each axis along which words travel.
@@ -132,7 +132,7 @@ pub enum Reach {
 }
 
 /// How a link's numbers take a PE's coordinates to its receiver's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Rule {
     /// They are added. A PE whose receiver would lie outside the region has none.
@@ -142,7 +142,7 @@ pub enum Rule {
     Xor,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Net {
     pub source: [u32; 2],
     pub sinks: Vec<[u32; 2]>,

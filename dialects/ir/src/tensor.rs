@@ -22,6 +22,11 @@ impl Tensor {
         self.shape.iter().product()
     }
 
+    /// The bytes of the whole tensor. They are a float, as they only ever enter estimates.
+    pub fn bytes(&self) -> f64 {
+        self.elements() as f64 * self.element.bytes() as f64
+    }
+
     /// The layout; before `partition`, every PE counts as holding the whole.
     pub fn spread(&self) -> Layout {
         self.layout.unwrap_or(Layout::REPLICATED)

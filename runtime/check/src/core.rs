@@ -18,6 +18,7 @@ use waferc_fabric::target::{MAX_QUEUES, MAX_REGISTERS};
 pub(crate) use self::fabric::{Change, Port, Wavelet};
 use self::loops::Summaries;
 use self::sharing::Access;
+pub(crate) use self::stream::MAX_ELEMENTS;
 use self::stream::{Descriptor, Pattern};
 pub(crate) use self::transfer::Transfer;
 use crate::ledger::Ledger;

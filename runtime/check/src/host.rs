@@ -10,6 +10,8 @@ use waferc_fabric::isa::Queue;
 use waferc_fabric::layout::Layout;
 use waferc_fabric::routing::{Area, Direction, Flow, QueueSpan, Route, RouteSpan, Span};
 
+use crate::core::MAX_ELEMENTS;
+
 /// A valid artifact with the routes of its feed, if it has one, and with the host as region 1.
 pub(crate) fn with_host(artifact: &Artifact) -> Cow<'_, Artifact> {
     let Region { width, height, feed: Some(feed), binding, .. } = &artifact.regions[0] else {
@@ -22,9 +24,13 @@ pub(crate) fn with_host(artifact: &Artifact) -> Cow<'_, Artifact> {
     let tiles: usize = feed.deliveries.iter().map(|it| it.words(&artifact.arguments[it.argument as usize].port)).sum();
     // No limit on work reaches the end of a longer stream.
     let words = tiles.saturating_mul((width * feed.pitch) as usize).min(i32::MAX as usize);
-    let text = format!(
-        "set r0, {words}; open d0, 0; length0 d0, r0; stride0 d0, 0; open d1, out0; length0 d1, r0; vmove.u32 d1, d0; halt"
-    );
+    let part = |first: usize| {
+        let length = (words - first).min(MAX_ELEMENTS as usize);
+        format!(
+            "set r0, {length}; open d0, 0; length0 d0, r0; stride0 d0, 0; open d1, out0; length0 d1, r0; vmove.u32 d1, d0; "
+        )
+    };
+    let text = (0..words).step_by(MAX_ELEMENTS as usize).map(part).collect::<String>() + "halt";
     let code = Vec::from_iter(text.split("; ").map(|inst| inst.parse().expect("it is well formed")));
     let channels = feed.gates(*height).count() as u32;
     let (area, color) = (Area { x: Span::range(0..1), y: Span::range(0..channels) }, feed.color);

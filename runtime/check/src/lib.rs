@@ -8,6 +8,7 @@
 
 mod buffers;
 mod core;
+mod devices;
 mod host;
 mod ledger;
 mod lifetimes;
@@ -46,6 +47,7 @@ pub struct Options<'a> {
 /// Returns what was proved and assumed, or the first certain fault.
 pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> {
     artifact.validate().map_err(|fault| Finding::new(Property::Form, fault, "`waferc compile` makes a new one"))?;
+    devices::check_one_map(artifact)?;
     let pes = artifact.regions.iter().map(|region| u64::from(region.width) * u64::from(region.height)).sum();
     let mut report = Report { pes, proved: vec![Property::Form], ..Report::default() };
     if !options.defects.is_empty() {

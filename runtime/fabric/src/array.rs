@@ -160,7 +160,7 @@ impl Port {
         let Some(shards) = &self.shards else { return self.shape.clone() };
         let pieces = |axes: &Vec<usize>| axes.iter().map(|&axis| shards.mesh[axis]).product::<usize>();
         let shard = self.shape.iter().zip(&shards.dims).map(|(size, axes)| size / pieces(axes));
-        [shards.mesh.iter().product()].into_iter().chain(shard).collect()
+        [shards.devices()].into_iter().chain(shard).collect()
     }
 }
 
@@ -202,6 +202,10 @@ impl Shards {
     /// With every device at its own position.
     pub fn new(mesh: Vec<usize>, dims: Vec<Vec<usize>>) -> Self {
         Self { mesh, dims, interleaved: None }
+    }
+
+    pub fn devices(&self) -> usize {
+        self.mesh.iter().product()
     }
 
     /// Where a device's shard lies in the stack that the fabric holds.

@@ -103,6 +103,14 @@ impl Layout {
         along(Axis::X).or(along(Axis::Y)).map_or(size, |blocks| blocks.2)
     }
 
+    /// The PEs that a stack of so many shards gives each device: its splits of dimension 0, and copies elsewhere.
+    #[must_use]
+    pub fn devices(self, count: usize) -> Self {
+        self.map(|spread| {
+            if matches!(spread, Spread::Split { dim: 0, block } if block < count) { spread } else { Spread::Replicated }
+        })
+    }
+
     /// The shape of each PE's tile.
     pub fn tile(&self, shape: &[usize]) -> Vec<usize> {
         shape.iter().enumerate().map(|(dim, &size)| self.extent(dim, size)).collect()

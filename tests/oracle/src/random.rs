@@ -44,7 +44,8 @@ pub fn program(seed: u64, room: usize, steps: usize) -> Program {
         (rng.random_range(1..=MOST_STEPS).min(steps), rng.random_bool(0.3), rng.random_bool(0.05));
     let location = Location { file: format!("seed {seed}").into(), ..Location::default() };
     let builder = Builder::new(Graph { name: "main".into(), location, ..Graph::default() });
-    let mut maker = Generator { rng, builder, room, visible: Vec::new(), arguments: Vec::new(), depth: 0 };
+    let mut maker =
+        Generator { rng, builder, room, visible: Vec::new(), arguments: Vec::new(), depth: 0, devices: None };
     for step in 1..=steps {
         maker.builder.location.line = step as u32;
         maker.step();
@@ -80,6 +81,8 @@ struct Generator {
     arguments: Vec<(Value, Port, Array)>,
     /// How many loops and branches are open.
     depth: usize,
+    /// How many devices the program spans, once a port has said so.
+    devices: Option<usize>,
 }
 
 impl Generator {
@@ -119,8 +122,9 @@ impl Generator {
     /// Sometimes the first dimension is taken for the devices, which then divide one of the others.
     fn port(&mut self, name: String, value: Value) -> Port {
         let (element, mut shape) = (self.builder.element(value), self.builder.shape(value));
-        let shards = (shape.len() > 1 && shape[0] <= 8 && self.chance(0.2)).then(|| {
-            let devices = shape.remove(0);
+        let may_span = shape.len() > 1 && self.devices.map_or(shape[0] <= 8, |devices| devices == shape[0]);
+        let shards = (may_span && self.chance(if self.devices.is_some() { 0.5 } else { 0.2 })).then(|| {
+            let devices = *self.devices.insert(shape.remove(0));
             let (divided, mut dims) = (self.below(shape.len()), vec![Vec::new(); shape.len()]);
             shape[divided] *= devices;
             dims[divided].push(0);

@@ -4,20 +4,21 @@
 //! steps that fail, before and after it is laid out. `WAFERC_REGIONS=5x3,2x2` chooses the regions. Add `small`
 //! or `large` to the command line for one kind of program, and `--nocapture` to see the reports.
 //!
-//! The seed also picks the target and the solver, so that odd layouts, finer dimensions, overlaps and spilled channels get
-//! their share.
+//! They go through the mapper's own passes, as MLIR modules. The seed also picks the target, the solver, the defects and the
+//! number of stages, so that odd layouts, overlaps, spilled channels and wires get their share.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::prelude::*;
+use strum::IntoEnumIterator;
 use waferc_fabric::artifact::Artifact;
-use waferc_fabric::defects::DefectMap;
-use waferc_fabric::target::Target;
+use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_formats::target::{wse2, wse3};
-use waferc_ir::{Diagnostic, Graph, Module, Stage, System, verify};
+use waferc_ir::{Diagnostic, Graph, Module, Stage, System};
+use waferc_mapper::{Constraints, Options, Rewrites};
 use waferc_oracle::random::{MOST_STEPS, Program, SMALL, program};
 use waferc_oracle::{difference, interpret, listing};
-use waferc_plan::Solver;
+use waferc_partition::Solver;
 use waferc_sim::Stepper;
 
 /// Far more than any of these programs needs.
@@ -25,47 +26,30 @@ const MOST_CYCLES: u64 = 50_000_000;
 /// A shorter run on a small region is repeated by the naive stepper.
 const NAIVE_CYCLES: u64 = 3000;
 
-/// The passes from `legalize` on, each verified. The listings of some stages are left in `log`.
-fn compile(
-    graph: &Graph,
-    (target, solver): (&Target, Solver),
-    size: [usize; 2],
-    log: &mut String,
-) -> Result<Artifact, Diagnostic> {
-    let check = |stage, graph: &Graph, mesh| verify(&Module { stage, graph: Some(graph.clone()), mesh, program: None });
-    let mut graph = waferc_legalize::legalize(graph.clone(), &waferc_legalize::Options::default())?;
-    waferc_plan::rewrite(&mut graph, true);
-    waferc_plan::fuse(&mut graph);
-    if matches!(solver, Solver::Shaken(seed) if seed % 7 > 4) {
-        graph = waferc_plan::refine(&graph);
-    }
-    *log += &format!("after fuse:\n{}", listing(&graph));
-    check(Stage::Fuse, &graph, None)?;
-    let choices = waferc_mesh::Choices { solver, ..Default::default() };
-    let trial = waferc_mesh::Search { graph: &graph, target, choices }.partition(Some(size), &|_| true)?;
-    let (mut mesh, mut graph) = (trial.mesh(), trial.graph);
-    *log += &format!("after partition:\n{}", listing(&graph));
-    check(Stage::Partition, &graph, Some(mesh.clone()))?;
-    mesh.binding = Some(waferc_place::place(size, &DefectMap::flawless(target), target).expect("the wafer has room"));
-    waferc_mesh::route(&mut graph, &mut mesh, target)?;
-    waferc_mesh::schedule(&mut graph, &mesh, target);
-    if matches!(solver, Solver::Shaken(_)) {
-        let mut eager = waferc_mesh::overlap_all(&graph);
-        if waferc_mesh::allocate(&mut eager, &mesh, target).is_ok()
-            && waferc_mesh::codegen(&eager, &mesh, target).is_ok()
-        {
-            graph = waferc_mesh::overlap_all(&graph);
+/// The passes from `legalize` on. The listings of two stages are left in `log`.
+fn compile(graph: &Graph, options: &Options, log: &mut String) -> Result<Artifact, Diagnostic> {
+    let module = Module { stage: Stage::Import, graph: Some(graph.clone()), mesh: None, program: None };
+    let context = waferc_mlir::Context::default();
+    let mut ir = context.build(&System::single(module))?;
+    for stage in Stage::iter().skip(1) {
+        ir = waferc_mapper::advance(ir, stage, options)?;
+        if matches!(stage, Stage::Fuse | Stage::Partition) {
+            ir = context.parse(&ir.print(true), "dump.mlir", options.target)?;
+            let graphs = ir.view()?.regions.into_iter().filter_map(|region| region.graph);
+            log.extend(graphs.map(|graph| format!("after {stage}:\n{}", listing(&graph))));
         }
     }
-    waferc_mesh::allocate(&mut graph, &mesh, target)?;
-    check(Stage::Allocate, &graph, Some(mesh.clone()))?;
-    let program = Some(waferc_mesh::codegen(&graph, &mesh, target)?);
-    waferc_mesh::emit(&System::single(Module { stage: Stage::Codegen, graph: None, mesh: Some(mesh), program }), target)
+    waferc_mesh::emit::emit(&ir.view()?, options.target)
 }
 
-fn hold(program: &Program, target: (&Target, Solver), size: [usize; 2], log: &mut String) -> Result<(), String> {
+fn hold(program: &Program, options: &Options, log: &mut String) -> Result<(), String> {
     let expected = interpret(&program.graph, &program.inputs).map_err(|fault| format!("oracle: {fault}"))?;
-    let artifact = compile(&program.graph, target, size, log).map_err(|fault| format!("compile: {}", fault.cause))?;
+    // Not every program can be cut into stages.
+    let single = Options { regions: None, ..*options };
+    let staged = options.regions.and_then(|_| compile(&program.graph, &Options { region: None, ..*options }, log).ok());
+    let artifact = staged
+        .map_or_else(|| compile(&program.graph, &single, log), Ok)
+        .map_err(|fault| format!("compile: {}", fault.cause))?;
     let report = waferc_check::check(&artifact, &Default::default()).map_err(|fault| format!("check: {fault}"))?;
     report.doubts.first().map_or(Ok(()), |doubt| Err(format!("check doubts: {doubt}")))?;
     let options = waferc_sim::Options { max_cycles: Some(MOST_CYCLES), ..Default::default() };
@@ -90,12 +74,26 @@ fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<Stri
         1 | 2 => Solver::Ilp,
         _ => Solver::Shaken(seed),
     };
+    // Every third wafer is flawed, and on the smallest regions every fourth program is cut in two.
+    let dead = (0..8 * u32::from(seed.is_multiple_of(3))).map(|at| [(seed as u32 + 5 * at) % 23, 3 * at]);
+    let wafer =
+        DefectMap::new([64, 40], Defects { pes: dead.collect(), ..Defects::default() }).expect("they lie on it");
+    let regions = (seed % 4 == 1 && size[0] * size[1] < 8).then_some(2);
+    let constraints = &Constraints { solver, rewrites: Rewrites::Exact, ..Constraints::default() };
+    let options = Options {
+        target: &target,
+        wafers: &[&wafer],
+        region: Some(size),
+        regions,
+        constraints,
+        fast_math: false,
+        cancel: None,
+    };
     let mut log = format!("on {}:\n{}", target.name, listing(&program.graph));
-    let outcome =
-        catch_unwind(AssertUnwindSafe(|| hold(&program, (&target, solver), size, &mut log))).unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(format!("panic: {}", message.unwrap_or_default()))
-        });
+    let outcome = catch_unwind(AssertUnwindSafe(|| hold(&program, &options, &mut log))).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("panic: {}", message.unwrap_or_default()))
+    });
     (outcome.err(), log)
 }
 

@@ -2,7 +2,7 @@
 
 use waferc_ir::dist::Lookup;
 use waferc_ir::{Block, Diagnostic, Op, OpKind, Value};
-use waferc_plan::memory::{Handover, hand_over};
+use waferc_transform::memory::{Handover, hand_over};
 
 use super::kernels::{self, THREADS, Work};
 use super::scalar::type_name;

@@ -1,7 +1,7 @@
 //! The host's code. Whatever lies between two waits for a predicate is one CUDA graph.
 
 use waferc_ir::{Block, Diagnostic, Op, OpKind, Value};
-use waferc_plan::memory::Handover;
+use waferc_transform::memory::Handover;
 
 use super::Writer;
 use super::device::{Launch, label};

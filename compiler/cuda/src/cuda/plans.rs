@@ -11,7 +11,7 @@ use waferc_collectives::synthesis::paths;
 use waferc_collectives::{Fault, Job, Kind, Move, Network, Outcome, Place, PlanOptions, Schedule};
 use waferc_cuda_runtime::skew::Routes;
 use waferc_ir::{CollectiveKind, Graph, OpKind};
-use waferc_plan::Trips;
+use waferc_transform::Trips;
 
 use super::calls;
 use super::tables::array;

@@ -8,10 +8,10 @@ use waferc_fabric::artifact::Buffer;
 use waferc_fabric::target::Target;
 use waferc_ir::spatial::Role;
 use waferc_ir::{Extent, Graph, Location, OpKind, Value};
-use waferc_plan::memory::Times;
+use waferc_transform::memory::Times;
 
-use super::spatial;
 use crate::allocate;
+use crate::steps::spatial::memory;
 
 /// `moments` holds the time of each step that is no routine. The data ends at `data_bytes`.
 pub fn list(graph: &Graph, size: [usize; 2], target: &Target, moments: &[usize], data_bytes: u32) -> Vec<Buffer> {
@@ -58,7 +58,7 @@ pub fn list(graph: &Graph, size: [usize; 2], target: &Target, moments: &[usize],
         let OpKind::Spatial(kernel) = &op.kind else {
             return entries.push((from(&format!("scratch of {}", location.op), location), scratch, life));
         };
-        for (statement, memory, extent) in spatial::buffers(kernel, scratch.address) {
+        for (statement, memory, extent) in memory::buffers(kernel, scratch.address) {
             entries.push((from(&format!("buffer `{}`", memory.name), &statement.location), extent, life));
         }
     });

@@ -2,15 +2,12 @@
 //!
 //! Steps have no barrier between them. One that leaves a PE out costs it nothing, and waves that run the same way overlap.
 
-use std::ops::Range;
-
 use waferc_ir::Axis;
+
+use crate::collectives::line::Cells;
 
 /// The most coordinates that are sampled along an axis.
 const SAMPLES: usize = 16;
-
-/// The PEs along each axis that have a part in a step.
-pub type Cells = [Range<usize>; 2];
 
 /// Words that run along lines, from a root or to it.
 pub struct Wave {

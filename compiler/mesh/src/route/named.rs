@@ -1,86 +1,18 @@
-//! The channels that hand-written kernels declare: which pattern each is, and its routes.
-//!
-//! A kernel consumes all that it sends, as any step does. So its links to neighbours and its reductions use the
-//! program's own hops, unless they are pinned or another of its channels has that hop. The rest get colours of their own.
+//! Routes the channels that hand-written kernels declare.
 
 use waferc_fabric::routing::Direction;
-use waferc_ir::ChannelKind::{Named as Own, NamedBus};
-use waferc_ir::spatial::{Action, Local, Named, Reach, Rule, Spatial};
-use waferc_ir::{Axis, Channel, Diagnostic, Graph, Location, Pattern, Ring};
+use waferc_ir::ChannelKind::Named as Own;
+use waferc_ir::spatial::{Reach, Rule};
+use waferc_ir::{Axis, Channel, Diagnostic, Pattern, Ring};
 
-use super::{Side, hop, nets, sides};
-use crate::collective::line::{Line, Strand, axis_of, backward, forward};
-use crate::collective::tree::{Pace, Tree};
-use crate::collective::wiring::{Allowed, Ends, Lack, Wiring};
-use crate::collective::{multicast, ring, roles};
-use crate::costs::MeshCosts;
-
-pub struct Declared<'a> {
-    pub kernel: &'a Spatial,
-    pub handle: Local,
-    pub named: &'a Named,
-    pub location: &'a Location,
-    /// Among those of the whole program.
-    number: usize,
-    /// One or, for a reduction, one for each side of its root.
-    pub patterns: Vec<Pattern>,
-}
-
-/// Those of a graph's kernels. A kernel that is called twice has its channels once, and their order is not the calls'.
-pub fn declared(graph: &Graph) -> Vec<Declared<'_>> {
-    let mut kernels = Vec::from_iter(graph.kernels().into_iter().map(|(_, kernel)| kernel));
-    kernels.sort_by_cached_key(|kernel| format!("{kernel:?}"));
-    kernels.dedup();
-    kernels.into_iter().fold(Vec::new(), |mut all, kernel| {
-        all.extend(of_kernel(kernel, all.len()));
-        all
-    })
-}
-
-pub fn of_kernel(kernel: &Spatial, first: usize) -> Vec<Declared<'_>> {
-    let step = |named: &Named| match named.reach {
-        Reach::Link(Rule::By, offset) if !is_pinned(named) => straight(offset).filter(|it| it.1 == 1).map(|it| it.0),
-        _ => None,
-    };
-    let linked = Vec::from_iter(kernel.channels().filter_map(|(_, named)| step(named)));
-    let (mut taken, mut all) = (Vec::new(), Vec::new());
-    for ((statement, named), number) in kernel.channels().zip(first..) {
-        let own = |toward| Pattern { kind: Own, toward, root: number };
-        let patterns = match (&named.reach, step(named).filter(|toward| !taken.contains(toward))) {
-            (_, Some(toward)) => {
-                taken.push(toward);
-                vec![hop(toward)]
-            }
-            (&Reach::Reduction(axis, root), _) => {
-                let ways = [(backward(axis), root + 1 < kernel.size[axis as usize]), (forward(axis), root > 0)];
-                let pick =
-                    |toward| if is_pinned(named) || linked.contains(&toward) { own(toward) } else { hop(toward) };
-                ways.into_iter().filter(|way| way.1).map(|way| pick(way.0)).collect()
-            }
-            _ => vec![own(Direction::East)],
-        };
-        all.push(Declared {
-            kernel,
-            handle: statement.results[0],
-            named,
-            location: &statement.location,
-            number,
-            patterns,
-        });
-    }
-    all
-}
-
-fn is_pinned(named: &Named) -> bool {
-    named.colors.is_some() || named.queues != [None; 2]
-}
-
-/// The direction and the length of an offset along one axis.
-fn straight(offset: [i64; 2]) -> Option<(Direction, usize)> {
-    let axis = Axis::BOTH.into_iter().find(|axis| offset[axis.other() as usize] == 0)?;
-    let by = offset[axis as usize];
-    Some((if by > 0 { forward(axis) } else { backward(axis) }, by.unsigned_abs() as usize))
-}
+use super::connect::channel;
+use super::nets;
+use crate::collectives::line::{Line, Strand};
+use crate::collectives::wiring::{Allowed, Lack, Wiring};
+use crate::collectives::{multicast, ring, roles};
+use crate::machine::Machine;
+use crate::patterns::axis_of;
+use crate::steps::spatial::channels::{Declared, is_pinned, straight};
 
 /// The line on which words that travel `toward` go to node 0.
 fn line_toward(toward: Direction, size: [usize; 2]) -> Line {
@@ -101,30 +33,6 @@ impl Declared<'_> {
         let [input, output] = self.named.queues.map(|queue| queue.map(|queue| set(&[queue])));
         let pins = [self.named.colors.as_deref().map(set), input, output];
         Allowed([0, 1, 2].map(|at| pins[at].unwrap_or(otherwise[at])))
-    }
-
-    pub fn bus(&self, side: &Side) -> Pattern {
-        Pattern { kind: NamedBus, toward: side.line.inward(), root: self.number }
-    }
-
-    /// The sides of a reduction, in the order of its patterns: trees for its longest payload, or else chains.
-    pub fn sides(&self, costs: &MeshCosts, has: &dyn Fn(Pattern) -> bool) -> Vec<Side> {
-        let Reach::Reduction(axis, root) = self.named.reach else { return Vec::new() };
-        let (known, size, mut words) = (self.kernel.definitions(), self.kernel.size, 1);
-        self.kernel.body.walk(0, &mut |statement, _| {
-            if let (Action::Reduce(_), &[data, channel]) = (&statement.action, &statement.operands[..])
-                && let Some(memory) = known.memory(data).filter(|_| channel == self.handle)
-            {
-                let bytes = known.elements(data).map(|count| count as usize * memory.tensor.element.bytes());
-                words = words.max(bytes.unwrap_or(memory.tensor.tile_bytes()).div_ceil(4));
-            }
-        });
-        let nodes = size[axis as usize];
-        let mut sides = sides(&costs.generate(nodes, root, Pace::streamed(words, costs.target())), nodes, axis, size);
-        for side in sides.iter_mut().filter(|side| is_pinned(self.named) || !has(self.bus(side))) {
-            side.tree = Tree::chain(side.line.nodes);
-        }
-        sides
     }
 
     /// The strands of one of its own patterns, unless they are for the router to find.
@@ -164,13 +72,8 @@ impl Declared<'_> {
     }
 }
 
-pub fn channel(wiring: &mut Wiring, pattern: Pattern, Ends { input, output }: Ends, axis: Axis) -> Channel {
-    let (routes, queues) = wiring.take_spans(axis);
-    Channel { pattern, input, output, routes, queues }
-}
-
 /// Lays all that are no hops: the regular ones, then the irregular ones together, and then the buses that find room.
-pub fn connect(all: &[Declared], wiring: &mut Wiring, costs: &MeshCosts) -> Result<Vec<Channel>, Diagnostic> {
+pub fn connect(all: &[Declared], wiring: &mut Wiring, machine: &Machine<'_>) -> Result<Vec<Channel>, Diagnostic> {
     let (free, mut channels, mut irregular) = (wiring.allowed, Vec::new(), Vec::new());
     for declared in all {
         for &pattern in declared.patterns.iter().filter(|pattern| pattern.kind == Own) {
@@ -187,10 +90,10 @@ pub fn connect(all: &[Declared], wiring: &mut Wiring, costs: &MeshCosts) -> Resu
             channels.push(channel(wiring, pattern, ends, axis));
         }
     }
-    channels.extend(nets::connect(&irregular, wiring, free, costs)?);
+    channels.extend(nets::connect(&irregular, wiring, free, machine)?);
     wiring.allowed = free;
     for declared in all {
-        for side in declared.sides(costs, &|_| true).iter().filter(|side| side.bus().is_some()) {
+        for side in declared.sides(machine).iter().filter(|side| side.bus().is_some()) {
             let mut trial = wiring.clone();
             if let Ok(ends) = trial.connect(&roles::buses(&side.tree, &side.line)) {
                 *wiring = trial;

@@ -7,10 +7,11 @@ use waferc_ir::spatial::{self, Reach, Rule};
 use waferc_ir::{Axis, Channel, Diagnostic, Location};
 use waferc_router::{Colors, Error, Mesh, Net, Stop};
 
-use super::named::{Declared, channel};
-use crate::collective::line::Strand;
-use crate::collective::wiring::{Allowed, Wiring};
-use crate::costs::MeshCosts;
+use super::connect::channel;
+use crate::collectives::line::Strand;
+use crate::collectives::wiring::{Allowed, Wiring};
+use crate::machine::Machine;
+use crate::steps::spatial::channels::Declared;
 
 /// Each has routes of its own in the artifact.
 const MOST_NETS: usize = 1 << 14;
@@ -19,7 +20,7 @@ pub fn connect(
     all: &[&Declared],
     wiring: &mut Wiring,
     free: Allowed,
-    costs: &MeshCosts,
+    machine: &Machine<'_>,
 ) -> Result<Vec<Channel>, Diagnostic> {
     let Some(first) = all.first() else { return Ok(Vec::new()) };
     // Each net, and the channel and the line that it comes from.
@@ -48,7 +49,7 @@ pub fn connect(
         let origin = nets.iter().position(|net| Some(&net.name) == name).map_or(first.location, |at| &origins[at].1);
         Diagnostic::new(origin, fault.to_string(), remedy)
     };
-    let (target, size) = (costs.target(), costs.region().map(|side| side as u32));
+    let (target, size) = (machine.target, machine.size.map(|side| side as u32));
     let mut mesh = Mesh::new(size, target.usable_colors, target).map_err(refuse)?;
     for (color, [x, y]) in wiring.taken() {
         mesh.reserve([x.start, y.start, x.len(), y.len()].map(|it| it as u32), Colors::from_iter([color]));

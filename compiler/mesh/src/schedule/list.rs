@@ -9,7 +9,8 @@ use waferc_fabric::target::Target;
 use waferc_ir::{Block, Graph, Mesh, Op};
 
 use super::{is_fixed, rearrange};
-use crate::predict::{Clocks, Predictor};
+use crate::predict::Predictor;
+use crate::predict::clocks::Clocks;
 
 /// A step moves ahead by so many places at most, which bounds what is alive at once, and the work of choosing.
 const LOOKAHEAD: usize = 32;

@@ -2,7 +2,7 @@
 //! would have to copy it home.
 
 use waferc_ir::{Block, Graph, Op, OpKind, Tensor, Value};
-use waferc_plan::{Renaming, Trips};
+use waferc_transform::{Renaming, Trips};
 
 const MOST_OPS: usize = 48;
 const FEWEST_TRIPS: f64 = 4.0;

@@ -3,7 +3,7 @@
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use waferc_fabric::array::{Array, Element};
-use waferc_mesh::collective::{Kind, Operator, Request};
+use waferc_mesh::standalone::{Kind, Operator, Request};
 
 /// Whole numbers up to this many bits are exact in f32.
 const EXACT_BITS: u32 = f32::MANTISSA_DIGITS;

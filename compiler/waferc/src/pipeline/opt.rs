@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use waferc_ir::{Diagnostic, Location, Stage};
 use waferc_mlir::{Ir, Upstream};
 
-use super::{Options, Source, advance, source};
+use super::{Options, Source, source};
 
 /// A pass, by name: one of the compiler's stages, or MLIR's `canonicalize`, `cse` or `symbol-dce`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,5 +76,9 @@ fn apply<'c>(ir: Ir<'c>, pass: Pass, options: &Options) -> Result<Ir<'c>, Diagno
     // Between `legalize` and `partition`, passes may be left out or repeated.
     let is_free =
         (Stage::Legalize..Stage::Partition).contains(&done) && (Stage::Simplify..=Stage::Partition).contains(&stage);
-    if is_free || stage as usize == done as usize + 1 { advance(ir, stage, options) } else { Err(out_of_order()) }
+    if is_free || stage as usize == done as usize + 1 {
+        waferc_mapper::advance(ir, stage, &options.mapper)
+    } else {
+        Err(out_of_order())
+    }
 }

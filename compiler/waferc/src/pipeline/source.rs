@@ -42,7 +42,8 @@ pub fn with_module<T>(
 
 fn import(context: &Context, source: Source, file: &str, options: &Options) -> Result<Graph, Vec<Diagnostic>> {
     // A GPU sums in f32 at no cost.
-    let (Options { demote_f64, for_cluster, .. }, fast_math) = (*options, options.fast_math && !options.for_cluster);
+    let (Options { demote_f64, for_cluster, .. }, fast_math) =
+        (*options, options.mapper.fast_math && !options.for_cluster);
     let choices = waferc_import::Options { demote_f64, fast_math, for_cluster };
     match (source.form, source.dims.keys().next()) {
         (Form::Onnx(onnx), _) => onnx.import(source.dims, options.weights, &choices),
@@ -67,7 +68,7 @@ fn imported<'c>(context: &'c Context, mut graph: Graph, options: &Options) -> Re
 }
 
 fn resumed<'c>(context: &'c Context, text: &str, file: &str, options: &Options) -> Result<Ir<'c>, Diagnostic> {
-    let ir = context.parse(text, file, options.target)?;
+    let ir = context.parse(text, file, options.mapper.target)?;
     if ir.stage()? >= Stage::Partition {
         hold(&ir.view()?, options)?;
         return Ok(ir);
@@ -87,11 +88,11 @@ fn suit_kernels(graph: &Graph, options: &Options) -> Result<(), Diagnostic> {
     let calls = graph.kernels();
     for &(call, kernel) in &calls {
         let (first, [width, height]) = (calls[0].1, kernel.size);
-        let corners = calls.iter().map(|call| call.1.corner).chain([options.plan.place(0).at]).flatten();
-        let sizes = [options.region, options.plan.place(0).size].into_iter().flatten();
+        let corners = calls.iter().map(|call| call.1.corner).chain([options.mapper.constraints.place(0).at]).flatten();
+        let sizes = [options.mapper.region, options.mapper.constraints.place(0).size].into_iter().flatten();
         let (problem, remedy) = if options.for_cluster {
             ("a wafer, and cannot run on GPUs".into(), "leave --target cuda out, or write it with JAX's own operations")
-        } else if options.regions.is_some_and(|count| count > 1) {
+        } else if options.mapper.regions.is_some_and(|count| count > 1) {
             ("one region, and not for several".into(), "leave --regions out")
         } else if let Some([x, y]) = sizes.chain([first.size]).find(|&size| size != kernel.size) {
             let remedy = "give the region, and every kernel of the program, one size";
@@ -119,10 +120,10 @@ fn hold(system: &System, options: &Options) -> Result<(), Diagnostic> {
         Err(Diagnostic::new(&Location::default(), format!("this dump was not laid out for {option}"), remedy))
     };
     let sizes: Vec<_> = system.regions.iter().flat_map(|region| &region.mesh).map(|mesh| mesh.size).collect();
-    if let Some([width, height]) = options.region.filter(|&size| sizes != [size]) {
+    if let Some([width, height]) = options.mapper.region.filter(|&size| sizes != [size]) {
         return contradicted(format!("--region {width}x{height}"));
     }
-    if let Some(count) = options.regions.filter(|&count| count != sizes.len()) {
+    if let Some(count) = options.mapper.regions.filter(|&count| count != sizes.len()) {
         return contradicted(format!("--regions {count}"));
     }
     let named = weights::named(system.ports(0), options.weights)?;

@@ -1,7 +1,8 @@
 //! Whether an op finds its operands where its results' layouts need them.
 
 use super::{
-    Lie, Lookup, can_all_to_all, can_collect, can_exchange, can_scatter, can_shift, can_transpose, contains, covers,
+    Lookup, LookupSharding, can_all_to_all, can_collect, can_exchange, can_scatter, can_shift, can_transpose, contains,
+    covers,
 };
 use super::{can_rotate, is_local, is_windowed, kernel_space, read_layout, reshaped, swept_axis};
 use crate::spatial::Role;
@@ -34,7 +35,7 @@ pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
     // Only a shift makes windows, and only kernels read them.
     let has_windows = |values: &[Value]| values.iter().any(|&value| is_windowed(graph[value].spread()));
     if has_windows(&op.results) && !matches!(op.kind, OpKind::Shift { .. })
-        || has_windows(&op.operands) && !matches!(op.kind, OpKind::Kernel(_) | OpKind::Sweep(..))
+        || has_windows(&op.operands) && !matches!(op.kind, OpKind::Kernel(_) | OpKind::Summa(..))
     {
         return false;
     }
@@ -80,17 +81,18 @@ fn kernel_agrees(
 }
 
 fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [usize; 2]) -> bool {
-    let layout = result.spread();
+    let (layout, placed) =
+        (result.spread(), Vec::from_iter(operands.iter().map(|&operand| super::Placed::from(operand))));
     let all = |need| operands.iter().all(|operand| operand.spread() == need);
     let reads = |space, factors: &[usize], operands: &[&Tensor], reads: &mut dyn Iterator<Item = Vec<Affine>>| {
         operands.iter().zip(reads).all(|(o, read)| contains(o.spread(), read_layout(space, factors, &read, &o.shape)))
     };
     match kind {
         OpKind::Kernel(kernel) => kernel_agrees(kernel, None, operands, layout, size),
-        OpKind::Sweep(kernel, panels) => kernel_agrees(kernel, Some(*panels), operands, layout, size),
+        OpKind::Summa(kernel, panels) => kernel_agrees(kernel, Some(*panels), operands, layout, size),
         OpKind::Gather(addresses) => {
-            let Some(lookup) = Lookup::new(kind, operands, result) else { return false };
-            let Lie { space, table, .. } = lookup.lie(operands, result);
+            let Some(lookup) = Lookup::new(kind, &placed, result.into()) else { return false };
+            let LookupSharding { space, table, .. } = lookup.sharding(&placed, result.into());
             partial_over(layout).all(|over| addresses.get(over).is_some_and(|address| address.start.is_some()))
                 && counts_agree(layout, table, lookup.table, size)
                 && covers(operands[0].spread(), table)
@@ -98,15 +100,15 @@ fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [
         }
         OpKind::Scatter { addresses, combine } => {
             let tables = combine.results.len();
-            let Some(lookup) = Lookup::new(kind, operands, result) else { return false };
-            let lie @ Lie { space, table, .. } = lookup.lie(operands, result);
+            let Some(lookup) = Lookup::new(kind, &placed, result.into()) else { return false };
+            let sharding @ LookupSharding { space, table, .. } = lookup.sharding(&placed, result.into());
             let (updates, starts) = operands[tables..].split_at(tables);
             let free = |over| combine.as_monoid().is_some() && addresses.iter().all(|a| a.factor != Some(over));
             partial_over(layout).all(free)
                 && counts_agree(layout, space, lookup.factors, size)
                 && operands[..tables].iter().all(|operand| covers(operand.spread(), table))
-                && match lie.dispatch {
-                    Some(_) => covers(updates[0].spread(), lie.windows()),
+                && match sharding.dispatch {
+                    Some(_) => covers(updates[0].spread(), sharding.windows()),
                     None => reads(
                         space,
                         lookup.factors,
@@ -137,7 +139,9 @@ fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [
         }),
         OpKind::Multicast(axis) => {
             let source = operands[0].spread();
-            matches!(source.along(*axis), Spread::Owner(_)) && layout == source.with(*axis, Spread::Replicated)
+            let is_owned = |axis: Axis| matches!(source.along(axis), Spread::Owner(_));
+            let is_broadcast = is_owned(axis.other()) && layout == Layout::REPLICATED;
+            is_owned(*axis) && (is_broadcast || layout == source.with(*axis, Spread::Replicated))
         }
         OpKind::AllGather(axis) => {
             can_collect(operands[0].spread(), *axis) && layout == operands[0].spread().with(*axis, Spread::Replicated)

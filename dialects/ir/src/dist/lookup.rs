@@ -1,7 +1,7 @@
 //! The layouts of a gather or scatter.
 
-use super::is_nested;
-use crate::{Address, Affine, Axis, Body, Graph, Layout, Op, OpKind, Spread, Tensor};
+use super::{Placed, is_nested};
+use crate::{Address, Affine, Axis, Body, Graph, Layout, Op, OpKind, Spread};
 
 /// A gather or scatter, seen as factors that address a table.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub struct Lookup<'a> {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(kind: &'a OpKind, operands: &[&'a Tensor], result: &'a Tensor) -> Option<Self> {
+    pub fn new(kind: &'a OpKind, operands: &[Placed<'a>], result: Placed<'a>) -> Option<Self> {
         let (addresses, factors, table, combine) = match kind {
             OpKind::Gather(addresses) => (addresses, result, operands[0], None),
             OpKind::Scatter { addresses, combine } => {
@@ -22,11 +22,12 @@ impl<'a> Lookup<'a> {
             }
             _ => return None,
         };
-        Some(Self { addresses, factors: &factors.shape, table: &table.shape, combine })
+        Some(Self { addresses, factors: factors.shape, table: table.shape, combine })
     }
 
     pub fn of(graph: &'a Graph, op: &'a Op) -> Option<Self> {
-        Self::new(&op.kind, &graph.tensors_of(&op.operands), &graph[*op.results.first()?])
+        let is_lookup = matches!(op.kind, OpKind::Gather(_) | OpKind::Scatter { .. });
+        is_lookup.then(|| Self::new(&op.kind, &graph.placed(&op.operands), (&graph[op.results[0]]).into()))?
     }
 
     /// Whether windows must be taken in their order.
@@ -34,18 +35,18 @@ impl<'a> Lookup<'a> {
         self.combine.is_some_and(|combine| combine.as_monoid().is_none())
     }
 
-    /// How it lies if no window travels.
-    pub fn at_rest(&self, result: Layout) -> Lie {
+    /// Its sharding if no window travels.
+    pub fn at_rest(&self, result: Layout) -> LookupSharding {
         let (space, table) =
             if self.combine.is_some() { self.scatter_layouts(result) } else { self.gather_layouts(result) };
-        Lie { space, table, dispatch: None }
+        LookupSharding { space, table, dispatch: None }
     }
 
-    /// How it lies, with these operands and this result.
-    pub fn lie(&self, operands: &[&Tensor], result: &Tensor) -> Lie {
+    /// Its sharding with these operands and this result.
+    pub fn sharding(&self, operands: &[Placed<'_>], result: Placed<'_>) -> LookupSharding {
         let (windows, table) = if self.combine.is_some() { (operands[1], result) } else { (result, operands[0]) };
-        let (lie, table) = (self.at_rest(result.spread()), table.spread());
-        self.dispatch(windows.spread(), table).map_or(lie, |it| lie.dispatched(it, table.along(it.axis)))
+        let (sharding, table) = (self.at_rest(result.layout), table.layout);
+        self.dispatch(windows.layout, table).map_or(sharding, |it| sharding.dispatched(it, table.along(it.axis)))
     }
 
     /// The read of each start.
@@ -137,14 +138,14 @@ pub struct Dispatch {
 
 /// How a gather or scatter lies on a region.
 #[derive(Clone, Copy, Debug)]
-pub struct Lie {
+pub struct LookupSharding {
     /// The windows that each PE looks at.
     pub space: Layout,
     pub table: Layout,
     pub dispatch: Option<Dispatch>,
 }
 
-impl Lie {
+impl LookupSharding {
     /// With the table spread as `table` along the axis of a dispatch.
     #[must_use]
     pub fn dispatched(self, dispatch: Dispatch, table: Spread) -> Self {

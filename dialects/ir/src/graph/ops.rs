@@ -7,7 +7,7 @@ use waferc_fabric::isa::Queue;
 use crate::spatial::Spatial;
 use crate::{Affine, Array, Axis, Block, Body, Layout, Move, Ring, Shards, Spread};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum OpKind {
     Constant(Array),
     Kernel(Kernel),
@@ -60,7 +60,7 @@ pub enum OpKind {
     Rotate(Axis, Ring),
     /// A kernel that takes one factor a panel at a time. An operand that is split along that factor, on an axis where
     /// it is needed whole, is multicast panel by panel, so it never exists whole.
-    Sweep(Kernel, Panels),
+    Summa(Kernel, Panels),
     /// Keeps, of what a PE holds, the part that the result's layout gives it. Nothing travels.
     Narrow,
     /// Combines partial results along an axis, into one owner or into a split. `combine` is as in [`Reduction`].
@@ -86,7 +86,7 @@ pub enum OpKind {
     Await,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fetch {
     /// Its place among the graph's arguments.
     pub argument: usize,
@@ -94,7 +94,7 @@ pub struct Fetch {
     pub row: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Sharding {
     /// The result is the operand, which its devices should hold in these shards.
@@ -115,7 +115,7 @@ pub struct Panels {
 }
 
 /// How a tensor crosses between two regions. Both ends state the same, but for the queue.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Transfer {
     /// Names the pair of regions. A link's tensors arrive in the order in which they are sent.
     pub link: usize,
@@ -183,7 +183,7 @@ pub struct Start {
 }
 
 /// Communication among devices. Dimension 0 of operands and results is the device; `dim`s count it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Collective {
     pub kind: CollectiveKind,
     /// Devices, in groups of equal size, each device once. For `Permute`, pairs of source and target instead; for
@@ -192,7 +192,7 @@ pub struct Collective {
 }
 
 /// As in StableHLO, and on one operand unless it says otherwise. Devices that receive nothing get zeros.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum CollectiveKind {
     /// The reduction has one result, and `factors` is 1.
     AllReduce(Reduction),

@@ -50,7 +50,7 @@ fn channel(channel: &Channel, earlier: &[Channel], size: [usize; 2]) -> Check {
     ensure!(earlier.iter().all(|other| other.pattern != channel.pattern), "an earlier channel has the same pattern");
     let Pattern { kind, toward, root } = channel.pattern;
     ensure!(toward != Direction::Ramp, "a channel cannot run toward the ramp");
-    let is_numbered = matches!(kind, ChannelKind::Named | ChannelKind::NamedBus);
+    let is_numbered = matches!(kind, ChannelKind::Named | ChannelKind::NamedBus | ChannelKind::Broadcast);
     ensure!(is_numbered || root < size[0].max(size[1]), "the root {root} lies outside the region");
     for span in &channel.routes {
         area(span.area, size)?;

@@ -61,8 +61,8 @@ fn operation(graph: &Graph, op: &Op, stage: Stage) -> Check {
     let distributed = || presence("an operation of `dist`", true, stage >= Stage::Partition, stage);
     let core = |body| if stage >= Stage::Legalize { scalar::core(body) } else { Ok(()) };
     match &op.kind {
-        OpKind::Kernel(kernel) | OpKind::Sweep(kernel, _) => {
-            if matches!(op.kind, OpKind::Sweep(..)) {
+        OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
+            if matches!(op.kind, OpKind::Summa(..)) {
                 distributed()?;
             }
             core(&kernel.body)?;

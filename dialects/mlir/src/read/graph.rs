@@ -109,7 +109,7 @@ impl<'c> GraphReader<'c, '_> {
             "prim.constant" => OpKind::Constant(self.reader.array(item)?),
             "prim.kernel" => match item.maybe("panels", Item::tuple)? {
                 Some([factor, size]) => {
-                    OpKind::Sweep(self.kernel(item, results)?, Panels { factor, size, ahead: item.has("ahead") })
+                    OpKind::Summa(self.kernel(item, results)?, Panels { factor, size, ahead: item.has("ahead") })
                 }
                 None => OpKind::Kernel(self.kernel(item, results)?),
             },

@@ -53,7 +53,7 @@ fn addressed(op: TensorOp<'_>, addresses: Vec<u32>) -> TensorOp<'_> {
 fn op_name(kind: &OpKind) -> &'static str {
     match kind {
         OpKind::Constant(_) => "prim.constant",
-        OpKind::Kernel(_) | OpKind::Sweep(..) => "prim.kernel",
+        OpKind::Kernel(_) | OpKind::Summa(..) => "prim.kernel",
         OpKind::Reshape => "prim.reshape",
         OpKind::Shard(..) => "prim.shard",
         OpKind::Spatial(_) => "fabric.call",
@@ -132,7 +132,7 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
         match kind {
             OpKind::Constant(array) => draft.attribute("value", self.writer.array(array)),
             OpKind::Kernel(kernel) => self.kernel(draft, kernel),
-            OpKind::Sweep(kernel, Panels { factor, size, ahead }) => {
+            OpKind::Summa(kernel, Panels { factor, size, ahead }) => {
                 self.kernel(draft, kernel).counts("panels", [*factor, *size]).flag("ahead", *ahead)
             }
             OpKind::Shift { moved, early } => self.pieces(draft, moved, &self.graph[results[0]]).flag("early", *early),

@@ -9,7 +9,7 @@ use super::{Core, Violation, violation};
 use crate::word::Word;
 
 /// The most in one instruction that the runtime takes.
-const MAX_ELEMENTS: u64 = 1 << 26;
+pub(crate) const MAX_ELEMENTS: u64 = 1 << 26;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) enum Kind {

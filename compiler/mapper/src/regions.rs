@@ -1,0 +1,87 @@
+//! Small programs in several stages, whose sizes and places the floorplanner picks.
+
+use rayon::prelude::*;
+use waferc_fabric::binding::Binding;
+use waferc_ir::{Graph, System};
+use waferc_mesh::links;
+use waferc_partition::Stages;
+use waferc_place::Request;
+
+use crate::Options;
+use crate::bind::{bind, request};
+use crate::trial::{Trial, search};
+
+/// A stage is tried on so many sizes at a time, until so many batches bring nothing, or there have been too many.
+const BATCH: usize = 4;
+const PATIENCE: usize = 2;
+const MOST_BATCHES: usize = 12;
+
+/// Each stage offers the sizes that it fits, and the floorplanner picks among them.
+pub fn staged(stages: Stages, options: &Options) -> Option<System> {
+    let shaped = |stage: usize, sizes: &dyn Fn(usize) -> [usize; 2]| {
+        let mut graph = stages.graphs[stage].clone();
+        links::shape(&mut graph, |link| {
+            [0, 1].map(|axis| sizes(stages.links[link].from)[axis].min(sizes(stages.links[link].to)[axis]))
+        });
+        graph
+    };
+    let on = |stage: usize, sizes: &dyn Fn(usize) -> [usize; 2]| {
+        search(&shaped(stage, sizes), options).on(sizes(stage)).ok()
+    };
+    let ask = |(stage, graph): (usize, &Graph)| {
+        let offers = offers(stage, graph, options, &|size| on(stage, &|_| size));
+        (!offers.is_empty()).then(|| Request { offers, ..request(stage, graph, options) })
+    };
+    let requests: Vec<_> = stages.graphs.iter().enumerate().map(ask).collect::<Option<_>>()?;
+    let traffic: Vec<_> = stages.links.iter().map(|link| ([link.from, link.to], link.bytes / 4.0)).collect();
+    let system = |picks: &[(usize, Binding)]| {
+        let size = |stage: usize| requests[stage].offers[picks[stage].0].0.map(|side| side as usize);
+        let regions = (0..picks.len())
+            .map(|stage| on(stage, &size).filter(|trial| trial.fits).map(Trial::module))
+            .collect::<Option<_>>()?;
+        let system =
+            System { regions, arguments: stages.arguments.clone(), results: stages.results.clone(), wires: Vec::new() };
+        bind(&system, options).is_ok().then_some(system)
+    };
+    let found = std::cell::RefCell::new(None);
+    waferc_place::arrange(&requests, &traffic, options.defects(), options.target, &|picks| {
+        *found.borrow_mut() = system(picks);
+        found.borrow().is_some()
+    });
+    found.into_inner()
+}
+
+/// The sizes at which a stage fits, up to that which is best for it alone.
+fn offers(
+    stage: usize,
+    graph: &Graph,
+    options: &Options,
+    on: &(dyn Fn([usize; 2]) -> Option<Trial> + Sync),
+) -> Vec<([u32; 2], f64)> {
+    let sides: Vec<usize> = (0..14).flat_map(|power| [1 << power, 3 << power]).collect();
+    let even = sides
+        .iter()
+        .flat_map(|&width| sides.iter().map(move |&height| [width, height]))
+        .filter(|&[a, b]| a <= 2 * b && b <= 2 * a);
+    let snug = waferc_place::snug_sizes(options.defects()).into_iter().map(|size| size.map(|side| side as usize));
+    let mut sizes: Vec<_> =
+        options.constraints.place(stage).size.map_or_else(|| even.chain(snug).collect(), |size| vec![size]);
+    sizes.retain(|size| (size[0] * size[1]) as f64 >= search(graph, options).fewest_pes());
+    sizes.sort_by_key(|&size| (size[0] * size[1], size));
+    sizes.dedup();
+    let mut placeable = sizes.into_iter().filter(|&size| waferc_place::fits(size, options.defects(), options.target));
+    let (mut trials, mut misses) = (Vec::<Trial>::new(), 0);
+    for _ in 0..MOST_BATCHES {
+        let before = trials.iter().map(Trial::rank).min();
+        trials
+            .extend(Vec::from_iter(placeable.by_ref().take(BATCH)).into_par_iter().filter_map(on).collect::<Vec<_>>());
+        let best = trials.iter().min_by_key(|trial| trial.rank());
+        misses = if best.map(Trial::rank) == before { misses + 1 } else { 0 };
+        if best.is_none_or(|best| best.is_hopeless(options.target) || best.fits && misses == PATIENCE) {
+            break;
+        }
+    }
+    let most = trials.iter().min_by_key(|trial| trial.rank()).map_or(0, |best| best.size[0] * best.size[1]);
+    let worthwhile = trials.iter().filter(|trial| trial.fits && trial.size[0] * trial.size[1] <= most);
+    worthwhile.map(|trial| (trial.size.map(|side| side as u32), trial.cycles as f64)).collect()
+}

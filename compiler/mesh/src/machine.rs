@@ -1,0 +1,136 @@
+//! A region as steps see it: its size, the channels that it has, and the latencies of its target.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use waferc_fabric::target::Target;
+use waferc_ir::dist::Placed;
+use waferc_ir::{Axis, Channel, Mesh, Pattern};
+
+use crate::collectives::sides::{Side, rooted, sides};
+use crate::collectives::tree::{Pace, Tree};
+use crate::collectives::wiring::Ends;
+
+/// A region with fewer colours is expected to have no channels but the hops, which take eight.
+const AMPLE_COLORS: u32 = 10;
+/// The buses of a program's trees nest no deeper. Each level takes a colour, and a fourth gains about 2% on 512 PEs.
+const LEVELS: usize = 3;
+/// The instructions that find a PE's role in a tree, and end its turn on a bus.
+const ROLE: f64 = 14.0;
+
+/// The channels that steps may count on.
+#[derive(Clone, Copy)]
+pub enum Channels<'a> {
+    /// Before `route`, a region with ample colours is expected to have any.
+    Expected,
+    /// During `route`, it has all but those that have been spilled.
+    AllBut(&'a BTreeSet<Pattern>),
+    Laid(&'a [Channel]),
+}
+
+pub struct Machine<'a> {
+    pub target: &'a Target,
+    pub size: [usize; 2],
+    pub channels: Channels<'a>,
+    /// The cycles of the best tree, by its PEs, root and pace.
+    trees: RefCell<FxHashMap<(usize, usize, Pace), f64>>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(target: &'a Target, size: [usize; 2], channels: Channels<'a>) -> Self {
+        Self { target, size, channels, trees: RefCell::default() }
+    }
+
+    pub fn of(mesh: &'a Mesh, target: &'a Target) -> Self {
+        Self::new(target, mesh.size, Channels::Laid(&mesh.channels))
+    }
+
+    pub fn descriptors(&self) -> usize {
+        self.target.descriptors as usize
+    }
+
+    pub fn has(&self, pattern: Pattern) -> bool {
+        match self.channels {
+            Channels::Expected => self.target.usable_colors >= AMPLE_COLORS,
+            Channels::AllBut(spilled) => !spilled.contains(&pattern),
+            Channels::Laid(_) => self.channel(pattern).is_some(),
+        }
+    }
+
+    pub fn laid(&self) -> &'a [Channel] {
+        if let Channels::Laid(channels) = self.channels { channels } else { &[] }
+    }
+
+    pub fn channel(&self, pattern: Pattern) -> Option<&'a Channel> {
+        self.laid().iter().find(|channel| channel.pattern == pattern)
+    }
+
+    pub fn ends(&self, pattern: Pattern) -> Option<Ends> {
+        self.channel(pattern).map(|channel| Ends { input: channel.input, output: channel.output })
+    }
+
+    /// The queues of a channel that the step has asked for.
+    pub fn needed(&self, pattern: Pattern) -> Ends {
+        self.ends(pattern).expect("`codegen` has checked the channels")
+    }
+
+    /// How many PEs of a line hold a tile.
+    pub fn holders(&self, tensor: Placed<'_>, axis: Axis) -> f64 {
+        tensor.holders(axis, self.size).len() as f64
+    }
+
+    pub fn link(&self) -> f64 {
+        self.target.hop_cycles.into()
+    }
+
+    /// The cycles from one core to another that is so many links away.
+    pub fn flight(&self, links: f64) -> f64 {
+        f64::from(2 * self.target.ramp_cycles + 1) + links * self.link()
+    }
+
+    /// The flight between the two neighbours that are furthest apart. A line that is longer than a reticle has a seam.
+    pub fn longest_step(&self, axis: Axis) -> f64 {
+        let has_seam = self.size[axis as usize] > self.target.reticle[axis as usize] as usize;
+        self.flight(1.0) + if has_seam { self.target.seam_cycles.into() } else { 0.0 }
+    }
+
+    /// What so many vector instructions take to issue, beyond the two cycles each that the steps' constants count.
+    pub fn issues(&self, count: f64) -> f64 {
+        count * (f64::from(self.target.issue_cycles) - 2.0)
+    }
+
+    /// The cycles to move so many elements within a PE.
+    pub fn moving(&self, elements: f64, bytes: usize) -> f64 {
+        let rate = [self.target.other_rate, self.target.narrow_rate, self.target.wide_rate][bytes / 2];
+        self.issues(1.0) + elements / f64::from(rate)
+    }
+
+    /// The cycles to write a tile from the same PE's memory.
+    pub fn copy(&self, tensor: Placed<'_>) -> f64 {
+        if tensor.elements() == 1.0 { 2.0 } else { 7.0 + self.moving(tensor.elements(), tensor.element.bytes()) }
+    }
+
+    fn distances(&self, nodes: usize) -> Vec<u64> {
+        (0..nodes as u64).map(|node| node * u64::from(self.target.hop_cycles)).collect()
+    }
+
+    /// The parents of the fastest tree found, on a flawless wafer.
+    pub fn generate_tree(&self, nodes: usize, root: usize, pace: Pace) -> Vec<usize> {
+        // Beside the hops and the multicasts, the two axes share the colours. Buses that touch take one more than their depth.
+        let levels = (self.target.usable_colors.saturating_sub(AMPLE_COLORS + 2) as usize / 2).clamp(1, LEVELS);
+        rooted(nodes, root, |side| Tree::generate(&self.distances(side.len()), pace, levels))
+    }
+
+    pub fn tree_cycles(&self, sides: &[Side], pace: Pace) -> f64 {
+        let side =
+            |so_far: u64, side: &Side| side.tree.cycles(&self.distances(side.count), pace).max(so_far + pace.absorb);
+        sides.iter().fold(0, side) as f64 + sides.len() as f64 * ROLE
+    }
+
+    pub fn best_tree_cycles(&self, nodes: usize, root: usize, pace: Pace) -> f64 {
+        let fastest =
+            || self.tree_cycles(&sides(&self.generate_tree(nodes, root, pace), nodes, Axis::X, [nodes, 1]), pace);
+        *self.trees.borrow_mut().entry((nodes, root, pace)).or_insert_with(fastest)
+    }
+}

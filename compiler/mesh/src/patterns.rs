@@ -1,0 +1,43 @@
+//! The patterns of communication that steps ask for. `route` gives each a channel.
+
+use waferc_fabric::routing::Direction;
+use waferc_ir::{Axis, ChannelKind, Pattern, Ring};
+
+/// The direction in which coordinates grow.
+pub fn forward(axis: Axis) -> Direction {
+    if axis == Axis::X { Direction::East } else { Direction::South }
+}
+
+pub fn backward(axis: Axis) -> Direction {
+    forward(axis).opposite()
+}
+
+pub fn axis_of(direction: Direction) -> Axis {
+    if matches!(direction, Direction::East | Direction::West) { Axis::X } else { Axis::Y }
+}
+
+pub fn hop(toward: Direction) -> Pattern {
+    Pattern { kind: ChannelKind::Hop, toward, root: 0 }
+}
+
+pub fn both_ways(kind: ChannelKind, axis: Axis) -> [Pattern; 2] {
+    [forward(axis), backward(axis)].map(|toward| Pattern { kind, toward, root: 0 })
+}
+
+pub fn rerootable(axis: Axis) -> Pattern {
+    Pattern { kind: ChannelKind::Rerootable, toward: forward(axis), root: 0 }
+}
+
+pub fn ring(axis: Axis, ring: Ring, nodes: usize) -> Pattern {
+    let toward = if ring.by > 0 { forward(axis) } else { backward(axis) };
+    Pattern {
+        kind: if ring.interleaved { ChannelKind::Interleaved } else { ChannelKind::Ring },
+        toward,
+        root: nodes - 1,
+    }
+}
+
+/// The patterns for the blocks of an all-to-all that travel backward, and forward. The second has the routes of both.
+pub fn cuts(axis: Axis, nodes: usize) -> [Pattern; 2] {
+    [backward(axis), forward(axis)].map(|toward| Pattern { kind: ChannelKind::Cuts, toward, root: nodes - 1 })
+}

@@ -1,0 +1,181 @@
+//! A kernel that takes one factor a panel at a time. For a matrix product this is SUMMA.
+//!
+//! Panels that travel ahead have two buffers, and a microthread for each axis.
+
+use waferc_fabric::isa::{Condition, Inst, LaneOp};
+use waferc_ir::dist::{self, Placed};
+use waferc_ir::{Axis, Kernel, Panels, Pattern, Spread, Tensor};
+
+use super::all_gather::{panel_cycles, write_panel};
+use super::multicast::line_channels;
+use super::traffic::{Lines, Traffic};
+use super::{KERNEL_SETUP, Step, Tiles, Timing};
+use crate::asm::{Asm, Val, imm};
+use crate::compute::kernel::KernelCode;
+use crate::machine::Machine;
+use crate::tile::Tile;
+use crate::writer::Writer;
+
+#[derive(Clone, Copy)]
+pub struct Summa<'a> {
+    pub machine: &'a Machine<'a>,
+    pub kernel: &'a Kernel,
+    pub panels: Panels,
+    pub operands: &'a [Placed<'a>],
+    pub results: &'a [Placed<'a>],
+}
+
+/// An operand that arrives in panels.
+struct Swept {
+    axis: Axis,
+    /// One panel of it, as it lies in scratch memory.
+    panel: Tensor,
+}
+
+impl Summa<'_> {
+    /// For each operand, how it arrives if it does not lie whole where it is read.
+    fn swept(&self) -> Vec<Option<Swept>> {
+        let (Self { kernel, panels, operands, .. }, results) = (*self, self.results[0].layout);
+        let arrival = |(&operand, read): (&Placed<'_>, &Vec<_>)| {
+            let need = dist::read_layout(dist::kernel_space(results), &kernel.factors, read, &operand.shape);
+            let dim = dist::swept_dim(read, &operand.shape, &kernel.factors, panels.factor)?;
+            let axis = dist::swept_axis(operand.layout, need, dim)?;
+            let layout = Some(operand.layout.with(axis, Spread::Replicated));
+            let mut panel = Tensor { layout, ..Tensor::new(operand.element, operand.shape) };
+            panel.shape[dim] = panels.size;
+            Some(Swept { axis, panel })
+        };
+        operands.iter().zip(&kernel.reads).map(arrival).collect()
+    }
+
+    /// Each operand that arrives in panels, with its axis.
+    fn arrivals(&self) -> impl Iterator<Item = (Placed<'_>, Axis)> {
+        self.operands.iter().zip(self.swept()).filter_map(|(&operand, swept)| Some((operand, swept?.axis)))
+    }
+
+    fn code(&self) -> SummaCode<'_> {
+        let (swept, target) = (self.swept(), self.machine.target);
+        let read = self
+            .operands
+            .iter()
+            .zip(&swept)
+            .map(|(&whole, swept)| swept.as_ref().map_or(whole, |it| (&it.panel).into()));
+        let code = KernelCode::new(self.kernel, Some(self.panels), &Vec::from_iter(read), self.results, target);
+        SummaCode { code, swept, ahead: self.panels.ahead && target.microthreads as usize >= Axis::BOTH.len() }
+    }
+}
+
+struct SummaCode<'a> {
+    swept: Vec<Option<Swept>>,
+    code: KernelCode<'a>,
+    /// Whether panels travel ahead: they do if they are asked to, on a target with the microthreads for it.
+    ahead: bool,
+}
+
+impl SummaCode<'_> {
+    /// One panel of each operand that is swept.
+    fn buffer_bytes(&self) -> usize {
+        self.swept.iter().flatten().map(|swept| swept.panel.tile_bytes()).sum()
+    }
+
+    /// Where each operand's panel lies in a buffer.
+    fn panels(&self, asm: &mut Asm, buffer: Val) -> Vec<Option<Tile<'_>>> {
+        let (mut tiles, mut next) = (Vec::new(), 0);
+        for swept in &self.swept {
+            tiles.push(
+                swept.as_ref().map(|it| Tile { tensor: (&it.panel).into(), address: asm.add(buffer, imm(next)) }),
+            );
+            next += swept.as_ref().map_or(0, |it| it.panel.tile_bytes());
+        }
+        tiles
+    }
+}
+
+impl Step for Summa<'_> {
+    fn name(&self) -> &'static str {
+        "sweep"
+    }
+
+    fn algorithm(&self) -> String {
+        format!("multicast panels of {}{}", self.panels.size, if self.panels.ahead { ", double-buffered" } else { "" })
+    }
+
+    fn channels(&self) -> Vec<Pattern> {
+        self.arrivals().flat_map(|(_, axis)| line_channels(self.machine, axis, None)).collect()
+    }
+
+    /// The kernel's own scratch, and then the buffers.
+    fn scratch_bytes(&self) -> usize {
+        let summa = self.code();
+        summa.code.plan.scratch_bytes() + summa.buffer_bytes() * if summa.ahead { 2 } else { 1 }
+    }
+
+    fn cycles(&self) -> f64 {
+        let (Self { machine, kernel, panels, results, .. }, SummaCode { code, ahead, .. }) = (*self, self.code());
+        if ahead != panels.ahead {
+            return f64::INFINITY;
+        }
+        let arrivals: f64 = self.arrivals().map(|(from, axis)| panel_cycles(machine, from, axis, Some(panels))).sum();
+        let count = kernel.factors[panels.factor] as f64 / panels.size as f64;
+        code.prepare_cycles(machine, results) + count * code.plan.cycles + count.ceil() * KERNEL_SETUP + arrivals
+    }
+
+    fn timing(&self) -> Timing {
+        Timing::Together(Axis::BOTH.to_vec())
+    }
+
+    fn traffic(&self) -> Traffic {
+        self.arrivals().map(|(from, axis)| Traffic::all_gather(&Lines::of(from, axis, self.machine.size))).sum()
+    }
+
+    fn write(&self, writer: &mut Writer<'_>, asm: &mut Asm, all @ Tiles { scratch, .. }: Tiles<'_>) {
+        let (Self { machine, kernel, panels, results, .. }, summa) = (*self, self.code());
+        let (code, whole, tiles) = (&summa.code, kernel.factors[panels.factor], &[all.operands, all.results].concat());
+        code.prepare(asm, all.results);
+        let span = |asm: &mut Asm, start: Val| {
+            let end = asm.add(start, imm(panels.size));
+            [start, if whole % panels.size == 0 { end } else { asm.op(LaneOp::Min, end, imm(whole)) }]
+        };
+        let mut fetch = |asm: &mut Asm, span: [Val; 2], buffer: Val| {
+            for ((swept, panel), &tile) in summa.swept.iter().zip(summa.panels(asm, buffer)).zip(tiles) {
+                if let (Some(Swept { axis, .. }), Some(panel)) = (swept, panel) {
+                    write_panel(writer, asm, *axis, [tile, panel], span, summa.ahead.then_some(*axis as u8));
+                }
+            }
+        };
+        let compute = |asm: &mut Asm, span: [Val; 2], buffer: Val| {
+            let arrived = summa.panels(asm, buffer);
+            let address = |at: usize| match arrived.get(at) {
+                Some(Some(panel)) => panel.address,
+                _ => asm.offset(tiles[at].address, span[0], code.stride_bytes(at, panels.factor)),
+            };
+            let addresses: Vec<_> = (0..tiles.len()).map(address).collect();
+            code.write_part(asm, machine, results[0], &addresses, scratch, Some(span));
+        };
+        let (count, starts) = (whole.div_ceil(panels.size), [(imm(0), panels.size as i64)]);
+        let first = asm.add(scratch, imm(code.plan.scratch_bytes()));
+        if !summa.ahead {
+            return asm.repeat(imm(count), &starts, |asm, at| {
+                let span = span(asm, at[0]);
+                fetch(asm, span, first);
+                compute(asm, span, first);
+            });
+        }
+        // Each trip starts a panel on its way, and uses the one before.
+        let second = asm.add(first, imm(summa.buffer_bytes()));
+        let (both, buffer) = (asm.op(LaneOp::Xor, first, second), asm.var(first));
+        asm.repeat(imm(count + 1), &starts, |asm, at| {
+            Axis::BOTH.into_iter().for_each(|axis| asm.push(Inst::Wait { thread: axis as u8 }));
+            asm.unless(Condition::Ge, at[0], imm(whole), |asm| {
+                let span = span(asm, at[0]);
+                fetch(asm, span, buffer.into());
+            });
+            asm.update(buffer, LaneOp::Xor, both);
+            asm.unless(Condition::Eq, at[0], imm(0), |asm| {
+                let start = asm.sub(at[0], imm(panels.size));
+                let span = span(asm, start);
+                compute(asm, span, buffer.into());
+            });
+        });
+    }
+}

@@ -1,0 +1,229 @@
+//! Writes the graph that the picks stand for, with each reshard as an op.
+
+use waferc_ir::dist::{self, Placed};
+use waferc_ir::spatial::Role;
+use waferc_ir::{Axis, Block, Builder, Graph, Layout, Move, Op, OpKind, Range, Spread, Tensor, Value};
+use waferc_transform::Trips;
+
+use crate::choices::{Choice, Strategy, combiner};
+use crate::layouts::{self, cheapest};
+use crate::model::{Model, is_splat};
+use crate::reshard::{Fit, Need, Prices};
+use crate::{Reshard, leanest_layout};
+
+/// A reshard is kept for later readers if its memory is priced at no more than so many times its cycles.
+const WORTH_KEEPING: f64 = 2.0;
+
+struct Emitter<'a> {
+    model: &'a Model<'a>,
+    picks: &'a [usize],
+    prices: &'a Prices<'a>,
+    trips: Trips<'a>,
+    out: Builder,
+    /// The blocks around the open one, each with how often it runs; and how often that does.
+    outer: Vec<(Block, f64)>,
+    times: f64,
+    /// By value of the source: its copies, the original first, each with the depth of the block that defines it.
+    versions: Vec<Vec<(Value, usize)>>,
+    splats: Vec<Option<&'a Op>>,
+}
+
+pub fn emit(model: &Model, picks: &[usize], prices: &Prices) -> Graph {
+    let (source, count) = (model.graph, model.graph.tensors.len());
+    let (name, location, arguments, results) =
+        (source.name.clone(), source.location.clone(), source.arguments.clone(), source.results.clone());
+    let out = Builder::new(Graph { name, location, arguments, results, ..Graph::default() });
+    let (versions, splats) = (vec![Vec::new(); count], vec![None; count]);
+    let mut this = Emitter {
+        model,
+        picks,
+        prices,
+        trips: Trips::new(source),
+        out,
+        outer: Vec::new(),
+        times: 1.0,
+        versions,
+        splats,
+    };
+    let params: Vec<_> =
+        this.picked(&source.body.params).into_iter().map(|tensor| this.out.graph.add(tensor)).collect();
+    this.record(&source.body.params, &params);
+    this.ops(&source.body);
+    let result =
+        |(&value, &node): (&Value, &usize)| this.supply(value, model.nodes[node].choices[picks[node]].needs[0]);
+    let results = source.body.results.iter().zip(&model.results).map(result).collect();
+    let mut graph = this.out.graph;
+    (graph.body.params, graph.body.results) = (params, results);
+    graph
+}
+
+impl<'a> Emitter<'a> {
+    fn choice(&self, value: Value) -> &'a Choice {
+        let (node, _) = self.model.homes[value.0 as usize].expect("only a splat has no node");
+        &self.model.nodes[node].choices[self.picks[node]]
+    }
+
+    fn tensors(&self, values: &[Value], layout: Layout) -> Vec<Tensor> {
+        values.iter().map(|&value| Tensor { layout: Some(layout), ..self.model.graph[value].clone() }).collect()
+    }
+
+    fn picked(&self, values: &[Value]) -> Vec<Tensor> {
+        values.iter().flat_map(|&value| self.tensors(&[value], self.choice(value).layout)).collect()
+    }
+
+    fn record(&mut self, values: &[Value], versions: &[Value]) {
+        values
+            .iter()
+            .zip(versions)
+            .for_each(|(value, &version)| self.versions[value.0 as usize].push((version, self.outer.len())));
+    }
+
+    fn supply_tiles(&mut self, values: &[Value], layouts: &[Layout]) -> Vec<Value> {
+        values
+            .iter()
+            .zip(layouts)
+            .map(|(&value, &layout)| self.supply(value, Need::new(layout, Fit::Covering)))
+            .collect()
+    }
+
+    fn ops(&mut self, block: &'a Block) {
+        for op in &block.ops {
+            self.out.location = op.location.clone();
+            if is_splat(op) {
+                self.splats[op.results[0].0 as usize] = Some(op);
+                continue;
+            }
+            let layouts: Vec<_> = op.results.iter().map(|&result| self.choice(result).layout).collect();
+            let (operands, kind) = match &op.kind {
+                OpKind::While { condition, body } => {
+                    let operands = self.supply_tiles(&op.operands, &layouts);
+                    let condition = self.block(op, condition, &[Layout::REPLICATED]);
+                    (operands, OpKind::While { condition, body: self.block(op, body, &layouts) })
+                }
+                OpKind::Case(branches) => {
+                    let index = self.supply_tiles(&op.operands, &[Layout::REPLICATED]);
+                    (index, OpKind::Case(branches.iter().map(|branch| self.block(op, branch, &layouts)).collect()))
+                }
+                OpKind::Spatial(kernel) => {
+                    let declared = Vec::from_iter(kernel.ports(Role::Input).map(|port| port.tensor.spread()));
+                    (self.supply_tiles(&op.operands, &declared), op.kind.clone())
+                }
+                OpKind::Send(transfer) => (self.supply_tiles(&op.operands, &[transfer.layout]), op.kind.clone()),
+                _ => {
+                    self.compute(op);
+                    continue;
+                }
+            };
+            self.out.location = op.location.clone();
+            let results = self.out.op(kind, &operands, self.picked(&op.results));
+            self.record(&op.results, &results);
+        }
+    }
+
+    fn block(&mut self, owner: &Op, block: &'a Block, layouts: &[Layout]) -> Block {
+        let outer = self.out.open(self.picked(&block.params));
+        self.outer.push((outer, self.times));
+        self.times *= self.trips.of(owner);
+        self.record(&block.params, &self.out.graph.body.params.clone());
+        self.ops(block);
+        let results = self.supply_tiles(&block.results, layouts);
+        let (outer, times) = self.outer.pop().expect("it was pushed");
+        self.times = times;
+        self.versions.iter_mut().for_each(|versions| versions.retain(|&(_, depth)| depth <= self.outer.len()));
+        self.out.close(outer, results)
+    }
+
+    fn compute(&mut self, op: &Op) {
+        let choice = self.choice(op.results[0]);
+        // A ring's pieces all come from one tensor.
+        let read = if matches!(choice.strategy, Strategy::Rotate(..)) { &op.operands[..1] } else { &op.operands };
+        let operands: Vec<_> = read.iter().zip(&choice.needs).map(|(&value, &need)| self.supply(value, need)).collect();
+        let (kind, mut layout) = match (choice.strategy, op.kind.clone()) {
+            (Strategy::Plain { terms, panels: Some(panels) }, OpKind::Kernel(kernel)) => {
+                (OpKind::Summa(kernel, panels), terms)
+            }
+            (Strategy::Plain { terms, .. }, kind) => (kind, terms),
+            (Strategy::Shift, OpKind::Move(moved)) => (OpKind::Shift { moved, early: false }, choice.layout),
+            (Strategy::Rotate(axis, ring), _) => (OpKind::Rotate(axis, ring), choice.layout),
+            (Strategy::Exchange, OpKind::Move(moved)) => (OpKind::Exchange(Some(moved)), choice.layout),
+            (Strategy::Exchange, _) => (OpKind::Exchange(None), choice.layout),
+            (_, kind) => (kind, choice.layout),
+        };
+        let mut results = self.out.op(kind, &operands, self.tensors(&op.results, layout));
+        if matches!(op.kind, OpKind::Fetch(_)) {
+            results = self.out.op(OpKind::Await, &results, self.tensors(&op.results, layout));
+        }
+        for axis in Axis::BOTH {
+            if let (Spread::Partial { .. }, Some(combine)) = (layout.along(axis), combiner(self.model.graph, op)) {
+                layout = layout.with(axis, choice.layout.along(axis));
+                results = self.out.op(
+                    OpKind::Reduce { axis, combine, tree: Vec::new() },
+                    &results,
+                    self.tensors(&op.results, layout),
+                );
+            }
+        }
+        self.record(&op.results, &results);
+    }
+
+    /// The value as it is needed, from whichever copy that is cheapest.
+    fn supply(&mut self, value: Value, need: Need) -> Value {
+        let (tensor, prices) = (&self.model.graph[value], self.prices);
+        if let Some(splat) = self.splats[value.0 as usize] {
+            let layout = match need.fit {
+                Fit::Exchanged if !need.layout.suits(&tensor.shape, prices.costs.size()) => {
+                    leanest_layout(&tensor.shape, prices.costs.size())
+                }
+                _ => need.layout,
+            };
+            // A splat is cheaper to make again than to keep.
+            let blocks = Some(layouts::without_halos(layout)).filter(|it| it.suits(&tensor.shape, prices.costs.size()));
+            let made = if need.fit == Fit::Containing {
+                layouts::whole_windows(layout)
+            } else {
+                blocks.unwrap_or(Layout::REPLICATED)
+            };
+            let made = self.out.op(splat.kind.clone(), &[], self.tensors(&[value], made))[0];
+            return self.follow(value, made, need);
+        }
+        let price = |&(version, depth): &(Value, usize)| {
+            let step = prices.reshard(Placed::from(&self.out.graph[version]), need)?;
+            let (price, is_hoisted) =
+                prices.placed(step, self.times, self.outer.get(depth).map_or(self.times, |outer| outer.1));
+            Some((price, (version, step, if is_hoisted { depth } else { self.outer.len() })))
+        };
+        let (_, (version, step, depth)) =
+            cheapest(self.versions[value.0 as usize].iter().filter_map(price)).expect("its need was priced");
+        let first = self.out.graph.body.ops.len();
+        let supplied = self.follow(value, version, need);
+        if let Some((outer, _)) = self.outer.get_mut(depth) {
+            outer.ops.extend(self.out.graph.body.ops.drain(first..));
+        }
+        let is_kept = depth < self.outer.len()
+            || dist::is_windowed(need.layout)
+            || prices.byte * step.bytes <= WORTH_KEEPING * step.cycles;
+        if supplied != version && is_kept {
+            self.versions[value.0 as usize].push((supplied, depth));
+        }
+        supplied
+    }
+
+    fn follow(&mut self, value: Value, mut version: Value, need: Need) -> Value {
+        for (step, layout) in self.prices.path(Placed::from(&self.out.graph[version]), need) {
+            let whole = || self.model.graph[value].shape.iter().map(|&size| Range::new(size, 0, 0)).collect();
+            let kind = match step {
+                Reshard::Multicast(axis) => OpKind::Multicast(axis),
+                Reshard::Reblock(axis) => OpKind::Reblock(axis),
+                Reshard::Collect(axis) => OpKind::Collect(axis),
+                Reshard::AllGather(axis) => OpKind::AllGather(axis),
+                Reshard::AllToAll(axis) => OpKind::AllToAll(axis),
+                Reshard::Transpose => OpKind::Transpose,
+                Reshard::Narrow => OpKind::Narrow,
+                Reshard::Halo => OpKind::Shift { moved: Move { fill: None, pieces: vec![whole()] }, early: false },
+                Reshard::Exchange => OpKind::Exchange(None),
+            };
+            version = self.out.op(kind, &[version], self.tensors(&[value], layout))[0];
+        }
+        version
+    }
+}

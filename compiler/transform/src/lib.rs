@@ -1,0 +1,21 @@
+//! Analyses and transformations of graphs. They know no machine and choose no layout.
+
+mod fuse;
+mod layers;
+pub mod memory;
+mod refine;
+pub mod renaming;
+mod rewrite;
+mod rows;
+pub mod stacks;
+mod tidy;
+mod trips;
+
+pub use fuse::{fuse, is_view, recompute};
+pub use layers::{Batch, Scan, flatten_peak, reroll, stream_weights};
+pub use refine::{is_worth_refining, refine};
+pub use renaming::Renaming;
+pub use rewrite::{Rounding, rewrite};
+pub use rows::{Row, Rows, is_at_home};
+pub use tidy::remove_dead;
+pub use trips::Trips;
