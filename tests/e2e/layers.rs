@@ -70,7 +70,8 @@ fn code_does_not_grow_with_the_layers() {
         let artifact = Model::new(gated(count), "gated.mlir").compile(&on_region([4, 4])).unwrap();
         artifact.summary().code_bytes as f64
     };
-    assert!(code(32) <= 1.2 * code(2) && code(80) <= 1.02 * code(32), "{} {} {}", code(2), code(32), code(80));
+    // Two layers share their routines, and need no loop.
+    assert!(code(32) <= 1.25 * code(2) && code(80) <= 1.02 * code(32), "{} {} {}", code(2), code(32), code(80));
 }
 
 /// Layers with two weights, a gain that they share, a second carried value and a result each.
@@ -113,4 +114,45 @@ fn rerolled_layers_compute_what_they_did_and_resume_from_each_dump() {
         Artifact::open(folder.path("whole.wafer")).unwrap().arguments().into_iter().map(|port| port.name),
     );
     assert_eq!(names, Vec::from_iter((0..37).map(|at| format!("arg{at}"))));
+}
+
+/// Layers that each write their row of one cache, and read it back. In the `odd` one, the last product takes the layer's input.
+fn cached(count: usize, odd: Option<usize>) -> String {
+    let (x, w, row) = ("tensor<2x6xf32>", "tensor<6x6xf32>", "tensor<1x2x6xf32>");
+    let (cache, index) = (format!("tensor<{count}x2x6xf32>"), "tensor<i32>");
+    let layer = |at: usize| {
+        let (next, factor) = (at + 1, if odd == Some(at) { at - 2 } else { at });
+        format!(
+            "%i{at} = stablehlo.constant dense<{at}> : {index}
+             %old{at} = stablehlo.slice %c{at} [{at}:{next}, 0:2, 0:6] : ({cache}) -> {row}
+             %k{at} = stablehlo.reshape %old{at} : ({row}) -> {x}
+             %p{at} = stablehlo.dot_general %x{at}, %w{at}, contracting_dims = [1] x [0] : ({x}, {w}) -> {x}
+             %s{at} = stablehlo.add %p{at}, %k{at} : {x}
+             %t{at} = stablehlo.tanh %s{at} : {x}
+             %new{at} = stablehlo.reshape %t{at} : ({x}) -> {row}
+             %c{next} = stablehlo.dynamic_update_slice %c{at}, %new{at}, %i{at}, %zero, %zero
+               : ({cache}, {row}, {index}, {index}, {index}) -> {cache}
+             %x{next} = stablehlo.multiply %t{at}, %x{factor} : {x}\n"
+        )
+    };
+    let weights = String::from_iter((0..count).map(|at| format!(", %w{at}: {w}")));
+    format!(
+        "func.func @main(%x0: {x}, %c0: {cache}{weights}) -> ({x}, {cache}) {{
+         %zero = stablehlo.constant dense<0> : {index}\n{}return %x{count}, %c{count} : {x}, {cache}\n}}",
+        String::from_iter((0..count).map(layer))
+    )
+}
+
+#[test]
+fn layers_that_share_a_stacked_cache_become_a_loop() {
+    let folder = Folder::new();
+    folder.write("plain.toml", "version = 1\nrewrites = \"none\"\n");
+    for odd in [None, Some(9)] {
+        folder.write("m.mlir", cached(20, odd));
+        folder.succeed("run m.mlir --region 2x2 --plan plain.toml --outputs plain.npz");
+        folder.dump("m.mlir", "--region 2x2");
+        let is_rolled = String::from_utf8(folder.read("dumps/06-partition.mlir")).unwrap().contains("prim.while");
+        assert!(is_rolled || odd.is_some());
+        folder.succeed("run whole.wafer --expect plain.npz");
+    }
 }

@@ -9,6 +9,7 @@ mod cuda;
 mod cuda_random;
 mod defects;
 mod diagnostics;
+mod digits;
 mod dumps;
 mod factorisations;
 mod files;

@@ -113,7 +113,13 @@ fn the_checker_refuses_every_mutant_that_fails_in_the_runtime() {
             let (subject, mutant) = mutant(&subjects, plant, seed);
             let verdict = waferc_check::check(&mutant, &Default::default());
             let fault = subject.fault(&mutant);
-            let miss = fault.as_ref().zip(verdict.as_ref().ok()).map(|(fault, report)| {
+            // Wrong values may keep a loop on data going, and the checker has said that it assumes otherwise.
+            let is_assumed = |fault: &waferc_sim::Fault, report: &waferc_check::Report| {
+                matches!(fault, waferc_sim::Fault::TooLong { .. })
+                    && report.assumptions.iter().any(|it| it.reason == waferc_check::Reason::DataProtocol)
+            };
+            let passed = fault.as_ref().zip(verdict.as_ref().ok()).filter(|(fault, report)| !is_assumed(fault, report));
+            let miss = passed.map(|(fault, report)| {
                 format!("{kind}, seed {seed}, in {}: {fault}\n{:?}", mutant.name, (&report.assumptions, &report.doubts))
             });
             (fault.is_some(), verdict.is_err(), miss)

@@ -58,12 +58,10 @@ fn a_loop_over_layers_is_cut_into_stages() {
 #[test]
 fn heads_need_no_regrouping_and_callers_keep_their_shapes() {
     let (folder, model) = (Folder::new(), "models/whole/llama_decode/model.mlir");
-    // Without --weights, the finer arguments must lie in blocks or cyclically.
     for mapping in ["--target wse2 --region 8x8 --weights arg0-arg56", "--target wse2 --region 4x4"] {
         let dumps = folder.dump(model, mapping);
-        assert!(String::from_utf8(folder.read("dumps/06-partition.mlir")).unwrap().contains(" joined "));
         folder.resume_each(&dumps, mapping);
-        as_jax(&folder, "llama_decode", mapping);
+        assert_eq!(as_jax(&folder, "llama_decode", mapping)["exchanges"], 0);
         let inputs = Arrays::open(folder.path("models/whole/llama_decode/inputs.npz")).unwrap();
         for port in Artifact::open(folder.path("whole.wafer")).unwrap().arguments() {
             assert_eq!(port.shape, inputs.get(&port.name).unwrap().shape());
@@ -229,7 +227,7 @@ fn a_pipeline_runs_over_several_wafers() {
     // Its weights fill 128 PEs, and a wafer has 83.
     folder.write("deep.mlir", layers(96, 128));
     folder.succeed("run deep.mlir --region 16x16 --outputs whole.npz");
-    folder.refuse("compile deep.mlir --defects a.json -o a.wafer", 1, &["6293504 bytes", "--wafers 3", "--weights"]);
+    folder.refuse("compile deep.mlir --defects a.json -o a.wafer", 1, &["6293504 bytes", "it fits with --wafers 3"]);
 
     let maps = "--defects a.json --defects b.json --defects a.json --defects b.json";
     let summary = folder.json(&format!("run deep.mlir {maps} --expect whole.npz --stream 2"));

@@ -9,7 +9,9 @@ use waferc_partition::{Balance, Layers, Load, Stages};
 use waferc_place::Shelves;
 
 use crate::bind::bind;
-use crate::trial::search;
+use crate::digits::{BUDGET, trimmed};
+use crate::plan::Plan;
+use crate::trial::{Trial, search};
 use crate::{Options, capacity};
 
 /// The share of SRAM that a stage's tensors can hope for.
@@ -20,16 +22,20 @@ const COUNTS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 const MOST_STAGES_A_WAFER: usize = 64;
 /// The search ends after so many ways to cut that are no faster.
 const PATIENCE: usize = 2;
+/// A way to cut rivals the best if it takes at most so many times the cycles.
+const RIVAL: f64 = 1.3;
 
-/// A partitioned program with its predicted cycles, those of its wires too.
-pub struct Chain {
-    pub system: System,
-    pub cycles: f64,
-    pub pes: usize,
+/// Digits take a stage some times the effort of its plain trial, and then its twins as much.
+const QUICK: usize = 5;
+
+struct Chain {
+    plan: Plan,
+    /// Whether there is time to plan it again with digits.
+    is_quick: bool,
 }
 
 /// The fastest chain on the fewest wafers that hold it.
-pub fn best(graph: &Graph, options: &Options) -> Option<Chain> {
+pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
     let (needed, layers) = (search(graph, options).fewest_pes(), Layers::find(graph));
     let enough = (1..=options.wafers.len()).filter(|&count| FILL * options.pes(count) as f64 >= needed);
     enough.into_iter().find_map(|count| {
@@ -41,49 +47,54 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Chain> {
                 .map(|stages| layers.trips().div_ceil(stages))
         }));
         each.dedup();
-        let of_layers = |layers: Option<&Layers>, each: &[usize]| {
-            fastest(layers.into_iter().flat_map(|it| each.iter().map(|&each| it.cut(each, true))), &shelves, options)
-        };
-        let Some((at, chain)) = of_layers(layers.as_ref(), &each) else {
-            let of_ops =
-                COUNTS.into_iter().filter_map(|each| waferc_partition::split(graph, each * count, Balance::Memory));
-            return fastest(of_ops, &shelves, options).map(|(_, chain)| chain);
-        };
-        let finer = search(graph, options).refined();
-        let finer = of_layers(finer.as_ref().and_then(Layers::find).as_ref(), &each[at.saturating_sub(1)..=at]);
-        Some(finer.map(|(_, finer)| finer).filter(|finer| finer.cycles < chain.cycles).unwrap_or(chain))
+        let of_layers = layers.iter().flat_map(|layers| each.iter().map(|&each| layers.cut(each, true)));
+        let of_ops =
+            COUNTS.into_iter().filter_map(|each| waferc_partition::split(graph, each * count, Balance::Memory));
+        fastest(of_layers, &shelves, options).or_else(|| fastest(of_ops, &shelves, options))
     })
 }
 
 /// The fastest chain of these ways to cut.
-pub fn among(cuts: impl Iterator<Item = Stages>, options: &Options) -> Option<Chain> {
-    fastest(cuts, &Shelves::new(options.wafers, options.target), options).map(|(_, chain)| chain)
+pub fn among(cuts: impl Iterator<Item = Stages>, options: &Options) -> Option<Plan> {
+    fastest(cuts, &Shelves::new(options.wafers, options.target), options)
 }
 
-/// With the place of its way to cut.
-fn fastest(cuts: impl Iterator<Item = Stages>, shelves: &Shelves, options: &Options) -> Option<(usize, Chain)> {
-    let (mut best, mut misses) = (None::<(usize, Chain)>, 0);
-    let can_bind = |chain: &Chain| bind(&chain.system, options).is_ok();
-    let mut cuts = cuts.enumerate().filter(|(_, stages)| stages.graphs.len() > 1);
+/// Ways to cut are ranked with one digit an axis. The best is planned again with more, and so is that with the largest stages among
+/// its rivals, as those gain most from digits.
+fn fastest(cuts: impl Iterator<Item = Stages>, shelves: &Shelves, options: &Options) -> Option<Plan> {
+    let (mut plans, mut least, mut misses) = (Vec::<(Stages, Chain)>::new(), f64::INFINITY, 0);
+    let can_bind = |chain: &Chain| bind(&chain.plan.system, options).is_ok();
+    let mut cuts = cuts.filter(|stages| stages.graphs.len() > 1);
     // One stage takes most of a cut's time, so cuts are planned side by side.
     let batches = std::iter::from_fn(|| {
-        let batch = Vec::from_iter(cuts.by_ref().take(PATIENCE));
-        let planned: Vec<_> = batch.into_par_iter().map(|(at, stages)| (at, plan(stages, shelves, options))).collect();
+        let batch = Vec::from_iter(cuts.by_ref().take(PATIENCE)).into_par_iter();
+        let planned: Vec<_> = batch.map(|stages| (plan(stages.clone(), shelves, false, options), stages)).collect();
         Some(planned).filter(|planned| !planned.is_empty())
     });
-    for (at, planned) in batches.flatten() {
-        match (planned, &best) {
-            (Some(chain), _) if best.as_ref().is_none_or(|best| chain.cycles < best.1.cycles) && can_bind(&chain) => {
-                (best, misses) = (Some((at, chain)), 0)
-            }
-            (_, Some(_)) if misses + 1 == PATIENCE => break,
-            _ => misses += usize::from(best.is_some()),
+    for (planned, stages) in batches.flatten() {
+        let planned = planned.filter(|chain| chain.plan.cycles < RIVAL * least && can_bind(chain));
+        misses = if planned.as_ref().is_some_and(|chain| chain.plan.cycles < least) {
+            0
+        } else {
+            misses + usize::from(least.is_finite())
+        };
+        least = planned.as_ref().map_or(least, |chain| least.min(chain.plan.cycles));
+        plans.extend(planned.map(|chain| (stages, chain)));
+        if misses == PATIENCE {
+            break;
         }
     }
-    best
+    plans.retain(|(_, chain)| chain.plan.cycles < RIVAL * least);
+    let best = plans.iter().position(|(_, chain)| chain.plan.cycles == least)?;
+    let mut again = if best + 1 == plans.len() { vec![best] } else { vec![best, plans.len() - 1] };
+    again.retain(|&at| plans[at].1.is_quick);
+    let improved =
+        Vec::from_par_iter(again.into_par_iter().filter_map(|at| plan(plans[at].0.clone(), shelves, true, options)));
+    let chains = [plans.swap_remove(best).1].into_iter().chain(improved.into_iter().filter(can_bind));
+    chains.map(|chain| chain.plan).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
 }
 
-fn plan(mut stages: Stages, shelves: &Shelves, options: &Options) -> Option<Chain> {
+fn plan(mut stages: Stages, shelves: &Shelves, has_digits: bool, options: &Options) -> Option<Chain> {
     let (loads, target) = (Vec::from_iter(stages.graphs.iter().map(Load::of)), options.target);
     let [bytes, work] = [|load: &Load| load.bytes, |load: &Load| load.work].map(|of| loads.iter().map(of).sum::<f64>());
     let holds = |sizes: &Vec<[u32; 2]>| {
@@ -95,10 +106,11 @@ fn plan(mut stages: Stages, shelves: &Shelves, options: &Options) -> Option<Chai
         |of_work: f64| Vec::from_iter(loads.iter().map(|load| (load.bytes / bytes).max(of_work * load.work / work)));
     let sizes = [1.0, 0.0].into_iter().find_map(|of_work| shelves.fill(&shares(of_work)).filter(holds))?;
     let sizes = Vec::from_iter(sizes.into_iter().map(|size| size.map(|side| side as usize)));
+    let sizes = Vec::from_iter(sizes.into_iter().map(|size| if has_digits { trimmed(size) } else { size }));
 
     let (mut distinct, mut kinds) = (Vec::new(), Vec::new());
     for (graph, &size) in stages.graphs.iter_mut().zip(&sizes) {
-        links::shape(graph, |link| {
+        links::shape(graph, target, |link| {
             [0, 1].map(|axis| sizes[stages.links[link].from][axis].min(sizes[stages.links[link].to][axis]))
         });
         let (plain, links) = waferc_partition::anonymous(graph);
@@ -106,21 +118,42 @@ fn plan(mut stages: Stages, shelves: &Shelves, options: &Options) -> Option<Chai
         kinds.push((known.unwrap_or(distinct.len()), links));
         distinct.extend(known.is_none().then_some((plain, size)));
     }
-    let trials = distinct.par_iter().map(|(graph, size)| capacity::fitted(graph, *size, options));
-    let trials: Vec<_> = trials.collect();
-    let trials: Vec<_> = trials.into_iter().collect::<Option<_>>()?;
+    // The commonest kind of stage is searched in full. Those of its size differ mostly in their links, and take its segments.
+    let common = (0..distinct.len()).max_by_key(|&kind| kinds.iter().filter(|it| it.0 == kind).count())?;
+    let fitted = |(graph, size): &(Graph, [usize; 2]), model: Option<&Trial>, budget: usize| {
+        let attempt = |graph: &Graph| {
+            let (search, mut budget) = (search(graph, options), budget);
+            let plain = search.on(*size).ok()?;
+            let trial = match model.filter(|model| model.size == *size) {
+                _ if !has_digits => plain,
+                // Digits take long to make room, and there is a plan without them.
+                None if !plain.fits => plain,
+                Some(model) => search.with_segments(plain, &model.segments[model.segments.len().saturating_sub(2)..]),
+                None => search.with_digits(plain, &mut budget),
+            };
+            Some(trial).filter(|trial| trial.fits)
+        };
+        attempt(graph).or_else(|| attempt(&capacity::sliced(graph, options)?))
+    };
+    let model = has_digits.then(|| fitted(&distinct[common], None, BUDGET / 2));
+    let trial = |(kind, stage)| match &model {
+        Some(model) if kind == common || model.is_none() => model.clone(),
+        _ => fitted(stage, model.as_ref().and_then(Option::as_ref), BUDGET / 2 / distinct.len()),
+    };
+    let trials: Vec<_> = distinct.par_iter().enumerate().map(trial).collect::<Option<_>>()?;
     let module = |(stage, (kind, links)): (&Graph, &(usize, Vec<usize>))| Module {
         stage: Stage::Partition,
-        graph: Some(waferc_partition::named_after(trials[*kind].graph.clone(), stage, links)),
+        graph: Some(waferc_partition::named_after(trials[*kind].graph().clone(), stage, links)),
         mesh: Some(Mesh { size: trials[*kind].size, binding: None, channels: Vec::new() }),
         program: None,
     };
     let regions = stages.graphs.iter().zip(&kinds).map(module).collect();
     // A wire runs round the region that it leaves.
     let wire = |[width, height]: [usize; 2]| ((width + height) * target.hop_cycles as usize) as f64;
-    Some(Chain {
+    let plan = Plan {
         cycles: kinds.iter().map(|kind| trials[kind.0].cycles as f64 + wire(trials[kind.0].size)).sum(),
         pes: sizes.iter().map(|[width, height]| width * height).sum(),
         system: System { regions, arguments: stages.arguments, results: stages.results, wires: Vec::new() },
-    })
+    };
+    Some(Chain { plan, is_quick: !trials[common].is_cramped() && trials[common].effort < BUDGET / QUICK })
 }

@@ -6,10 +6,15 @@
 mod bind;
 mod capacity;
 mod chain;
+mod digits;
 mod options;
 mod passes;
-mod regions;
+mod plan;
+mod refusal;
+mod region;
+mod schedule;
 mod search;
+mod stages;
 mod trial;
 
 pub use options::{Constraints, Options, RegionPin, Rewrites};

@@ -6,7 +6,7 @@ use waferc_mlir::{Ir, Upstream};
 
 use crate::bind::{bind, wires};
 use crate::options::Rewrites;
-use crate::{Options, search, trial};
+use crate::{Options, refusal, schedule, search};
 
 const VERIFIED: &str = "a verified module has the parts of its stage";
 
@@ -20,6 +20,17 @@ pub fn advance<'c>(mut ir: Ir<'c>, stage: Stage, options: &Options) -> Result<Ir
         system.regions.iter_mut().for_each(|region| region.stage = stage);
         Ok(system)
     })
+}
+
+fn partition(graph: &Graph, options: &Options) -> Result<System, Diagnostic> {
+    if let Some(count @ 2..) = options.regions {
+        return search::in_stages(graph, count, options)
+            .map(|plan| plan.system)
+            .ok_or_else(|| refusal::of_stages(graph, count, options));
+    }
+    search::best(graph, options)?
+        .map(|plan| plan.system)
+        .map_err(|leanest| refusal::of(graph, leanest.map(|it| *it), options))
 }
 
 fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Diagnostic> {
@@ -48,7 +59,7 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
         Stage::Rewrite if plan.rewrites == Rewrites::None => {}
         Stage::Rewrite => waferc_transform::rewrite(graph(&mut system), options.rounding()),
         Stage::Fuse => waferc_transform::fuse(graph(&mut system)),
-        Stage::Partition => system = search::partition(graph(&mut system), options)?,
+        Stage::Partition => system = partition(graph(&mut system), options)?,
         Stage::Place => {
             let bindings = bind(&system, options)?;
             system
@@ -65,7 +76,7 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
         }
         Stage::Schedule => {
             let schedule = |graph: &mut Graph, mesh: &mut Mesh| {
-                trial::schedule(graph, mesh, options);
+                schedule::schedule(graph, mesh, options);
                 Ok(())
             };
             each(&mut system, schedule)?;

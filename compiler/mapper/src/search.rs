@@ -1,100 +1,122 @@
-//! Chooses among one region, stages, chains and streamed weights.
+//! The one search: single regions, strips and slices, stages, chains and streamed weights are candidates under one ranking.
+//!
+//! Each candidate takes bounded work. One is passed over only where it cannot win: all but a single region and a chain add
+//! steps to save memory, and so are no faster than that region would be if memory were no object.
 
-use waferc_ir::{Diagnostic, Graph, System};
+use waferc_ir::{Diagnostic, Graph};
 use waferc_partition::{Balance, Layers};
 
 use crate::bind::{bind_alone, is_placeable};
-use crate::chain::{self, Chain};
-use crate::regions::staged;
+use crate::digits::BUDGET;
+use crate::plan::Plan;
+use crate::region::Ladder;
+use crate::stages::staged;
 use crate::trial::{Trial, search, weighed};
-use crate::{Options, capacity};
+use crate::{Options, capacity, chain};
 
-/// The numbers of stages that are tried for a program that fits no single region.
+/// The numbers of stages that are tried for a program whose code or data one region does not hold.
 const COUNTS: [usize; 7] = [2, 3, 4, 6, 8, 12, 16];
+/// The numbers that are tried cut about so many ops in all.
+const STAGING_WORK: usize = 600;
 /// The share of a wafer that a heavy program's arguments fill.
 const HEAVY: f64 = 0.125;
 /// The PEs of a large region.
 const LARGE: f64 = 8192.0;
+/// A trial is quick if so many fit into the budget for digits.
+const QUICK: usize = 4;
+const OUTRUN: f64 = 1.5;
+/// The best plan is kept, and the other candidates are not tried, if memory slows it down by no more than this factor.
+const GOOD_ENOUGH: f64 = 1.5;
 
-pub fn partition(graph: &Graph, options: &Options) -> Result<System, Diagnostic> {
-    let in_stages = |count, balances: &[Balance]| {
-        balances.iter().find_map(|&balance| staged(waferc_partition::split(graph, count, balance)?, options))
-    };
-    if let Some(count @ 2..) = options.regions {
-        let of_layers = Layers::find(graph).and_then(|layers| layers.cut_into(count));
-        let of_layers = of_layers.filter(|stages| stages.graphs.len() == count);
-        let is_small = search(graph, options).fewest_pes() <= LARGE.min(options.pes(1) as f64);
-        let planned = || {
-            let balances = [Balance::Time, Balance::Memory, Balance::Code];
-            of_layers.clone().and_then(|stages| staged(stages, options)).or_else(|| in_stages(count, &balances))
-        };
-        let chained = || {
-            let cuts = of_layers.clone().into_iter().chain(waferc_partition::split(graph, count, Balance::Memory));
-            chain::among(cuts, options).map(|chain| chain.system).filter(|_| options.constraints.places.is_empty())
-        };
-        return is_small.then(planned).flatten().or_else(chained).ok_or_else(|| {
-            let pins = if options.constraints.places.is_empty() && options.constraints.pins.is_empty() { "" } else { " as pinned" };
-            let cause = format!("the program cannot be cut into {count} stages that fit, with their wires{pins}");
-            Diagnostic::new(
-                &graph.location,
-                cause,
-                "leave --regions out; or give more, if a stage is too large for a wafer; or fewer, since each needs an op \
-                 of its own, and only a loop over layers is cut",
-            )
-        });
-    }
-    let region =
-        graph.kernels().first().map(|(_, kernel)| kernel.size).or(options.region).or(options.constraints.place(0).size);
-    let is_free = region.is_none() && options.regions.is_none() && options.constraints.pins.is_empty();
-    let (needed, wafer) = (search(graph, options).fewest_pes(), options.pes(1) as f64);
-    let chain = || is_free.then(|| chain::best(graph, options)).flatten();
-    let streamed = || capacity::streamed(graph, region, options).map(|trial| System::single(trial.module()));
-    if region.is_none() && needed > wafer {
-        let system = chain().map(|chain| chain.system).or_else(streamed);
-        return system.ok_or_else(|| capacity::refusal(graph, options));
-    }
-
-    // Layers that fill much of a wafer may be faster as a chain, in which each has less far to send its words.
-    let is_heavy = needed > HEAVY * wafer && (needed > LARGE || Layers::find(graph).is_some());
-    let (trial, chained) = match is_heavy && is_free {
-        true => rayon::join(|| single(graph, region, options), chain),
-        false => (single(graph, region, options), None),
-    };
-    let trial = trial?;
-    let is_faster =
-        |chain: &Chain| weighed(chain.cycles, chain.pes) < weighed(trial.cycles as f64, trial.size[0] * trial.size[1]);
-    match chained.filter(|chain| !trial.fits || is_faster(chain)) {
-        Some(chain) => return Ok(chain.system),
-        None if trial.fits => return Ok(System::single(trial.module())),
-        None => {}
-    }
-    if let Some(trial) =
-        [capacity::in_slices, capacity::in_strips].iter().find_map(|way| way(graph, trial.size, options))
-    {
-        return Ok(System::single(trial.module()));
-    }
-    // Trying every size for every stage takes too long where only a large region came near.
-    let is_small = needed.max((trial.size[0] * trial.size[1]) as f64) <= LARGE || trial.is_hopeless(options.target);
-    let mut counts = COUNTS.into_iter().filter(|_| is_free && is_small);
-    let system = counts.find_map(|count| in_stages(count, &[Balance::Memory, Balance::Code]));
-    system.or_else(|| (!is_heavy).then(chain).flatten().map(|chain| chain.system)).or_else(streamed).ok_or_else(|| {
-        let placeable = |size| is_placeable(size, graph, options);
-        let ways_out = match trial.is_hopeless(options.target) {
-            true => "every PE of a region holds all its code, so cut it with --regions, or write its repeats as a loop"
-                .into(),
-            false => capacity::ways_out(graph, options),
-        };
-        search(graph, options).refuse(trial, &placeable, region.is_some(), ways_out)
-    })
+fn better(a: Option<Plan>, b: Option<Plan>) -> Option<Plan> {
+    a.into_iter().chain(b).min_by(|a, b| a.rank().total_cmp(&b.rank()))
 }
 
-/// The best layout in one region, whether or not it fits.
-fn single(graph: &Graph, region: Option<[usize; 2]>, options: &Options) -> Result<Trial, Diagnostic> {
-    let placeable = |size| is_placeable(size, graph, options);
+/// The size that the program or its user has chosen for the region.
+pub fn chosen_region(graph: &Graph, options: &Options) -> Option<[usize; 2]> {
+    graph.kernels().first().map(|(_, kernel)| kernel.size).or(options.region).or(options.constraints.place(0).size)
+}
+
+/// The best plan or, if none fits, the leanest trial on one region. There is none for more than a wafer holds.
+pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<Trial>>>, Diagnostic> {
+    let (region, placeable) = (chosen_region(graph, options), |size| is_placeable(size, graph, options));
     if let Some(size) = region.filter(|&size| !placeable(size)) {
         bind_alone(size, graph, options)?;
     }
-    let trial = search(graph, options).partition(region, &placeable)?;
-    let finer = search(graph, options).refined().and_then(|finer| search(&finer, options).on(trial.size).ok());
-    Ok(finer.filter(|finer| finer.fits && finer.rank() < trial.rank()).unwrap_or(trial))
+    let is_free = region.is_none() && options.regions.is_none() && options.constraints.pins.is_empty();
+    let (needed, wafer) = (search(graph, options).fewest_pes(), options.pes(1) as f64);
+    // Layers that fill much of a wafer may be faster as a chain, in which each has less far to send its words.
+    let is_heavy = needed > HEAVY * wafer && (needed > LARGE || needed > wafer || Layers::find(graph).is_some());
+    let single = || (region.is_some() || needed <= wafer).then(|| search(graph, options).survey(region, &placeable));
+    let chain = || is_free.then(|| chain::best(graph, options)).flatten();
+    let (single, mut best) = if is_heavy { rayon::join(single, chain) } else { (single(), None) };
+    // More digits and another shape gain a region less than a chain that is this far ahead, and take a cramped one too long.
+    let is_outrun = |it: &Trial| {
+        best.as_ref()
+            .is_some_and(|chain| it.is_cramped() || OUTRUN * chain.rank() < weighed(it.cycles as f64, it.pes()))
+    };
+    // They are the last resort of a large region that does not fit, which they take long to improve.
+    let is_put_off = |it: &Trial| !it.fits && region.is_none() && it.effort > BUDGET / 2;
+    let improved = |ladder: Ladder| search(graph, options).improved(ladder, &placeable);
+    let ladder = single.transpose()?;
+    let put_off = ladder.clone().filter(|it| is_put_off(&it.best));
+    let single = ladder.map(|it| if is_outrun(&it.best) || put_off.is_some() { it.best } else { improved(it) });
+    best = better(single.clone().and_then(Plan::of), best);
+
+    let size = single.as_ref().map(|single| single.size);
+    // Trying every size for every stage takes too long where only a large region came near.
+    let is_small =
+        single.as_ref().is_some_and(|it| needed.max(it.pes() as f64) <= LARGE || it.is_hopeless(options.target));
+    let fewest_stages = single.as_ref().map_or(0, |single| single.fixed / options.target.sram_bytes as usize + 1);
+    let attempts = (STAGING_WORK / graph.body.ops.len().max(1)).max(2);
+    let cut = |count| by_floorplan(graph, count, &[Balance::Memory, Balance::Code], options);
+    let candidates: [&dyn Fn() -> Option<Plan>; 6] = [
+        &|| Plan::of(capacity::in_slices(graph, size?, options)?),
+        &|| Plan::of(capacity::in_strips(graph, size?, options)?),
+        &|| {
+            COUNTS
+                .into_iter()
+                .filter(|&count| is_free && is_small && count >= fewest_stages)
+                .take(attempts)
+                .find_map(cut)
+        },
+        &|| (!is_heavy).then(chain).flatten(),
+        &|| Plan::of(improved(put_off.clone()?)),
+        &|| Plan::of(capacity::streamed(graph, region, options)?),
+    ];
+    let bound = single.as_ref().map_or(f64::INFINITY, |single| weighed(single.unhindered, single.pes()));
+    // On a large region each candidate takes many seconds, so the first that fits is kept.
+    let is_quick = single.as_ref().is_some_and(|it| it.effort < BUDGET / QUICK);
+    for candidate in candidates {
+        let is_hindered = |best: &Plan| {
+            is_quick && best.rank() > GOOD_ENOUGH * bound && single.as_ref().is_some_and(Trial::is_hindered)
+        };
+        if best.as_ref().is_none_or(is_hindered) {
+            best = better(best, candidate());
+        }
+    }
+    Ok(best.ok_or(single.map(Box::new)))
+}
+
+fn by_floorplan(graph: &Graph, count: usize, balances: &[Balance], options: &Options) -> Option<Plan> {
+    balances.iter().find_map(|&balance| staged(waferc_partition::split(graph, count, balance)?, options))
+}
+
+/// The program in as many stages as its user has asked for.
+pub fn in_stages(graph: &Graph, count: usize, options: &Options) -> Option<Plan> {
+    let of_layers = Layers::find(graph).and_then(|layers| layers.cut_into(count));
+    let of_layers = of_layers.filter(|stages| stages.graphs.len() == count);
+    let is_small = search(graph, options).fewest_pes() <= LARGE.min(options.pes(1) as f64);
+    let planned = || {
+        let balances = [Balance::Time, Balance::Memory, Balance::Code];
+        of_layers
+            .clone()
+            .and_then(|stages| staged(stages, options))
+            .or_else(|| by_floorplan(graph, count, &balances, options))
+    };
+    let chained = || {
+        let cuts = of_layers.clone().into_iter().chain(waferc_partition::split(graph, count, Balance::Memory));
+        options.constraints.places.is_empty().then(|| chain::among(cuts, options))?
+    };
+    is_small.then(planned).flatten().or_else(chained)
 }

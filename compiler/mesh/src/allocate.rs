@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use waferc_fabric::target::Target;
+use waferc_ir::dist::Placed;
 use waferc_ir::spatial::{Memory, Role};
-use waferc_ir::{Diagnostic, Extent, Graph, Mesh, Op, OpKind, Tensor, Value, dist};
-use waferc_transform::memory::{Buffers, Storage, pack_around};
+use waferc_ir::{Diagnostic, Extent, Graph, Mesh, Op, OpKind, Tensor, Value};
+use waferc_partition::Usage;
+use waferc_transform::memory::{Buffers, Storage, Times, pack_around};
 
 use crate::machine::{Channels, Machine};
 use crate::steps::context::Context;
@@ -39,21 +41,21 @@ impl Storage for Sram<'_> {
 /// Whether an op's result is its operand's memory under another description. A multicast writes only on PEs where
 /// the operand is nothing.
 pub fn is_alias(tensors: &[Tensor], op: &Op) -> bool {
-    let layout = |value: Value| tensors[value.0 as usize].spread();
+    let placed = |value: Value| Placed::from(&tensors[value.0 as usize]);
     match op.kind {
         OpKind::Reshape | OpKind::Multicast(_) | OpKind::Await => true,
-        OpKind::Narrow => dist::covers(layout(op.operands[0]), layout(op.results[0])),
+        OpKind::Narrow => placed(op.operands[0]).covers(placed(op.results[0]).layout),
         _ => false,
     }
 }
 
 pub fn allocate(graph: &mut Graph, mesh: &Mesh, target: &Target) -> Result<(), Diagnostic> {
-    let bytes = assign(graph, mesh.size, target);
+    let (bytes, _) = assign(graph, mesh.size, target);
     check_fit(graph, mesh.size, bytes, 0, target)
 }
 
-/// As [`allocate`], whether or not it fits. Returns the bytes taken.
-pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> usize {
+/// As [`allocate`], whether or not it fits. Returns the bytes taken, and the usage at the step that makes each tensor.
+pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> (usize, Vec<Option<Usage>>) {
     let buffers = buffers(graph, size, target);
     let pinned = pinned(graph);
     let addresses = pack_around(&buffers.all, &pinned);
@@ -67,7 +69,24 @@ pub fn assign(graph: &mut Graph, size: [usize; 2], target: &Target) -> usize {
         op.scratch = buffer.map(|buffer| Extent { address: address(buffer), bytes: buffers.all[buffer].bytes as u32 });
     });
     let ends = buffers.all.iter().zip(&addresses).map(|(buffer, address)| address + buffer.bytes);
-    ends.chain(pinned.iter().map(|bytes| bytes.end)).max().unwrap_or(0)
+    (ends.chain(pinned.iter().map(|bytes| bytes.end)).max().unwrap_or(0), usages(graph, &buffers))
+}
+
+fn usages(graph: &Graph, buffers: &Buffers) -> Vec<Option<Usage>> {
+    let (times, mut usages) = (Times::find(graph), vec![None; graph.tensors.len()]);
+    let end = times.end(&graph.body);
+    let mut held = vec![0_i64; end + 2];
+    for buffer in &buffers.all {
+        held[buffer.born] += buffer.bytes as i64;
+        held[buffer.dies.min(end) + 1] -= buffer.bytes as i64;
+    }
+    (1..held.len()).for_each(|time| held[time] += held[time - 1]);
+    graph.body.walk(&mut |op| {
+        let (time, runs) = (times.start(op), !matches!(op.kind, OpKind::Constant(_)));
+        let usage = runs.then(|| Usage { time, bytes: held[time] as usize });
+        op.results.iter().for_each(|result| usages[result.0 as usize] = usage);
+    });
+    usages
 }
 
 /// The bytes to which hand-written kernels have pinned buffers.

@@ -4,20 +4,20 @@
 //! That is what lets [`registers`] read lifetimes off the order of instructions.
 
 mod link;
+mod outline;
 mod registers;
 
 use std::hash::Hash;
 
 use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operand, Operation, Place, Reg, Stream};
-use waferc_ir::{Axis, Step};
+use waferc_fabric::target::MAX_SIDE;
+use waferc_ir::{Axis, Digit, Step};
 
-pub use link::{Linker, Routine};
+pub use link::{Linked, Linker, Routine};
 
 /// The last two registers hold the PE's coordinates throughout, and the one before them takes return addresses.
 pub const COORDINATES: [Reg; 2] = [Reg(14), Reg(15)];
 const LINK: Reg = Reg(13);
-/// Routines take their arguments in the first registers.
-pub const MOST_ARGUMENTS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Var(u32);
@@ -39,7 +39,7 @@ impl From<Var> for Val {
 #[derive(Clone, Copy, Debug)]
 pub struct Label(u32);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Asm {
     code: Vec<Inst<Var>>,
     /// The instruction that each label stands before.
@@ -68,6 +68,15 @@ impl Asm {
         self.code.len()
     }
 
+    /// The first and the last instruction of each loop.
+    fn loops(&self) -> Vec<(usize, usize)> {
+        let backward = |(at, inst): (usize, &Inst<Var>)| {
+            let top = *self.labels.get(*inst.clone().target_mut()? as usize)?;
+            (top <= at).then_some((top, at))
+        };
+        self.code.iter().enumerate().filter_map(backward).collect()
+    }
+
     /// Lists what follows as this step. Variables live on across the mark.
     pub fn mark(&mut self, step: Step) {
         self.marks.push((self.code.len(), step));
@@ -85,6 +94,25 @@ impl Asm {
 
     pub fn coordinate(&self, axis: Axis) -> Var {
         Var(axis as u32)
+    }
+
+    /// One digit of a coordinate.
+    pub fn digit(&mut self, Digit { axis, stride, radix }: Digit) -> Val {
+        let high = self.quotient(self.coordinate(axis).into(), stride, MAX_SIDE as usize);
+        match radix {
+            Some(radix) if radix.is_power_of_two() => self.op(LaneOp::And, high, imm(radix - 1)),
+            Some(radix) => self.divide(high, radix, MAX_SIDE as usize).1,
+            None => high,
+        }
+    }
+
+    /// Replaces a coordinate with its lowest digit.
+    pub fn narrow_coordinate(&mut self, digit: Digit) {
+        if let Some(radix) = digit.radix.filter(|radix| radix.is_power_of_two()) {
+            return self.update(self.coordinate(digit.axis), LaneOp::And, imm(radix - 1));
+        }
+        let value = self.digit(digit);
+        self.assign(self.coordinate(digit.axis), value);
     }
 
     /// A variable of its own that starts as `value`.

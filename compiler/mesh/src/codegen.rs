@@ -3,17 +3,18 @@
 //! Each op becomes a step, and every PE runs its share of the steps in the same order.
 mod control;
 mod lifetimes;
-mod outline;
+mod step;
 
 use waferc_fabric::artifact::{Constant, Resident, Storage};
+use waferc_fabric::encoding;
+use waferc_fabric::isa::Lane;
 use waferc_fabric::target::Target;
-use waferc_ir::{Block, Boundary, Diagnostic, Graph, Mesh, OpKind, Program, Value};
-use waferc_transform::Renaming;
+use waferc_ir::{Array, Block, Boundary, Diagnostic, Element, Graph, Layout, Mesh, OpKind, Program, Value};
 use waferc_transform::memory::Times;
+use waferc_transform::{Renaming, Trips};
 
-use self::outline::Repeats;
 use crate::allocate::{self, is_alias};
-use crate::asm::imm;
+use crate::asm::{Linked, Linker, imm};
 use crate::machine::Machine;
 use crate::steps::context::Context;
 use crate::steps::spatial;
@@ -21,12 +22,17 @@ use crate::tile::Tile;
 use crate::writer::Writer;
 use crate::{predict, route};
 
+/// The share of its cycles that a program which fits anyway may spend on calls, to have less code.
+const SPENT_ON_CALLS: f64 = 0.002;
+
 struct Codegen<'a> {
     graph: &'a Graph,
     writer: Writer<'a>,
     context: &'a Context,
-    repeats: Repeats<'a>,
     times: Times,
+    trips: Trips<'a>,
+    /// How often the open block runs.
+    runs: f64,
 }
 
 /// Writes the program of a graph that has its channels and addresses.
@@ -49,17 +55,25 @@ fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, 
     route::check_channels(graph, mesh, target)?;
     let (machine, context) = (Machine::of(mesh, target), Context::of(graph, mesh.size, target));
     check_steps(graph, &machine, &context)?;
-    let (writer, repeats) =
-        (Writer::new(&machine, allocate::data_bytes(graph), &graph.location), Repeats::find(graph, &context.rows));
-    let mut codegen = Codegen { graph, writer, context: &context, repeats, times: Times::find(graph) };
+    let writer = Writer::new(machine, allocate::data_bytes(graph), &graph.location);
+    let (times, trips) = (Times::find(graph), Trips::new(graph));
+    let mut codegen = Codegen { graph, writer, context: &context, times, trips, runs: 1.0 };
     codegen.block(&graph.body);
     let (olds, news): (Vec<_>, Vec<_>) = graph.updates_in_place().into_iter().unzip();
     codegen.control(&graph.location, |this, asm| this.assign(asm, &olds, &news));
     let mut writer = codegen.writer;
     writer.restore_routes(&graph.location);
     let ends = Renaming::new(news.into_iter().zip(olds)).values(&graph.body.results);
-    let moments = writer.linker.moments();
-    let (steps, data_bytes) = writer.linker.finish(&graph.location);
+    let (mut prediction, room) = (predict::predict(graph, mesh, target), target.sram_bytes as usize);
+    let linked = |cycles: f64| link(writer.linker.clone(), graph, target, cycles);
+    let fits = |(Linked { steps, data_bytes, .. }, ..): &(Linked, _, _)| {
+        let code = encoding::encode(&Vec::from_iter(steps.iter().flat_map(|step| step.code.iter().copied())));
+        code.is_ok_and(|code| *data_bytes as usize + 4 * (code.len() + writer.reroutes.len()) <= room)
+    };
+    let roomy = (writer.linker.least_bytes() <= 2 * room).then(|| linked(SPENT_ON_CALLS * prediction.cycles as f64));
+    let (Linked { steps, moments, data_bytes }, table, calls) =
+        roomy.filter(fits).unwrap_or_else(|| linked(f64::INFINITY));
+    prediction.cycles = prediction.cycles.saturating_add(calls as u64);
     let storage = |value: Value| Storage { layout: graph[value].spread(), address: graph[value].address.unwrap_or(0) };
     let residents = |boundaries: &[Boundary], values: &[Value]| {
         let mut planes = values.iter().copied().map(storage);
@@ -71,6 +85,7 @@ fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, 
         boundaries.iter().map(resident).collect()
     };
     let mut constants = writer.tables.constants;
+    constants.extend(table);
     graph.body.walk(&mut |op| {
         if let OpKind::Constant(array) = &op.kind {
             constants.push(Constant { array: array.clone(), storage: storage(op.results[0]) });
@@ -86,9 +101,21 @@ fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, 
         reroutes: writer.reroutes,
         feed: crate::feed::feed(graph, mesh.size, target)?,
         steps,
-        prediction: predict::predict(graph, mesh, target),
+        prediction,
     };
     Ok((program, moments))
+}
+
+/// Links a program whose outlined steps add up to so many `cycles`. Returns their table too, and the cycles that they do add.
+fn link(mut linker: Linker, graph: &Graph, target: &Target, cycles: f64) -> (Linked, Option<Constant>, f64) {
+    let is_narrow = target.sram_bytes <= 1 << 16;
+    let (field, element) = if is_narrow { (Lane::U16, Element::U16) } else { (Lane::I32, Element::I32) };
+    let outlined = linker.outline(field, cycles);
+    let table = (!outlined.table.is_empty()).then(|| Constant {
+        array: Array::from_bits(element, vec![outlined.table.len()], outlined.table),
+        storage: Storage { layout: Layout::REPLICATED, address: outlined.address },
+    });
+    (linker.finish(&graph.location), table, outlined.cycles)
 }
 
 /// Refuses steps that cannot be written: indices past a register's range, or too little scratch in an edited dump.
@@ -101,6 +128,11 @@ fn check_steps(graph: &Graph, machine: &Machine<'_>, context: &Context) -> Resul
         if matches!(op.kind, OpKind::Exchange(_)) && (huge(&op.operands) || huge(&op.results)) {
             let cause = format!("{} moves a tensor of more than 2^30 elements between PEs", op.location.op);
             verdict = Err(Diagnostic::new(&op.location, cause, "split the tensor into parts"));
+        } else if matches!(op.kind, OpKind::Reblock(_) | OpKind::Exchange(_) | OpKind::Reduce { .. })
+            && context.step(graph, op, machine, |step| step.cycles()) == Some(f64::INFINITY)
+        {
+            let cause = "this step moves too many blocks, or blocks of too many dimensions, for its table";
+            verdict = Err(Diagnostic::new(&op.location, cause, "change its layouts in several steps"));
         } else if needed > op.scratch.map_or(0, |scratch| scratch.bytes as usize) {
             let cause = format!("this step needs {needed} bytes of scratch, and has fewer");
             verdict = Err(Diagnostic::new(&op.location, cause, "edit the dump from before `allocate` instead"));
@@ -132,11 +164,14 @@ impl<'a> Codegen<'a> {
     fn block(&mut self, block: &'a Block) {
         for op in &block.ops {
             self.writer.linker.now = self.times.start(op);
+            let runs = self.runs;
+            self.runs *= self.trips.of(op);
             match &op.kind {
                 OpKind::While { condition, body } => self.while_loop(op, condition, body),
                 OpKind::Case(branches) => self.case(op, branches),
-                _ => _ = self.context.step(self.graph, op, self.writer.machine, |step| self.step(op, step)),
+                _ => _ = self.context.step(self.graph, op, &{ self.writer.machine }, |step| self.step(op, step, runs)),
             }
+            self.runs = runs;
         }
         self.writer.linker.now = self.times.end(block);
     }

@@ -11,18 +11,18 @@ use waferc_partition::{Cost, Costs, LONG_LINE, Reshard};
 
 use crate::collectives::sides::chain;
 use crate::machine::{Channels, Machine};
-use crate::steps::exchange::exchange_cycles;
+use crate::steps::exchange::piece_cost;
 use crate::steps::local::{Compute, LocalMove};
 use crate::steps::lookup::Indexed;
-use crate::steps::reduce::Reduce;
-use crate::steps::rotate::Rotate;
-use crate::steps::shift::{HaloOptions, Shift};
+use crate::steps::shift::HaloOptions;
 use crate::steps::summa::Summa;
 use crate::steps::transfer::HostFetch;
-use crate::steps::{Step, Unary, reshard};
+use crate::steps::{Step, Unary, reduce, reshard, rotate, shift};
 
 /// The share of SRAM that one step's tiles can hope for. Code, scratch and other tensors need the rest.
 const SHARE_FOR_ONE_STEP: f64 = 0.75;
+/// About the code that a step adds to a network, whose like steps share their routines.
+const STEP_BYTES: f64 = 40.0;
 /// A program with more reductions is likely to want more buses than it has queues for.
 const FEW_REDUCTIONS: usize = 4;
 
@@ -35,18 +35,21 @@ pub struct MeshCosts<'a> {
 }
 
 impl<'a> MeshCosts<'a> {
-    pub fn new(graph: &Graph, target: &'a Target, size: [usize; 2]) -> Self {
+    /// Collectives in segments of any other size than `segment` are expected to run on the hops.
+    pub fn new(graph: &Graph, target: &'a Target, size: [usize; 2], segment: [usize; 2]) -> Self {
         let mut reductions = 0;
         graph.body.walk(&mut |op| {
             reductions += usize::from(matches!(&op.kind, OpKind::Kernel(it) if it.reduction.is_some()))
         });
-        let machine = Machine::new(target, size, Channels::Expected);
+        let machine = Machine::new(target, size, Channels::Segments(segment));
         Self { machine, is_centred: reductions > FEW_REDUCTIONS, kernels: RefCell::default() }
     }
 }
 
 fn cost(step: &dyn Step) -> Cost {
-    Cost { cycles: step.cycles(), bytes: step.scratch_bytes() as f64 }
+    let cycles = step.cycles();
+    let code = if cycles > 0.0 { STEP_BYTES } else { 0.0 };
+    Cost { cycles, bytes: step.scratch_bytes() as f64, lasting: code + step.table_bytes() as f64 }
 }
 
 impl Costs for MeshCosts<'_> {
@@ -64,9 +67,10 @@ impl Costs for MeshCosts<'_> {
             &Vec::from_iter(kernel.body.result_elements().into_iter().map(|element| Placed { element, shape, layout }));
         let Some(panels) = panels else {
             let tiles = Vec::from_iter(operands.iter().map(Placed::tile));
-            let key = FxBuildHasher.hash_one((kernel, tiles, dist::kernel_space(layout).tile(&kernel.factors)));
+            let orders = Vec::from_iter(operands.iter().map(|operand| operand.layout.order).chain([layout.order]));
+            let key = FxBuildHasher.hash_one((kernel, tiles, orders, dist::kernel_space(layout).tile(&kernel.factors)));
             let planned = || Compute { machine, kernel, operands, results, overlap: None }.cycles();
-            return Cost { cycles: *self.kernels.borrow_mut().entry(key).or_insert_with(planned), bytes: 0.0 };
+            return Cost::of(*self.kernels.borrow_mut().entry(key).or_insert_with(planned));
         };
         cost(&Summa { machine, kernel, panels, operands, results })
     }
@@ -79,30 +83,39 @@ impl Costs for MeshCosts<'_> {
         LocalMove { machine: &self.machine, moved, result, is_inset: false }.cycles()
     }
 
-    fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> f64 {
-        reshard(kind, Unary { machine: &self.machine, from, to: from.under(to) }, |step| step.cycles())
+    fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> Cost {
+        reshard(kind, Unary { machine: &self.machine, from, to: from.under(to) }, cost)
     }
 
-    fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body, to: Spread) -> f64 {
-        let on = Unary { machine: &self.machine, from: terms, to: terms.under(terms.layout.with(axis, to)) };
-        let is_chain = to == Spread::Owner(0) && self.is_centred && self.size()[axis as usize] >= LONG_LINE;
-        let tree = &if is_chain { chain(terms.holders(axis, self.size()).end, 0) } else { Vec::new() };
-        Reduce { on, axis, combine, tree, results: &[] }.cycles()
+    fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body, to: Layout) -> Cost {
+        // Buses are the first channels to find no queue.
+        let is_long = self.is_centred && self.size()[axis as usize] >= LONG_LINE;
+        let tree = match (terms.layout.along(axis), to.cut_like(&terms.layout, terms.shape).map(|to| to.along(axis))) {
+            (Spread::Partial { count, .. }, Some(Spread::Owner(root)))
+                if terms.layout.segment()[axis as usize].is_some() || root == 0 && is_long =>
+            {
+                chain(count.max(root + 1), root)
+            }
+            _ => Vec::new(),
+        };
+        let own = |step: &dyn Step| Cost { lasting: STEP_BYTES + step.table_bytes() as f64, ..Cost::of(step.cycles()) };
+        reduce(&self.machine, &[terms, terms.under(to)], (axis, combine, &tree), own)
     }
 
-    fn shift(&self, moved: &Move, operands: &[Placed<'_>], result: Placed<'_>) -> Cost {
-        cost(&Shift { machine: &self.machine, moved, operands, result, options: HaloOptions::default() })
+    fn shift(&self, moved: &Move, tensors: &[Placed<'_>]) -> Cost {
+        shift(&self.machine, tensors, moved, HaloOptions::default(), cost)
     }
 
     fn rotate(&self, tensor: Placed<'_>, axis: Axis, ring: Ring) -> f64 {
-        Rotate { machine: &self.machine, tensor, axis, ring }.cycles()
+        rotate(&self.machine, tensor, axis, ring, |step| step.cycles())
     }
 
     fn fetch(&self, tensor: Placed<'_>) -> f64 {
         HostFetch { machine: &self.machine, tensor }.cycles()
     }
 
-    fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> f64 {
-        exchange_cycles(Unary { machine: &self.machine, from, to }, piece)
+    fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> Cost {
+        let (cycles, bytes) = piece_cost(Unary { machine: &self.machine, from, to }, piece);
+        Cost { lasting: bytes as f64, ..Cost::of(cycles) }
     }
 }

@@ -18,6 +18,8 @@ use crate::steps::transfer;
 
 /// The most wires that a link has. Each takes a colour in the one column of routers that is sure to lie beside a region.
 const MOST_WIRES: usize = 4;
+/// It has one for each so many colours of the target, as several links may pass one column.
+const COLORS_A_WIRE: usize = 5;
 /// A link with so few words for each row of a tall region has only two, and leaves the colours to the region's trees.
 const FEW_WIRES: usize = 2;
 const FEW_WORDS: usize = 16;
@@ -39,7 +41,7 @@ fn links(graph: &Graph, sends: bool) -> Vec<usize> {
 }
 
 /// Spreads each tensor that crosses a link over the PEs that `shared` says both its regions have.
-pub fn shape(graph: &mut Graph, shared: impl Fn(usize) -> [usize; 2]) {
+pub fn shape(graph: &mut Graph, target: &Target, shared: impl Fn(usize) -> [usize; 2]) {
     let (incoming, outgoing) = (links(graph, false), links(graph, true));
     let mut words = BTreeMap::<usize, usize>::new();
     for (transfer, tensor, _) in transfers(graph) {
@@ -58,7 +60,8 @@ pub fn shape(graph: &mut Graph, shared: impl Fn(usize) -> [usize; 2]) {
         let near = [[1, 1], [1, size[1]]].map(on).into_iter().find(|placed| placed.bytes() <= SMALL_TILE);
         transfer.layout = near.unwrap_or_else(|| on(size)).layout;
         let is_light = size[1] >= LONG_LINE && words[&transfer.link] <= FEW_WORDS * size[1];
-        transfer.pitch = size[1].div_ceil(if is_light { FEW_WIRES } else { MOST_WIRES });
+        let affordable = (target.usable_colors as usize / COLORS_A_WIRE).max(1);
+        transfer.pitch = size[1].div_ceil(affordable.min(if is_light { FEW_WIRES } else { MOST_WIRES }));
         transfer.queue = Queue(links.partition_point(|&link| link < transfer.link) as u8);
     }
 }

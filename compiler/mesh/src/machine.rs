@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use waferc_fabric::target::Target;
 use waferc_ir::dist::Placed;
-use waferc_ir::{Axis, Channel, Mesh, Pattern};
+use waferc_ir::{Axis, Channel, ChannelKind, Mesh, Pattern};
 
 use crate::collectives::sides::{Side, rooted, sides};
 use crate::collectives::tree::{Pace, Tree};
 use crate::collectives::wiring::Ends;
+use crate::patterns::axis_of;
 
 /// A region with fewer colours is expected to have no channels but the hops, which take eight.
 const AMPLE_COLORS: u32 = 10;
@@ -24,22 +25,44 @@ const ROLE: f64 = 14.0;
 pub enum Channels<'a> {
     /// Before `route`, a region with ample colours is expected to have any.
     Expected,
+    /// It has queues for only so many: those of its whole lines, and of segments of this size.
+    Segments([usize; 2]),
     /// During `route`, it has all but those that have been spilled.
     AllBut(&'a BTreeSet<Pattern>),
     Laid(&'a [Channel]),
 }
 
+#[derive(Clone, Copy)]
 pub struct Machine<'a> {
     pub target: &'a Target,
     pub size: [usize; 2],
     pub channels: Channels<'a>,
-    /// The cycles of the best tree, by its PEs, root and pace.
-    trees: RefCell<FxHashMap<(usize, usize, Pace), f64>>,
+    /// Where this is one of several segments along an axis, its length.
+    pub periods: [Option<usize>; 2],
+}
+
+/// The PEs, the root and the pace of a tree, and what its target adds: the colours, and the cycles of a hop.
+type TreeKey = (usize, usize, Pace, [u32; 2]);
+
+thread_local! {
+/// The cycles of the best trees so far. The partitioner asks for the same ones again and again.
+static TREES: RefCell<FxHashMap<TreeKey, f64>> = RefCell::default();
 }
 
 impl<'a> Machine<'a> {
     pub fn new(target: &'a Target, size: [usize; 2], channels: Channels<'a>) -> Self {
-        Self { target, size, channels, trees: RefCell::default() }
+        Self { target, size, channels, periods: [None; 2] }
+    }
+
+    /// One of the segments that tile this region, as a machine of its own.
+    pub fn segment(self, periods: [Option<usize>; 2]) -> Self {
+        Self { size: [0, 1].map(|axis| periods[axis].unwrap_or(self.size[axis])), periods, ..self }
+    }
+
+    /// A pattern of this machine, as the whole region knows it. Hops serve segments of any length.
+    pub fn in_region(&self, pattern: Pattern) -> Pattern {
+        let own = self.periods[axis_of(pattern.toward) as usize].filter(|_| pattern.kind != ChannelKind::Hop);
+        Pattern { period: pattern.period.or(own), ..pattern }
     }
 
     pub fn of(mesh: &'a Mesh, target: &'a Target) -> Self {
@@ -53,7 +76,12 @@ impl<'a> Machine<'a> {
     pub fn has(&self, pattern: Pattern) -> bool {
         match self.channels {
             Channels::Expected => self.target.usable_colors >= AMPLE_COLORS,
-            Channels::AllBut(spilled) => !spilled.contains(&pattern),
+            Channels::Segments(segment) => {
+                let period = self.in_region(pattern).period;
+                self.target.usable_colors >= AMPLE_COLORS
+                    && period.is_none_or(|it| it == segment[axis_of(pattern.toward) as usize])
+            }
+            Channels::AllBut(spilled) => !spilled.contains(&self.in_region(pattern)),
             Channels::Laid(_) => self.channel(pattern).is_some(),
         }
     }
@@ -63,7 +91,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn channel(&self, pattern: Pattern) -> Option<&'a Channel> {
-        self.laid().iter().find(|channel| channel.pattern == pattern)
+        self.laid().iter().find(|channel| channel.pattern == self.in_region(pattern))
     }
 
     pub fn ends(&self, pattern: Pattern) -> Option<Ends> {
@@ -131,6 +159,7 @@ impl<'a> Machine<'a> {
     pub fn best_tree_cycles(&self, nodes: usize, root: usize, pace: Pace) -> f64 {
         let fastest =
             || self.tree_cycles(&sides(&self.generate_tree(nodes, root, pace), nodes, Axis::X, [nodes, 1]), pace);
-        *self.trees.borrow_mut().entry((nodes, root, pace)).or_insert_with(fastest)
+        let key = (nodes, root, pace, [self.target.usable_colors, self.target.hop_cycles]);
+        TREES.with_borrow_mut(|trees| *trees.entry(key).or_insert_with(fastest))
     }
 }

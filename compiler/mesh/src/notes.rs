@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use waferc_fabric::artifact::Note;
 use waferc_fabric::target::Target;
-use waferc_ir::{Axis, Block, Graph, Mesh, Op, OpKind, Spread, Step, Value};
+use waferc_ir::{Axis, Block, Graph, Mesh, Op, OpKind, Step, Value};
 use waferc_transform::Trips;
 use waferc_transform::memory::Times;
 
@@ -53,6 +53,15 @@ pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], 
         steps[step].note =
             Some(Note { critical: of(&critical), earliest: of(&earliest), guess, ..survey.note(op, runs) });
     });
+    // The op may have been fused into a later one.
+    if let Some((line, cause)) = &graph.unrolled
+        && let Some(Step { note: Some(note), .. }) = steps
+            .iter_mut()
+            .filter(|step| step.note.is_some())
+            .min_by_key(|step| step.location.line.wrapping_sub(*line))
+    {
+        note.algorithm += &format!("{}{}{cause}", if note.algorithm.is_empty() { "" } else { "; " }, Note::UNROLLED);
+    }
 }
 
 impl Survey<'_> {
@@ -205,12 +214,5 @@ fn layout(graph: &Graph, op: &Op) -> String {
     let Some(&value) = op.results.first().or(op.operands.first()).filter(|_| op.blocks().is_empty()) else {
         return String::new();
     };
-    let [x, y] = Axis::BOTH.map(|axis| match graph[value].spread().along(axis) {
-        Spread::Split { dim, block } => format!("split {dim} by {block}"),
-        Spread::Window { dim, block, extent } => format!("split {dim} by {block} + {} of halo", extent - block),
-        Spread::Replicated => "replicated".into(),
-        Spread::Owner(at) => format!("owner {at}"),
-        Spread::Partial { count, .. } => format!("{count} partial sums"),
-    });
-    format!("{} x: {x}, y: {y}", graph[value])
+    format!("{} {}", graph[value], graph[value].spread())
 }

@@ -17,27 +17,23 @@ pub fn axis_of(direction: Direction) -> Axis {
 }
 
 pub fn hop(toward: Direction) -> Pattern {
-    Pattern { kind: ChannelKind::Hop, toward, root: 0 }
+    Pattern::new(ChannelKind::Hop, toward, 0)
 }
 
 pub fn both_ways(kind: ChannelKind, axis: Axis) -> [Pattern; 2] {
-    [forward(axis), backward(axis)].map(|toward| Pattern { kind, toward, root: 0 })
+    [forward(axis), backward(axis)].map(|toward| Pattern::new(kind, toward, 0))
 }
 
 pub fn rerootable(axis: Axis) -> Pattern {
-    Pattern { kind: ChannelKind::Rerootable, toward: forward(axis), root: 0 }
+    Pattern::new(ChannelKind::Rerootable, forward(axis), 0)
 }
 
 pub fn ring(axis: Axis, ring: Ring, nodes: usize) -> Pattern {
     let toward = if ring.by > 0 { forward(axis) } else { backward(axis) };
-    Pattern {
-        kind: if ring.interleaved { ChannelKind::Interleaved } else { ChannelKind::Ring },
-        toward,
-        root: nodes - 1,
-    }
+    Pattern::new(if ring.interleaved { ChannelKind::Interleaved } else { ChannelKind::Ring }, toward, nodes - 1)
 }
 
 /// The patterns for the blocks of an all-to-all that travel backward, and forward. The second has the routes of both.
 pub fn cuts(axis: Axis, nodes: usize) -> [Pattern; 2] {
-    [backward(axis), forward(axis)].map(|toward| Pattern { kind: ChannelKind::Cuts, toward, root: nodes - 1 })
+    [backward(axis), forward(axis)].map(|toward| Pattern::new(ChannelKind::Cuts, toward, nodes - 1))
 }

@@ -35,6 +35,8 @@ pub struct Predictor<'a> {
     trips: Trips<'a>,
     /// Each op's own cycles and its timing, by its address.
     steps: HashMap<*const Op, (f64, Timing)>,
+    /// The ops that take the general exchange.
+    general: Vec<*const Op>,
 }
 
 pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
@@ -43,7 +45,9 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
     predictor.trips.walk(&graph.body, 1.0, &mut |op, times| {
         let spent = times * predictor.own_cycles(op);
         match &op.kind {
-            OpKind::Exchange(_) => (exchanges, exchange_cycles) = (exchanges + 1, exchange_cycles + spent),
+            OpKind::Exchange(_) if predictor.general.contains(&std::ptr::from_ref(op)) => {
+                (exchanges, exchange_cycles) = (exchanges + 1, exchange_cycles + spent)
+            }
             OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
                 let each =
                     flops(&kernel.body) + kernel.reduction.as_ref().map_or(0, |reduction| flops(&reduction.combine));
@@ -65,6 +69,7 @@ impl<'a> Predictor<'a> {
     pub fn new(graph: &'a Graph, mesh: &'a Mesh, target: &'a Target) -> Self {
         let (machine, context, mut steps) =
             (Machine::of(mesh, target), Context::of(graph, mesh.size, target), HashMap::new());
+        let mut general = Vec::new();
         graph.body.walk(&mut |op| {
             let control = || match &op.kind {
                 OpKind::While { body, .. } => {
@@ -78,10 +83,16 @@ impl<'a> Predictor<'a> {
                 OpKind::Gather(_) => ROW,
                 _ => 0.0,
             };
-            let step = context.step(graph, op, &machine, |step| (step.cycles(), step.timing()));
+            let step = context.step(graph, op, &machine, |step| {
+                general.extend(
+                    (matches!(op.kind, OpKind::Exchange(_)) && step.name() == "exchange")
+                        .then_some(std::ptr::from_ref(op)),
+                );
+                (step.cycles(), step.timing())
+            });
             steps.insert(std::ptr::from_ref(op), step.unwrap_or_else(|| (control(), Timing::Local)));
         });
-        Self { graph, machine, trips: Trips::new(graph), steps }
+        Self { graph, machine, trips: Trips::new(graph), steps, general }
     }
 
     /// The cycles of one of the graph's ops, without those of the ops inside it.

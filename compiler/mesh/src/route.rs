@@ -48,19 +48,41 @@ pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), 
         // Without that last queue, each multicast looks for one of its own.
         wiring.shared_output =
             (shares_output && !overlaps_multicasts(graph)).then(|| wiring.loose_queue(Flow::Output).ok()).flatten();
-        // A rerootable channel serves a fixed root nearly as well.
-        let is_spare = |wish: &Pattern| {
-            wish.kind == ChannelKind::Multicast && needs.contains_key(&rerootable(axis_of(wish.toward)))
+        // A rerootable channel serves the fixed roots of its lines nearly as well, and so has their worth too.
+        let server = |wish: &Pattern| {
+            if wish.kind == ChannelKind::Multicast && needs.contains_key(&any_root(wish)) {
+                any_root(wish)
+            } else {
+                *wish
+            }
         };
-        let worth = |wish: &Pattern| if is_spare(wish) { 0.0 } else { needs[wish].saved };
+        let worth =
+            |wish: &Pattern| needs.iter().filter(|need| server(need.0) == *wish).map(|need| need.1.saved).sum::<f64>();
         wishes.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         match connect_all(&wishes, &mut wiring, &buses, mesh.size) {
             Ok(wished) => break mesh.channels = [channels, wished].concat(),
             Err(_) if !shares_output && mesh.size.iter().any(|&side| side >= LONG_LINE) => shares_output = true,
-            Err((pattern, _)) => _ = spilled.insert(pattern),
+            Err((pattern, _)) => {
+                // Two fixed roots take a queue each, and one rerootable channel can serve both.
+                let fixed = || {
+                    wishes
+                        .iter()
+                        .copied()
+                        .filter(|wish| wish.kind == ChannelKind::Multicast && !spilled.contains(&any_root(wish)))
+                };
+                let twins = Vec::from_iter(
+                    fixed().filter(|wish| fixed().any(|other| other != *wish && any_root(&other) == any_root(wish))),
+                );
+                spilled.extend(if twins.is_empty() { vec![pattern] } else { twins });
+            }
         }
     }
     Ok(())
+}
+
+/// The rerootable channel on a pattern's lines, or segments.
+fn any_root(pattern: &Pattern) -> Pattern {
+    Pattern { period: pattern.period, ..rerootable(axis_of(pattern.toward)) }
 }
 
 /// Whether two multicasts may be on their way from one core at once.
@@ -80,14 +102,18 @@ struct Need<'a> {
 /// The patterns that a graph's steps use on this machine.
 fn needs<'a>(graph: &'a Graph, machine: &Machine<'_>) -> BTreeMap<Pattern, Need<'a>> {
     let (mut needs, context) = (BTreeMap::new(), Context::default());
+    let spilled = if let Channels::AllBut(spilled) = machine.channels { spilled } else { &BTreeSet::new() };
     Trips::new(graph).walk(&graph.body, 1.0, &mut |op, times| {
         for pattern in context.step(graph, op, machine, |step| step.channels()).unwrap_or_default() {
             let words = op.operands.first().map_or(0.0, |&operand| graph[operand].tile_bytes() as f64 / 4.0);
-            let length = machine.size[axis_of(pattern.toward) as usize] as f64;
-            // A spilled multicast is stored and forwarded by every PE.
+            let length = pattern.period.unwrap_or(machine.size[axis_of(pattern.toward) as usize]) as f64;
             let saved = match pattern.kind {
-                ChannelKind::Rerootable if !matches!(op.kind, OpKind::Multicast(_)) => length * length * (words + 8.0),
-                ChannelKind::Rerootable | ChannelKind::Multicast => length * (words + 8.0),
+                ChannelKind::Rerootable | ChannelKind::Multicast => {
+                    let cycles =
+                        |machine: &Machine<'_>| context.step(graph, op, machine, |step| step.cycles()).unwrap_or(0.0);
+                    let lacking = spilled | &BTreeSet::from([pattern, any_root(&pattern)]);
+                    cycles(&Machine { channels: Channels::AllBut(&lacking), ..*machine }) - cycles(machine)
+                }
                 ChannelKind::Bus => 4.0 * length,
                 ChannelKind::Cuts => pattern.root as f64 * words / 2.0,
                 ChannelKind::Ring => words + 4.0 * length,
@@ -114,11 +140,5 @@ pub fn check_channels(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(),
 
 /// Makes every reduction a chain, whatever would be faster.
 pub fn force_chains(graph: &mut Graph) {
-    let Graph { tensors, body, .. } = graph;
-    body.walk_mut(&mut |op| {
-        if let OpKind::Reduce { axis, tree, .. } = &mut op.kind {
-            let [terms, sums] = [op.operands[0], op.results[0]].map(|value| tensors[value.0 as usize].spread());
-            *tree = trees::ends(terms, sums, *axis).map_or(Vec::new(), |(count, root)| chain(count, root));
-        }
-    });
+    trees::change(graph, |reduction, tree| *tree = chain(reduction.count, reduction.root));
 }

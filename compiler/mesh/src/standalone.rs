@@ -116,6 +116,6 @@ fn resident(name: &str, tensor: &Tensor, request: &Request) -> Resident {
         owner @ Spread::Owner(_) if request.segment[axis as usize] == request.size[axis as usize] => (owner, 1),
         _ => (Spread::Split { dim: 1 - axis as usize, block: 1 }, request.size[axis as usize]),
     });
-    let planes = vec![Storage { layout: Layout { x, y }, address: tensor.address.unwrap_or(0) }];
+    let planes = vec![Storage { layout: Layout::new(x, y), address: tensor.address.unwrap_or(0) }];
     Resident { port: Port::new(name, Element::F32, vec![height, width, tensor.tile_bytes() / 4]), region: 0, planes }
 }

@@ -13,9 +13,10 @@ pub mod local;
 pub mod lookup;
 pub mod multicast;
 pub mod overlap;
-pub mod reblock;
 pub mod reduce;
+pub mod relay;
 pub mod rotate;
+pub mod segments;
 pub mod shift;
 pub mod spatial;
 pub mod summa;
@@ -24,7 +25,7 @@ pub mod transfer;
 pub mod transpose;
 
 use waferc_ir::dist::Placed;
-use waferc_ir::{Axis, Move, Pattern, Range};
+use waferc_ir::{Axis, Body, Move, Pattern, Range, Ring, Spread};
 use waferc_partition::Reshard;
 
 use self::all_gather::{AllGather, Collect};
@@ -32,11 +33,15 @@ use self::all_to_all::AllToAll;
 use self::exchange::Exchange;
 use self::local::Narrow;
 use self::multicast::Multicast;
-use self::reblock::Reblock;
+use self::reduce::Reduce;
+use self::relay::Relay;
+use self::rotate::Rotate;
+use self::segments::Scope;
 use self::shift::{HaloOptions, Shift};
 use self::traffic::Traffic;
 use self::transpose::Transpose;
 use crate::asm::{Asm, Val};
+use crate::compute::lanes::single_operation;
 use crate::machine::Machine;
 use crate::tile::Tile;
 use crate::writer::Writer;
@@ -63,6 +68,11 @@ pub trait Step {
     }
 
     fn scratch_bytes(&self) -> usize {
+        0
+    }
+
+    /// The bytes that its tables, and code that only it needs, take for the whole program.
+    fn table_bytes(&self) -> usize {
         0
     }
 
@@ -107,21 +117,89 @@ pub struct Unary<'a> {
     pub to: Placed<'a>,
 }
 
+/// Stands for a step whose blocks are too many for a table. `codegen` refuses it.
+pub struct Impossible;
+
+impl Step for Impossible {
+    fn name(&self) -> &'static str {
+        "impossible"
+    }
+
+    fn cycles(&self) -> f64 {
+        f64::INFINITY
+    }
+
+    fn write(&self, _: &mut Writer<'_>, _: &mut Asm, _: Tiles<'_>) {
+        unreachable!("`codegen` has checked the steps");
+    }
+}
+
 /// Plans a step that only changes a tensor's layout, and hands it to `ask`.
 pub fn reshard<T>(kind: Reshard, on: Unary<'_>, ask: impl FnOnce(&dyn Step) -> T) -> T {
-    let Unary { machine, from, to } = on;
-    let whole = || Move { fill: None, pieces: vec![from.shape.iter().map(|&size| Range::new(size, 0, 0)).collect()] };
-    match kind {
-        Reshard::Multicast(axis) => ask(&Multicast { on, axis, is_rooted: false }),
-        Reshard::Collect(axis) => ask(&Collect { on, axis, group: None }),
-        Reshard::Reblock(axis) => ask(&Reblock::new(on, axis)),
-        Reshard::AllGather(axis) => ask(&AllGather::new(on, axis)),
-        Reshard::AllToAll(axis) => ask(&AllToAll::new(on, axis)),
-        Reshard::Transpose => ask(&Transpose(on)),
-        Reshard::Narrow => ask(&Narrow(on)),
-        Reshard::Halo => {
-            ask(&Shift { machine, moved: &whole(), operands: &[from], result: to, options: HaloOptions::default() })
+    let (Unary { machine, from, to }, ends) = (on, [on.from, on.to]);
+    let scope = match kind {
+        Reshard::Narrow => return ask(&Narrow(on)),
+        Reshard::Exchange => return ask(&Exchange::new(machine, None, &[from], to)),
+        Reshard::Reblock(axis) => {
+            return ask(Relay::new(on, None, axis, None).as_ref().map_or(&Impossible, |relay| relay));
         }
-        Reshard::Exchange => ask(&Exchange { machine, moved: None, operands: &[from], result: to }),
+        _ => Scope::new(machine, &ends),
+    };
+    let on @ Unary { machine, from, to } = scope.unary();
+    match kind {
+        Reshard::Multicast(axis) => scope.ask(&Multicast { on, axis, is_rooted: false }, ask),
+        Reshard::Collect(axis) => scope.ask(&Collect { on, axis, group: None }, ask),
+        Reshard::AllGather(axis) => scope.ask(&AllGather::new(on, axis), ask),
+        Reshard::AllToAll(axis) => scope.ask(&AllToAll::new(on, axis), ask),
+        Reshard::Transpose => scope.ask(&Transpose(on), ask),
+        _ => {
+            let moved =
+                &Move { fill: None, pieces: vec![from.shape.iter().map(|&size| Range::new(size, 0, 0)).collect()] };
+            scope.ask(&Shift { machine, moved, operands: &[from], result: to, options: HaloOptions::default() }, ask)
+        }
     }
+}
+
+/// Plans a reduction of the terms that `tensors` start with, into the sums that they end with.
+pub fn reduce<T>(
+    machine: &Machine<'_>,
+    tensors: &[Placed<'_>],
+    (axis, combine, tree): (Axis, &Body, &[usize]),
+    ask: impl FnOnce(&dyn Step) -> T,
+) -> T {
+    if !matches!(tensors[0].layout.along(axis), Spread::Partial { .. }) {
+        let on = Unary { machine, from: tensors[0], to: tensors[1] };
+        let relay = single_operation(combine).and_then(|op| Relay::new(on, None, axis, Some(op)));
+        return ask(relay.as_ref().map_or(&Impossible, |relay| relay));
+    }
+    let scope = Scope::new(machine, tensors);
+    let (parts, count) = (scope.tensors(), tensors.len() / 2);
+    let on = Unary { to: parts[count], ..scope.unary() };
+    scope.ask(&Reduce { on, axis, combine, tree, results: &parts[count..] }, ask)
+}
+
+/// Plans a shift from the first `tensors` to the last.
+pub fn shift<T>(
+    machine: &Machine<'_>,
+    tensors: &[Placed<'_>],
+    moved: &Move,
+    options: HaloOptions,
+    ask: impl FnOnce(&dyn Step) -> T,
+) -> T {
+    let scope = Scope::new(machine, tensors);
+    let (parts, moved) = (scope.tensors(), &scope.moved(moved));
+    let (&result, operands) = parts.split_last().expect("it has a result");
+    scope.ask(&Shift { machine: &scope.machine, moved, operands, result, options }, ask)
+}
+
+pub fn rotate<T>(
+    machine: &Machine<'_>,
+    tensor: Placed<'_>,
+    axis: Axis,
+    ring: Ring,
+    ask: impl FnOnce(&dyn Step) -> T,
+) -> T {
+    let ends = [tensor; 2];
+    let scope = Scope::new(machine, &ends);
+    scope.ask(&Rotate { machine: &scope.machine, tensor: scope.tensor(0), axis, ring }, ask)
 }

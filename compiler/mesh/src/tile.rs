@@ -1,8 +1,8 @@
 //! A tensor's tile as code sees it: who holds one, where it starts, and how to fill or copy it.
 
 use waferc_fabric::isa::{Condition, Desc, Lane, LaneOp, Operand, Place, Stream};
-use waferc_ir::dist::Placed;
-use waferc_ir::{Affine, Axis, Layout, Piece, row_major_strides};
+use waferc_ir::dist::{self, Placed};
+use waferc_ir::{Affine, Axis, Digit, Layout, Piece, row_major_strides};
 
 use crate::asm::{Asm, Label, Val, Var, imm};
 
@@ -95,25 +95,36 @@ pub fn open_box(
 
 /// Sends PEs whose coordinate along `axis` lies outside `range` to `skip`.
 pub fn keep_to(asm: &mut Asm, axis: Axis, range: std::ops::Range<usize>, size: [usize; 2], skip: Label) {
-    let coordinate = asm.coordinate(axis);
-    if range.start > 0 {
-        asm.branch(Condition::Lt, coordinate, imm(range.start), skip);
+    keep_digit_to(asm, Digit::whole(axis), range, size, skip);
+}
+
+fn keep_digit_to(asm: &mut Asm, digit: Digit, range: std::ops::Range<usize>, size: [usize; 2], skip: Label) {
+    let length = digit.length(size[digit.axis as usize]);
+    if range.start == 0 && range.end >= length {
+        return;
     }
-    if range.end < size[axis as usize] {
-        asm.branch(Condition::Ge, coordinate, imm(range.end), skip);
+    let value = asm.digit(digit);
+    if range.len() == 1 {
+        return asm.branch(Condition::Ne, value, imm(range.start), skip);
+    }
+    if range.start > 0 {
+        asm.branch(Condition::Lt, value, imm(range.start), skip);
+    }
+    if range.end < length {
+        asm.branch(Condition::Ge, value, imm(range.end), skip);
     }
 }
 
 /// Sends PEs that hold nothing of `tensor` to `skip`.
 pub fn keep_to_holders(asm: &mut Asm, tensor: Placed<'_>, size: [usize; 2], skip: Label) {
-    for axis in Axis::BOTH {
-        keep_to(asm, axis, tensor.holders(axis, size), size, skip);
-    }
+    [Axis::Y, Axis::X].into_iter().for_each(|axis| keep_to_lines(asm, axis, tensor, size, skip));
 }
 
 /// Sends PEs to `skip` whose line along `axis` holds nothing of `tensor`.
 pub fn keep_to_lines(asm: &mut Asm, axis: Axis, tensor: Placed<'_>, size: [usize; 2], skip: Label) {
-    keep_to(asm, axis.other(), tensor.holders(axis.other(), size), size, skip);
+    for role in tensor.layout.digits_along(axis.other()) {
+        keep_digit_to(asm, role.0, tensor.layout.values(role, tensor.shape, size[axis.other() as usize]), size, skip);
+    }
 }
 
 /// The lane for moving and masking elements of this size.
@@ -140,23 +151,38 @@ pub fn wavelets(tensor: Placed<'_>) -> f64 {
 
 /// The index along `dim` at which this PE's tile starts.
 pub fn origin(asm: &mut Asm, layout: Layout, dim: usize) -> Val {
-    layout.splits_of(dim).fold(imm(0), |origin, (axis, block)| asm.offset(origin, asm.coordinate(axis), block as i64))
+    layout.splits_of(dim).fold(imm(0), |origin, (digit, block)| along_digit(asm, origin, digit, block as i64))
+}
+
+/// `base`, plus a step for each unit of a digit.
+fn along_digit(asm: &mut Asm, base: Val, digit: Digit, step: i64) -> Val {
+    let value = if step == 0 { imm(0) } else { asm.digit(digit) };
+    asm.offset(base, value, step)
 }
 
 /// Whether some tile along a dimension of `size` ends in padding.
 pub fn is_ragged(layout: Layout, dim: usize, size: usize) -> bool {
-    layout.splits_of(dim).last().is_some_and(|(_, block)| !size.is_multiple_of(block))
+    layout.splits_of(dim).next_back().is_some_and(|(_, block)| !size.is_multiple_of(block))
+        || !dist::is_evenly_nested(layout, dim)
 }
 
 /// How many of this PE's positions along a ragged dimension are not padding. With none, it goes to `skip`.
 pub fn real_count(asm: &mut Asm, layout: Layout, dim: usize, size: usize, skip: Label) -> Val {
-    let start = origin(asm, layout, dim);
-    let left = asm.sub(imm(size), start);
-    // Where one axis splits it, only holders get here; of two, the last row can run out.
-    if layout.splits_of(dim).count() > 1 {
-        asm.branch(Condition::Le, left, imm(0), skip);
+    let splits = Vec::from_iter(layout.splits_of(dim));
+    let (mut count, mut start) = (imm(layout.extent(dim, size)), imm(0));
+    for (at, &(digit, block)) in splits.iter().enumerate() {
+        start = along_digit(asm, start, digit, block as i64);
+        let whole = splits.get(at + 1).map_or(size, |outer| outer.1);
+        if !whole.is_multiple_of(block) {
+            let left = asm.sub(imm(whole), start);
+            count = asm.op(LaneOp::Min, left, count);
+        }
     }
-    layout.splits_of(dim).next().map_or(left, |(_, block)| asm.op(LaneOp::Min, left, imm(block)))
+    // Where one digit splits it, only holders get here. With more, the last of the outer blocks can run out.
+    if splits.len() > 1 {
+        asm.branch(Condition::Le, count, imm(0), skip);
+    }
+    count
 }
 
 /// How a PE finds, in its tile of a tensor, the elements that an affine read names for its part of a space.
@@ -164,37 +190,44 @@ pub struct Reach {
     /// For each factor, in elements.
     pub strides: Vec<i64>,
     offset: i64,
-    /// How far the first element moves from one PE to the next along each axis. It stays put where the tensor is
-    /// split as the space is.
-    drift: [i64; 2],
+    /// How far the first element moves with each unit of some digits. It stays put where the tensor is split as the
+    /// space is.
+    drift: Vec<(Digit, i64)>,
     pub bytes: i64,
 }
 
 impl Reach {
     pub fn new(tensor: Placed<'_>, read: &[Affine], space: Layout, factors: usize) -> Self {
-        let steps = row_major_strides(&tensor.tile());
+        let steps = tensor.strides();
         let weigh = |part: &dyn Fn(&Affine) -> i64| {
             read.iter().zip(&steps).map(|(index, &step)| part(index) * step as i64).sum()
         };
         let strides: Vec<i64> = (0..factors).map(|factor| weigh(&|index| index.coefficient(factor))).collect();
-        let drift = Axis::BOTH.map(|axis| {
-            let own = tensor.layout.blocks(axis).map_or(0, |(dim, block, _)| (block * steps[dim]) as i64);
-            space.split(axis).map_or(0, |(factor, block)| block as i64 * strides[factor] - own)
-        });
+        let mut drift = Vec::from_iter(space.digits().filter_map(|(digit, spread)| {
+            spread.split().map(|(factor, block)| (digit, block as i64 * strides[factor]))
+        }));
+        for (digit, spread) in tensor.layout.digits() {
+            // A gather or scatter finds for itself where its table, and the windows that travel, start.
+            let is_followed = |&(dim, ..): &(usize, _, _)| read[dim].terms.iter().any(|term| space.is_split(term.0));
+            let own = spread.blocks().filter(is_followed).map_or(0, |(dim, block, _)| (block * steps[dim]) as i64);
+            match drift.iter_mut().find(|known| known.0 == digit) {
+                Some(known) => known.1 -= own,
+                None => drift.push((digit, -own)),
+            }
+        }
+        drift.retain(|known| known.1 != 0);
         Self { strides, offset: weigh(&|index| index.offset), drift, bytes: tensor.element.bytes() as i64 }
     }
 
     /// Whether padding along `factor` would lead it out of the tile.
     pub fn drifts_with(&self, space: Layout, factor: usize) -> bool {
-        space.splits_of(factor).any(|(axis, _)| self.drift[axis as usize] != 0)
+        space.splits_of(factor).any(|(digit, _)| self.drift.iter().any(|known| known.0 == digit))
     }
 
     /// The address at some position of the PE's own. A factor that `position` leaves out is at 0.
     pub fn base(&self, asm: &mut Asm, address: Val, position: &[usize]) -> Val {
         let skipped: i64 = position.iter().zip(&self.strides).map(|(&at, stride)| at as i64 * stride).sum();
         let start = asm.offset(address, imm(self.offset + skipped), self.bytes);
-        Axis::BOTH
-            .into_iter()
-            .fold(start, |base, axis| asm.offset(base, asm.coordinate(axis), self.drift[axis as usize] * self.bytes))
+        self.drift.iter().fold(start, |base, &(digit, step)| along_digit(asm, base, digit, step * self.bytes))
     }
 }

@@ -1,15 +1,15 @@
 //! What the steps of one program share as they write their code: routines, tables and the list of reroutes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 
-use waferc_fabric::isa::{Lane, Operation};
-use waferc_fabric::routing::{Direction, Route};
-use waferc_ir::{Axis, Channel, Location};
+use waferc_fabric::isa::{Inst, Lane, Operation};
+use waferc_fabric::routing::Route;
+use waferc_ir::{Array, Axis, Channel, Digit, Layout, Location, Pattern, Spread};
 
 use crate::asm::{Asm, Linker, Routine, Val, imm};
 use crate::collectives::multicast::Rerootable;
-use crate::collectives::roles::{Links, Tables};
+use crate::collectives::roles::{self, Links, Tables};
 use crate::collectives::sides::Side;
 use crate::machine::Machine;
 use crate::patterns::axis_of;
@@ -27,7 +27,14 @@ pub enum Shared {
     },
     Hubs(Axis, Lane),
     Collect(Axis, Lane),
-    Reblock(Direction, Lane),
+    /// `varying` has a bit for each dimension of its descriptors whose length the table gives, and `field` is that table's lane.
+    Relay {
+        axis: Axis,
+        lane: Lane,
+        op: Option<Operation>,
+        varying: u8,
+        field: Lane,
+    },
     Reduce {
         op: Operation,
         links: Links,
@@ -37,25 +44,24 @@ pub enum Shared {
     Begin(usize),
     Post(usize),
     Round,
-    /// A step that recurs, by the number of its kind.
-    Step(usize),
 }
 
 pub struct Writer<'a> {
-    pub machine: &'a Machine<'a>,
+    /// The region or, while a step runs in segments, one of those.
+    pub machine: Machine<'a>,
     pub linker: Linker,
     pub tables: Tables,
     pub reroutes: Vec<Route>,
     pub exchange_state: Option<Val>,
     /// The name and the origin of the step that is being written.
     pub current: (&'static str, &'a Location),
-    routines: HashMap<Shared, Routine>,
-    /// By axis, once used.
-    rerootables: [Option<Rerootable>; 2],
+    routines: HashMap<(Shared, [Option<usize>; 2]), Routine>,
+    /// Those that have been used.
+    rerootables: BTreeMap<Pattern, Rerootable>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(machine: &'a Machine<'a>, data_bytes: u32, location: &'a Location) -> Self {
+    pub fn new(machine: Machine<'a>, data_bytes: u32, location: &'a Location) -> Self {
         let (linker, current) = (Linker::new(data_bytes, location), ("start", location));
         let (tables, reroutes, exchange_state, routines, rerootables) = Default::default();
         Self { machine, linker, tables, reroutes, exchange_state, current, routines, rerootables }
@@ -68,13 +74,14 @@ impl<'a> Writer<'a> {
         parameters: usize,
         write: impl FnOnce(&mut Self, &mut Asm, &[Val]),
     ) -> Routine {
-        if let Some(&known) = self.routines.get(&name) {
+        let key = (name, self.machine.periods);
+        if let Some(&known) = self.routines.get(&key) {
             return known;
         }
         let (mut asm, parameters) = Linker::begin(parameters);
         write(self, &mut asm, &parameters);
-        let routine = self.linker.routine(self.current.0, self.current.1, &asm, name == Shared::Round);
-        self.routines.insert(name, routine);
+        let routine = self.linker.routine(self.current.0, self.current.1, &asm, key.0 == Shared::Round);
+        self.routines.insert(key, routine);
         routine
     }
 
@@ -86,24 +93,46 @@ impl<'a> Writer<'a> {
         })
     }
 
+    /// The address of a PE's own row of a table that has one for each position along an axis of the machine.
+    pub fn row(&mut self, axis: Axis, table: Array) -> Val {
+        let (own, period) = (Spread::Split { dim: 0, block: 1 }, self.machine.periods[axis as usize]);
+        let digits = [(period, own)].into_iter().chain(period.map(|_| (None, Spread::Replicated)));
+        let layout = Layout::REPLICATED.with_digits(axis, digits).expect("a segment has several PEs");
+        imm(self.tables.constant(&mut self.linker, table, layout))
+    }
+
     /// The address of each PE's role in one side of a tree.
     pub fn role(&mut self, side: &Side) -> Val {
-        self.tables.add(&mut self.linker, side, self.machine.size[side.line.axis as usize])
+        self.row(side.line.axis, roles::table(side, self.machine.size[side.line.axis as usize]))
     }
 
     pub fn rerootable(&mut self, channel: &Channel) -> Rerootable {
         let (axis, color) = (axis_of(channel.pattern.toward), channel.routes.first().map_or(0, |span| span.color.0));
-        let known = self.rerootables[axis as usize].unwrap_or_else(|| {
+        let known = self.rerootables.get(&channel.pattern).copied().unwrap_or_else(|| {
             let (nodes, first_route) = (self.machine.size[axis as usize], self.routes(&Rerootable::routes(axis)));
             Rerootable { axis, nodes, color, first_route, root: self.linker.words(1) }
         });
-        *self.rerootables[axis as usize].insert(known)
+        *self.rerootables.entry(channel.pattern).or_insert(known)
+    }
+
+    /// Writes code for which each segment is the whole machine, and a PE's coordinates are its position in that.
+    pub fn in_segments(&mut self, asm: &mut Asm, periods: [Option<usize>; 2], write: impl FnOnce(&mut Self, &mut Asm)) {
+        let (region, cut) = (self.machine, Axis::BOTH.into_iter().filter(|&axis| periods[axis as usize].is_some()));
+        cut.clone()
+            .for_each(|axis| asm.narrow_coordinate(Digit { radix: periods[axis as usize], ..Digit::whole(axis) }));
+        self.machine = region.segment(periods);
+        write(self, asm);
+        self.machine = region;
+        cut.for_each(|axis| asm.push(Inst::Coordinate { dst: asm.coordinate(axis), axis }));
     }
 
     /// Leaves the routes as the program found them, so that it can start again.
     pub fn restore_routes(&mut self, location: &Location) {
         let mut asm = Asm::default();
-        self.rerootables.iter().flatten().for_each(|channel| channel.reroot(&mut asm, imm(0)));
-        self.linker.step("reroute", location, &asm);
+        for (pattern, channel) in self.rerootables.clone() {
+            let periods = Axis::BOTH.map(|axis| pattern.period.filter(|_| axis == channel.axis));
+            self.in_segments(&mut asm, periods, |_, asm| channel.reroot(asm, imm(0)));
+        }
+        self.linker.step("reroute", location, asm);
     }
 }

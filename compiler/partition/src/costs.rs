@@ -1,10 +1,10 @@
 //! What the partitioner asks of a machine.
 
 use waferc_ir::dist::{Lookup, LookupSharding, Placed};
-use waferc_ir::{Axis, Body, Element, Kernel, Layout, Move, Panels, Piece, Ring, Spread};
+use waferc_ir::{Axis, Body, Element, Kernel, Layout, Move, OpKind, Panels, Piece, Range, Ring};
 
 /// A step that changes only a tensor's layout.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reshard {
     Multicast(Axis),
     Collect(Axis),
@@ -18,11 +18,52 @@ pub enum Reshard {
     Exchange,
 }
 
+impl Reshard {
+    /// Its op, on a tensor of this shape.
+    pub fn op(self, shape: &[usize]) -> OpKind {
+        let whole = || shape.iter().map(|&size| Range::new(size, 0, 0)).collect();
+        match self {
+            Self::Multicast(axis) => OpKind::Multicast(axis),
+            Self::Reblock(axis) => OpKind::Reblock(axis),
+            Self::Collect(axis) => OpKind::Collect(axis),
+            Self::AllGather(axis) => OpKind::AllGather(axis),
+            Self::AllToAll(axis) => OpKind::AllToAll(axis),
+            Self::Transpose => OpKind::Transpose,
+            Self::Narrow => OpKind::Narrow,
+            Self::Halo => OpKind::Shift { moved: Move { fill: None, pieces: vec![whole()] }, early: false },
+            Self::Exchange => OpKind::Exchange(None),
+        }
+    }
+}
+
+/// Arguments, constants, tables and what a loop reads from outside hold their memory about so many times as long as a temporary.
+pub const RESIDENT_FACTOR: f64 = 3.0;
+
 /// What a step takes on each PE, beside its operands and results.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     pub cycles: f64,
+    /// The bytes that it needs while it runs, and those of its tables and code, which last.
     pub bytes: f64,
+    pub lasting: f64,
+}
+
+impl Cost {
+    pub fn of(cycles: f64) -> Self {
+        Self { cycles, ..Self::default() }
+    }
+}
+
+impl std::ops::Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            cycles: self.cycles + other.cycles,
+            bytes: self.bytes + other.bytes,
+            lasting: self.lasting + other.lasting,
+        }
+    }
 }
 
 /// Predicted cycles of each kind of step, on one region. A step that the machine cannot do takes for ever.
@@ -39,13 +80,14 @@ pub trait Costs {
     /// A move whose pieces all stay on their PEs.
     fn local_move(&self, moved: &Move, result: Placed<'_>) -> f64;
 
-    fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> f64;
-    fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body, to: Spread) -> f64;
-    fn shift(&self, moved: &Move, operands: &[Placed<'_>], result: Placed<'_>) -> Cost;
+    fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> Cost;
+    fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body, to: Layout) -> Cost;
+    /// A shift from the first `tensors` to the last.
+    fn shift(&self, moved: &Move, tensors: &[Placed<'_>]) -> Cost;
     fn rotate(&self, tensor: Placed<'_>, axis: Axis, ring: Ring) -> f64;
     /// The host's streaming of a weight into this layout.
     fn fetch(&self, tensor: Placed<'_>) -> f64;
 
-    /// The general exchange of a piece or, with none, of the whole.
-    fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> f64;
+    /// The exchange of a piece or, with none, of the whole.
+    fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> Cost;
 }

@@ -2,22 +2,24 @@
 
 use waferc_ir::dist::{self, Placed};
 use waferc_ir::spatial::Role;
-use waferc_ir::{Axis, Block, Builder, Graph, Layout, Move, Op, OpKind, Range, Spread, Tensor, Value};
+use waferc_ir::{Block, Builder, Graph, Layout, Op, OpKind, Tensor, Value};
 use waferc_transform::Trips;
 
 use crate::choices::{Choice, Strategy, combiner};
 use crate::layouts::{self, cheapest};
+use crate::leanest_layout;
 use crate::model::{Model, is_splat};
+use crate::rent::Rent;
 use crate::reshard::{Fit, Need, Prices};
-use crate::{Reshard, leanest_layout};
 
-/// A reshard is kept for later readers if its memory is priced at no more than so many times its cycles.
-const WORTH_KEEPING: f64 = 2.0;
-
-struct Emitter<'a> {
-    model: &'a Model<'a>,
+struct Emitter<'a, 'g> {
+    model: &'a Model<'g>,
     picks: &'a [usize],
-    prices: &'a Prices<'a>,
+    prices: &'a Prices<'g>,
+    rents: &'a [Rent],
+    /// The node that is being written, and for each new tensor the node that it was made for.
+    node: usize,
+    owners: Vec<usize>,
     trips: Trips<'a>,
     out: Builder,
     /// The blocks around the open one, each with how often it runs; and how often that does.
@@ -28,16 +30,27 @@ struct Emitter<'a> {
     splats: Vec<Option<&'a Op>>,
 }
 
-pub fn emit(model: &Model, picks: &[usize], prices: &Prices) -> Graph {
+/// Returns the graph, and for each of its tensors the node that it was made for.
+pub fn emit<'g>(model: &Model<'g>, picks: &[usize], prices: &Prices<'g>, rents: &[Rent]) -> (Graph, Vec<usize>) {
     let (source, count) = (model.graph, model.graph.tensors.len());
     let (name, location, arguments, results) =
         (source.name.clone(), source.location.clone(), source.arguments.clone(), source.results.clone());
-    let out = Builder::new(Graph { name, location, arguments, results, ..Graph::default() });
+    let out = Builder::new(Graph {
+        name,
+        location,
+        arguments,
+        results,
+        unrolled: source.unrolled.clone(),
+        ..Graph::default()
+    });
     let (versions, splats) = (vec![Vec::new(); count], vec![None; count]);
     let mut this = Emitter {
         model,
         picks,
         prices,
+        rents,
+        node: 0,
+        owners: Vec::new(),
         trips: Trips::new(source),
         out,
         outer: Vec::new(),
@@ -49,15 +62,23 @@ pub fn emit(model: &Model, picks: &[usize], prices: &Prices) -> Graph {
         this.picked(&source.body.params).into_iter().map(|tensor| this.out.graph.add(tensor)).collect();
     this.record(&source.body.params, &params);
     this.ops(&source.body);
-    let result =
-        |(&value, &node): (&Value, &usize)| this.supply(value, model.nodes[node].choices[picks[node]].needs[0]);
+    let result = |(&value, &node): (&Value, &usize)| {
+        this.turn_to(node);
+        this.supply(value, model.nodes[node].choices[picks[node]].needs[0])
+    };
     let results = source.body.results.iter().zip(&model.results).map(result).collect();
+    this.turn_to(0);
     let mut graph = this.out.graph;
     (graph.body.params, graph.body.results) = (params, results);
-    graph
+    (graph, this.owners)
 }
 
-impl<'a> Emitter<'a> {
+impl<'a> Emitter<'a, '_> {
+    fn turn_to(&mut self, node: usize) {
+        self.owners.resize(self.out.graph.tensors.len(), self.node);
+        self.node = node;
+    }
+
     fn choice(&self, value: Value) -> &'a Choice {
         let (node, _) = self.model.homes[value.0 as usize].expect("only a splat has no node");
         &self.model.nodes[node].choices[self.picks[node]]
@@ -93,6 +114,8 @@ impl<'a> Emitter<'a> {
                 self.splats[op.results[0].0 as usize] = Some(op);
                 continue;
             }
+            let node = op.results.first().and_then(|&result| self.model.home(result)).unwrap_or(self.node);
+            self.turn_to(node);
             let layouts: Vec<_> = op.results.iter().map(|&result| self.choice(result).layout).collect();
             let (operands, kind) = match &op.kind {
                 OpKind::While { condition, body } => {
@@ -115,6 +138,7 @@ impl<'a> Emitter<'a> {
                 }
             };
             self.out.location = op.location.clone();
+            self.turn_to(node);
             let results = self.out.op(kind, &operands, self.picked(&op.results));
             self.record(&op.results, &results);
         }
@@ -138,7 +162,7 @@ impl<'a> Emitter<'a> {
         // A ring's pieces all come from one tensor.
         let read = if matches!(choice.strategy, Strategy::Rotate(..)) { &op.operands[..1] } else { &op.operands };
         let operands: Vec<_> = read.iter().zip(&choice.needs).map(|(&value, &need)| self.supply(value, need)).collect();
-        let (kind, mut layout) = match (choice.strategy, op.kind.clone()) {
+        let (kind, layout) = match (choice.strategy, op.kind.clone()) {
             (Strategy::Plain { terms, panels: Some(panels) }, OpKind::Kernel(kernel)) => {
                 (OpKind::Summa(kernel, panels), terms)
             }
@@ -153,22 +177,20 @@ impl<'a> Emitter<'a> {
         if matches!(op.kind, OpKind::Fetch(_)) {
             results = self.out.op(OpKind::Await, &results, self.tensors(&op.results, layout));
         }
-        for axis in Axis::BOTH {
-            if let (Spread::Partial { .. }, Some(combine)) = (layout.along(axis), combiner(self.model.graph, op)) {
-                layout = layout.with(axis, choice.layout.along(axis));
-                results = self.out.op(
-                    OpKind::Reduce { axis, combine, tree: Vec::new() },
-                    &results,
-                    self.tensors(&op.results, layout),
-                );
-            }
+        for &(axis, layout) in &choice.reductions {
+            let combine = combiner(self.model.graph, op).expect("only these have partial results");
+            results = self.out.op(
+                OpKind::Reduce { axis, combine, tree: Vec::new() },
+                &results,
+                self.tensors(&op.results, layout),
+            );
         }
         self.record(&op.results, &results);
     }
 
     /// The value as it is needed, from whichever copy that is cheapest.
     fn supply(&mut self, value: Value, need: Need) -> Value {
-        let (tensor, prices) = (&self.model.graph[value], self.prices);
+        let (tensor, prices, rent) = (&self.model.graph[value], self.prices, &self.rents[self.node]);
         if let Some(splat) = self.splats[value.0 as usize] {
             let layout = match need.fit {
                 Fit::Exchanged if !need.layout.suits(&tensor.shape, prices.costs.size()) => {
@@ -187,9 +209,9 @@ impl<'a> Emitter<'a> {
             return self.follow(value, made, need);
         }
         let price = |&(version, depth): &(Value, usize)| {
-            let step = prices.reshard(Placed::from(&self.out.graph[version]), need)?;
+            let step = prices.reshard(Placed::new(tensor, self.out.graph[version].spread()), need)?;
             let (price, is_hoisted) =
-                prices.placed(step, self.times, self.outer.get(depth).map_or(self.times, |outer| outer.1));
+                rent.reshard(step, self.times, self.outer.get(depth).map_or(self.times, |outer| outer.1));
             Some((price, (version, step, if is_hoisted { depth } else { self.outer.len() })))
         };
         let (_, (version, step, depth)) =
@@ -199,9 +221,8 @@ impl<'a> Emitter<'a> {
         if let Some((outer, _)) = self.outer.get_mut(depth) {
             outer.ops.extend(self.out.graph.body.ops.drain(first..));
         }
-        let is_kept = depth < self.outer.len()
-            || dist::is_windowed(need.layout)
-            || prices.byte * step.bytes <= WORTH_KEEPING * step.cycles;
+        let keeping = rent.working + self.model.home(value).map_or(0.0, |home| self.rents[home].after(rent));
+        let is_kept = depth < self.outer.len() || dist::is_windowed(need.layout) || keeping * step.bytes <= step.cycles;
         if supplied != version && is_kept {
             self.versions[value.0 as usize].push((supplied, depth));
         }
@@ -209,20 +230,11 @@ impl<'a> Emitter<'a> {
     }
 
     fn follow(&mut self, value: Value, mut version: Value, need: Need) -> Value {
-        for (step, layout) in self.prices.path(Placed::from(&self.out.graph[version]), need) {
-            let whole = || self.model.graph[value].shape.iter().map(|&size| Range::new(size, 0, 0)).collect();
-            let kind = match step {
-                Reshard::Multicast(axis) => OpKind::Multicast(axis),
-                Reshard::Reblock(axis) => OpKind::Reblock(axis),
-                Reshard::Collect(axis) => OpKind::Collect(axis),
-                Reshard::AllGather(axis) => OpKind::AllGather(axis),
-                Reshard::AllToAll(axis) => OpKind::AllToAll(axis),
-                Reshard::Transpose => OpKind::Transpose,
-                Reshard::Narrow => OpKind::Narrow,
-                Reshard::Halo => OpKind::Shift { moved: Move { fill: None, pieces: vec![whole()] }, early: false },
-                Reshard::Exchange => OpKind::Exchange(None),
-            };
-            version = self.out.op(kind, &[version], self.tensors(&[value], layout))[0];
+        let tensor = &self.model.graph[value];
+        let path =
+            self.prices.path(Placed::new(tensor, self.out.graph[version].spread()), need).expect("it has been priced");
+        for &(step, layout) in &path.steps {
+            version = self.out.op(step.op(&tensor.shape), &[version], self.tensors(&[value], layout))[0];
         }
         version
     }

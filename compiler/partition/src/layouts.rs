@@ -50,16 +50,18 @@ pub fn layouts(
     };
     let (xs, ys) = (spreads(Axis::X), spreads(Axis::Y));
     let pairs =
-        ys.iter().flat_map(|&y| xs.iter().map(move |&x| Layout { x, y })).filter(|&pair| !dist::is_nested(pair));
+        ys.iter().flat_map(|&y| xs.iter().map(move |&x| Layout::new(x, y))).filter(|&pair| !dist::is_nested(pair));
     let nested = distinct(dims.iter().map(|&dim| over_both(dim, shape[dim], size)).chain(nested));
     // With equal blocks on one dimension, x would divide nothing.
-    let nested = nested.into_iter().filter(|layout| usable(&layout.x) && usable(&layout.y) && layout.x != layout.y);
+    let nested = nested
+        .into_iter()
+        .filter(|layout| !layout.has(|spread| !usable(&spread)) && layout.along(Axis::X) != layout.along(Axis::Y));
     pairs.chain(nested).filter(|layout| layout.suits(shape, size)).collect()
 }
 
 fn over_both(dim: usize, length: usize, [width, height]: [usize; 2]) -> Layout {
     let block = length.div_ceil(width * height);
-    Layout { x: Spread::Split { dim, block }, y: Spread::Split { dim, block: block * width } }
+    Layout::new(Spread::Split { dim, block }, Spread::Split { dim, block: block * width })
 }
 
 /// Those of `layouts` that keep each device, dimension 0, on PEs of its own: a column, a row or a single PE. Only if there

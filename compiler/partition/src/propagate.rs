@@ -30,7 +30,7 @@ impl<'a> Shardings<'a> {
                 shardings.learn(value, Layout::REPLICATED.with(axis, Spread::Split { dim: 0, block: 1 }))
             });
             let rows = Spread::Split { dim: 0, block: graph[value].shape[0].div_ceil(size[1]).max(2) };
-            shardings.learn(value, Layout { x: Spread::Split { dim: 0, block: 1 }, y: rows });
+            shardings.learn(value, Layout::new(Spread::Split { dim: 0, block: 1 }, rows));
         }
         graph.body.walk(&mut |op| ops.push((op, Space::of(graph, op))));
         ops.iter().flat_map(|(_, space)| space).for_each(|space| shardings.square(space));
@@ -69,9 +69,8 @@ impl<'a> Shardings<'a> {
         if let Some(space) = space {
             let layouts = space.layouts(&space.shardings(|value| self.of(value)), self.size, false);
             // What one axis does seldom depends on the other.
-            for layout in layouts
-                .into_iter()
-                .filter(|&it| it.x == Spread::Replicated || it.y == Spread::Replicated || dist::is_nested(it))
+            for layout in
+                layouts.into_iter().filter(|&it| it.has(|spread| spread == Spread::Replicated) || dist::is_nested(it))
             {
                 space.views.iter().for_each(|view| self.learn(view.0, space.read(graph, layout, view)));
             }
@@ -81,7 +80,7 @@ impl<'a> Shardings<'a> {
                     .layouts(from)
                     .into_iter()
                     .filter_map(|it| dist::reshaped(it, &graph[from].shape, &graph[to].shape));
-                carried.for_each(|layout| self.learn(to, layout));
+                carried.filter(Layout::is_plain).for_each(|layout| self.learn(to, layout));
             }
         } else if let OpKind::Move(_) = op.kind {
             op.operands.iter().for_each(|&operand| self.share(operand, op.results[0]));
@@ -125,6 +124,7 @@ impl<'a> Shardings<'a> {
             if is_new
                 && known.iter().filter(|&&other| kind(other) == kind(sharding)).count() < MOST_BLOCKS
                 && sharding.suits(shape, self.size)
+                && dist::is_evenly_nested(sharding, dim)
             {
                 known.push(sharding);
             }

@@ -1,7 +1,7 @@
 //! An op that computes, seen as factors to spread and tensors that they index. Nothing here knows an op by name.
 
 use waferc_ir::dist::{self, Lookup};
-use waferc_ir::{Affine, Axis, Graph, Layout, Op, OpKind, Spread, Value};
+use waferc_ir::{Affine, Graph, Layout, Op, OpKind, Order, Spread, Value};
 
 use crate::layouts;
 
@@ -67,20 +67,38 @@ impl Space {
 
     /// The spaces in which some operand or result could have one of its shardings.
     pub fn shardings<'g>(&self, of: impl Fn(Value) -> &'g [Layout]) -> Vec<Layout> {
-        let space = |sharding: Layout, read: &[Affine]| {
-            let walker = |dim: usize, block: usize| {
-                let &(factor, by) = read[dim].terms.iter().max_by_key(|term| self.factors[term.0])?;
-                (by > 0 && block.is_multiple_of(by as usize))
-                    .then(|| Spread::Split { dim: factor, block: block / by as usize })
-            };
-            layouts::without_halos(sharding).map(|spread| match spread {
-                Spread::Split { dim, block } => walker(dim, block).unwrap_or(Spread::Replicated),
-                other => other,
-            })
-        };
         layouts::distinct(
-            self.views.iter().flat_map(|(value, read)| of(*value).iter().map(|&sharding| space(sharding, read))),
+            self.views
+                .iter()
+                .flat_map(|(value, read)| of(*value).iter().map(|&sharding| self.inducing(sharding, read))),
         )
+    }
+
+    /// The space in which each PE reads its own blocks of a tensor that has this layout.
+    pub fn inducing(&self, layout: Layout, read: &[Affine]) -> Layout {
+        let walker = |dim: usize, block: usize| {
+            let &(factor, by) = read[dim].terms.iter().max_by_key(|term| self.factors[term.0])?;
+            (by > 0 && block.is_multiple_of(by as usize))
+                .then(|| Spread::Split { dim: factor, block: block / by as usize })
+        };
+        let space = layouts::without_halos(layout).map(|spread| match spread {
+            Spread::Split { dim, block } => walker(dim, block).unwrap_or(Spread::Replicated),
+            other => other,
+        });
+        space.merged().in_order(Order::ROW_MAJOR)
+    }
+
+    pub fn splittable(&self) -> &[usize] {
+        &self.splittable
+    }
+
+    /// Whether a layout splits only the factors that may be split, and each into several blocks.
+    pub fn admits(&self, layout: Layout) -> bool {
+        !layout.has(|spread| {
+            spread
+                .split()
+                .is_some_and(|(factor, block)| !self.splittable.contains(&factor) || block >= self.factors[factor])
+        })
     }
 
     pub fn layouts(&self, shardings: &[Layout], size: [usize; 2], with_coarse: bool) -> Vec<Layout> {
@@ -90,15 +108,12 @@ impl Space {
 
     /// The layout of the results. A gather or scatter counts what they are partial over from 0.
     pub fn results(&self, space: Layout, size: [usize; 2]) -> Layout {
-        Axis::BOTH.into_iter().fold(space, |layout, axis| match space.split(axis) {
+        space.map_digits(|digit, spread| match spread.split() {
             Some((over, block)) if over >= self.rank => {
-                let count = space.holders(axis, &self.factors, size[axis as usize]).end;
-                layout.with(
-                    axis,
-                    Spread::Partial { over: if self.coarse { over } else { over - self.rank }, block, count },
-                )
+                let count = space.values((digit, spread), &self.factors, size[digit.axis as usize]).end;
+                Spread::Partial { over: if self.coarse { over } else { over - self.rank }, block, count }
             }
-            _ => layout,
+            _ => spread,
         })
     }
 

@@ -81,7 +81,9 @@ pub(crate) fn assemble(graph: &Graph, stage_of: &[usize]) -> Stages {
         let (arguments, params) = ports(&graph.arguments, &graph.body.params, &arguments, stage);
         let (results, values) = ports(&graph.results, &graph.body.results, &results, stage);
         let body = Block { params, ops: with_transfers(graph, own, &cargo, stage), results: values };
-        Graph { arguments, results, ..waferc_transform::renaming::extract(graph, body) }
+        let is_blamed = |unrolled: &(u32, _)| body.ops.iter().any(|op| op.location.line == unrolled.0);
+        let unrolled = graph.unrolled.clone().filter(is_blamed);
+        Graph { arguments, results, unrolled, ..waferc_transform::renaming::extract(graph, body) }
     };
     let link = |(&(to, from), values): (_, &BTreeSet<_>)| Link {
         from,

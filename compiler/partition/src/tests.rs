@@ -1,11 +1,10 @@
 use waferc_ir::dist::{self, Lookup, LookupSharding, Placed};
 use waferc_ir::{
     Affine, Axis, Body, Boundary, Builder, Element, Graph, Kernel, Layout, Move, Panels, Piece, Port, Reduction,
-    ScalarOp, Spread, Tensor, Value,
+    ScalarOp, Tensor, Value,
 };
 
-use crate::reshard::Prices;
-use crate::{Cost, Costs, Partitioner, Reshard};
+use crate::{Cost, Costs, Partitioner, Rents, Reshard};
 
 /// A machine on which everything takes a cycle an element, and a message some more.
 struct Toy([usize; 2]);
@@ -20,7 +19,7 @@ impl Costs for Toy {
     }
 
     fn kernel(&self, kernel: &Kernel, _: Option<Panels>, _: &[Placed<'_>], results: Layout) -> Cost {
-        Cost { cycles: dist::kernel_space(results).tile(&kernel.factors).iter().product::<usize>() as f64, bytes: 0.0 }
+        Cost::of(dist::kernel_space(results).tile(&kernel.factors).iter().product::<usize>() as f64)
     }
 
     fn lookup(&self, lookup: Lookup<'_>, sharding: LookupSharding, _: Element) -> f64 {
@@ -32,16 +31,16 @@ impl Costs for Toy {
         result.elements()
     }
 
-    fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> f64 {
-        from.elements().max(from.under(to).elements()) + if kind == Reshard::Exchange { 300.0 } else { 20.0 }
+    fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> Cost {
+        Cost::of(from.elements().max(from.under(to).elements()) + if kind == Reshard::Exchange { 300.0 } else { 20.0 })
     }
 
-    fn reduce(&self, terms: Placed<'_>, _: Axis, _: &Body, _: Spread) -> f64 {
-        terms.elements() + 30.0
+    fn reduce(&self, terms: Placed<'_>, _: Axis, _: &Body, _: Layout) -> Cost {
+        Cost::of(terms.elements() + 30.0)
     }
 
-    fn shift(&self, _: &Move, _: &[Placed<'_>], result: Placed<'_>) -> Cost {
-        Cost { cycles: result.elements(), bytes: 0.0 }
+    fn shift(&self, _: &Move, tensors: &[Placed<'_>]) -> Cost {
+        Cost::of(tensors[0].elements())
     }
 
     fn rotate(&self, tensor: Placed<'_>, _: Axis, _: waferc_ir::Ring) -> f64 {
@@ -52,7 +51,7 @@ impl Costs for Toy {
         tensor.elements()
     }
 
-    fn exchange(&self, from: Placed<'_>, to: Placed<'_>, _: Option<&Piece>) -> f64 {
+    fn exchange(&self, from: Placed<'_>, to: Placed<'_>, _: Option<&Piece>) -> Cost {
         self.reshard(Reshard::Exchange, from, to.layout)
     }
 }
@@ -84,7 +83,8 @@ fn a_small_graph_gets_the_layouts_of_exhaustive_search() {
     let mut beats_greedy = false;
     for (side, size) in [(3, [2, 2]), (24, [4, 3]), (64, [4, 4]), (61, [7, 2]), (200, [8, 8])] {
         let (graph, costs) = (graph(side), Toy(size));
-        let problem = Partitioner::new(&graph, &costs, &[]).unwrap().model.problem(&Prices::new(&costs, 0.02));
+        let partitioner = Partitioner::new(&graph, &costs, &[]).unwrap();
+        let (problem, _) = partitioner.problem(&Rents::flat(0.02));
         let (greedy, best) = (problem.greedy(|node| node < 2, |_, _| true), problem.exhaust());
         beats_greedy |= best < problem.total(&greedy) - 1.0;
         assert!((problem.total(&problem.optimise(greedy)) - best).abs() < 1e-6, "{side} on {size:?}");

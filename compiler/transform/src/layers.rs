@@ -2,9 +2,11 @@
 //!
 //! What follows plans, and writes code for, each distinct layer once.
 
+mod indexing;
 mod peak;
 mod repeats;
 mod reroll;
+mod roll;
 mod scan;
 mod streaming;
 mod strips;

@@ -3,7 +3,6 @@
 mod fuse;
 mod layers;
 pub mod memory;
-mod refine;
 pub mod renaming;
 mod rewrite;
 mod rows;
@@ -13,9 +12,8 @@ mod trips;
 
 pub use fuse::{fuse, is_view, recompute};
 pub use layers::{Batch, Scan, flatten_peak, reroll, stream_weights};
-pub use refine::{is_worth_refining, refine};
 pub use renaming::Renaming;
 pub use rewrite::{Rounding, rewrite};
-pub use rows::{Row, Rows, is_at_home};
+pub use rows::{Row, Rows};
 pub use tidy::remove_dead;
 pub use trips::Trips;

@@ -5,8 +5,8 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use waferc_ir::dist::Lookup;
-use waferc_ir::{Axis, Graph, Layout, Op, OpKind, Spread, Value};
+use waferc_ir::dist::{Lookup, is_partial};
+use waferc_ir::{Axis, Graph, Op, OpKind, Spread, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Row {
@@ -47,19 +47,16 @@ impl Rows {
     }
 }
 
-/// Whether a gather with this result takes its rows from the PE's own tile of the table.
-pub fn is_at_home(result: Layout) -> bool {
-    Axis::BOTH.into_iter().all(|axis| !matches!(result.along(axis), Spread::Partial { .. }))
-}
-
 fn row(graph: &Graph, op: &Op, size: [usize; 2]) -> Option<Row> {
     let (OpKind::Gather(addresses), &[table, index]) = (&op.kind, &op.operands[..]) else { return None };
     let (stack, result) = (&graph[table], &graph[op.results[0]]);
     let sharding = Lookup::of(graph, op)?.sharding(&graph.placed(&op.operands), result.into());
-    let is_part_of_tile = is_at_home(result.spread())
+    let is_part_of_tile = !is_partial(result.spread())
         && sharding.dispatch.is_none()
         && stack.tile().iter().product::<usize>() == stack.shape[0] * result.tile().iter().product::<usize>();
     let is_whole = crate::layers::is_row(addresses, &stack.shape, &result.shape);
-    let is_known = |axis: Axis| size[axis as usize] == 1 || graph[index].spread().along(axis) == Spread::Replicated;
+    let is_known = |axis: Axis| {
+        size[axis as usize] == 1 || graph[index].spread().digits_along(axis).all(|role| role.1 == Spread::Replicated)
+    };
     (is_whole && is_part_of_tile && Axis::BOTH.into_iter().all(is_known)).then_some(Row { table, index })
 }

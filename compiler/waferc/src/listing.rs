@@ -4,7 +4,6 @@ use std::fmt::{self, Write};
 
 use waferc_fabric::artifact::{Buffer, Constant, Region, Resident, Storage};
 use waferc_fabric::encoding;
-use waferc_fabric::layout::Axis;
 use waferc_fabric::routing::Area;
 
 use crate::{Artifact, Error};
@@ -70,8 +69,7 @@ impl Artifact {
     fn memory_map(&self, index: usize, region: &Region, position: [u32; 2]) -> Vec<(u64, u64, String)> {
         let mut map = Vec::new();
         let mut add = |name: String, Storage { layout, address }, shape: &[usize], width: usize| {
-            let holders = Axis::BOTH.map(|axis| layout.holders(axis, shape, region.size()[axis as usize]));
-            if holders.iter().zip(position).all(|(holders, at)| holders.contains(&(at as usize))) {
+            if layout.is_on(position.map(|at| at as usize), shape, region.size()) {
                 let tile = layout.tile(shape);
                 let bytes = tile.iter().fold(width, |bytes, &size| bytes.saturating_mul(size));
                 map.push((u64::from(address), bytes as u64, format!("{name}{tile:?}")));

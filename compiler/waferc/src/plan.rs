@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::Spanned;
 use waferc_formats::document::Format;
-use waferc_ir::Location;
+use waferc_ir::{Location, MOST_DIGITS};
 use waferc_mapper::{Constraints, RegionPin, Rewrites};
 use waferc_partition::{Pin, Solver, Subject, Wish};
 
@@ -98,17 +98,30 @@ impl Reader<'_> {
             .ok_or_else(|| self.fault(word.span().start, format!("expected {names}, but found {:?}", word.get_ref())))
     }
 
-    fn wish(&self, word: &Word) -> Result<Option<Wish>, Error> {
-        let split = word
-            .as_ref()
-            .and_then(|word| word.get_ref().trim().to_lowercase().strip_prefix("split")?.trim().parse().ok());
-        let others = [
-            ("any", None),
-            ("replicated", Some(Wish::Replicated)),
-            ("owner", Some(Wish::Owner)),
-            ("split 0", Some(Wish::Split(0))),
-        ];
-        split.map_or_else(|| self.one_of(word, &others), |dim| Ok(Some(Wish::Split(dim))))
+    /// The digits of an axis, the lowest first. They are written from the highest: `split 0 then 8 replicated`.
+    fn wishes(&self, word: &Word) -> Result<Vec<(Option<usize>, Wish)>, Error> {
+        let Some(word) = word.as_ref().filter(|word| !word.get_ref().trim().eq_ignore_ascii_case("any")) else {
+            return Ok(Vec::new());
+        };
+        let digit = |(at, text): (usize, &str)| {
+            let mut words = text.split_whitespace();
+            let radix = if at == 0 { None } else { Some(words.next()?.parse().ok().filter(|&radix| radix > 1)?) };
+            match Vec::from_iter(words)[..] {
+                ["replicated"] => Some((radix, Wish::Replicated)),
+                ["owner"] => Some((radix, Wish::Owner)),
+                ["split", dim] => Some((radix, Wish::Split(dim.parse().ok()?))),
+                _ => None,
+            }
+        };
+        let text = word.get_ref().to_lowercase();
+        let digits: Option<Vec<_>> = text.split("then").enumerate().map(digit).collect();
+        digits.filter(|digits| digits.len() <= MOST_DIGITS).map(|digits| digits.into_iter().rev().collect()).ok_or_else(
+            || {
+                let roles = "\"any\" or \"replicated\" or \"owner\" or \"split 0\"";
+                let digits = format!("or up to {MOST_DIGITS} digits, such as \"split 0 then 8 replicated\"");
+                self.fault(word.span().start, format!("expected {roles}, {digits}, but found {:?}", word.get_ref()))
+            },
+        )
     }
 
     fn pin(&self, entry: &Spanned<LayoutEntry>) -> Result<Pin, Error> {
@@ -118,7 +131,7 @@ impl Reader<'_> {
             (None, Some(line)) => Subject::Line(*line),
             _ => return Err(self.fault(start, "a layout needs either a `tensor` or a `line`")),
         };
-        Ok(Pin { subject, wishes: [self.wish(x)?, self.wish(y)?], location: self.location(start) })
+        Ok(Pin { subject, wishes: [self.wishes(x)?, self.wishes(y)?], location: self.location(start) })
     }
 }
 

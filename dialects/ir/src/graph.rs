@@ -107,6 +107,8 @@ pub struct Graph {
     pub body: Block,
     pub arguments: Vec<Boundary>,
     pub results: Vec<Boundary>,
+    /// If it has like layers that could not be made a loop, the line of the op that prevents it, and how that does.
+    pub unrolled: Option<(u32, String)>,
 }
 
 impl Graph {

@@ -33,5 +33,5 @@ pub use verify::{
     MAX_NESTING, Part, planes_at, verify, verify_graph, verify_kernel, verify_reads, verify_system, verify_target,
 };
 pub use waferc_fabric::array::{Array, Element, Port, Shards, row_major_strides, seat};
-pub use waferc_fabric::layout::{Axis, Layout, Spread};
+pub use waferc_fabric::layout::{Axis, Digit, Layout, MOST_DIGITS, Order, Spread};
 pub use waferc_fabric::parts;

@@ -72,6 +72,14 @@ pub struct Pattern {
     pub toward: Direction,
     /// The root or, for a ring and for cuts, the last PE that takes part. 0 for a kind that has neither.
     pub root: usize,
+    /// If each line is cut into segments that do the same on their own, their length. The root counts within a segment.
+    pub period: Option<usize>,
+}
+
+impl Pattern {
+    pub fn new(kind: ChannelKind, toward: Direction, root: usize) -> Self {
+        Self { kind, toward, root, period: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumString)]

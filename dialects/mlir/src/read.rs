@@ -20,6 +20,7 @@ use waferc_ir::{Array, Diagnostic, Element, Location, Module, Part, Port, Shards
 
 use self::item::Item;
 use crate::location::location;
+use crate::write::UNROLLED;
 use crate::{Context, VERSION, sys};
 
 /// Of all constants together. A splat of a few characters may stand for any number of bytes.
@@ -60,7 +61,7 @@ pub fn system<'c>(context: &'c Context, module: OperationRef<'c, '_>) -> Read<(S
     let mut reader = Reader::new(context, stage);
     reader.note(Part::System, module);
     if !module.items()?.any(|item| item.name() == "builtin.module") {
-        let only = reader.module(module.only(&[STAMP[0], STAMP[1], "prim.name"])?)?;
+        let only = reader.module(module.only(&[STAMP[0], STAMP[1], "prim.name", UNROLLED[0], UNROLLED[1]])?)?;
         return Ok((System::single(only), reader.places));
     }
     module.only(&[STAMP[0], STAMP[1], "dist.arguments", "dist.results"])?;
@@ -69,7 +70,7 @@ pub fn system<'c>(context: &'c Context, module: OperationRef<'c, '_>) -> Read<(S
         match item.name() {
             "builtin.module" => {
                 reader.region = regions.len();
-                regions.push(reader.module(item.only(&["prim.name"])?)?);
+                regions.push(reader.module(item.only(&["prim.name", UNROLLED[0], UNROLLED[1]])?)?);
             }
             "fabric.wire" => {
                 reader.places.insert((0, Part::Wire(wires.len())), item.0.location());
@@ -114,6 +115,9 @@ impl<'c> Reader<'c> {
             }
         }
         let graph = (!parts.is_empty()).then(|| graph::read(self, module, &parts, &name)).transpose()?;
+        let unrolled =
+            module.maybe(UNROLLED[0], Item::count)?.zip(module.maybe(UNROLLED[1], Item::text)?.map(String::from));
+        let graph = graph.map(|graph| waferc_ir::Graph { unrolled, ..graph });
         Ok(Module { stage: self.stage, graph, mesh, program })
     }
 

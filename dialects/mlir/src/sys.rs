@@ -12,7 +12,7 @@ use melior::ir::operation::OperationLike;
 use melior::ir::{AffineMap, Attribute, AttributeLike, Identifier, Operation, OperationRef, Type, TypeLike};
 use melior::{Context, StringRef};
 use mlir_sys::*;
-use waferc_ir::{Layout, Spread};
+use waferc_ir::{Axis, Digit, Layout, Order, Spread};
 use waferc_ods as _;
 
 /// `waferc::dist::Spread`.
@@ -23,6 +23,15 @@ struct RawSpread {
     index: u64,
     block: u64,
     count: u64,
+    radix: u64,
+}
+
+/// `RawLayout`: the digits of x and of y, the highest first, and the order; and the lengths of those three.
+#[repr(C)]
+struct RawLayout {
+    digits: [*const RawSpread; 2],
+    order: *const u64,
+    counts: [usize; 3],
 }
 
 unsafe extern "C" {
@@ -32,8 +41,8 @@ unsafe extern "C" {
     fn wafercContextKeepDiagnosticsShort(context: MlirContext);
     fn wafercLiteralGet(element: MlirType, bits: u64) -> MlirAttribute;
     fn wafercLiteralRead(attribute: MlirAttribute, element: MlirType, bits: &mut u64) -> bool;
-    fn wafercLayoutGet(context: MlirContext, spreads: &[RawSpread; 2]) -> MlirAttribute;
-    fn wafercLayoutRead(attribute: MlirAttribute, spreads: &mut [RawSpread; 2]) -> bool;
+    fn wafercLayoutGet(context: MlirContext, raw: &RawLayout) -> MlirAttribute;
+    fn wafercLayoutRead(attribute: MlirAttribute, raw: &mut RawLayout) -> bool;
     fn wafercDenseBytes(attribute: MlirAttribute) -> MlirStringRef;
 }
 
@@ -121,7 +130,7 @@ pub fn literal_bits(attribute: Attribute, element: Type) -> Option<u64> {
 }
 
 pub fn layout(context: &Context, layout: Layout) -> Attribute<'_> {
-    let spreads = [layout.x, layout.y].map(|spread| {
+    let raw = |(digit, spread): (Digit, Spread)| {
         let (kind, index, block, count) = match spread {
             Spread::Replicated => (0, 0, 0, 0),
             Spread::Owner(at) => (1, at, 0, 0),
@@ -129,24 +138,43 @@ pub fn layout(context: &Context, layout: Layout) -> Attribute<'_> {
             Spread::Partial { over, block, count } => (3, over, block, count),
             Spread::Window { dim, block, extent } => (4, dim, block, extent),
         };
-        RawSpread { kind, index: index as u64, block: block as u64, count: count as u64 }
-    });
-    // SAFETY: each kind is one of the five.
-    unsafe { Attribute::from_raw(wafercLayoutGet(context.to_raw(), &spreads)) }
+        let [index, block, count, radix] = [index, block, count, digit.radix.unwrap_or(0)].map(|number| number as u64);
+        RawSpread { kind, index, block, count, radix }
+    };
+    let [mut x, mut y] = Axis::BOTH.map(|axis| Vec::from_iter(layout.digits_along(axis).map(raw)));
+    x.reverse();
+    y.reverse();
+    let order = Vec::from_iter(layout.order.listed().into_iter().flatten().map(|dim| dim as u64));
+    let raw =
+        RawLayout { digits: [x.as_ptr(), y.as_ptr()], order: order.as_ptr(), counts: [x.len(), y.len(), order.len()] };
+    // SAFETY: each kind is one of the five, and the lists outlive the call.
+    unsafe { Attribute::from_raw(wafercLayoutGet(context.to_raw(), &raw)) }
 }
 
 pub fn as_layout(attribute: Attribute) -> Option<Layout> {
-    let mut spreads = [RawSpread::default(); 2];
+    let mut raw = RawLayout { digits: [std::ptr::null(); 2], order: std::ptr::null(), counts: [0; 3] };
     // SAFETY: the callee checks the attribute's kind.
-    let found = unsafe { wafercLayoutRead(attribute.to_raw(), &mut spreads) };
-    let [x, y] = spreads.map(|RawSpread { kind, index, block, count }| match kind {
-        0 => Spread::Replicated,
-        1 => Spread::Owner(index as usize),
-        2 => Spread::Split { dim: index as usize, block: block as usize },
-        3 => Spread::Partial { over: index as usize, block: block as usize, count: count as usize },
-        _ => Spread::Window { dim: index as usize, block: block as usize, extent: count as usize },
-    });
-    found.then_some(Layout { x, y })
+    unsafe { wafercLayoutRead(attribute.to_raw(), &mut raw) }.then_some(())?;
+    let digit = |RawSpread { kind, index, block, count, radix }| {
+        let [index, block, count] = [index, block, count].map(|number| number as usize);
+        let spread = match kind {
+            0 => Spread::Replicated,
+            1 => Spread::Owner(index),
+            2 => Spread::Split { dim: index, block },
+            3 => Spread::Partial { over: index, block, count },
+            _ => Spread::Window { dim: index, block, extent: count },
+        };
+        ((radix > 0).then_some(radix as usize), spread)
+    };
+    // SAFETY, for both reads: the context owns these lists, which have so many items.
+    let order = Vec::from_iter((0..raw.counts[2]).map(|at| unsafe { *raw.order.add(at) } as usize));
+    let digits = |axis: usize| (0..raw.counts[axis]).rev().map(move |at| digit(unsafe { *raw.digits[axis].add(at) }));
+    Some(
+        Layout::REPLICATED
+            .with_digits(Axis::X, digits(0))?
+            .with_digits(Axis::Y, digits(1))?
+            .in_order(Order::new(&order)?),
+    )
 }
 
 /// Dense elements of a tensor type, from their bytes, which for `i1` hold a bit each.

@@ -44,6 +44,9 @@ pub fn system<'c>(context: &'c Context, system: &System) -> Operation<'c> {
     module.count("prim.version", VERSION).text("prim.stage", regions[0].stage).build()
 }
 
+/// The attributes of [`ir::Graph::unrolled`].
+pub const UNROLLED: [&str; 2] = ["prim.unrolled_at", "prim.unrolled"];
+
 impl<'c, 'v> Writer<'c, 'v> {
     /// An op that comes from no one place in the source.
     fn op<'n>(&self, name: &'n str) -> Draft<'c, 'n> {
@@ -75,7 +78,9 @@ impl<'c, 'v> Writer<'c, 'v> {
             name = &program.name;
             block.append_operation(self.program(program));
         }
-        self.op("builtin.module").text("prim.name", name).blocks([block])
+        let unrolled = graph.as_ref().and_then(|graph| graph.unrolled.as_ref());
+        let module = self.op("builtin.module").text("prim.name", name).blocks([block]);
+        module.maybe(unrolled, |module, (line, cause)| module.count(UNROLLED[0], *line).text(UNROLLED[1], cause))
     }
 
     fn tensor(&mut self, element: Element, shape: &'v [usize], layout: Option<Layout>) -> Type<'c> {

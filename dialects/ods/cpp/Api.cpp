@@ -41,16 +41,24 @@ bool wafercLiteralRead(MlirAttribute attribute, MlirType element, uint64_t *bits
   return true;
 }
 
-MlirAttribute wafercLayoutGet(MlirContext context, const dist::Spread spreads[2]) {
-  return wrap(Attribute(dist::LayoutAttr::get(unwrap(context), spreads[0], spreads[1])));
+/// The lists of a layout, which the context or the caller owns.
+struct RawLayout {
+  const dist::Spread *digits[2];
+  const uint64_t *order;
+  size_t counts[3];
+};
+
+MlirAttribute wafercLayoutGet(MlirContext context, const RawLayout *raw) {
+  ArrayRef x(raw->digits[0], raw->counts[0]), y(raw->digits[1], raw->counts[1]);
+  return wrap(Attribute(dist::LayoutAttr::get(unwrap(context), x, y, ArrayRef(raw->order, raw->counts[2]))));
 }
 
-bool wafercLayoutRead(MlirAttribute attribute, dist::Spread spreads[2]) {
+bool wafercLayoutRead(MlirAttribute attribute, RawLayout *raw) {
   auto layout = dyn_cast<dist::LayoutAttr>(unwrap(attribute));
   if (!layout)
     return false;
-  spreads[0] = layout.getX();
-  spreads[1] = layout.getY();
+  auto x = layout.getX(), y = layout.getY();
+  *raw = {{x.data(), y.data()}, layout.getOrder().data(), {x.size(), y.size(), layout.getOrder().size()}};
   return true;
 }
 

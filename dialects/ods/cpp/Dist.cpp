@@ -37,6 +37,24 @@ void printSpread(AsmPrinter &printer, const Spread &spread) {
     printer << ' ' << countWord(spread) << ' ' << spread.count;
 }
 
+/// The highest digit, and each lower one after `then` and its radix: `split 0 by 1 then 8 replicated`.
+ParseResult parseDigits(AsmParser &parser, SmallVector<Spread> &digits) {
+  if (parseSpread(parser, digits.emplace_back()))
+    return failure();
+  for (uint64_t radix; succeeded(parser.parseOptionalKeyword("then")); digits.back().radix = radix)
+    if (parser.parseInteger(radix) || parseSpread(parser, digits.emplace_back()))
+      return failure();
+  return success();
+}
+
+void printDigits(AsmPrinter &printer, ArrayRef<Spread> digits) {
+  for (const Spread &digit : digits) {
+    if (digit.radix)
+      printer << " then " << digit.radix << ' ';
+    printSpread(printer, digit);
+  }
+}
+
 /// Names each layout after its kinds, such as `#split_owner`, to keep types short.
 struct LayoutAliases : OpAsmDialectInterface {
   using OpAsmDialectInterface::OpAsmDialectInterface;
@@ -45,11 +63,22 @@ struct LayoutAliases : OpAsmDialectInterface {
     auto layout = dyn_cast<LayoutAttr>(attribute);
     if (!layout)
       return AliasResult::NoAlias;
-    name << kinds[layout.getX().kind] << '_' << kinds[layout.getY().kind];
+    name << kinds[layout.getX().back().kind] << '_' << kinds[layout.getY().back().kind];
     return AliasResult::FinalAlias;
   }
 };
 } // namespace
+
+LogicalResult LayoutAttr::verify(function_ref<InFlightDiagnostic()> error, ArrayRef<Spread> x, ArrayRef<Spread> y,
+                                 ArrayRef<uint64_t> order) {
+  auto isSound = [](const Spread &digit) { return digit.radix > 1 && digit.radix < 65536; };
+  for (ArrayRef<Spread> digits : {x, y})
+    if (digits.size() > 4 || !llvm::all_of(digits.drop_front(), isSound))
+      return error() << "an axis has up to 4 digits, and a radix is from 2 to 65535";
+  if (order.size() > 8 || !llvm::all_of(llvm::seq(order.size()), [&](uint64_t dim) { return llvm::is_contained(order, dim); }))
+    return error() << "an order lists each dimension once, and 8 at most";
+  return success();
+}
 
 LogicalResult ExchangeOp::verify() { return verifyPieces(*this, getPieces()); }
 

@@ -5,7 +5,7 @@
 #include "Common.h"
 
 namespace waferc::dist {
-/// What a tensor does along one axis. `waferc_mlir` mirrors this, field for field.
+/// One digit of a coordinate, and its role. `waferc_mlir` mirrors this, field for field.
 struct Spread {
   enum Kind : uint64_t { Replicated, Owner, Split, Partial, Window } kind = Replicated;
   /// The owner's coordinate, the dimension that is split, or what the terms are over.
@@ -14,9 +14,12 @@ struct Spread {
   /// The terms, or a window's extent.
   uint64_t count = 0;
 
-  auto fields() const { return std::tie(kind, index, block, count); }
+  /// The highest digit has none.
+  uint64_t radix = 0;
+
+  auto fields() const { return std::tie(kind, index, block, count, radix); }
   bool operator==(const Spread &other) const { return fields() == other.fields(); }
-  friend llvm::hash_code hash_value(const Spread &s) { return llvm::hash_combine(s.kind, s.index, s.block, s.count); }
+  friend llvm::hash_code hash_value(const Spread &s) { return llvm::hash_value(s.fields()); }
 };
 } // namespace waferc::dist
 

@@ -41,10 +41,10 @@ def RowsOp : ItemOp<"rows", "BindingOp", (ins Count:$count, IntLists:$runs), "$c
 
 def ChannelOp : ListOp<"channel", "RegionOp",
     (ins Word<["hop", "multicast", "roving", "bus", "pair", "ring", "interleaved", "cuts", "named",
-                "namedbus"]>:$pattern,
+                "namedbus", "broadcast"]>:$pattern,
          Word<["north", "south", "east", "west"]>:$toward,
-         OptionalAttr<Count>:$root, Count:$input, Count:$output),
-    "custom<Word>($pattern) custom<Word>($toward) (`root` $root^)? `input` $input `output` $output"> {
+         OptionalAttr<Count>:$root, OptionalAttr<Count>:$period, Count:$input, Count:$output),
+    "custom<Word>($pattern) custom<Word>($toward) (`root` $root^)? (`every` $period^)? `input` $input `output` $output"> {
   let summary = "Who talks to whom on every row or column, and by which queues";
 }
 

@@ -11,7 +11,9 @@ def Dist_Dialect : Dialect {
 
 def Layout : AttrDef<Dist_Dialect, "Layout"> {
   let mnemonic = "layout";
-  let summary = "what a tensor does along x and along y";
-  let parameters = (ins "Spread":$x, "Spread":$y);
-  let assemblyFormat = "`<` `x` `=` custom<Spread>($x) `,` `y` `=` custom<Spread>($y) `>`";
+  let summary = "the digits of x and of y, the highest first, and the order of a tile's dimensions";
+  let parameters = (ins ArrayRefParameter<"Spread">:$x, ArrayRefParameter<"Spread">:$y,
+                        OptionalArrayRefParameter<"uint64_t">:$order);
+  let assemblyFormat = "`<` `x` `=` custom<Digits>($x) `,` `y` `=` custom<Digits>($y) (`,` `order` `=` `[` $order^ `]`)? `>`";
+  let genVerifyDecl = 1;
 }

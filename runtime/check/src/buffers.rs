@@ -20,7 +20,8 @@ pub(crate) struct Buffer<'a> {
     pub weight: bool,
     element: Element,
     layout: Layout,
-    tile: Vec<usize>,
+    shape: Vec<usize>,
+    region: [usize; 2],
     constant: Option<&'a Array>,
 }
 
@@ -75,11 +76,23 @@ impl Buffer<'_> {
         let (Storage { layout, address }, tile) = (storage, storage.layout.tile(shape));
         let bytes = address..address + tile.iter().fold(width, |bytes, &size| bytes.saturating_mul(size)) as u32;
         let holders = Axis::BOTH.map(|axis| layout.holders(axis, shape, region.size()[axis as usize]));
-        Self { name, bytes, holders, weight: false, element, layout, tile, constant: None }
+        Self {
+            name,
+            bytes,
+            holders,
+            weight: false,
+            element,
+            layout,
+            shape: shape.to_vec(),
+            region: region.size(),
+            constant: None,
+        }
     }
 
-    pub fn is_on(&self, [x, y]: [u32; 2]) -> bool {
-        self.holders[0].contains(&(x as usize)) && self.holders[1].contains(&(y as usize))
+    pub fn is_on(&self, position: [u32; 2]) -> bool {
+        let position = position.map(|at| at as usize);
+        let is_in_hull = self.holders.iter().zip(position).all(|(holders, at)| holders.contains(&at));
+        is_in_hull && (self.layout.segment() == [None; 2] || self.layout.is_on(position, &self.shape, self.region))
     }
 
     /// Loads a PE's tile, and returns the work. With a `sample`, every element of an argument has that value. Without,
@@ -100,13 +113,12 @@ impl Buffer<'_> {
 
     fn load_constant(&self, array: &Array, memory: &mut Memory, position: [u32; 2]) {
         let (strides, width) = (row_major_strides(&array.shape), self.element.bytes());
-        let origin = |dim| {
-            self.layout.splits_of(dim).map(|(axis, block)| position[axis as usize] as usize * block).sum::<usize>()
-        };
+        let (tile, rank, position) = (self.layout.tile(&self.shape), self.shape.len(), position.map(|at| at as usize));
+        let spans = Vec::from_iter((0..rank).map(|dim| self.layout.span(dim, self.shape[dim], position)));
         for (local, address) in self.bytes.clone().step_by(width).enumerate() {
-            let place = (0..self.tile.len()).rev().try_fold((local, 0), |(rest, offset), dim| {
-                let at = origin(dim) + rest % self.tile[dim];
-                (at < array.shape[dim]).then(|| (rest / self.tile[dim], offset + at * strides[dim]))
+            let place = self.layout.order.dims(rank).rev().try_fold((local, 0), |(rest, offset), dim| {
+                let at = spans[dim].start + rest % tile[dim];
+                (at < spans[dim].end).then(|| (rest / tile[dim], offset + at * strides[dim]))
             });
             let bytes = place.map_or(&[][..], |(_, offset)| &array.bytes[offset * width..][..width]);
             (address..).zip(bytes).for_each(|(at, &byte)| memory.write(at, 1, Word::known(byte.into())));

@@ -76,7 +76,7 @@ impl Port {
                 _ => false,
             }
         };
-        (self.part == Part::Whole || !layout.is_split(0))
+        (self.part == Part::Whole || !layout.is_split(0) && layout.order.listed().is_none_or(|dims| dims[0] == 0))
             && (self.weight || self.joined.is_empty() || self.callers_dims().iter().all(is_plain))
     }
 

@@ -1,7 +1,7 @@
 //! The kinds of fault. Each plants one at a random place, or finds no place for it.
 
 use rand::Rng;
-use rand::seq::{IndexedMutRandom, IndexedRandom};
+use rand::seq::{IndexedMutRandom, IndexedRandom, IteratorRandom};
 use rand_chacha::ChaCha8Rng;
 use waferc_fabric::artifact::{Artifact, Region};
 use waferc_fabric::encoding::{decode, encode};
@@ -25,8 +25,9 @@ pub const FAULTS: &[(&str, Fault)] = &[
         region(artifact, rng).routes.push(RouteSpan { area, color, route });
         Some(())
     }),
-    ("a switch starts in the wrong position", |artifact, rng| {
-        span(artifact, rng).map(|span| span.route.positions.rotate_left(1))
+    ("a switch lacks its first position", |artifact, rng| {
+        let switches = region(artifact, rng).routes.iter_mut().filter(|span| span.route.positions.len() > 1);
+        switches.choose(rng).map(|span| _ = span.route.positions.remove(0))
     }),
     ("a filter takes words away", |artifact, rng| {
         let route = &mut span(artifact, rng)?.route;

@@ -21,7 +21,7 @@ fn joined<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
 fn block(text: &mut String, graph: &Graph, of: &Block, indent: &str) {
     let name = |value: &Value| format!("%{}", value.0);
     let typed = |value: &Value| {
-        let layout = graph[*value].layout.map(|layout| format!(" x={:?} y={:?}", layout.x, layout.y));
+        let layout = graph[*value].layout.map(|layout| format!(" {layout:?}"));
         format!("%{}: {}{}", value.0, graph[*value], layout.unwrap_or_default())
     };
     _ = writeln!(text, "{indent}block({})", joined(&of.params, typed));

@@ -5,7 +5,7 @@
 //! or `large` to the command line for one kind of program, and `--nocapture` to see the reports.
 //!
 //! They go through the mapper's own passes, as MLIR modules. The seed also picks the target, the solver, the defects and the
-//! number of stages, so that odd layouts, overlaps, spilled channels and wires get their share.
+//! number of stages, so that odd layouts, segments, overlaps, spilled channels and wires get their share.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -97,8 +97,8 @@ fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<Stri
     (outcome.err(), log)
 }
 
-/// Reports a program that fails, with the fewest steps at which it does.
-fn passes(seed: u64, room: usize, size @ [width, height]: [usize; 2], verbose: bool) -> bool {
+/// Reports a program that fails, with the fewest steps at which it does. One that passes says whether an axis had several digits.
+fn passes(seed: u64, room: usize, size @ [width, height]: [usize; 2], verbose: bool) -> Option<bool> {
     let (whole, mut log) = fault(seed, room, MOST_STEPS, size);
     if whole.is_some() {
         for steps in 1..=MOST_STEPS {
@@ -115,7 +115,7 @@ fn passes(seed: u64, room: usize, size @ [width, height]: [usize; 2], verbose: b
     if verbose {
         println!("seed {seed} on {width}x{height}, {log}");
     }
-    whole.is_none()
+    whole.is_none().then(|| log.contains(" then "))
 }
 
 fn hold_all(room: usize, seeds: &str, regions: &str) {
@@ -126,10 +126,13 @@ fn hold_all(room: usize, seeds: &str, regions: &str) {
     let regions: Vec<_> = regions.split(',').map(region).collect();
 
     let (count, alone) = (seeds.end - seeds.start, seeds.end == seeds.start + 1);
-    let failed =
-        seeds.into_par_iter().filter(|&seed| !regions.iter().all(|&size| passes(seed, room, size, alone))).count();
-    println!("{} of {count} programs pass on {regions:?}", count - failed as u64);
-    assert_eq!(failed, 0, "programs failed; WAFERC_SEEDS=N prints one");
+    let has_digits =
+        |seed| regions.iter().try_fold(false, |so_far, &size| Some(passes(seed, room, size, alone)? || so_far));
+    let passed: Vec<bool> = seeds.into_par_iter().filter_map(has_digits).collect();
+    let with_digits = passed.iter().filter(|&&it| it).count() as u64;
+    println!("{} of {count} programs pass on {regions:?}, {with_digits} of them with digits", passed.len());
+    assert_eq!(passed.len() as u64, count, "programs failed; WAFERC_SEEDS=N prints one");
+    assert!(with_digits >= count / 4 || std::env::var_os("WAFERC_REGIONS").is_some(), "too few have digits");
 }
 
 #[test]

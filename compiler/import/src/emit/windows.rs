@@ -82,6 +82,18 @@ impl Emitter {
             return (operand, read);
         }
 
+        // Where windows of one element skip others, those that are read come together first.
+        let skips = |dim: usize| dims[dim].window.size == 1 && dims[dim].window.stride > 1 && counts[dim] > 1;
+        if (0..dims.len()).any(skips) {
+            let mut piece = in_place(&self.shape(operand));
+            for dim in (0..dims.len()).filter(|&dim| skips(dim)) {
+                piece[dim] = Range { from_step: dims[dim].window.stride as i64, ..Range::new(counts[dim], 0, 0) };
+                read[dim] = Affine::factor(dims[dim].factor);
+            }
+            operand =
+                self.assemble(&Vec::from_iter(piece.iter().map(|range| range.count)), None, vec![(operand, piece)]);
+        }
+
         let shape = self.shape(operand);
         let mut held: Vec<_> = (0..dims.len()).filter(|&dim| read[dim].as_factor().is_none()).collect();
         let mut elements = held.iter().fold(1usize, |product, &dim| product.saturating_mul(shape[dim]));

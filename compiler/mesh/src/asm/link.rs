@@ -1,5 +1,7 @@
 //! Joins steps and the routines that they share into one program.
 
+use std::collections::BTreeSet;
+
 use waferc_fabric::isa::{Inst, Lane, Reg};
 use waferc_ir::{Axis, Location, Step};
 
@@ -31,33 +33,60 @@ enum Position {
     Routine(usize),
 }
 
+/// A step of the main program whose variables have no registers yet.
+#[derive(Clone)]
+pub(super) struct Pending {
+    /// Its name and origin.
+    pub step: Step,
+    pub asm: Asm,
+    /// When it runs in the program, and how often.
+    time: usize,
+    pub times: f64,
+    /// Steps that do the same to like tensors have the same kind.
+    pub kind: u64,
+}
+
+impl Pending {
+    /// The kind of a step that stays where it is, such as one that jumps to another.
+    pub const UNIQUE: u64 = 0;
+}
+
+#[derive(Clone)]
 pub struct Linker {
-    main: Vec<Step>,
-    /// For each of those, the step from whose start its labels count, and its time in the program.
-    places: Vec<(usize, usize)>,
+    pub(super) main: Vec<Pending>,
     /// The time of the steps that are added next.
     pub now: usize,
     routines: Vec<Step>,
     symbols: Vec<Position>,
     /// The end of the data. Words that only the code knows of are added here.
     data_bytes: u32,
-    /// No variable outlives its step, so all steps spill to the same words.
-    spills: Vec<u32>,
+}
+
+/// A program whose targets have all been resolved.
+pub struct Linked {
+    pub steps: Vec<Step>,
+    /// The time of each step that is no routine, the final `halt` among them.
+    pub moments: Vec<usize>,
+    pub data_bytes: u32,
 }
 
 impl Linker {
     pub fn new(data_bytes: u32, location: &Location) -> Self {
-        let (main, places, routines, symbols, spills) = Default::default();
-        let mut linker = Self { main, places, now: 0, routines, symbols, data_bytes, spills };
+        let mut linker = Self { main: Vec::new(), now: 0, routines: Vec::new(), symbols: Vec::new(), data_bytes };
         let mut asm = Asm::default();
         Axis::BOTH.into_iter().for_each(|axis| asm.push(Inst::Coordinate { dst: asm.coordinate(axis), axis }));
-        linker.step("start", location, &asm);
+        linker.step("start", location, asm);
         linker
     }
 
     /// The address of some new words of memory.
+    pub fn reserve(&mut self, count: u32) -> u32 {
+        reserve(&mut self.data_bytes, count)
+    }
+
+    /// The same, as an operand.
     pub fn words(&mut self, count: u32) -> Val {
-        imm(reserve(&mut self.data_bytes, count))
+        imm(self.reserve(count))
     }
 
     pub fn symbol(&mut self) -> Symbol {
@@ -70,27 +99,25 @@ impl Linker {
         self.symbols[symbol.0 as usize] = Position::Main(self.main.len());
     }
 
-    pub fn step(&mut self, name: &str, location: &Location, asm: &Asm) {
-        let Self { spills, data_bytes, .. } = self;
-        let allocated = allocate(asm, &mut |at| {
-            spills.resize_with(spills.len().max(at + 1), || reserve(data_bytes, 1));
-            spills[at]
-        });
-        let (whole, first) = (Step::new(name, location, Vec::new()), self.main.len());
-        let marks = asm.marks.iter().map(|(at, step)| (allocated.starts[*at] as usize, step));
-        let parts = Vec::from_iter([(0, &whole)].into_iter().chain(marks));
-        for (at, &(start, step)) in parts.iter().enumerate() {
-            let code = allocated.code[start..parts.get(at + 1).map_or(allocated.code.len(), |next| next.0)].to_vec();
-            if !code.is_empty() {
-                self.main.push(Step { code, ..step.clone() });
-                self.places.push((first, self.now));
-            }
-        }
+    /// The steps to which others jump.
+    pub(super) fn entries(&self) -> BTreeSet<usize> {
+        self.symbols.iter().filter_map(|&at| if let Position::Main(at) = at { Some(at) } else { None }).collect()
     }
 
-    /// The time of each step that is no routine, the final `halt` among them.
-    pub fn moments(&self) -> Vec<usize> {
-        self.places.iter().map(|place| place.1).chain([self.now]).collect()
+    /// Adds a step that stays where it is.
+    pub fn step(&mut self, name: &str, location: &Location, asm: Asm) {
+        self.step_of_kind(name, location, asm, (Pending::UNIQUE, 1.0));
+    }
+
+    /// Adds a step that runs so many `times`, and may be outlined.
+    pub fn step_of_kind(&mut self, name: &str, location: &Location, asm: Asm, (kind, times): (u64, f64)) {
+        self.main.push(Pending { step: Step::new(name, location, Vec::new()), asm, time: self.now, times, kind });
+    }
+
+    /// The fewest bytes that the data and the code can take as they stand.
+    pub fn least_bytes(&self) -> usize {
+        let routines = self.routines.iter().map(|routine| routine.code.len());
+        self.data_bytes as usize + 4 * self.main.iter().map(|step| step.asm.len()).chain(routines).sum::<usize>()
     }
 
     /// Starts a routine, and returns its parameters. They stay in their registers, so a routine that calls another
@@ -108,7 +135,7 @@ impl Linker {
         let link = if asm.calls.is_empty() { link } else { body.var(link) };
         let shift = body.code.len();
         body.code.extend(&asm.code);
-        body.labels.extend(asm.labels.iter().map(|at| at + shift));
+        body.labels.extend(asm.labels.iter().map(|at| at.saturating_add(shift)));
         body.calls.extend(asm.calls.iter().map(|&(at, mask)| (at + shift, mask)));
         body.push(Inst::Return { link });
         let mut allocated = allocate(&body, &mut |_| reserve(&mut self.data_bytes, 1));
@@ -130,24 +157,47 @@ impl Linker {
         code.splice(0..0, saved.iter().map(|&(src, offset)| Inst::Store { lane, src, base, offset }));
     }
 
-    /// The steps, with every target resolved, and the bytes of data.
-    pub fn finish(mut self, location: &Location) -> (Vec<Step>, u32) {
-        self.main.push(Step::new("halt", location, vec![Inst::Halt]));
-        let first_routine = self.main.len();
-        let mut steps = [self.main, self.routines].concat();
-        let lengths = steps.iter().map(|step| step.code.len() as u32);
-        let starts: Vec<_> = lengths.scan(0, |next, length| Some(std::mem::replace(next, *next + length))).collect();
-        for (at, step) in steps.iter_mut().enumerate() {
-            let start = starts[self.places.get(at).map_or(at, |place| place.0)];
+    pub fn finish(mut self, location: &Location) -> Linked {
+        let mut halt = Asm::default();
+        halt.push(Inst::Halt);
+        self.step("halt", location, halt);
+        // No variable outlives its step, so all steps spill to the same words.
+        let (mut steps, mut moments, mut spills) = (Vec::new(), Vec::new(), Vec::new());
+        // The first instruction of each pending step and of each routine, and for each step that from which its labels count.
+        let (mut firsts, mut origins, mut next) = (Vec::new(), Vec::new(), 0);
+        for Pending { step, asm, time, .. } in &self.main {
+            let allocated = allocate(asm, &mut |at| {
+                spills.resize_with(spills.len().max(at + 1), || reserve(&mut self.data_bytes, 1));
+                spills[at]
+            });
+            let marks = asm.marks.iter().map(|(at, step)| (allocated.starts[*at] as usize, step));
+            let parts = Vec::from_iter([(0, step)].into_iter().chain(marks));
+            for (at, &(start, step)) in parts.iter().enumerate() {
+                let code = &allocated.code[start..parts.get(at + 1).map_or(allocated.code.len(), |next| next.0)];
+                if !code.is_empty() {
+                    steps.push(Step { code: code.to_vec(), ..step.clone() });
+                    moments.push(*time);
+                    origins.push(next);
+                }
+            }
+            firsts.push(next);
+            next += allocated.code.len() as u32;
+        }
+        for routine in self.routines {
+            [&mut firsts, &mut origins].into_iter().for_each(|starts| starts.push(next));
+            next += routine.code.len() as u32;
+            steps.push(routine);
+        }
+        for (step, origin) in steps.iter_mut().zip(origins) {
             for target in step.code.iter_mut().filter_map(Inst::target_mut) {
                 *target = match (*target & SYMBOL != 0).then(|| self.symbols[(*target ^ SYMBOL) as usize]) {
-                    Some(Position::Main(at)) => starts[at],
-                    Some(Position::Routine(at)) => starts[first_routine + at],
-                    None => start + *target,
+                    Some(Position::Main(at)) => firsts[at],
+                    Some(Position::Routine(at)) => firsts[self.main.len() + at],
+                    None => origin + *target,
                 };
             }
         }
-        (steps, self.data_bytes)
+        Linked { steps, moments, data_bytes: self.data_bytes }
     }
 }
 

@@ -81,11 +81,7 @@ fn read(inst: &Inst<Var>) -> Vec<Var> {
 }
 
 fn lives(asm: &Asm) -> Vec<Option<Life>> {
-    let backward = |(at, inst): (usize, &Inst<Var>)| {
-        let top = *asm.labels.get(*inst.clone().target_mut()? as usize)?;
-        (top <= at).then_some((top, at))
-    };
-    let loops: Vec<_> = asm.code.iter().enumerate().filter_map(backward).collect();
+    let loops = asm.loops();
     let mut lives: Vec<Option<Life>> = vec![None; asm.pins.len()];
     for (at, inst) in asm.code.iter().enumerate() {
         let depth = loops.iter().filter(|&&(top, bottom)| (top..=bottom).contains(&at)).count();

@@ -51,7 +51,7 @@ impl<'a> Codegen<'a> {
     pub(super) fn control(&mut self, location: &Location, write: impl FnOnce(&Self, &mut Asm)) {
         let mut asm = Asm::default();
         write(self, &mut asm);
-        self.writer.linker.step("control", location, &asm);
+        self.writer.linker.step("control", location, asm);
     }
 
     pub(super) fn assign(&self, asm: &mut Asm, targets: &[Value], sources: &[Value]) {

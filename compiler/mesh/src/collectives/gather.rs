@@ -35,7 +35,7 @@ impl Hubs {
             (asm.open(Desc(1), ends.arriving(packed), length), asm.open(Desc(2), ends.leaving(packed), length));
         let (before, left, root, done) = (channel.route(asm, imm(-1)), asm.var(pitch), asm.var(imm(0)), asm.label());
         let rooted = asm.add(before, imm(1));
-        let turn = |asm: &mut Asm, sink, source| {
+        let copy = |asm: &mut Asm, sink, source| {
             asm.unless(Condition::Ge, left, run, |asm| {
                 let length = asm.mul(left, outer);
                 [(0, left.into()), (1, length), (2, length)]
@@ -43,24 +43,48 @@ impl Hubs {
                     .for_each(|(desc, it)| asm.describe(Desc(desc), Field::Length(0), it));
             });
             asm.copy(lane, sink, source);
+        };
+        let pass = |asm: &mut Asm| {
             asm.update(left, LaneOp::Sub, run);
             asm.branch(Condition::Le, left, imm(0), done);
             asm.update(root, LaneOp::Add, group);
         };
         let reroute = |asm: &mut Asm, route| asm.push(Inst::Reroute { color: imm(channel.color), route });
+        let (last, sent, behind) = (asm.label(), asm.label(), asm.label());
         asm.unless(Condition::Eq, position, imm(0), |asm| {
-            let again = asm.here();
-            turn(asm, memory, input);
+            let (previous, again) = (asm.sub(position, group), asm.here());
+            asm.branch(Condition::Eq, root, previous, last);
+            copy(asm, memory, input);
+            pass(asm);
             asm.branch(Condition::Lt, root, position, again);
-            asm.unless(Condition::Ne, root, position, |asm| reroute(asm, rooted));
+            asm.jump(behind);
+            // The next hub does its sums while the last words come, as the whole line waits for what it does after them.
+            asm.place(last);
+            asm.unless(Condition::Gt, left, run, |asm| {
+                copy(asm, memory, input);
+                asm.jump(done);
+            });
+            asm.update(left, LaneOp::Sub, run);
+            asm.update(root, LaneOp::Add, group);
+            asm.unless(Condition::Lt, left, run, |asm| {
+                asm.copy(lane, memory, input);
+                reroute(asm, rooted);
+                bind.into_iter().for_each(|bind| asm.push(bind));
+                asm.copy(lane, output, memory);
+                asm.jump(sent);
+            });
+            asm.copy(lane, memory, input);
+            reroute(asm, rooted);
         });
-        asm.unless(Condition::Ne, root, position, |asm| {
-            bind.into_iter().for_each(|bind| asm.push(bind));
-            turn(asm, output, memory);
-        });
+        bind.into_iter().for_each(|bind| asm.push(bind));
+        copy(asm, output, memory);
+        asm.place(sent);
+        pass(asm);
+        asm.place(behind);
         reroute(asm, before);
         let again = asm.here();
-        turn(asm, memory, input);
+        copy(asm, memory, input);
+        pass(asm);
         asm.jump(again);
         asm.place(done);
         asm.store(Lane::I32, root, channel.root, 0);

@@ -95,11 +95,16 @@ impl Rerootable {
         let (position, old, done) = (asm.coordinate(self.axis), asm.load(Lane::I32, self.root, 0), asm.label());
         asm.branch(Condition::Eq, old, root, done);
         asm.store(Lane::I32, root, self.root, 0);
-        let (past_old, past_new) = (asm.sub(position, old), asm.sub(position, root));
-        let same_side = asm.mul(past_old, past_new);
-        asm.branch(Condition::Gt, same_side, imm(0), done);
-        let side = asm.op(LaneOp::Min, past_new, imm(1));
-        let side = asm.op(LaneOp::Max, side, imm(-1));
+        let side = if root == imm(0) {
+            asm.branch(Condition::Gt, position, old, done);
+            asm.op(LaneOp::Min, position, imm(1))
+        } else {
+            let (past_old, past_new) = (asm.sub(position, old), asm.sub(position, root));
+            let same_side = asm.mul(past_old, past_new);
+            asm.branch(Condition::Gt, same_side, imm(0), done);
+            let side = asm.op(LaneOp::Min, past_new, imm(1));
+            asm.op(LaneOp::Max, side, imm(-1))
+        };
         let route = self.route(asm, side);
         asm.push(Inst::Reroute { color: imm(self.color), route });
         asm.place(done);

@@ -7,8 +7,8 @@
 use std::hash::Hash;
 
 use waferc_fabric::artifact::{Constant, Storage};
-use waferc_fabric::isa::{Condition, Desc, Inst, Lane, Operand, Place};
-use waferc_ir::{Array, Element, Layout, Spread, Tensor};
+use waferc_fabric::isa::{Condition, Desc, Inst, Lane, Place};
+use waferc_ir::{Array, Element, Layout, Tensor};
 
 use super::line::{Line, Strand};
 use super::sides::Side;
@@ -136,22 +136,20 @@ fn roles(tree: &Tree, count: usize) -> Vec<[i16; 4]> {
     roles
 }
 
-/// The tables of roles in a program.
+/// Each PE's role in one side of a tree, on a line of `length` PEs.
+pub fn table(Side { tree, count, line }: &Side, length: usize) -> Array {
+    let mut rows = vec![ABSENT; length];
+    roles(tree, *count).into_iter().enumerate().for_each(|(node, role)| rows[line.position(node)] = role);
+    Array::from_bits(Element::I16, vec![length, 4], rows.iter().flatten().map(|&part| part as u64))
+}
+
+/// The constants that a program's code adds to those of its graph.
 #[derive(Clone, Default)]
 pub struct Tables {
     pub constants: Vec<Constant>,
 }
 
 impl Tables {
-    /// The address of each PE's role in one side of a tree, on a line of `length` PEs.
-    pub fn add(&mut self, linker: &mut Linker, Side { tree, count, line }: &Side, length: usize) -> Val {
-        let mut rows = vec![ABSENT; length];
-        roles(tree, *count).into_iter().enumerate().for_each(|(node, role)| rows[line.position(node)] = role);
-        let array = Array::from_bits(Element::I16, vec![length, 4], rows.iter().flatten().map(|&part| part as u64));
-        let layout = Layout::REPLICATED.with(line.axis, Spread::Split { dim: 0, block: 1 });
-        imm(self.constant(linker, array, layout))
-    }
-
     /// The address of a constant, which is stored once however often it is asked for.
     pub fn constant(&mut self, linker: &mut Linker, array: Array, layout: Layout) -> u32 {
         if let Some(known) = self.constants.iter().find(|known| known.array == array && known.storage.layout == layout)
@@ -159,10 +157,8 @@ impl Tables {
             return known.storage.address;
         }
         let bytes = Tensor { layout: Some(layout), ..Tensor::new(array.element, array.shape.clone()) }.tile_bytes();
-        let Operand::Imm(address) = linker.words(bytes as u32 / 4) else {
-            unreachable!("new words have a known address")
-        };
-        self.constants.push(Constant { array, storage: Storage { layout, address: address as u32 } });
-        address as u32
+        let address = linker.reserve(bytes as u32 / 4);
+        self.constants.push(Constant { array, storage: Storage { layout, address } });
+        address
     }
 }

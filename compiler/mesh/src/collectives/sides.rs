@@ -17,7 +17,7 @@ impl Side {
     /// The pattern of its buses. A chain has none.
     pub fn bus(&self) -> Option<Pattern> {
         let skips = self.tree.parents().iter().enumerate().any(|(node, parent)| parent + 1 < node);
-        skips.then_some(Pattern { kind: ChannelKind::Bus, toward: self.line.inward(), root: self.line.origin })
+        skips.then_some(Pattern::new(ChannelKind::Bus, self.line.inward(), self.line.origin))
     }
 }
 

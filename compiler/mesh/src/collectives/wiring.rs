@@ -57,6 +57,8 @@ pub struct Wiring {
     pub allowed: Allowed,
     /// If there is one, the output queue that multicasts and trees' buses take turns on. Each binds it to its colour before it sends.
     pub shared_output: Option<Queue>,
+    /// If the next channel's strands describe the first segment of each line, their axis and period. The others do the same.
+    pub period: Option<(Axis, usize)>,
     size: [usize; 2],
     /// For each colour, and for each input and each output queue, where it is taken.
     colors: Vec<Vec<Cells>>,
@@ -72,6 +74,7 @@ impl Wiring {
         Self {
             allowed: Allowed([u32::MAX; 3]),
             shared_output: None,
+            period: None,
             size,
             colors,
             queues,
@@ -101,9 +104,20 @@ impl Wiring {
     }
 
     pub fn color(&mut self, strand: &Strand) -> Result<Color, Lack> {
-        let color = Color(claim(&mut self.colors, &[hull(strand)], self.allowed.0[0]).ok_or(Lack::Colors)?);
+        let wanted = Vec::from_iter(self.repeated(hull(strand)));
+        let color = Color(claim(&mut self.colors, &wanted, self.allowed.0[0]).ok_or(Lack::Colors)?);
         self.lay(strand, color);
         Ok(color)
+    }
+
+    /// Some cells of the first segment, and the same of each other.
+    fn repeated(&self, cells: Cells) -> impl Iterator<Item = Cells> + use<> {
+        let (axis, period) = self.period.map_or((0, self.size[0]), |(axis, period)| (axis as usize, period));
+        (0..self.size[axis]).step_by(period).map(move |start| {
+            let mut shifted = cells.clone();
+            shifted[axis] = start + cells[axis].start..start + cells[axis].end;
+            shifted
+        })
     }
 
     /// Takes a colour that the router has found for a strand.
@@ -119,7 +133,9 @@ impl Wiring {
 
     /// Routes a strand on a colour that the caller has taken.
     pub fn lay(&mut self, strand: &Strand, color: Color) {
-        self.routes.extend(strand.iter().map(|(cells, route)| (cells.clone(), (color, route.clone()))));
+        for (cells, route) in strand {
+            self.routes.extend(self.repeated(cells.clone()).map(|cells| (cells, (color, route.clone()))));
+        }
     }
 
     /// So many colours in a row, on every PE, for the caller to route.
@@ -131,14 +147,17 @@ impl Wiring {
     }
 
     pub fn bind(&mut self, flow: Flow, strands: &[(&Strand, Color)]) -> Result<Queue, Lack> {
-        let queue = self.queue(flow, &Vec::from_iter(users(flow, strands).map(|(cells, _)| cells)))?;
+        let queue =
+            self.queue(flow, &Vec::from_iter(users(flow, strands).flat_map(|(cells, _)| self.repeated(cells))))?;
         self.attach(flow, queue, strands);
         Ok(queue)
     }
 
     /// Binds a queue that the caller has taken, wherever a core has a part in the strands.
     pub fn attach(&mut self, flow: Flow, queue: Queue, strands: &[(&Strand, Color)]) {
-        self.bindings.extend(users(flow, strands).map(|(cells, color)| (cells, (flow, queue, color))));
+        for (cells, color) in users(flow, strands) {
+            self.bindings.extend(self.repeated(cells).map(|cells| (cells, (flow, queue, color))));
+        }
     }
 
     /// Keeps a queue on some cells from every channel.

@@ -113,10 +113,11 @@ impl<'a> KernelCode<'a> {
 
     /// Whether each result's terms are all taken by one instruction, so that its sum can start in a register.
     pub fn starts_in_register(&self) -> bool {
-        // A PE may be left with no terms only where both axes split a factor. It still owes its identity.
+        // A PE may be left with no terms only where several digits split a factor. It still owes its identity.
         self.kernel.reduction.as_ref().is_some_and(|reduction| reduction.combine.as_monoid().is_some())
             && self.plan.reduces_at_once()
-            && !dist::is_nested(self.space)
+            && (self.kernel.rank()..self.ragged.len())
+                .all(|factor| !self.ragged[factor] || self.space.splits_of(factor).count() < 2)
             && self.panels.is_none_or(|panels| panels.factor < self.kernel.rank())
     }
 

@@ -185,7 +185,7 @@ impl Writer<'_> {
                 pointed.push((desc, access));
             }
         }
-        if let (true, unroll @ 2..) = (depth + 1 == loops.len(), self.plan.unroll()) {
+        if let (true, unroll @ 2..) = (depth + 1 == loops.len(), self.plan.unroll) {
             let strips = |asm: &mut Asm, at: &[Val], trips: std::ops::Range<usize>| {
                 let offsets =
                     |trip: usize| Vec::from_iter(cursors.iter().map(|cursor| (cursor.1 * trip as i64) as i32));

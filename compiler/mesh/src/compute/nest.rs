@@ -15,8 +15,10 @@ const MOST_DIMS: usize = 4;
 const STRIP_BYTES: usize = 2048;
 const SHORTEST_STRIP: usize = 8;
 /// A loop round an instruction or two is unrolled so far, if the nest makes at least so many trips. Each doubling
-/// halves the two cycles a trip that the loop costs, for about 60 bytes of code.
-const UNROLLING: [(usize, usize); 2] = [(8, 512), (4, 16)];
+/// halves the two cycles a trip that the loop costs, and doubles its code; so it is taken only while it saves `UNROLLING_GAIN`
+/// of the cycles.
+const UNROLLING: [(usize, usize); 4] = [(2, 16), (4, 16), (8, 64), (16, 128)];
+const UNROLLING_GAIN: f64 = 0.005;
 
 #[derive(Clone, Debug)]
 pub struct Dim {
@@ -51,6 +53,8 @@ pub struct NestPlan {
     /// If the strip covers only part of `vector[0]`, how much. The loop over these parts is the outermost.
     pub chunk: Option<usize>,
     pub strip: Strip,
+    /// How many strips each trip of the innermost loop has. Streams then step by themselves, and scalars by offsets.
+    pub unroll: usize,
     pub cycles: f64,
 }
 
@@ -63,11 +67,19 @@ impl Nest {
         plans.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("the first code suits any strip")
     }
 
-    /// Drops dimensions of one element, and merges neighbours that every access walks as one.
+    /// Orders the dimensions, drops those of one element, and merges neighbours that every access walks as one.
     fn simplify(&mut self) {
         let args = self.codes[0].steps.iter().flat_map(|step| &step.args);
         let indexed: Vec<_> =
             args.filter_map(|arg| if let Source::Iota(factor) = arg { Some(*factor) } else { None }).collect();
+        // Results are walked in their order in memory, and so are the operands of a sum that may take its terms in any order.
+        let outermost_first = |dim: &Dim| match dim.reduced {
+            false => (false, -dim.strides.last().map_or(0, |stride| stride.abs())),
+            true => {
+                (true, if self.accumulates { -dim.strides.iter().map(|stride| stride.abs()).sum::<i64>() } else { 0 })
+            }
+        };
+        self.dims.sort_by_key(outermost_first);
         let mut dims: Vec<Dim> = Vec::new();
         for inner in std::mem::take(&mut self.dims).into_iter().filter(|dim| dim.extent > 1) {
             match dims.last_mut() {
@@ -121,7 +133,9 @@ impl Nest {
             }
             plan = NestPlan { chunk, ..self.plan_for(&covered, code)? };
         }
-        plan.cycles = plan.predict(target);
+        let strip = plan.strip_cycles(target);
+        plan.unroll = plan.unrolling(strip);
+        plan.cycles = plan.predict(strip);
         Some(plan)
     }
 
@@ -129,7 +143,7 @@ impl Nest {
         let vector: Vec<_> = covered.iter().map(|&at| self.dims[at].clone()).collect();
         let loops = (0..self.dims.len()).filter(|at| !covered.contains(at)).map(|at| self.dims[at].clone()).collect();
         let strip = Strip::new(code, &|source| streams(&vector, source), !vector.is_empty())?;
-        Some(NestPlan { lanes: self.lanes.clone(), loops, vector, chunk: None, strip, cycles: 0.0 })
+        Some(NestPlan { lanes: self.lanes.clone(), loops, vector, chunk: None, strip, unroll: 1, cycles: 0.0 })
     }
 }
 
@@ -182,8 +196,7 @@ impl NestPlan {
         self.chunk.is_none() && self.vector.iter().all(|dim| dim.reduced) && self.loops.iter().all(|dim| !dim.reduced)
     }
 
-    /// How many strips each trip of the innermost loop has. Streams then step by themselves, and scalars by offsets.
-    pub fn unroll(&self) -> usize {
+    fn unrolling(&self, strip_cycles: f64) -> usize {
         let Some(inner) = self.loops.last().filter(|inner| inner.ragged.is_none()) else { return 1 };
         let steps_alone = |access: usize| {
             let source = Source::Access(access);
@@ -191,11 +204,27 @@ impl NestPlan {
         };
         let is_plain = (0..self.lanes.len()).all(steps_alone) && self.uses(Source::Origin(inner.factor)) == 0;
         let trips: usize = self.loops.iter().fold(1, |trips, dim| dim.extent.saturating_mul(trips));
-        let pays = |&(_, least): &(usize, usize)| is_plain && self.strip.steps.len() <= 2 && trips >= least;
-        UNROLLING.into_iter().find(pays).map_or(1, |(unroll, _)| unroll.min(inner.extent))
+        let pays = |&(unroll, least): &(usize, usize)| {
+            is_plain
+                && self.strip.steps.len() <= 2
+                && trips >= least
+                && 2.0 / unroll as f64 >= UNROLLING_GAIN * strip_cycles
+        };
+        let unroll = UNROLLING.into_iter().rfind(pays).map_or(1, |(unroll, _)| unroll);
+        // A loop of one trip and a rest has as much code as all its strips.
+        if unroll > 1 && inner.extent < 2 * unroll { inner.extent } else { unroll }
     }
 
-    fn predict(&self, target: &Target) -> f64 {
+    /// The elements in which none of these streams ends its innermost dimension. A core rounds each such run up to whole cycles.
+    fn run(&self, places: &[Source]) -> usize {
+        let accesses =
+            || places.iter().filter_map(|place| if let Source::Access(access) = *place { Some(access) } else { None });
+        let continues =
+            |&at: &usize| self.vector.get(at + 1).is_none_or(|inner| follows(&self.vector[at], inner, accesses()));
+        (0..self.vector.len()).rev().take_while(continues).map(|at| self.span(at)).product()
+    }
+
+    fn strip_cycles(&self, target: &Target) -> f64 {
         let length = self.strip_length() as f64;
         let unit = |source: &Source| match (*source, self.vector.last()) {
             (Source::Access(access), Some(inner)) => !self.streams(*source) || inner.strides[access] == 1,
@@ -210,24 +239,31 @@ impl NestPlan {
             let sets = step.step.args.iter().enumerate().filter(is_set).count() as f64;
             let stores = step.step.store.filter(|&access| !self.streams(Source::Access(access)));
             let work = match step.step.op.op {
-                _ if step.vector => f64::from(target.issue_cycles) + (length * each).ceil(),
+                _ if step.vector => {
+                    let run = self.run(&places) as f64;
+                    f64::from(target.issue_cycles) + length / run * (run * each).ceil()
+                }
                 LaneOp::Move => 0.0,
                 _ => each,
             };
             work + sets + stores.map_or(0.0, |_| 1.0)
         };
+        let is_loaded = |&source: &Source| {
+            !self.streams(source) && self.strip.steps.iter().any(|it| it.step.args.contains(&source))
+        };
+        let loads = (0..self.lanes.len()).map(Source::Access).filter(is_loaded).count() as f64;
+        loads + self.strip.steps.iter().map(step_cycles).sum::<f64>()
+    }
+
+    /// The cycles of the nest, given those of one strip.
+    fn predict(&self, mut cycles: f64) -> f64 {
         let pointers = |dim: &Dim| {
             let moves = |&access: &usize| dim.strides[access] != 0;
             let upkeep = |access| if self.streams(Source::Access(access)) { 2.0 } else { 1.0 };
             (0..self.lanes.len()).filter(moves).map(upkeep).sum::<f64>()
         };
-        let is_loaded = |&source: &Source| {
-            !self.streams(source) && self.strip.steps.iter().any(|it| it.step.args.contains(&source))
-        };
-        let loads = (0..self.lanes.len()).map(Source::Access).filter(is_loaded).count() as f64;
-        let mut cycles = loads + self.strip.steps.iter().map(step_cycles).sum::<f64>();
         for (depth, dim) in self.loops.iter().rev().enumerate() {
-            let upkeep = match (depth, self.unroll()) {
+            let upkeep = match (depth, self.unroll) {
                 (0, unroll) if unroll == dim.extent => 0.0,
                 (0, unroll) => (pointers(dim) / 2.0 + 1.0) / unroll as f64,
                 _ => pointers(dim) + 2.0,

@@ -38,9 +38,11 @@ pub fn connect_all(
         let (axis, colors) = (axis_of(first.pattern.toward), wiring.unused_colors());
         (colors.len() >= FEWEST_COLORS).then_some(()).ok_or((wanted[wanted.len() - 1], Lack::Colors))?;
         let line = Line { nodes: first.pattern.root + 1, ..Line::whole(axis, size) };
+        wiring.period = first.pattern.period.map(|period| (axis, period));
         Cuts { line, ways: [Ends { input: first.input, output: first.output }; 2], colors }.lay(wiring);
         first.routes.extend(wiring.take_spans(axis).0);
     }
+    wiring.period = None;
     Ok(channels)
 }
 
@@ -48,10 +50,11 @@ fn connect(
     pattern: Pattern,
     wiring: &mut Wiring,
     buses: &BTreeMap<Pattern, Side>,
-    size: [usize; 2],
+    mut size: [usize; 2],
 ) -> Result<Vec<Channel>, Lack> {
-    let Pattern { kind, toward, root } = pattern;
+    let Pattern { kind, toward, root, period } = pattern;
     let axis = axis_of(toward);
+    (size[axis as usize], wiring.period) = (period.unwrap_or(size[axis as usize]), period.map(|period| (axis, period)));
     let line = Line::whole(axis, size);
     let mut twin = None;
     let ends = match kind {

@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use waferc_ir::{Axis, Diagnostic, Graph, Layout, OpKind, Pattern, Spread};
+use waferc_ir::dist::{Placed, Segment};
+use waferc_ir::{Axis, Body, Diagnostic, Graph, Op, OpKind, Pattern, Spread, Tensor};
 use waferc_transform::Trips;
 
 use crate::collectives::sides::{Side, chain, sides};
@@ -16,31 +17,70 @@ use crate::steps::reduce::pace;
 /// So many payloads, the most frequent, each propose a tree. Rarer ones hardly move the total.
 const PROPOSALS: usize = 4;
 
-/// How many PEs have terms, and the root, unless the reduction ends in a split.
-pub fn ends(terms: Layout, sums: Layout, axis: Axis) -> Option<(usize, usize)> {
-    match (terms.along(axis), sums.along(axis)) {
-        (Spread::Partial { count, .. }, Spread::Owner(root)) => Some((count.max(root + 1), root)),
-        _ => None,
+/// A reduction into one owner of each line, or of each segment.
+pub struct Rooted {
+    axis: Axis,
+    period: Option<usize>,
+    /// How many PEs take part.
+    pub count: usize,
+    pub root: usize,
+    terms: Tensor,
+    combine: Body,
+}
+
+impl Rooted {
+    fn of(tensors: &[Tensor], op: &Op) -> Option<Self> {
+        let OpKind::Reduce { axis, ref combine, .. } = op.kind else { return None };
+        let mut segment =
+            Segment::of(&[op.operands[0], op.results[0]].map(|value| Placed::from(&tensors[value.0 as usize])))?;
+        let [Spread::Partial { count, .. }, Spread::Owner(root)] =
+            [0, 1].map(|at| segment.tensors[at].spread().along(axis))
+        else {
+            return None;
+        };
+        let (period, terms) = (segment.periods[axis as usize], segment.tensors.swap_remove(0));
+        Some(Self { axis, period, count: count.max(root + 1), root, terms, combine: combine.clone() })
+    }
+
+    /// Reductions that agree in this share their buses.
+    fn key(&self) -> (Axis, Option<usize>, usize) {
+        (self.axis, self.period, self.root)
+    }
+
+    fn load(&self, machine: &Machine<'_>) -> (Pace, usize) {
+        (pace((&self.terms).into(), &self.combine, machine.target), self.count)
+    }
+
+    /// The sides of its tree that have a bus, each with its pattern.
+    fn buses(&self, tree: &[usize], size: [usize; 2]) -> Vec<(Pattern, Side)> {
+        let sides = if tree.is_empty() { Vec::new() } else { sides(tree, tree.len(), self.axis, size) };
+        sides.into_iter().filter_map(|side| Some((Pattern { period: self.period, ..side.bus()? }, side))).collect()
     }
 }
 
+/// Visits the tree of each rooted reduction.
+pub fn change(Graph { tensors, body, .. }: &mut Graph, mut visit: impl FnMut(&Rooted, &mut Vec<usize>)) {
+    body.walk_mut(&mut |op| {
+        if let (Some(reduction), OpKind::Reduce { tree, .. }) = (Rooted::of(tensors, op), &mut op.kind) {
+            visit(&reduction, tree);
+        }
+    });
+}
+
 pub fn choose(graph: &mut Graph, machine: &Machine<'_>) {
-    // By axis and root: how often each pace and count occurs.
-    let mut loads: BTreeMap<(Axis, usize), BTreeMap<(Pace, usize), f64>> = BTreeMap::new();
+    // How often each pace and count occurs.
+    let mut loads = BTreeMap::<_, BTreeMap<(Pace, usize), f64>>::new();
     Trips::new(graph).walk(&graph.body, 1.0, &mut |op, times| {
-        let OpKind::Reduce { axis, combine, tree } = &op.kind else { return };
-        let terms = &graph[op.operands[0]];
-        if let Some((count, root)) =
-            ends(terms.spread(), graph[op.results[0]].spread(), *axis).filter(|_| tree.is_empty())
+        if let (Some(reduction), OpKind::Reduce { tree, .. }) = (Rooted::of(&graph.tensors, op), &op.kind)
+            && tree.is_empty()
         {
-            let load = loads.entry((*axis, root)).or_default();
-            *load.entry((pace(terms.into(), combine, machine.target), count)).or_default() += times;
+            *loads.entry(reduction.key()).or_default().entry(reduction.load(machine)).or_default() += times;
         }
     });
     let cycles =
         |tree: &[usize], axis, (pace, count)| machine.tree_cycles(&sides(tree, count, axis, machine.size), pace);
     let mut shared = BTreeMap::new();
-    for ((axis, root), load) in loads {
+    for (key @ (axis, _, root), load) in loads {
         let nodes = load.keys().map(|&(_, count)| count).max().expect("it was entered");
         let mut paces: Vec<_> = load.iter().collect();
         paces.sort_by(|a, b| b.1.total_cmp(a.1));
@@ -49,15 +89,12 @@ pub fn choose(graph: &mut Graph, machine: &Machine<'_>) {
             load.iter().map(|(&kind, times)| times * best(kind)).sum::<f64>()
         };
         let proposals = paces.iter().take(PROPOSALS).map(|&(&(pace, _), _)| machine.generate_tree(nodes, root, pace));
-        shared.insert((axis, root), proposals.min_by(|a, b| total(a).total_cmp(&total(b))).expect("there is a pace"));
+        shared.insert(key, proposals.min_by(|a, b| total(a).total_cmp(&total(b))).expect("there is a pace"));
     }
-    let Graph { tensors, body, .. } = graph;
-    body.walk_mut(&mut |op| {
-        let OpKind::Reduce { axis, combine, tree } = &mut op.kind else { return };
-        let [terms, sums] = [op.operands[0], op.results[0]].map(|value| &tensors[value.0 as usize]);
-        if let Some((count, root)) = ends(terms.spread(), sums.spread(), *axis).filter(|_| tree.is_empty()) {
-            let time = |tree: &Vec<usize>| cycles(tree, *axis, (pace(terms.into(), combine, machine.target), count));
-            let choices = [chain(count, root), shared[&(*axis, root)].clone()];
+    change(graph, |reduction, tree| {
+        if tree.is_empty() {
+            let time = |tree: &Vec<usize>| cycles(tree, reduction.axis, reduction.load(machine));
+            let choices = [chain(reduction.count, reduction.root), shared[&reduction.key()].clone()];
             *tree = choices.into_iter().min_by(|a, b| time(a).total_cmp(&time(b))).expect("there are two");
         }
     });
@@ -67,9 +104,9 @@ pub fn choose(graph: &mut Graph, machine: &Machine<'_>) {
 pub fn buses(graph: &Graph, size: [usize; 2]) -> Result<BTreeMap<Pattern, Side>, Diagnostic> {
     let (mut buses, mut verdict) = (BTreeMap::new(), Ok(()));
     graph.body.walk(&mut |op| {
-        let OpKind::Reduce { axis, tree, .. } = &op.kind else { return };
-        for side in if tree.is_empty() { Vec::new() } else { sides(tree, tree.len(), *axis, size) } {
-            if side.bus().is_some_and(|bus| buses.entry(bus).or_insert_with(|| side.clone()).tree != side.tree) {
+        let (Some(reduction), OpKind::Reduce { tree, .. }) = (Rooted::of(&graph.tensors, op), &op.kind) else { return };
+        for (bus, side) in reduction.buses(tree, size) {
+            if buses.entry(bus).or_insert_with(|| side.clone()).tree != side.tree {
                 let cause = "an earlier reduction to the same root has another tree, and their buses would collide";
                 verdict = Err(Diagnostic::new(&op.location, cause, "give both one tree, or make one a chain"));
             }
@@ -80,12 +117,9 @@ pub fn buses(graph: &Graph, size: [usize; 2]) -> Result<BTreeMap<Pattern, Side>,
 
 /// Makes a chain of each side of a tree whose bus has been spilled.
 pub fn unbus(graph: &mut Graph, size: [usize; 2], spilled: &BTreeSet<Pattern>) {
-    graph.body.walk_mut(&mut |op| {
-        let OpKind::Reduce { axis, tree, .. } = &mut op.kind else { return };
-        for side in if tree.is_empty() { Vec::new() } else { sides(tree, tree.len(), *axis, size) } {
-            if side.bus().is_some_and(|bus| spilled.contains(&bus)) {
-                (1..side.line.nodes).for_each(|node| tree[side.line.position(node)] = side.line.position(node - 1));
-            }
+    change(graph, |reduction, tree| {
+        for (_, Side { line, .. }) in reduction.buses(tree, size).into_iter().filter(|(bus, _)| spilled.contains(bus)) {
+            (1..line.nodes).for_each(|node| tree[line.position(node)] = line.position(node - 1));
         }
     });
 }

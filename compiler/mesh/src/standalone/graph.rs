@@ -22,7 +22,7 @@ pub fn build(request: &Request, target: &Target, binding: &Binding, meeting: Mee
     let &Request { kind, words, segment: segment @ [width, height], .. } = request;
     let split = |dim, block| Spread::Split { dim, block };
     let [x, y] = segment.map(|count| Spread::Partial { over: 0, block: 1, count });
-    let (terms, blocks) = (Layout { x, y }, Layout { x: split(1, 1), y: split(0, 1) });
+    let (terms, blocks) = (Layout::new(x, y), Layout::new(split(1, 1), split(0, 1)));
     let combine = Body::binary(request.operator.operation(), Element::F32);
     let reduce = |axis: Axis, to: Spread| {
         let tree = if let Spread::Owner(root) = to {
@@ -38,10 +38,12 @@ pub fn build(request: &Request, target: &Target, binding: &Binding, meeting: Mee
     let (shape, first, steps) = match (kind, meeting) {
         (Kind::Broadcast, _) => {
             let [x, y] = request.root.map(Spread::Owner);
-            (vec![words], Layout { x, y }, vec![multicast(X)])
+            (vec![words], Layout::new(x, y), vec![multicast(X)])
         }
         (Kind::AllGather, _) => (vec![height, width, words], blocks, vec![gather(X), gather(Y)]),
-        (Kind::ReduceScatter, _) => (vec![height, width, words], terms, vec![reduce(Y, blocks.y), reduce(X, blocks.x)]),
+        (Kind::ReduceScatter, _) => {
+            (vec![height, width, words], terms, vec![reduce(Y, blocks.along(Y)), reduce(X, blocks.along(X))])
+        }
         (Kind::AllToAll, _) => {
             let steps = [(X, 3), (Y, 2)].map(|(axis, dim)| (OpKind::AllToAll(axis), axis, split(dim, 1)));
             (vec![height, width, height, width, words], blocks, steps.to_vec())

@@ -23,7 +23,7 @@ use crate::writer::{Shared, Writer};
 /// The instructions that start an all-gather.
 const GATHER: f64 = 40.0;
 /// The instructions between a hub's last word in and its first word out, beside the rewriting of its route.
-const TURN: f64 = 11.0;
+const TURN: f64 = 4.0;
 /// The instructions that start a panel which travels ahead, and those with which its holder copies it.
 const AHEAD: f64 = 70.0;
 const HOLDING: f64 = 22.0;
@@ -116,9 +116,10 @@ impl<'a> AllGather<'a> {
         // A further member costs its block and saves part of the turns, which balance at a square root.
         let member = collect_cycles(on, 2.0) - collect_cycles(on, 1.0);
         let hubs = (holders * member / alone.turn_cycles()).sqrt();
-        let grouped = |hubs: f64| Self { group: (holders / hubs.clamp(1.0, holders)).ceil() as usize, ..alone };
-        let choices = [holders, hubs.ceil(), hubs.floor(), 1.0].map(grouped);
-        choices.into_iter().min_by(|a, b| a.through_hubs().total_cmp(&b.through_hubs())).expect("there are four")
+        let grouped = |hubs: f64| Self { group: (holders / hubs.clamp(1.0, holders) - 1e-9).ceil() as usize, ..alone };
+        let choices =
+            [holders, holders / (holders / hubs).floor().max(1.0), hubs.ceil(), hubs.floor(), 1.0].map(grouped);
+        choices.into_iter().min_by(|a, b| a.through_hubs().total_cmp(&b.through_hubs())).expect("there are five")
     }
 
     fn has_channel(&self) -> bool {

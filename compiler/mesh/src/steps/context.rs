@@ -14,13 +14,12 @@ use super::local::{Compute, LocalMove, TileCopy};
 use super::lookup::Indexed;
 use super::multicast::Multicast;
 use super::overlap::Overlaps;
-use super::reduce::Reduce;
-use super::rotate::Rotate;
-use super::shift::{HaloOptions, Shift, reads_margins_only};
+use super::segments::Scope;
+use super::shift::{HaloOptions, reads_margins_only};
 use super::spatial::KernelCall;
 use super::summa::Summa;
 use super::transfer::{Await, Crossing, HostFetch};
-use super::{Step, Unary, reshard};
+use super::{Step, Unary, reduce, reshard, rotate, shift};
 use crate::machine::Machine;
 
 /// What steps need to know of the graph around them. The default knows nothing, which suffices to find channels.
@@ -83,14 +82,18 @@ impl Context {
                 let (margins_only, is_inset) =
                     (self.margins_only.contains(&op.results[0]), is_inset(graph, op, machine.size));
                 let options = HaloOptions { margins_only, is_inset, unfinished: self.overlaps.left_by(op) };
-                ask(&Shift { machine, moved, operands, result: results[0], options })
+                shift(machine, &[operands, results].concat(), moved, options, ask)
             }
-            OpKind::Exchange(moved) => ask(&Exchange { machine, moved: moved.as_ref(), operands, result: results[0] }),
-            &OpKind::Reduce { axis, ref combine, ref tree } => ask(&Reduce { on: on(), axis, combine, tree, results }),
+            OpKind::Exchange(moved) => ask(&Exchange::new(machine, moved.as_ref(), operands, results[0])),
+            &OpKind::Reduce { axis, ref combine, ref tree } => {
+                reduce(machine, &[operands, results].concat(), (axis, combine, tree), ask)
+            }
             &OpKind::Multicast(axis) => {
-                ask(&Multicast { on: on(), axis, is_rooted: self.rooted.contains(&op.results[0]) })
+                let ends = [operands[0], results[0]];
+                let scope = Scope::new(machine, &ends);
+                scope.ask(&Multicast { on: scope.unary(), axis, is_rooted: self.rooted.contains(&op.results[0]) }, ask)
             }
-            &OpKind::Rotate(axis, ring) => ask(&Rotate { machine, tensor: results[0], axis, ring }),
+            &OpKind::Rotate(axis, ring) => rotate(machine, results[0], axis, ring, ask),
             &OpKind::Collect(axis) => reshard(Reshard::Collect(axis), on(), ask),
             &OpKind::Reblock(axis) => reshard(Reshard::Reblock(axis), on(), ask),
             &OpKind::AllGather(axis) => reshard(Reshard::AllGather(axis), on(), ask),

@@ -1,8 +1,10 @@
-//! The general exchange: any move between any two layouts, on one-hop colours alone.
+//! Any move between any two layouts, on one-hop colours alone. A piece that stays on its lines is [relayed](super::relay),
+//! unless the general exchange is faster.
 //!
-//! Each PE walks its own source elements in runs, works out where each run belongs ([`sender`]), and posts it as a
+//! In the general exchange, each PE walks its own source elements in runs, works out where each run belongs ([`sender`]), and posts it as a
 //! record. Records travel in rounds ([`transport`]): along the row to their column, then along the column.
 
+mod cost;
 mod sender;
 mod transport;
 
@@ -10,21 +12,21 @@ use waferc_fabric::isa::Condition;
 use waferc_ir::dist::{self, Placed};
 use waferc_ir::{Axis, ChannelKind, Layout, Move, Pattern, Piece, Range, Spread};
 
+use self::cost::Sample;
 use self::transport::{HEADER_WORDS, Transport};
+use super::relay::Relay;
 use super::traffic::Traffic;
-use super::{CALL, Step, Tiles, Timing, Unary};
+use super::{Step, Tiles, Timing, Unary};
 use crate::asm::{Asm, imm};
-use crate::machine::Machine;
+use crate::machine::{Channels, Machine};
 use crate::patterns::both_ways;
 use crate::writer::Writer;
 use crate::{compute, tile};
 
-// The instructions that address and post a record, forward it, start and end a round, and pass END on.
-const POST: f64 = 55.0;
-const FORWARD: f64 = 14.0;
-const ROUND: f64 = 70.0;
-const PASS_END: f64 = 6.0;
-
+/// How much of a round a piece saves by following another. Most pieces fill little of their last.
+const SHARED_ROUND: f64 = 0.7;
+/// About what one piece's sender takes.
+const CODE_BYTES: usize = 400;
 /// Scratch for the outbox and for the buffer where records turn the corner. More would save rounds, at the cost of SRAM.
 const BUFFER_WORDS: usize = 768;
 const OUTBOX_WORDS: std::ops::RangeInclusive<usize> = HEADER_WORDS + 2..=256;
@@ -45,7 +47,7 @@ pub fn stays(from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>, axis: Axis
 
 /// Whether a piece needs no exchange, but only a copy on each PE.
 pub fn is_copy(from: Placed<'_>, to: Placed<'_>, piece: &Piece) -> bool {
-    dist::covers(from.layout, to.layout) && dist::is_local(piece, from.shape, to.shape, to.layout)
+    dist::is_local(piece, from.shape, to.shape, to.layout) && from.covers(to.layout)
 }
 
 /// The part of the region that an exchange occupies, and the buffers that this calls for.
@@ -99,93 +101,117 @@ fn overlap(a: &Piece, b: &Piece) -> bool {
     a.iter().zip(b).all(|(a, b)| a.to <= last(b) && b.to <= last(a))
 }
 
-/// A move or, with none, a reshape, between any two layouts that hold each element once.
+/// A move or, with none, a reshape.
 pub struct Exchange<'a> {
-    pub machine: &'a Machine<'a>,
-    pub moved: Option<&'a Move>,
-    pub operands: &'a [Placed<'a>],
-    pub result: Placed<'a>,
+    machine: &'a Machine<'a>,
+    moved: Option<&'a Move>,
+    operands: &'a [Placed<'a>],
+    result: Placed<'a>,
+    /// For each piece, unless it takes the general exchange.
+    relays: Vec<Option<Relay<'a>>>,
 }
 
-/// How many consecutive elements of the whole a tile has in a row.
-fn run_length(tensor: Placed<'_>, piece: Option<&Piece>) -> f64 {
-    let mut run = 1.0;
-    for dim in (0..tensor.shape.len()).rev() {
-        let range = piece.map(|piece| piece[dim]);
-        if range.is_some_and(|range| range.to_step > 1) {
-            break;
-        }
-        let extent = range.map_or(tensor.extent(dim), |range| range.count.min(tensor.extent(dim)));
-        run *= extent as f64;
-        if extent < tensor.shape[dim] {
-            break;
-        }
-    }
-    run
+/// The relay of a piece or, with none, of a reshape, if that is the best way; and the cycles of the best way.
+fn best_way<'a>(on: Unary<'a>, piece: Option<&Piece>) -> (Option<Relay<'a>>, f64) {
+    let relays = Axis::BOTH.into_iter().filter_map(|axis| Relay::new(on, piece, axis, None));
+    let general = general_cycles(on, piece, Footprint::new([(on.from, piece)], on.to, on.machine.size), Sample::QUICK);
+    let relay = relays.min_by(|a, b| a.cycles().total_cmp(&b.cycles())).filter(|relay| relay.cycles() < general);
+    let cycles = relay.as_ref().map_or(general, Step::cycles);
+    (relay, cycles)
 }
 
-/// The cycles of one piece or, with none, of a reshape.
-pub fn exchange_cycles(Unary { machine, from, to }: Unary<'_>, piece: Option<&Piece>) -> f64 {
-    if piece.is_some_and(|piece| is_copy(from, to, piece)) {
-        return machine.copy(from);
+/// The cycles of one piece, and the bytes of its table or code.
+pub fn piece_cost(on: Unary<'_>, piece: Option<&Piece>) -> (f64, usize) {
+    let (relay, cycles) = best_way(on, piece);
+    (cycles, relay.map_or(CODE_BYTES, |relay| relay.table_bytes()))
+}
+
+fn general_cycles(
+    on @ Unary { machine, from, to }: Unary<'_>,
+    piece: Option<&Piece>,
+    footprint: Footprint,
+    sample: Sample,
+) -> f64 {
+    match piece {
+        _ if !dist::can_exchange(from.layout, to.layout) => f64::INFINITY,
+        Some(piece) if is_copy(from, to, piece) => machine.copy(from),
+        _ => cost::cycles(on, piece, footprint, sample),
     }
-    let sent_along = |dim: usize| piece.map_or(from.extent(dim), |piece| piece[dim].count.min(from.extent(dim))) as f64;
-    let (elements, footprint) =
-        ((0..from.shape.len()).map(sent_along).product::<f64>(), Footprint::new([(from, piece)], to, machine.size));
-    let run = run_length(from, piece).min(run_length(to, None)).min((footprint.outbox_words - HEADER_WORDS) as f64);
-    let records = (elements / run).ceil();
-    let rounds = ((elements + records * HEADER_WORDS as f64) / footprint.outbox_words as f64).ceil();
-    let mut cycles = 3.0 * CALL + records * POST + elements;
-    for axis in Axis::BOTH.into_iter().filter(|&axis| footprint.travels[axis as usize]) {
-        let length = footprint.extent[axis as usize] as f64;
-        // How many PEs' records cross the busiest link, over both sweeps.
-        let crossing = match (from.layout.along(axis), to.layout.along(axis), piece) {
-            (Spread::Split { dim, block }, same, Some(piece))
-                if same == from.layout.along(axis) && piece[dim].from_step == 1 && !dist::is_nested(from.layout) =>
-            {
-                piece[dim].from.abs_diff(piece[dim].to) as f64 / block as f64
-            }
-            (_, Spread::Owner(_), _) => length,
-            _ => length / 2.0,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(
+        machine: &'a Machine<'a>,
+        moved: Option<&'a Move>,
+        operands: &'a [Placed<'a>],
+        result: Placed<'a>,
+    ) -> Self {
+        let plan = |(at, &from): (usize, &Placed<'a>)| {
+            best_way(Unary { machine, from, to: result }, moved.map(|moved| &moved.pieces[at])).0
         };
-        let load = crossing.min(machine.holders(from, axis)) * (records * FORWARD + elements);
-        cycles += load + rounds * (ROUND + 2.0 * length * (PASS_END + machine.flight(1.0)));
+        Self { machine, moved, operands, result, relays: operands.iter().enumerate().map(plan).collect() }
     }
-    cycles
-}
 
-impl Exchange<'_> {
-    fn sources(&self) -> impl Iterator<Item = (Placed<'_>, Option<&Piece>)> {
-        self.operands.iter().enumerate().map(|(at, &operand)| (operand, self.moved.map(|moved| &moved.pieces[at])))
+    fn source(&self, at: usize) -> (Placed<'_>, Option<&Piece>) {
+        (self.operands[at], self.moved.map(|moved| &moved.pieces[at]))
+    }
+
+    /// The pieces that take the general exchange.
+    fn general(&self) -> impl Iterator<Item = (Placed<'_>, Option<&Piece>)> {
+        (0..self.relays.len()).filter(|&at| self.relays[at].is_none()).map(|at| self.source(at))
     }
 
     fn footprint(&self) -> Footprint {
-        Footprint::new(self.sources(), self.result, self.machine.size)
+        Footprint::new(self.general(), self.result, self.machine.size)
     }
 }
 
 impl Step for Exchange<'_> {
     fn name(&self) -> &'static str {
-        "exchange"
+        if self.footprint().travels == [false; 2] && self.relays.iter().any(Option::is_some) {
+            "reblock"
+        } else {
+            "exchange"
+        }
     }
 
     fn algorithm(&self) -> String {
-        "general exchange".into()
+        self.relays
+            .iter()
+            .flatten()
+            .next()
+            .filter(|_| self.name() != "exchange")
+            .map_or("general exchange".into(), Step::algorithm)
     }
 
     fn channels(&self) -> Vec<Pattern> {
         let axes = Axis::BOTH.into_iter().zip(self.footprint().travels).filter(|axis| axis.1);
-        axes.flat_map(|(axis, _)| both_ways(ChannelKind::Hop, axis)).collect()
+        let general = axes.flat_map(|(axis, _)| both_ways(ChannelKind::Hop, axis));
+        general.chain(self.relays.iter().flatten().flat_map(Step::channels)).collect()
     }
 
     fn scratch_bytes(&self) -> usize {
         self.footprint().scratch_bytes()
     }
 
+    fn table_bytes(&self) -> usize {
+        self.relays.iter().map(|relay| relay.as_ref().map_or(CODE_BYTES, Step::table_bytes)).sum()
+    }
+
     fn cycles(&self) -> f64 {
-        self.sources()
-            .map(|(from, piece)| exchange_cycles(Unary { machine: self.machine, from, to: self.result }, piece))
-            .sum()
+        let (machine, footprint) = (self.machine, self.footprint());
+        let sample = if matches!(machine.channels, Channels::Laid(_)) { Sample::THOROUGH } else { Sample::QUICK };
+        let general = self
+            .general()
+            .map(|(from, piece)| general_cycles(Unary { machine, from, to: self.result }, piece, footprint, sample));
+        // The last round of one piece is the first of the next.
+        let shared = self
+            .general()
+            .filter(|&(from, piece)| piece.is_none_or(|it| !is_copy(from, self.result, it)))
+            .skip(1)
+            .count();
+        general.chain(self.relays.iter().flatten().map(Step::cycles)).sum::<f64>()
+            - shared as f64 * SHARED_ROUND * cost::round(machine, footprint)
     }
 
     fn timing(&self) -> Timing {
@@ -193,17 +219,37 @@ impl Step for Exchange<'_> {
     }
 
     fn traffic(&self) -> Traffic {
-        Traffic::shuffle(self.operands[0], self.machine.size)
+        let general = self.general().next().map(|(from, _)| Traffic::shuffle(from, self.machine.size));
+        general.into_iter().chain(self.relays.iter().flatten().map(Step::traffic)).sum()
     }
 
-    fn write(&self, writer: &mut Writer<'_>, asm: &mut Asm, Tiles { operands, results, scratch }: Tiles<'_>) {
+    fn write(&self, writer: &mut Writer<'_>, asm: &mut Asm, tiles: Tiles<'_>) {
+        self.moved.and_then(|moved| moved.fill).into_iter().for_each(|bits| tiles.results[0].fill(asm, bits));
+        let mut first = 0;
+        for run in self.relays.chunk_by(|a, b| a.is_none() && b.is_none()) {
+            let tiles = Tiles { operands: &tiles.operands[first..][..run.len()], ..tiles };
+            match &run[0] {
+                Some(relay) => relay.write(writer, asm, tiles),
+                None => self.write_general(writer, asm, first, tiles),
+            }
+            first += run.len();
+        }
+    }
+}
+
+impl Exchange<'_> {
+    /// Exchanges the pieces from `first` on, one for each operand of `tiles`.
+    fn write_general(
+        &self,
+        writer: &mut Writer<'_>,
+        asm: &mut Asm,
+        first: usize,
+        Tiles { operands, results, scratch }: Tiles<'_>,
+    ) {
         let (machine, moved, result, footprint, done) =
             (self.machine, self.moved, results[0], self.footprint(), asm.label());
         for axis in Axis::BOTH {
             tile::keep_to(asm, axis, 0..footprint.extent[axis as usize], machine.size, done);
-        }
-        if let Some(bits) = moved.and_then(|moved| moved.fill) {
-            result.fill(asm, bits);
         }
         let travels = footprint.travels != [false; 2];
         let transport = travels.then(|| Transport::new(writer, result.tensor.element.bytes()));
@@ -220,7 +266,7 @@ impl Step for Exchange<'_> {
         };
         let mut in_flight: Vec<&Piece> = Vec::new();
         for (at, &operand) in operands.iter().enumerate() {
-            let piece = moved.map(|moved| &moved.pieces[at]);
+            let piece = self.source(first + at).1;
             // A later piece must land after those that it covers.
             if piece.is_some_and(|piece| in_flight.iter().any(|earlier| overlap(earlier, piece))) {
                 deliver_all(asm);

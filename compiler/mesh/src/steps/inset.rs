@@ -10,6 +10,7 @@ pub fn inset(graph: &Graph, op: &Op, size: [usize; 2]) -> Option<usize> {
         return None;
     };
     let (from, to, piece) = (&graph[source], &graph[op.results[0]], &moved.pieces[0]);
+    (from.spread().is_plain() && to.spread().is_plain()).then_some(())?;
     let (inner, outer) = (from.tile(), to.tile());
     let dim = (0..inner.len()).find(|&dim| outer[dim] > 1)?;
     let is_whole =

@@ -1,12 +1,12 @@
 //! Steps that work within each PE's memory.
 
 use waferc_fabric::isa::Inst;
-use waferc_ir::dist::{self, Placed};
-use waferc_ir::{Affine, Body, Kernel, Move};
+use waferc_ir::dist::Placed;
+use waferc_ir::{Affine, Body, Kernel, Move, Piece};
 
 use super::overlap::Overlap;
 use super::shift::Slide;
-use super::{Step, Tiles, Unary};
+use super::{KERNEL_SETUP, Step, Tiles, Unary};
 use crate::asm::Asm;
 use crate::compute::copy_piece;
 use crate::compute::kernel::KernelCode;
@@ -85,7 +85,7 @@ impl Step for Compute<'_> {
     }
 }
 
-/// Keeps the part of what a PE holds that the result's layout gives it.
+/// Keeps the part of what a PE holds that the result's layout gives it, in that layout's order.
 pub struct Narrow<'a>(pub Unary<'a>);
 
 impl Step for Narrow<'_> {
@@ -95,12 +95,25 @@ impl Step for Narrow<'_> {
 
     fn cycles(&self) -> f64 {
         let Unary { machine, from, to } = self.0;
-        if dist::covers(from.layout, to.layout) { 0.0 } else { machine.copy(to) + 4.0 }
+        let is_dense = from.layout.order == to.layout.order
+            && to
+                .layout
+                .order
+                .dims(to.shape.len())
+                .next_back()
+                .is_none_or(|dim| to.extent(dim) > 1 || from.extent(dim) == 1);
+        if from.covers(to.layout) {
+            0.0
+        } else if is_dense {
+            machine.copy(to) + 4.0
+        } else {
+            KERNEL_SETUP + machine.issues(1.0) + to.elements()
+        }
     }
 
     fn write(&self, _: &mut Writer<'_>, asm: &mut Asm, Tiles { operands, results, scratch }: Tiles<'_>) {
         let Unary { machine, from, to } = self.0;
-        if dist::covers(from.layout, to.layout) {
+        if from.covers(to.layout) {
             return results[0].copy_from(asm, operands[0]);
         }
         let (body, reads) =
@@ -147,7 +160,20 @@ impl Step for LocalMove<'_> {
 
     fn cycles(&self) -> f64 {
         let (copy, others) = (self.machine.copy(self.result), (self.moved.pieces.len() - 1) as f64);
-        if self.is_inset { 2.0 * MARGIN } else { copy + others * copy.min(8.0) }
+        let (tile, layout) = (self.result.tile(), self.result.layout);
+        // A piece that is not dense along its innermost dimension goes an element a cycle.
+        let slowed = |piece: &Piece| {
+            let extents = Vec::from_iter(
+                (0..tile.len()).map(|dim| if layout.is_split(dim) { tile[dim] } else { piece[dim].count }),
+            );
+            let inner = extents.iter().rposition(|&extent| extent > 1)?;
+            let is_dense =
+                (piece[inner].from_step, piece[inner].to_step) == (1, 1) && tile[inner + 1..].iter().all(|&it| it == 1);
+            let elements: f64 = extents.iter().map(|&extent| extent as f64).product();
+            (!is_dense).then(|| elements * (1.0 - copy / self.result.elements()).max(0.0))
+        };
+        let slowed: f64 = self.moved.pieces.iter().filter_map(slowed).sum();
+        if self.is_inset { 2.0 * MARGIN } else { copy + slowed + others * copy.min(8.0) }
     }
 
     fn write(&self, _: &mut Writer<'_>, asm: &mut Asm, Tiles { operands, results, .. }: Tiles<'_>) {

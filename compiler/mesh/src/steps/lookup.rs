@@ -6,7 +6,7 @@ mod dispatch;
 
 use waferc_fabric::isa::{Condition, Lane};
 use waferc_ir::dist::{Dispatch, Lookup, LookupSharding, Placed};
-use waferc_ir::{Address, Affine, Axis, Body, ChannelKind, Element, Layout, Pattern, Spread, row_major_strides};
+use waferc_ir::{Address, Affine, Axis, Body, ChannelKind, Element, Layout, Pattern, Spread};
 
 use super::{KERNEL_SETUP, Step, Tiles, Timing};
 use crate::asm::{Asm, Label, Val, imm};
@@ -154,8 +154,7 @@ impl<'a> LookupCode<'a> {
         let (lookup, done) = (self.lookup, asm.label());
 
         for axis in Axis::BOTH.into_iter().filter(|&axis| self.dispatch.is_none_or(|dispatch| dispatch.axis != axis)) {
-            let holders = results[0].tensor.holders(axis, machine.size);
-            tile::keep_to(asm, axis, holders, machine.size, done);
+            tile::keep_to_lines(asm, axis.other(), results[0].tensor, machine.size, done);
         }
         self.prepare(asm, operands, results);
         let extents = self.space.tile(lookup.factors);
@@ -198,8 +197,8 @@ impl<'a> LookupCode<'a> {
     /// Gives the results what they hold before any window is handled.
     fn prepare(&self, asm: &mut Asm, operands: &[Tile<'_>], results: &[Tile<'_>]) {
         let layout = results[0].tensor.layout;
-        let partial: Vec<_> =
-            Axis::BOTH.into_iter().filter(|&axis| matches!(layout.along(axis), Spread::Partial { .. })).collect();
+        let partial =
+            Vec::from_iter(layout.digits().filter(|role| matches!(role.1, Spread::Partial { .. })).map(|role| role.0));
         let Some(combine) = self.lookup.combine else {
             if !partial.is_empty() {
                 results[0].fill(asm, 0);
@@ -208,7 +207,10 @@ impl<'a> LookupCode<'a> {
         };
         results.iter().zip(operands).for_each(|(result, table)| result.copy_from(asm, *table));
         if let Some((_, identity)) = combine.as_monoid().filter(|_| !partial.is_empty()) {
-            let distance = partial.iter().fold(imm(0), |sum, &axis| asm.add(sum, asm.coordinate(axis)));
+            let distance = partial.iter().fold(imm(0), |sum, &digit| {
+                let value = asm.digit(digit);
+                asm.add(sum, value)
+            });
             asm.unless(Condition::Eq, distance, imm(0), |asm| results[0].fill(asm, identity));
         }
     }
@@ -269,7 +271,7 @@ impl<'a> LookupCode<'a> {
 
     /// The addresses of a window in the tables and in their partners.
     fn bases(&self, asm: &mut Asm, frame: &Frame<'_>, cursors: &[Val], positions: &[Val]) -> Vec<Val> {
-        let steps = positions.iter().zip(row_major_strides(&frame.tiles[0].tensor.tile()));
+        let steps = positions.iter().zip(frame.tiles[0].tensor.strides());
         let offset = steps.fold(imm(0), |offset, (&position, step)| asm.offset(offset, position, step as i64));
         let bytes = |at: usize| if at < frame.tables { self.reaches[at].bytes } else { 0 };
         (0..2 * frame.tables).map(|at| asm.offset(cursors[at], offset, bytes(at))).collect()

@@ -44,8 +44,9 @@ impl Multicast<'_> {
     /// The channel that takes words along both axes at once, if they go so and the region has it.
     fn broadcast(&self) -> Option<Pattern> {
         let root = self.root(Axis::Y) * self.on.machine.size[0] + self.root(Axis::X);
-        let pattern = Pattern { kind: ChannelKind::Broadcast, toward: Direction::East, root };
-        (self.axes().count() == 2 && self.on.machine.has(pattern)).then_some(pattern)
+        let pattern = Pattern::new(ChannelKind::Broadcast, Direction::East, root);
+        (self.axes().count() == 2 && self.on.machine.periods == [None; 2] && self.on.machine.has(pattern))
+            .then_some(pattern)
     }
 
     fn words(&self) -> f64 {
@@ -122,7 +123,7 @@ impl Step for Multicast<'_> {
 
 /// The best channel that there is for multicasts along a line, from one `root` or from any.
 pub fn line_channel(machine: &Machine<'_>, axis: Axis, root: Option<usize>) -> Option<Pattern> {
-    let fixed = root.map(|root| Pattern { kind: ChannelKind::Multicast, toward: forward(axis), root });
+    let fixed = root.map(|root| Pattern::new(ChannelKind::Multicast, forward(axis), root));
     fixed.into_iter().chain([rerootable(axis)]).find(|&choice| machine.has(choice))
 }
 
@@ -157,7 +158,7 @@ pub fn write_line(
 ) {
     let (machine, position) = (writer.machine, asm.coordinate(axis));
     let known = if let Operand::Imm(root) = root { Some(root as usize) } else { None };
-    if let Some(channel) = line_channel(machine, axis, known).and_then(|pattern| machine.channel(pattern)) {
+    if let Some(channel) = line_channel(&machine, axis, known).and_then(|pattern| machine.channel(pattern)) {
         if channel.pattern.kind == ChannelKind::Rerootable {
             writer.rerootable(channel).reroot(asm, root);
         }

@@ -69,6 +69,9 @@ impl Overlaps {
 /// The slides on which a shift sends words, if the last can go on by itself: in one round, within the result's tile.
 fn moving(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) -> Vec<Slide> {
     let (OpKind::Shift { moved, .. }, &[source]) = (&op.kind, &op.operands[..]) else { return Vec::new() };
+    if !graph[op.results[0]].spread().is_plain() || !graph[source].spread().is_plain() {
+        return Vec::new();
+    }
     let plan = ShiftPlan::new(&moved.pieces[0], true, (&graph[source]).into(), (&graph[op.results[0]]).into(), size);
     let moving: Vec<_> = plan.slides.into_iter().filter(|slide| slide.reach() != [0; 2]).collect();
     let can_go_on = |slide: &Slide| {
@@ -100,7 +103,8 @@ fn interior(
     let inner = first.max(0) as usize..(end.max(0) as usize).min(tile[factor]);
     let (operands, results) = (graph.placed(&op.operands), graph.placed(&op.results));
     let is_fixed = || !KernelCode::new(kernel, None, &operands, &results, target).is_ragged(factor);
-    (!inner.is_empty() && factor < kernel.rank() && !dist::is_nested(space) && is_fixed()).then_some((factor, inner))
+    (!inner.is_empty() && factor < kernel.rank() && space.is_plain() && !dist::is_nested(space) && is_fixed())
+        .then_some((factor, inner))
 }
 
 impl Overlap {

@@ -4,7 +4,7 @@ use waferc_fabric::isa::{Condition, Desc, Inst, Lane, LaneOp, Operation};
 use waferc_fabric::routing::{Direction, RouteSpan};
 use waferc_fabric::target::Target;
 use waferc_ir::dist::Placed;
-use waferc_ir::{Array, Axis, Body, ChannelKind, Element, Layout, Pattern, Spread};
+use waferc_ir::{Array, Axis, Body, ChannelKind, Element, Pattern, Spread};
 
 use super::traffic::{Lines, Traffic};
 use super::{CALL, KERNEL_SETUP, Step, Tiles, Timing, Unary};
@@ -44,6 +44,25 @@ impl Reduce<'_> {
     /// The owner of the result, unless it is split.
     fn root(&self) -> Option<usize> {
         if let Spread::Owner(root) = self.on.to.layout.along(self.axis) { Some(root) } else { None }
+    }
+
+    /// Whether the two chains of a reduce-scatter run at once. They hold each other up unless the queues and routers between two PEs
+    /// have room for a block.
+    fn scatters_at_once(&self) -> bool {
+        let Target { input_queues, output_queues, router_buffer, .. } = self.on.machine.target;
+        let room = input_queues[0] + output_queues[0] + 2 * router_buffer;
+        self.count() > 3 && self.on.from.elements() <= f64::from(room) * self.count() as f64
+    }
+
+    fn scatter_cycles(&self) -> f64 {
+        let (Unary { machine, from, to }, nodes) = (self.on, self.count() as f64);
+        let (words, way) = (from.elements(), (nodes - 1.0) * machine.flight(1.0));
+        let streams = match self.scatters_at_once() {
+            _ if nodes == 1.0 => return if from.elements() == to.elements() { 0.0 } else { machine.copy(to) },
+            true => (way - CALL).max(words + way / 2.0),
+            false => words + 2.0 * way,
+        };
+        4.0 * CALL + machine.issues(4.0) + to.elements() + streams
     }
 
     fn sides(&self) -> Vec<Side> {
@@ -91,17 +110,12 @@ impl Step for Reduce<'_> {
     }
 
     fn cycles(&self) -> f64 {
-        let (Unary { machine, from, .. }, nodes) = (self.on, self.count() as f64);
+        let Unary { machine, from, .. } = self.on;
         let pace = || pace(from, self.combine, machine.target);
         match (self.root(), self.tree) {
             (Some(root), []) => machine.best_tree_cycles(self.count().max(root + 1), root, pace()),
             (Some(_), _) => machine.tree_cycles(&self.sides(), pace()),
-            (None, _) => {
-                4.0 * CALL
-                    + machine.issues(4.0)
-                    + from.elements() * (1.0 + 1.0 / nodes)
-                    + 2.0 * (nodes - 1.0) * machine.flight(1.0)
-            }
+            (None, _) => self.scatter_cycles(),
         }
     }
 
@@ -128,7 +142,7 @@ impl Step for Reduce<'_> {
         if tree.is_empty() {
             keep_to(asm, axis, 0..count, machine.size, done);
             let op = operation.expect("what commutes is one lane operation");
-            reduce_scatter(asm, machine, (axis, count), op, terms[0], sums[0]);
+            reduce_scatter(asm, machine, (axis, count, self.scatters_at_once()), op, terms[0], sums[0]);
             return asm.place(done);
         }
         sums.iter().zip(terms).for_each(|(sum, terms)| sum.copy_from(asm, *terms));
@@ -177,10 +191,8 @@ fn bind_bus(writer: &mut Writer<'_>, asm: &mut Asm, side: &Side) {
         let along = [area.x, area.y][axis as usize].iter().filter(|_| sends);
         along.for_each(|at| colors.get_mut(at as usize).into_iter().for_each(|own| *own = color.0.into()));
     }
-    let layout = Layout::REPLICATED.with(axis, Spread::Split { dim: 0, block: 1 });
-    let table =
-        writer.tables.constant(&mut writer.linker, Array::from_bits(Element::U8, vec![colors.len()], colors), layout);
-    let color = asm.load(Lane::U8, imm(table), 0);
+    let row = writer.row(axis, Array::from_bits(Element::U8, vec![colors.len()], colors));
+    let color = asm.load(Lane::U8, row, 0);
     let bind = Inst::BindOutput { queue: channel.output, color: color.into() };
     asm.unless(Condition::Eq, color, imm(NO_BUS), |asm| asm.push(bind));
 }
@@ -188,7 +200,7 @@ fn bind_bus(writer: &mut Writer<'_>, asm: &mut Asm, side: &Side) {
 fn reduce_scatter(
     asm: &mut Asm,
     machine: &Machine<'_>,
-    (axis, nodes): (Axis, usize),
+    (axis, nodes, at_once): (Axis, usize, bool),
     op: Operation,
     from: Tile<'_>,
     to: Tile<'_>,
@@ -202,7 +214,7 @@ fn reduce_scatter(
     let (extent, block) = (imm(whole[dim]), imm(block));
     let blocks = Blocks { lane: op.lane, from: from.address, to: to.address, extent, block, outer, inner };
     let ends = [backward(axis), forward(axis)].map(|toward| machine.needed(hop(toward)));
-    scatter::write(asm, ends, op, (asm.coordinate(axis).into(), nodes), blocks);
+    scatter::write(asm, ends, op, (asm.coordinate(axis).into(), nodes), blocks, at_once);
 }
 
 /// A tree for a combination of several steps or results: a PE takes each child's terms into scratch first.

@@ -134,6 +134,9 @@ pub fn reads_margins_only(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
         return false;
     };
     let (from, to) = (&graph[source], &graph[op.results[0]]);
+    if !from.spread().is_plain() || !to.spread().is_plain() {
+        return false;
+    }
     let plan = ShiftPlan::new(&pieces[0], true, from.into(), to.into(), size);
     let moving: Vec<_> = plan.slides.iter().filter(|slide| slide.margins != [0; 2]).collect();
     let ([slide], Buffer::Result, true) = (&moving[..], plan.buffer, dist::is_windowed(to.spread())) else {

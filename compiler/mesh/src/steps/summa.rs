@@ -8,6 +8,7 @@ use waferc_ir::{Axis, Kernel, Panels, Pattern, Spread, Tensor};
 
 use super::all_gather::{panel_cycles, write_panel};
 use super::multicast::line_channels;
+use super::segments::Scope;
 use super::traffic::{Lines, Traffic};
 use super::{KERNEL_SETUP, Step, Tiles, Timing};
 use crate::asm::{Asm, Val, imm};
@@ -37,9 +38,9 @@ impl Summa<'_> {
     fn swept(&self) -> Vec<Option<Swept>> {
         let (Self { kernel, panels, operands, .. }, results) = (*self, self.results[0].layout);
         let arrival = |(&operand, read): (&Placed<'_>, &Vec<_>)| {
-            let need = dist::read_layout(dist::kernel_space(results), &kernel.factors, read, &operand.shape);
-            let dim = dist::swept_dim(read, &operand.shape, &kernel.factors, panels.factor)?;
-            let axis = dist::swept_axis(operand.layout, need, dim)?;
+            let need = dist::read_layout(dist::kernel_space(results), &kernel.factors, read, operand.shape);
+            let dim = dist::swept_dim(read, operand.shape, &kernel.factors, panels.factor)?;
+            let axis = dist::swept_axis(operand, need, dim)?;
             let layout = Some(operand.layout.with(axis, Spread::Replicated));
             let mut panel = Tensor { layout, ..Tensor::new(operand.element, operand.shape) };
             panel.shape[dim] = panels.size;
@@ -48,9 +49,12 @@ impl Summa<'_> {
         operands.iter().zip(&kernel.reads).map(arrival).collect()
     }
 
-    /// Each operand that arrives in panels, with its axis.
-    fn arrivals(&self) -> impl Iterator<Item = (Placed<'_>, Axis)> {
-        self.operands.iter().zip(self.swept()).filter_map(|(&operand, swept)| Some((operand, swept?.axis)))
+    /// Asks something of each operand that arrives in panels, as a segment sees it, with its axis.
+    fn arrivals<T>(&self, ask: impl Fn(&Scope<'_>, Axis) -> T) -> impl Iterator<Item = T> {
+        let each = move |(&operand, swept): (&Placed<'_>, Option<Swept>)| {
+            swept.map(|it| ask(&Scope::new(self.machine, &[operand]), it.axis))
+        };
+        self.operands.iter().zip(self.swept()).filter_map(each)
     }
 
     fn code(&self) -> SummaCode<'_> {
@@ -101,7 +105,13 @@ impl Step for Summa<'_> {
     }
 
     fn channels(&self) -> Vec<Pattern> {
-        self.arrivals().flat_map(|(_, axis)| line_channels(self.machine, axis, None)).collect()
+        let own = |scope: &Scope<'_>, axis| {
+            line_channels(&scope.machine, axis, None)
+                .into_iter()
+                .map(|it| scope.machine.in_region(it))
+                .collect::<Vec<_>>()
+        };
+        self.arrivals(own).flatten().collect()
     }
 
     /// The kernel's own scratch, and then the buffers.
@@ -115,8 +125,12 @@ impl Step for Summa<'_> {
         if ahead != panels.ahead {
             return f64::INFINITY;
         }
-        let arrivals: f64 = self.arrivals().map(|(from, axis)| panel_cycles(machine, from, axis, Some(panels))).sum();
         let count = kernel.factors[panels.factor] as f64 / panels.size as f64;
+        let arrivals: f64 = self
+            .arrivals(|scope, axis| {
+                count * scope.cycles() + panel_cycles(&scope.machine, scope.tensor(0), axis, Some(panels))
+            })
+            .sum();
         code.prepare_cycles(machine, results) + count * code.plan.cycles + count.ceil() * KERNEL_SETUP + arrivals
     }
 
@@ -125,7 +139,10 @@ impl Step for Summa<'_> {
     }
 
     fn traffic(&self) -> Traffic {
-        self.arrivals().map(|(from, axis)| Traffic::all_gather(&Lines::of(from, axis, self.machine.size))).sum()
+        self.arrivals(|scope, axis| {
+            scope.traffic(Traffic::all_gather(&Lines::of(scope.tensor(0), axis, scope.machine.size)))
+        })
+        .sum()
     }
 
     fn write(&self, writer: &mut Writer<'_>, asm: &mut Asm, all @ Tiles { scratch, .. }: Tiles<'_>) {
@@ -139,7 +156,12 @@ impl Step for Summa<'_> {
         let mut fetch = |asm: &mut Asm, span: [Val; 2], buffer: Val| {
             for ((swept, panel), &tile) in summa.swept.iter().zip(summa.panels(asm, buffer)).zip(tiles) {
                 if let (Some(Swept { axis, .. }), Some(panel)) = (swept, panel) {
-                    write_panel(writer, asm, *axis, [tile, panel], span, summa.ahead.then_some(*axis as u8));
+                    let wholes = [panel.tensor, tile.tensor];
+                    let scope = Scope::new(machine, &wholes);
+                    let tiles = [Tile { tensor: scope.tensor(1), ..tile }, Tile { tensor: scope.tensor(0), ..panel }];
+                    scope.write(writer, asm, |writer, asm| {
+                        write_panel(writer, asm, *axis, tiles, span, summa.ahead.then_some(*axis as u8))
+                    });
                 }
             }
         };

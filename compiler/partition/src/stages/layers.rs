@@ -73,8 +73,11 @@ impl<'a> Layers<'a> {
         let mut stage = usize::from(is_heavy(resident(&ops[..self.at])));
         let (mut stage_of, mut starts) = (vec![0; out.graph.body.ops.len()], scan.starts.clone());
         let outputs = Vec::from_iter(scan.outputs.iter().map(|&stack| parts_of(&mut out.graph, stack, &runs)));
-        for (number, run) in runs.iter().enumerate() {
-            let fresh = |&end: &Value| if run.end == scan.trips { end } else { out.graph.add(out.graph[end].clone()) };
+        for turn in 0..runs.len() {
+            let (number, is_last) =
+                (if scan.is_reversed { runs.len() - 1 - turn } else { turn }, turn + 1 == runs.len());
+            let run = &runs[number];
+            let fresh = |&end: &Value| if is_last { end } else { out.graph.add(out.graph[end].clone()) };
             let (ends, own) = (Vec::from_iter(scan.ends.iter().map(fresh)), |all: &[Vec<Value>]| {
                 all.iter().map(|parts| parts[number]).collect()
             });
@@ -82,7 +85,7 @@ impl<'a> Layers<'a> {
             Scan { trips: run.len(), starts, ends, inputs: own(&inputs), outputs: own(&outputs), ..scan.clone() }
                 .build(&mut out);
             stage_of.resize(out.graph.body.ops.len(), stage);
-            stage += usize::from(run.end < scan.trips);
+            stage += usize::from(!is_last);
         }
         for (&stack, parts) in scan.outputs.iter().zip(outputs) {
             let Graph { results, body, .. } = &mut out.graph;

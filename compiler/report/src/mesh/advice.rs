@@ -43,6 +43,7 @@ pub fn advise(build: &Build, steps: &Steps, mesh: &Mesh) -> Vec<Advice> {
     // No rule fits the statements of a hand-written kernel, which belong to no op of a graph.
     adviser.longest(Advice::MOST, |op| op.place.op.is_empty());
     adviser.advice = Advice::best(adviser.advice, WORTHWHILE * mesh.cycles as f64);
+    adviser.unrolled();
     adviser.longest(Advice::MOST - adviser.advice.len(), |op| !op.place.op.is_empty());
     adviser.advice
 }
@@ -80,13 +81,19 @@ impl Adviser<'_> {
         let target = &self.build.artifact.target;
         let [other, wide, narrow] = [target.other_rate, target.wide_rate, target.narrow_rate].map(u64::from);
         let faster = |cycles: f64, from: u64, to: u64| cycles * (1.0 - from as f64 / to as f64);
+        let products = self.steps.all().filter(|step| step.note().is_some_and(|note| note.rate == other));
+        let products = Vec::from_iter(products.map(|step| step.op));
         self.rule(
             "Multiply in bf16 or f16",
             &format!(
                 "f32 products. A PE does {other} of their multiply-adds a cycle, and {wide} if the operands have 16 \
                  bits."
             ),
-            |_, note, cost| (note.rate == other).then(|| faster(cost.flops, other, wide)),
+            // The steps that bring a product its operands move half the words.
+            |step, note, cost| {
+                let moves = products.contains(&step.op).then_some(cost.words / 2.0);
+                (note.rate == other).then(|| faster(cost.flops, other, wide)).or(moves)
+            },
         );
         self.rule(
             "Compute in bf16 or f16",
@@ -240,6 +247,18 @@ impl Adviser<'_> {
         );
         let place = self.worst(self.steps.all().filter(|step| only_moves(step.kind())));
         self.add("Move away from the defects".into(), reason, place, defects.cost_cycles as f64);
+    }
+
+    /// This saves code and compile time, and no cycles.
+    fn unrolled(&mut self) {
+        let found =
+            self.steps.all().find_map(|step| Some((step.op?, step.note()?.algorithm.split_once(Note::UNROLLED)?.1)));
+        if let Some((op, cause)) = found {
+            let reason =
+                format!("The layers could not be made a loop, as {cause}. So each is planned, and called, on its own.");
+            self.advice.truncate(Advice::MOST - 1);
+            self.add("Write the layers alike, or as a scan".into(), reason, self.steps.places[op].clone(), 0.0);
+        }
     }
 
     fn host(&mut self) {

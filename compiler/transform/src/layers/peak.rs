@@ -156,7 +156,17 @@ fn write_loop(out: &mut Builder, inside: Vec<(Op, usize)>, wanted: &[Value]) {
         let (operands, results) = (vec![slice], vec![body.results[body.results.len() - 1]]);
         body.ops.push(Op { kind: OpKind::Reshape, operands, results, location: location.clone(), scratch: None });
     }
-    Scan { trips, body, starts: Vec::new(), ends: Vec::new(), inputs, outputs: outputs.clone(), location }.build(out);
+    Scan {
+        trips,
+        is_reversed: false,
+        body,
+        starts: Vec::new(),
+        ends: Vec::new(),
+        inputs,
+        outputs: outputs.clone(),
+        location,
+    }
+    .build(out);
     for (&(whole, _, dim), stack) in ends.iter().zip(outputs) {
         let mut order = Vec::from_iter(1..out.shape(stack).len());
         order.insert(dim, 0);

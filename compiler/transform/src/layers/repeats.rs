@@ -11,11 +11,22 @@ const FEWEST_SAVED: usize = 96;
 const SHORTEST: usize = 4;
 /// With so many trips, fewer will do if one is a reduction, which keeps the layers from being fused into one kernel.
 const MANY_TRIPS: usize = 16;
+/// A value that each trip keeps for later ops costs as much code as so many ops that share their routines: it is cleared, stored and
+/// read back. A GPT's training step so becomes loops from six layers on, which is where they take less code.
+const OPS_A_STACK: usize = 6;
 /// The likeliest periods are tried.
 const PERIODS: usize = 8;
 
+/// Layers are taken to be meant alike if this share of their ops are.
+const NEARLY: f64 = 0.9;
+
 /// For each trip, the places of its ops in the list.
 pub type Repeat = Vec<Vec<usize>>;
+
+/// Whether a loop of so many trips and ops saves code, if it keeps so many `stacks` of values for later.
+pub fn pays(trips: usize, ops: usize, stacks: usize) -> bool {
+    stacks < SHORTEST || (trips - 1) * ops >= FEWEST_SAVED + OPS_A_STACK * stacks
+}
 
 /// An op's structure is a list of these. Two ops with equal lists do the same to tensors of the same types.
 #[derive(PartialEq, Eq, Hash)]
@@ -73,22 +84,30 @@ fn kinds(graph: &Graph) -> Vec<usize> {
 }
 
 /// The ops that can be part of a loop of this period. One that is read more than a period later is what the layers have
-/// in common, and so is all that only such ops read.
-fn members(graph: &Graph, listed: &[usize], period: usize) -> Vec<usize> {
-    let (mut last_reads, mut members) = (vec![None; graph.tensors.len()], Vec::new());
+/// in common, and so is all that only such ops read. With `kinds`, it must be read by like ops a period apart: a training step
+/// reads much else late, on its way back.
+fn members(graph: &Graph, listed: &[usize], period: usize, kinds: Option<&[usize]>) -> Vec<usize> {
+    let (mut readers, mut members) = (vec![Vec::<usize>::new(); graph.tensors.len()], Vec::new());
     let mut is_read_by_member = vec![false; graph.tensors.len()];
     graph.body.results.iter().for_each(|result| is_read_by_member[result.0 as usize] = true);
     for (place, &at) in listed.iter().enumerate().rev() {
         let op = &graph.body.ops[at];
         let results = || op.results.iter().map(|result| result.0 as usize);
-        // What a layer hands to the ops after the last is read late too, but only there.
-        let is_shared = results()
-            .filter_map(|result| last_reads[result])
-            .any(|(last, readers)| last > place + period && readers > 2);
-        let is_member = !is_shared && results().any(|result| is_read_by_member[result]);
+        let is_shared = |readers: &[usize]| match kinds {
+            // What a layer hands to the ops after the last is read late too, but only there.
+            None => readers.len() > 2 && readers[0] > place + period,
+            Some(kinds) => readers.iter().enumerate().any(|(number, &late)| {
+                let context = |place: usize| listed[place..].iter().take(SHORTEST).map(|&at| kinds[at]);
+                let near = readers[number + 1..].iter().take_while(|&&early| late - early <= period + period / 4);
+                near.filter(|&&early| late - early >= period - period / 4)
+                    .any(|&early| context(early).eq(context(late)))
+            }),
+        };
+        let is_member =
+            !results().any(|result| is_shared(&readers[result])) && results().any(|result| is_read_by_member[result]);
         members.extend(is_member.then_some(at));
         for value in reads(op).into_iter().map(|value| value.0 as usize) {
-            last_reads[value].get_or_insert((place, 0)).1 += 1;
+            readers[value].push(place);
             is_read_by_member[value] |= is_member;
         }
     }
@@ -96,11 +115,12 @@ fn members(graph: &Graph, listed: &[usize], period: usize) -> Vec<usize> {
     members
 }
 
-/// The repeats among the ops of the body that `may_repeat`, those that save the most ops first.
-pub fn find(graph: &Graph, may_repeat: &dyn Fn(&Op) -> bool) -> Vec<Repeat> {
+/// The repeats among the ops of the body that `may_repeat`, those that save the most ops first. And, where ops all but repeat, the
+/// place of the first that differs from the one a period before it.
+pub fn find(graph: &Graph, may_repeat: &dyn Fn(&Op) -> bool) -> (Vec<Repeat>, Option<usize>) {
     let listed = Vec::from_iter((0..graph.body.ops.len()).filter(|&at| may_repeat(&graph.body.ops[at])));
     if listed.len() < MANY_TRIPS {
-        return Vec::new();
+        return (Vec::new(), None);
     }
     let (kinds, mut latest, mut votes) = (kinds(graph), HashMap::new(), HashMap::new());
     for (place, &at) in listed.iter().enumerate() {
@@ -108,12 +128,24 @@ pub fn find(graph: &Graph, may_repeat: &dyn Fn(&Op) -> bool) -> Vec<Repeat> {
     }
     let mut periods = Vec::from_iter(votes);
     periods.sort_by_key(|&(period, votes)| (std::cmp::Reverse(votes * period), period));
-    let mut repeats = Vec::new();
-    for (period, _) in periods.into_iter().take(PERIODS) {
-        let members = members(graph, &listed, period);
+    let (mut repeats, mut odd) = (Vec::new(), None);
+    let lists = periods.into_iter().take(PERIODS).flat_map(|(period, _)| {
+        let mut lists = [None, Some(&kinds[..])].map(|kinds| (period, members(graph, &listed, period, kinds))).to_vec();
+        lists.dedup();
+        lists
+    });
+    for (period, members) in lists {
         let recurs = Vec::from_iter(
             members.iter().zip(&members[period.min(members.len())..]).map(|(&a, &b)| kinds[a] == kinds[b]),
         );
+        if recurs.len() >= FEWEST_SAVED.max(period)
+            && recurs.iter().filter(|&&it| it).count() as f64 >= NEARLY * recurs.len() as f64
+        {
+            let inner = recurs.iter().position(|&it| it).zip(recurs.iter().rposition(|&it| it));
+            odd = odd.or(inner
+                .and_then(|(first, last)| (first..last).find(|&at| !recurs[at]))
+                .map(|at| members[at + period]));
+        }
         let mut start = 0;
         for run in recurs.chunk_by(PartialEq::eq) {
             let (trips, slack) = (run.len() / period + 1, run.len() % period);
@@ -133,5 +165,5 @@ pub fn find(graph: &Graph, may_repeat: &dyn Fn(&Op) -> bool) -> Vec<Repeat> {
         }
     }
     repeats.sort_by_key(|repeat: &Repeat| std::cmp::Reverse((repeat.len() - 1) * repeat[0].len()));
-    repeats
+    (repeats, odd)
 }

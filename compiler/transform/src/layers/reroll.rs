@@ -1,46 +1,77 @@
 //! Turns layers that a program spells out one by one into a loop.
 //!
 //! Across the trips, each operand of a repeated op must be one of four things: a value of its own trip, one of the trip
-//! before, the same value throughout, or a row of a stack. Arguments and results that differ from trip to trip become one
-//! port that holds them all, so stacking copies nothing.
+//! before, the same value throughout, or a row of a stack. What one loop has stacked, a later one may read in any order: so a
+//! training step becomes a loop forward, one backward, and those of its optimiser.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use waferc_ir::parts::{self, Member, Part};
-use waferc_ir::{Array, Block, Boundary, Builder, Graph, Op, OpKind, Port, Tensor, Value};
+use waferc_ir::parts::Part;
+use waferc_ir::{Block, Graph, Op, OpKind, Value};
 
+use super::indexing::{expose_indices, sliced_row};
 use super::repeats::{self, Repeat};
+use super::roll::{Column, Roll, Source, Stacked};
 use super::scan::Scan;
-use crate::stacks::{parts_name, row_piece, sole_port, with_rows};
+use crate::stacks::sole_port;
+use crate::tidy;
 use crate::trips::Trips;
 
 /// So many repeats are tried in each round, and there are so many rounds.
 const MOST_TRIES: usize = 64;
 const MOST_LOOPS: usize = 32;
 
-/// A value in each trip.
-type Column = Vec<Value>;
+/// The op that keeps a repeat from being a loop, and what it does.
+type Obstacle = (usize, &'static str);
 
 pub fn reroll(graph: &mut Graph) {
     let mut tidied = graph.clone();
     crate::fuse::read_through_views(&mut tidied);
-    let mut is_changed = update_in_place(&mut tidied);
-    for _ in 0..MOST_LOOPS {
-        let survey = Survey::new(&tidied);
-        let repeats =
-            repeats::find(&tidied, &|op| !matches!(op.kind, OpKind::Constant(_)) && row_of(&tidied, op).is_none());
-        let mut sound = repeats.iter().take(MOST_TRIES).filter_map(|repeat| survey.roll(repeat));
-        let Some(first) = sound.next() else { break };
-        // The same layers can be cut at several places, and the best is where least crosses.
-        let like = (first.trips, first.ops.len());
-        let alike = [first].into_iter().chain(sound.take_while(|roll| (roll.trips, roll.ops.len()) == like));
-        let best = alike.min_by_key(|roll| roll.carried.iter().map(|it| tidied[it.0[0]].elements()).sum::<usize>());
-        best.expect("there is a first").apply(&mut tidied);
-        is_changed = true;
-    }
+    let is_changed = update_in_place(&mut tidied) | roll_all(&mut tidied, &HashSet::new());
+    graph.unrolled = tidied.unrolled.clone();
     if is_changed {
         *graph = tidied;
     }
+}
+
+/// Rolls the repeats of a graph's body, and then those inside its loops. Some of its arguments may be read `elsewhere`.
+fn roll_all(graph: &mut Graph, elsewhere: &HashSet<Value>) -> bool {
+    let (mut rolled, mut stacked, mut is_changed) = (graph.clone(), Stacked::new(), false);
+    expose_indices(&mut rolled);
+    for _ in 0..MOST_LOOPS {
+        match Survey::new(&rolled, &stacked, elsewhere).best_roll() {
+            Ok(roll) => roll.apply(&mut rolled, &mut stacked),
+            Err(obstacle) => {
+                let blamed = obstacle.map(|(at, cause)| (&rolled.body.ops[at].location, cause));
+                let unrolled = blamed.map(|(at, cause)| (at.line, format!("{} at line {} {cause}", at.op, at.line)));
+                graph.unrolled = graph.unrolled.take().or(unrolled);
+                break;
+            }
+        }
+        is_changed = true;
+    }
+    if is_changed {
+        tidy::remove_dead(&mut rolled.body);
+        *graph = Graph { unrolled: graph.unrolled.take(), ..rolled };
+    }
+    for at in 0..graph.body.ops.len() {
+        is_changed |= roll_inside(graph, at, elsewhere);
+    }
+    is_changed
+}
+
+/// Rolls the body of a loop, as a graph with the same arguments.
+fn roll_inside(graph: &mut Graph, at: usize, elsewhere: &HashSet<Value>) -> bool {
+    let OpKind::While { body, .. } = &mut graph.body.ops[at].kind else { return false };
+    let Block { params, ops, results } = std::mem::take(body);
+    let elsewhere = HashSet::from_iter(graph.body.uses().into_iter().chain(elsewhere.iter().copied()));
+    let inner = Block { params: std::mem::take(&mut graph.body.params), ops, results };
+    let (outer, ports) = (std::mem::replace(&mut graph.body, inner), std::mem::take(&mut graph.results));
+    let is_changed = roll_all(graph, &elsewhere);
+    let Block { params: arguments, ops, results } = std::mem::replace(&mut graph.body, outer);
+    (graph.body.params, graph.results) = (arguments, ports);
+    *graph.body.ops[at].blocks_mut()[1] = Block { params, ops, results };
+    is_changed
 }
 
 /// Lets the program's own loops write a stack where the one that it updates lay.
@@ -54,41 +85,14 @@ fn update_in_place(graph: &mut Graph) -> bool {
             Scan::splice(graph, at..at + 1, |out| scan.build(out));
         }
     }
+    tidy::remove_dead(&mut graph.body);
     !scans.is_empty()
-}
-
-/// The argument and the row of it that an op slices out, if it does.
-fn row_of(graph: &Graph, op: &Op) -> Option<(Value, usize)> {
-    let (OpKind::Move(moved), &[stack]) = (&op.kind, &op.operands[..]) else { return None };
-    let (shape, row) = (&graph[stack].shape, moved.pieces[0].first()?.from);
-    let is_row = moved.pieces[0] == row_piece(shape, row, 1) && graph[op.results[0]].shape == with_rows(shape, 1);
-    (is_row && graph.body.params.contains(&stack)).then_some((stack, row))
-}
-
-/// Where the rows of an input come from.
-enum Source {
-    Arguments,
-    Constants(Vec<Array>),
-    Stack(Value),
-}
-
-/// A repeat whose reads have been found to fit a loop.
-struct Roll {
-    trips: usize,
-    /// The first trip's ops, each with what it reads in every trip.
-    ops: Vec<(Op, Vec<Column>)>,
-    /// What trips read of the one before, with the value that they give for it.
-    carried: Vec<(Column, Column)>,
-    inputs: Vec<(Column, Source)>,
-    /// What is read after the loop: of its last trip only, and of others too.
-    lasts: Vec<Column>,
-    outputs: Vec<Column>,
-    /// The other ops, which come before the loop and after it.
-    others: [Vec<usize>; 2],
 }
 
 struct Survey<'a> {
     graph: &'a Graph,
+    stacked: &'a Stacked,
+    elsewhere: &'a HashSet<Value>,
     /// By value: the op of the body that makes it, and those that read it. The body's end counts as an op.
     makers: HashMap<Value, usize>,
     readers: HashMap<Value, Vec<usize>>,
@@ -96,17 +100,47 @@ struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    fn new(graph: &'a Graph) -> Self {
+    fn new(graph: &'a Graph, stacked: &'a Stacked, elsewhere: &'a HashSet<Value>) -> Self {
         let reads = Vec::from_iter(graph.body.ops.iter().map(repeats::reads).chain([graph.body.results.clone()]));
         let (mut makers, mut readers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (at, values) in reads.iter().enumerate() {
             values.iter().for_each(|&value| readers.entry(value).or_default().push(at));
             makers.extend(graph.body.ops.get(at).into_iter().flat_map(|op| &op.results).map(|&value| (value, at)));
         }
-        Self { graph, makers, readers, reads }
+        Self { graph, stacked, elsewhere, makers, readers, reads }
     }
 
-    fn roll(&self, repeat: &Repeat) -> Option<Roll> {
+    /// The repeat that saves most, of those that fit a loop; or else what is in the way of the first.
+    fn best_roll(&self) -> Result<Roll, Option<Obstacle>> {
+        let is_row =
+            |op: &Op| op.results.iter().any(|result| self.stacked.contains_key(result)) && op.kind == OpKind::Reshape;
+        let may_repeat = |op: &Op| !matches!(op.kind, OpKind::Constant(_)) && !is_row(op) && self.row_of(op).is_none();
+        let (repeats, odd) = repeats::find(self.graph, &may_repeat);
+        let mut sound = repeats.iter().take(MOST_TRIES).filter_map(|repeat| self.roll(repeat).ok());
+        let Some(first) = sound.next() else {
+            let odd = odd.map(|at| (at, "differs from its like in the layer before"));
+            return Err(repeats.first().and_then(|repeat| self.roll(repeat).err()).or(odd));
+        };
+        // Where loops are not worth their stacks, like steps share their routines instead.
+        let is_kept = |column: &&Column| !self.graph.body.results.contains(&column[0]);
+        if !repeats::pays(first.trips, first.ops.len(), first.outputs.iter().filter(is_kept).count()) {
+            return Err(None);
+        }
+        // The same layers can be cut at several places, and the best is where least crosses.
+        let like = (first.trips, first.ops.len());
+        let alike = [first].into_iter().chain(sound.take_while(|roll| (roll.trips, roll.ops.len()) == like));
+        let crossing = |roll: &Roll| roll.carried.iter().map(|it| self.graph[it.0[0]].elements()).sum::<usize>();
+        Ok(alike.min_by_key(crossing).expect("there is a first"))
+    }
+
+    /// The stack and the row that an op slices out, if other ops slice other rows of that.
+    fn row_of(&self, op: &Op) -> Option<(Value, usize)> {
+        let is_slice =
+            |at: &&usize| self.graph.body.ops.get(**at).is_some_and(|op| sliced_row(self.graph, op).is_some());
+        sliced_row(self.graph, op).filter(|(stack, _)| self.readers[stack].iter().filter(is_slice).nth(1).is_some())
+    }
+
+    fn roll(&self, repeat: &Repeat) -> Result<Roll, Obstacle> {
         let (ops, trips) = (&self.graph.body.ops, repeat.len());
         let inside: HashSet<_> = repeat.iter().flatten().copied().collect();
         let is_inner = |value: &Value| self.makers.get(value).is_some_and(|at| inside.contains(at));
@@ -131,169 +165,68 @@ impl<'a> Survey<'a> {
                 Vec::from_iter((0..self.reads[first].len()).map(|read| column(place, &|at| self.reads[at][read])));
             for read in columns.iter().filter(|&read| made.get(&read[0]) != Some(read) && seen.insert(read.clone())) {
                 match made.get(&read[1]) {
-                    _ if is_inner(&read[0]) => return None,
+                    _ if is_inner(&read[0]) => {
+                        return Err((first, "reads another layer's value, which is not the one before's"));
+                    }
                     Some(given) if given[..trips - 1] == read[1..] => roll.carried.push((read.clone(), given.clone())),
                     _ if read.iter().all(|&value| value == read[0]) => {}
                     _ => {
-                        let is_own = |value: &Value| !is_read_later(value) && stacked.insert(*value);
-                        roll.inputs.push((read.clone(), self.source(read, is_own)?));
+                        let source =
+                            self.source(read, |value| !self.elsewhere.contains(value) && stacked.insert(*value));
+                        let cause =
+                            "reads a value in each layer, and those are neither like arguments nor rows of one array";
+                        roll.inputs.push((read.clone(), source.ok_or((first, cause))?));
                     }
                 }
             }
             roll.ops.push((ops[first].clone(), columns));
         }
-        // An argument that goes into a stack is there no more for all the trips to read.
-        let is_kept = |read: &Column| roll.inputs.iter().any(|input| input.0 == *read) || !stacked.contains(&read[0]);
-        seen.iter().all(is_kept).then_some(roll)
+        Ok(roll)
     }
 
     fn source(&self, column: &Column, is_own: impl FnMut(&Value) -> bool) -> Option<Source> {
         let graph = self.graph;
-        let makers: Option<Vec<_>> =
-            column.iter().map(|value| Some(&graph.body.ops[*self.makers.get(value)?])).collect();
-        if let Some(makers) = makers {
-            if let Some((stack, _)) = row_of(graph, makers[0]) {
-                let in_order = makers.iter().enumerate().all(|(row, op)| row_of(graph, op) == Some((stack, row)));
-                return (in_order && graph[stack].shape[0] == column.len()).then_some(Source::Stack(stack));
-            }
-            let array = |op: &&Op| if let OpKind::Constant(array) = &op.kind { Some(array.clone()) } else { None };
-            return makers.iter().map(array).collect::<Option<_>>().map(Source::Constants);
-        }
-        let port =
-            |&value: &Value| Some(&graph.arguments[sole_port(&graph.arguments, &graph.body.params, value)?.0].port);
-        let ports: Vec<_> = column.iter().map(port).collect::<Option<_>>()?;
-        let alike = ports.iter().all(|port| port.weight == ports[0].weight && port.part == Part::Whole);
-        (alike && column.iter().all(is_own)).then_some(Source::Arguments)
+        let maker = |value: &Value| Some(&graph.body.ops[*self.makers.get(value)?]);
+        let rows = |value: &Value| {
+            let known = self.stacked.get(value).into_iter().flatten().copied();
+            Vec::from_iter(known.chain(maker(value).and_then(|op| self.row_of(op))))
+        };
+        let in_stack = |(stack, _): (Value, usize)| {
+            let row = |value| rows(value).into_iter().find(|row| row.0 == stack).map(|row| row.1);
+            let rows: Vec<_> = column.iter().map(row).collect::<Option<_>>()?;
+            Some(if rows.iter().copied().eq(0..graph[stack].shape[0]) {
+                Source::Stack(stack)
+            } else {
+                Source::Rows(stack, rows)
+            })
+        };
+        let array = |value| if let OpKind::Constant(array) = &maker(value)?.kind { Some(array.clone()) } else { None };
+        let constants = || column.iter().map(array).collect::<Option<_>>().map(Source::Constants);
+        rows(&column[0]).into_iter().find_map(in_stack).or_else(constants).or_else(|| {
+            let port =
+                |&value: &Value| Some(&graph.arguments[sole_port(&graph.arguments, &graph.body.params, value)?.0].port);
+            let ports: Vec<_> = column.iter().map(port).collect::<Option<_>>()?;
+            let alike = ports.iter().all(|port| port.weight == ports[0].weight && port.part == Part::Whole);
+            (alike && column.iter().all(is_own)).then_some(Source::Arguments)
+        })
     }
 
     /// The ops that are not `inside`: those that need nothing of it and come before its end, and the rest, which it must not need.
-    fn others(&self, inside: &HashSet<usize>) -> Option<[Vec<usize>; 2]> {
-        let (mut others, mut late, end) = ([Vec::new(), Vec::new()], HashSet::new(), *inside.iter().max()?);
+    fn others(&self, inside: &HashSet<usize>) -> Result<[Vec<usize>; 2], Obstacle> {
+        let (mut others, mut late, end) =
+            ([Vec::new(), Vec::new()], HashSet::new(), inside.iter().copied().max().unwrap_or(0));
         for at in 0..self.graph.body.ops.len() {
             let sources = || self.reads[at].iter().filter_map(|value| self.makers.get(value));
             if inside.contains(&at) {
-                sources().all(|source| !late.contains(source)).then_some(())?;
-                continue;
+                match sources().find(|source| late.contains(*source)) {
+                    Some(&between) => return Err((between, "lies between two layers, and not between the others")),
+                    None => continue,
+                }
             }
             let is_late = at > end || sources().any(|source| inside.contains(source) || late.contains(source));
             late.extend(is_late.then_some(at));
             others[usize::from(is_late)].push(at);
         }
-        Some(others)
-    }
-}
-
-/// Replaces the ports of some values, on one side of a graph, with one port for their stack.
-fn stack_ports(boundaries: &mut Vec<Boundary>, values: &mut Vec<Value>, column: &Column, stack: Value) {
-    let wholes = parts::wholes(boundaries.iter().map(|boundary| &boundary.port)).expect("the graph is verified");
-    let places = column.iter().map(|&value| sole_port(boundaries, values, value).expect("each has a port").0);
-    let places = Vec::from_iter(places);
-    let member = |&place: &usize| {
-        let position = wholes.iter().position(|whole| whole.pieces[0].holder == place).expect("it is whole");
-        let Port { name, donated, .. } = wholes[position].port.clone();
-        Member { position, name, donated }
-    };
-    let (members, first) = (Vec::from_iter(places.iter().map(member)), boundaries[places[0]].port.clone());
-    let name = parts_name(&members);
-    let port = Port {
-        name,
-        shape: [&[column.len()], &first.shape[..]].concat(),
-        donated: None,
-        part: Part::Stack(members),
-        ..first
-    };
-    let mut place = 0..;
-    boundaries.retain(|_| place.next().is_some_and(|place| !places.contains(&place)));
-    values.retain(|value| !column.contains(value));
-    boundaries.push(Boundary { port, planes: 1 });
-    values.push(stack);
-}
-
-impl Roll {
-    fn apply(self, graph: &mut Graph) {
-        let ops = std::mem::take(&mut graph.body.ops);
-        let [before, after] =
-            self.others.each_ref().map(|places| Vec::from_iter(places.iter().map(|&at| ops[at].clone())));
-        let (at, later) = (before.len(), HashSet::<_>::from_iter(after.iter().flat_map(Op::uses)));
-        graph.body.ops = [before, after].concat();
-        Scan::splice(graph, at..at, |out| {
-            out.location = self.ops[0].0.location.clone();
-            let scan = self.scan(out);
-            scan.build(out);
-            for (column, &stack) in self.outputs.iter().zip(&scan.outputs) {
-                let Graph { results, body, .. } = &mut out.graph;
-                let is_port = |value: &Value| {
-                    let port = sole_port(results, &body.results, *value);
-                    !later.contains(value) && port.is_some_and(|(port, _)| results[port].port.part == Part::Whole)
-                };
-                if column.iter().all(is_port) {
-                    stack_ports(results, &mut body.results, column, stack);
-                    continue;
-                }
-                for (row, &value) in column.iter().enumerate() {
-                    let shape = out.shape(stack);
-                    let slice = out.assemble(&with_rows(&shape, 1), None, vec![(stack, row_piece(&shape, row, 1))]);
-                    out.define(value, slice);
-                }
-            }
-        });
-    }
-
-    /// Stacks the inputs, and gives the loop.
-    fn scan(&self, out: &mut Builder) -> Scan {
-        let stack_of =
-            |out: &Builder, row: Value| Tensor::new(out.element(row), [vec![self.trips], out.shape(row)].concat());
-        let mut inputs = Vec::new();
-        for (column, source) in &self.inputs {
-            let Tensor { element, shape, .. } = stack_of(out, column[0]);
-            inputs.push(match source {
-                &Source::Stack(stack) => stack,
-                Source::Constants(rows) => out.constant(Array {
-                    element,
-                    shape,
-                    bytes: rows.iter().flat_map(|row| row.bytes.iter().copied()).collect(),
-                }),
-                Source::Arguments => {
-                    let stack = out.graph.add(Tensor::new(element, shape));
-                    stack_ports(&mut out.graph.arguments, &mut out.graph.body.params, column, stack);
-                    stack
-                }
-            });
-        }
-        // What only the last trip gives is carried, and never read.
-        let unread = Vec::from_iter(self.lasts.iter().filter(|&last| self.carried.iter().all(|it| it.1 != *last)));
-        let mut starts = Vec::from_iter(self.carried.iter().map(|it| it.0[0]));
-        starts.extend(unread.iter().map(|last| out.splat(out.element(last[0]), &out.shape(last[0]), 0)));
-        let given = Vec::from_iter(self.carried.iter().map(|it| &it.1).chain(unread.iter().copied()));
-        let read = self.carried.iter().map(|it| Some(&it.0)).chain(unread.iter().map(|_| None));
-        let read = Vec::from_iter(read.chain(self.inputs.iter().map(|it| Some(&it.0))));
-        let like = starts.iter().chain(self.inputs.iter().map(|it| &it.0[0]));
-        let params = Vec::from_iter(like.map(|&value| out.graph.add(out.graph[value].clone())));
-        let body_op = |(op, columns): &(Op, Vec<Column>)| {
-            let mut columns = columns.iter();
-            let param = |column: &Column| read.iter().position(|&known| known == Some(column)).map(|at| params[at]);
-            let (mut op, outer) = (op.clone(), repeats::reads(op));
-            op.change_uses(&mut |value| {
-                if outer.contains(value) {
-                    *value = columns.next().and_then(param).unwrap_or(*value);
-                }
-            });
-            op
-        };
-        let results = given.iter().copied().chain(&self.outputs).map(|column| column[0]).collect();
-        let mut ends = Vec::new();
-        for &column in &given {
-            let is_wanted = self.lasts.contains(column) && !ends.contains(&column[self.trips - 1]);
-            ends.push(if is_wanted { column[self.trips - 1] } else { out.graph.add(out.graph[column[0]].clone()) });
-        }
-        Scan {
-            trips: self.trips,
-            body: Block { params: params.clone(), ops: self.ops.iter().map(body_op).collect(), results },
-            starts,
-            ends,
-            inputs,
-            outputs: Vec::from_iter(self.outputs.iter().map(|column| out.graph.add(stack_of(out, column[0])))),
-            location: out.location.clone(),
-        }
+        Ok(others)
     }
 }

@@ -7,7 +7,6 @@ use waferc_ir::{
 };
 
 use crate::renaming::Renaming;
-use crate::tidy;
 use crate::trips::{Counter, Trips};
 
 /// Each trip's index is worked out, so a loop with more is left as it is.
@@ -16,6 +15,8 @@ const MOST_TRIPS: usize = 1 << 16;
 #[derive(Clone)]
 pub struct Scan {
     pub trips: usize,
+    /// Whether it takes the rows from the last to the first.
+    pub is_reversed: bool,
     /// From the carried values, then a row of each input, to the carried values, then a row of each output.
     pub body: Block,
     /// The carried values before the first trip, and after the last.
@@ -27,7 +28,7 @@ pub struct Scan {
 }
 
 /// The addresses of a whole row of a stack, if a tensor of the shape `row` is one.
-fn row_addresses(stack: &[usize], row: &[usize]) -> Option<Vec<Address>> {
+pub(super) fn row_addresses(stack: &[usize], row: &[usize]) -> Option<Vec<Address>> {
     let skipped = (row.len() + 1).checked_sub(stack.len()).filter(|&ones| row[..ones].iter().all(|&size| size == 1))?;
     let first = Address { start: Some(Start { factors: Vec::new() }), factor: None };
     let rest = (skipped..row.len()).map(|factor| Address { start: None, factor: Some(factor) });
@@ -81,9 +82,9 @@ fn evaluate(kernel: &Kernel, operands: &[Option<i32>]) -> Vec<Option<i32>> {
     kernel.body.results.iter().map(|result| values[result.0 as usize]).collect()
 }
 
-/// The values of a loop's body that count its trips from 0. `state` is what is known of that before the first, since
+/// The values of a loop's body that count its trips from 0 or, if `is_reversed`, down to 0. `state` is what is known of that before the first, since
 /// `fori_loop` has an index beside its counter.
-fn indices(body: &Block, counter: Counter, mut state: Vec<Option<i32>>) -> Vec<Value> {
+fn indices(body: &Block, counter: Counter, mut state: Vec<Option<i32>>, is_reversed: bool) -> Vec<Value> {
     let scalars = Vec::from_iter(body.ops.iter().filter_map(|op| match &op.kind {
         OpKind::Kernel(kernel) if kernel.factors.is_empty() => Some((op, kernel)),
         _ => None,
@@ -96,7 +97,9 @@ fn indices(body: &Block, counter: Counter, mut state: Vec<Option<i32>>) -> Vec<V
             let results = evaluate(kernel, &Vec::from_iter(op.operands.iter().map(|value| known.get(value).copied())));
             known.extend(op.results.iter().zip(results).filter_map(|(&value, result)| Some((value, result?))));
         }
-        found.retain(|value| known.get(value) == Some(&trip));
+        found.retain(|value| {
+            known.get(value) == Some(&if is_reversed { counter.trips as i32 - 1 - trip } else { trip })
+        });
         state = body.results.iter().map(|result| known.get(result).copied()).collect();
     }
     found
@@ -105,9 +108,14 @@ fn indices(body: &Block, counter: Counter, mut state: Vec<Option<i32>>) -> Vec<V
 impl Scan {
     /// A loop of the graph whose invariants have been hoisted, seen as a scan.
     pub fn of(graph: &Graph, trips: &Trips<'_>, op: &Op) -> Option<Self> {
+        let ways = [true, false].into_iter().filter_map(|is_reversed| Self::one_way(graph, trips, op, is_reversed));
+        ways.max_by_key(|scan| scan.inputs.len() + scan.outputs.len())
+    }
+
+    fn one_way(graph: &Graph, trips: &Trips<'_>, op: &Op, is_reversed: bool) -> Option<Self> {
         let (OpKind::While { body, .. }, Some(counter)) = (&op.kind, trips.counter(op)) else { return None };
         let state = op.operands.iter().map(|&start| trips.constant(start)).collect();
-        let indices = (1..=MOST_TRIPS).contains(&counter.trips).then(|| indices(body, counter, state))?;
+        let indices = (1..=MOST_TRIPS).contains(&counter.trips).then(|| indices(body, counter, state, is_reversed))?;
         let takes_row = |addresses: &[Address], stack: Value, row: Value, index: Value| {
             let is_whole = graph[stack].shape.first() == Some(&counter.trips) && indices.contains(&index);
             is_whole && is_row(addresses, &graph[stack].shape, &graph[row].shape)
@@ -142,6 +150,7 @@ impl Scan {
         let (mut scan, written) = (
             Self {
                 trips: counter.trips,
+                is_reversed,
                 body: Block { params: of(&body.params, false), ops: Vec::new(), results: of(&body.results, false) },
                 starts: of(&op.operands, false),
                 ends: of(&op.results, false),
@@ -224,7 +233,15 @@ impl Scan {
         let condition =
             out.block(state.clone(), |out, params| with(out, ScalarOp::Lt, params[params.len() - 1], self.trips));
         let body = out.block(state, |out, params| {
-            let (index, mut values) = (params[params.len() - 1], params[..carried].to_vec());
+            let (trips_done, mut values) = (params[params.len() - 1], params[..carried].to_vec());
+            let from_the_end = |out: &mut Builder| {
+                out.map(&[], &[trips_done], |body, params| {
+                    let last = body.number((self.trips - 1) as f64, Element::I32);
+                    vec![body.apply(ScalarOp::Sub, &[last, params[0]])]
+                })
+            };
+            let index = if self.is_reversed { from_the_end(out)[0] } else { trips_done };
+            let counting = out.graph.body.ops.len();
             let addresses = |out: &Builder, stack: Value, row: &Tensor| {
                 row_addresses(&out.shape(stack), &row.shape).expect("it is a row of its stack")
             };
@@ -233,7 +250,7 @@ impl Scan {
                 let stack = heir.map_or(self.inputs[input], |output| params[carried + output]);
                 values.extend(out.op(OpKind::Gather(addresses(out, stack, &row)), &[stack, index], vec![row]));
             }
-            let gathers = std::mem::take(&mut out.graph.body.ops);
+            let gathers = out.graph.body.ops.split_off(counting);
             let mut results = trip(out, values);
             gathers.into_iter().for_each(|gather| before_use(&mut out.graph.body, vec![gather]));
             for (result, &stack) in results.iter_mut().zip(params).skip(carried) {
@@ -241,7 +258,7 @@ impl Scan {
                 let kind = OpKind::Scatter { addresses: addresses(out, stack, &out.graph[*result]), combine };
                 *result = out.op(kind, &[stack, *result, index], vec![out.graph[stack].clone()])[0];
             }
-            [results, with(out, ScalarOp::Add, index, 1)].concat()
+            [results, with(out, ScalarOp::Add, trips_done, 1)].concat()
         });
         let results = [results, vec![out.graph.add(Tensor::new(Element::I32, []))]].concat();
         let (kind, location) = (OpKind::While { condition, body }, self.location.clone());
@@ -256,6 +273,5 @@ impl Scan {
         build(&mut out);
         *graph = out.graph;
         graph.body.ops.extend(later);
-        tidy::remove_dead(&mut graph.body);
     }
 }

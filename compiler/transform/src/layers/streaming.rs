@@ -27,7 +27,9 @@ pub fn stream_weights(graph: &Graph, resident: f64) -> Option<Graph> {
     let scans = graph.body.ops.iter().filter_map(|op| Some((Scan::of(graph, &trips, op)?, op.results.clone())));
     // In a loop that is built anew, a gather by the last of its state takes the trip's row.
     let mut counters = Vec::new();
-    for (scan, results) in scans.filter(|(scan, _)| scan.inputs.iter().any(|stack| weights.contains(stack))) {
+    for (scan, results) in
+        scans.filter(|(scan, _)| !scan.is_reversed && scan.inputs.iter().any(|stack| weights.contains(stack)))
+    {
         let is_it = |op: &Op| op.results.iter().any(|result| results.contains(result));
         let at = streamed.body.ops.iter().position(is_it).expect("the loop is still there");
         Scan::splice(&mut streamed, at..at + 1, |out| {
@@ -35,6 +37,7 @@ pub fn stream_weights(graph: &Graph, resident: f64) -> Option<Graph> {
             counters.extend(out.graph.body.ops.last().and_then(|op| op.blocks().last()?.params.last().copied()));
         });
     }
+    crate::remove_dead(&mut streamed.body);
     for weight in weights {
         let (argument, at) = sole_port(&streamed.arguments, &streamed.body.params, weight).expect("it has a port");
         let Graph { tensors, body, arguments, .. } = &mut streamed;

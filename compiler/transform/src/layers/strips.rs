@@ -135,10 +135,20 @@ impl<'a> Batch<'a> {
                 results.iter().map(|&whole| out.graph.add(Tensor::new(out.element(whole), stacked(out.shape(whole))))),
             );
             let location = out.location.clone();
-            Scan { trips, body, starts: Vec::new(), ends: Vec::new(), inputs, outputs: outputs.clone(), location }
-                .build(out);
+            Scan {
+                trips,
+                is_reversed: false,
+                body,
+                starts: Vec::new(),
+                ends: Vec::new(),
+                inputs,
+                outputs: outputs.clone(),
+                location,
+            }
+            .build(out);
             results.iter().zip(outputs).for_each(|(&whole, stack)| out.define(whole, stack));
         });
+        crate::remove_dead(&mut graph.body);
         graph
     }
 }

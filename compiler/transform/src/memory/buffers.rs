@@ -318,7 +318,8 @@ impl Sharing<'_> {
             OpKind::Kernel(kernel) if kernel.reduction.is_none() => {
                 let in_step = |at: usize| {
                     let operand = &graph[op.operands[at]];
-                    let same_tile = operand.tile() == wanted.tile() && dist::covers(operand.spread(), wanted.spread());
+                    let same_tile = operand.tile() == wanted.tile()
+                        && dist::covers(operand.spread(), wanted.spread(), &operand.shape);
                     let moves =
                         |(dim, index): (usize, &Affine)| operand.shape[dim] > 1 && index.as_factor() != Some(dim);
                     same_tile

@@ -1,36 +1,29 @@
 //! Whether an op finds its operands where its results' layouts need them.
 
-use super::{
-    Lookup, LookupSharding, can_all_to_all, can_collect, can_exchange, can_scatter, can_shift, can_transpose, contains,
-    covers,
-};
-use super::{can_rotate, is_local, is_windowed, kernel_space, read_layout, reshaped, swept_axis};
+use super::{Lines, Lookup, LookupSharding, Placed, Segment, aligned, contains, covers, is_partial, is_windowed};
+use super::{can_all_to_all, can_collect, can_exchange, can_rotate, can_scatter, can_shift, can_transpose};
+use super::{is_local, kernel_space, read_layout, reshaped, swept_axis, swept_dim};
 use crate::spatial::Role;
-use crate::{Affine, Axis, Graph, Kernel, Layout, Move, Op, OpKind, Panels, Spread, Tensor, Value};
+use crate::{Affine, Axis, Body, Graph, Kernel, Layout, Move, Op, OpKind, Order, Panels, Spread, Value};
 
-fn is_partial(layout: Layout) -> bool {
-    Axis::BOTH.into_iter().any(|axis| matches!(layout.along(axis), Spread::Partial { .. }))
-}
-
-/// Whether each partial axis of `layout` has as many terms as `divided`, a layout of `shape`, has holders.
+/// Whether each partial digit of `layout` has as many terms as it has holders under `divided`, a layout of `shape`.
 fn counts_agree(layout: Layout, divided: Layout, shape: &[usize], size: [usize; 2]) -> bool {
     divided.suits(shape, size)
-        && Axis::BOTH.into_iter().all(|axis| match layout.along(axis) {
-            Spread::Partial { count, .. } => count == divided.holders(axis, shape, size[axis as usize]).end,
+        && layout.digits().zip(divided.digits()).all(|((digit, spread), role)| match spread {
+            Spread::Partial { count, .. } => count == divided.values(role, shape, size[digit.axis as usize]).end,
             _ => true,
         })
 }
 
-fn partial_over(layout: Layout) -> impl Iterator<Item = usize> {
-    [layout.x, layout.y]
-        .into_iter()
-        .filter_map(|s| if let Spread::Partial { over, .. } = s { Some(over) } else { None })
+fn is_partial_only_over(layout: Layout, is_allowed: impl Fn(usize) -> bool) -> bool {
+    !layout.has(|spread| matches!(spread, Spread::Partial { over, .. } if !is_allowed(over)))
 }
 
 /// Whether an op that is otherwise valid finds its operands where its results' layouts need them.
 pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
-    let operands = graph.tensors_of(&op.operands);
-    let same = |a: &[Value], b: &[Value]| a.iter().zip(b).all(|(&a, &b)| covers(graph[a].spread(), graph[b].spread()));
+    let operands = graph.placed(&op.operands);
+    let same =
+        |a: &[Value], b: &[Value]| a.iter().zip(b).all(|(&a, &b)| Placed::from(&graph[a]).covers(graph[b].spread()));
     let everywhere = |values: &[Value]| values.iter().all(|&value| graph[value].spread() == Layout::REPLICATED);
     // Only a shift makes windows, and only kernels read them.
     let has_windows = |values: &[Value]| values.iter().any(|&value| is_windowed(graph[value].spread()));
@@ -49,14 +42,13 @@ pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
         OpKind::Spatial(kernel) => {
             let declared = |role| kernel.ports(role).map(|port| port.tensor.spread());
             kernel.size == size
-                && operands.iter().zip(declared(Role::Input)).all(|(operand, need)| covers(operand.spread(), need))
+                && operands.iter().zip(declared(Role::Input)).all(|(operand, need)| operand.covers(need))
                 && op.results.iter().map(|&result| graph[result].spread()).eq(declared(Role::Output))
         }
-        OpKind::Send(transfer) => operands.iter().all(|operand| covers(operand.spread(), transfer.layout)),
+        OpKind::Send(transfer) => operands.iter().all(|operand| operand.covers(transfer.layout)),
         _ => op.results.first().is_some_and(|&first| {
-            let result = &graph[first];
-            op.results.iter().all(|&other| graph[other].layout == result.layout)
-                && plain_op_agrees(&op.kind, &operands, result, size)
+            op.results.iter().all(|&other| graph[other].layout == graph[first].layout)
+                && step_agrees(&op.kind, &operands, (&graph[first]).into(), size)
         }),
     }
 }
@@ -64,105 +56,147 @@ pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
 fn kernel_agrees(
     kernel: &Kernel,
     panels: Option<Panels>,
-    operands: &[&Tensor],
+    operands: &[Placed<'_>],
     layout: Layout,
     size: [usize; 2],
 ) -> bool {
     let (space, factors) = (kernel_space(layout), &kernel.factors);
-    if !partial_over(layout).all(|over| over >= kernel.rank()) || !counts_agree(layout, space, factors, size) {
+    if !is_partial_only_over(layout, |over| over >= kernel.rank()) || !counts_agree(layout, space, factors, size) {
         return false;
     }
-    let is_supplied = |(operand, read): (&&Tensor, &Vec<Affine>)| {
-        let (have, need) = (operand.spread(), read_layout(space, factors, read, &operand.shape));
-        let dim = panels.and_then(|panels| super::swept_dim(read, &operand.shape, factors, panels.factor));
-        contains(have, need) || dim.is_some_and(|dim| swept_axis(have, need, dim).is_some())
+    let is_supplied = |(&operand, read): (&Placed<'_>, &Vec<Affine>)| {
+        let need = read_layout(space, factors, read, operand.shape);
+        let dim = panels.and_then(|panels| swept_dim(read, operand.shape, factors, panels.factor));
+        contains(operand.layout, need, operand.shape) || dim.is_some_and(|dim| swept_axis(operand, need, dim).is_some())
     };
     panels.is_none_or(|panels| !space.is_split(panels.factor)) && operands.iter().zip(&kernel.reads).all(is_supplied)
 }
 
-fn plain_op_agrees(kind: &OpKind, operands: &[&Tensor], result: &Tensor, size: [usize; 2]) -> bool {
-    let (layout, placed) =
-        (result.spread(), Vec::from_iter(operands.iter().map(|&operand| super::Placed::from(operand))));
-    let all = |need| operands.iter().all(|operand| operand.spread() == need);
-    let reads = |space, factors: &[usize], operands: &[&Tensor], reads: &mut dyn Iterator<Item = Vec<Affine>>| {
-        operands.iter().zip(reads).all(|(o, read)| contains(o.spread(), read_layout(space, factors, &read, &o.shape)))
+fn lookup_agrees(lookup: Lookup<'_>, operands: &[Placed<'_>], result: Placed<'_>, size: [usize; 2]) -> bool {
+    let (sharding @ LookupSharding { space, table, .. }, addresses) =
+        (lookup.sharding(operands, result), lookup.addresses);
+    let reads = |operands: &[Placed<'_>], reads: &mut dyn Iterator<Item = Vec<Affine>>| {
+        operands
+            .iter()
+            .zip(reads)
+            .all(|(it, read)| contains(it.layout, read_layout(space, lookup.factors, &read, it.shape), it.shape))
     };
+    let Some(combine) = lookup.combine else {
+        return is_partial_only_over(result.layout, |over| {
+            addresses.get(over).is_some_and(|address| address.start.is_some())
+        }) && counts_agree(result.layout, table, lookup.table, size)
+            && lookup.can_test(table)
+            && operands[0].covers(table)
+            && reads(&operands[1..], &mut lookup.start_reads());
+    };
+    let (tables, rest) = operands.split_at(combine.results.len());
+    let (updates, starts) = rest.split_at(tables.len());
+    let is_free = |over| combine.as_monoid().is_some() && addresses.iter().all(|address| address.factor != Some(over));
+    is_partial_only_over(result.layout, is_free)
+        && counts_agree(result.layout, space, lookup.factors, size)
+        && lookup.can_test(table)
+        && tables.iter().all(|operand| operand.covers(table))
+        && match sharding.dispatch {
+            Some(_) => updates[0].covers(sharding.windows()),
+            None => reads(updates, &mut std::iter::repeat(Affine::identity(lookup.factors.len()))),
+        }
+        && reads(starts, &mut lookup.start_reads())
+}
+
+/// A reduction takes the lowest digit of its axis if that is partial, and otherwise all the higher ones that are.
+pub fn reduce_agrees(
+    axis: Axis,
+    combine: &Body,
+    tree: &[usize],
+    [terms, sums]: [Placed<'_>; 2],
+    size: [usize; 2],
+) -> bool {
+    let commutes = combine.as_monoid().is_some();
+    let Spread::Partial { count, .. } = terms.layout.along(axis) else {
+        let Some([from, to]) = aligned(terms.layout, sums.layout, sums.shape) else { return false };
+        let ends_well = |((digit, old), (_, new)): ((crate::Digit, Spread), (_, Spread))| match (old, new) {
+            (Spread::Partial { .. }, Spread::Split { dim, block }) if digit.axis == axis => block < terms.extent(dim),
+            (Spread::Partial { .. }, _) if digit.axis == axis => matches!(new, Spread::Owner(_)),
+            _ => old == new,
+        };
+        let is_relayed = from != to && from.order == to.order && Lines::of(terms, sums, None, axis).is_some();
+        return commutes && tree.is_empty() && is_relayed && from.digits().zip(to.digits()).all(ends_well);
+    };
+    let Some(segment) = Segment::of(&[terms, sums]) else { return false };
+    let [from, to] = [0, 1].map(|at| segment.tensors[at].spread());
+    let ends_well = match to.along(axis) {
+        Spread::Owner(root) => {
+            let spans =
+                (count..=segment.size(size)[axis as usize]).contains(&tree.len()) && tree.get(root) == Some(&root);
+            (root == 0 || commutes && count > 1) && (tree.is_empty() || spans)
+        }
+        _ => commutes && tree.is_empty() && can_scatter(&segment.tensors[1].shape, to, axis, count),
+    };
+    ends_well && to.along(axis.other()) == from.along(axis.other())
+}
+
+fn step_agrees(kind: &OpKind, operands: &[Placed<'_>], result: Placed<'_>, size: [usize; 2]) -> bool {
+    let layout = result.layout;
+    let all = |need| operands.iter().all(|operand| operand.layout == need);
     match kind {
         OpKind::Kernel(kernel) => kernel_agrees(kernel, None, operands, layout, size),
         OpKind::Summa(kernel, panels) => kernel_agrees(kernel, Some(*panels), operands, layout, size),
-        OpKind::Gather(addresses) => {
-            let Some(lookup) = Lookup::new(kind, &placed, result.into()) else { return false };
-            let LookupSharding { space, table, .. } = lookup.sharding(&placed, result.into());
-            partial_over(layout).all(|over| addresses.get(over).is_some_and(|address| address.start.is_some()))
-                && counts_agree(layout, table, lookup.table, size)
-                && covers(operands[0].spread(), table)
-                && reads(space, lookup.factors, &operands[1..], &mut lookup.start_reads())
-        }
-        OpKind::Scatter { addresses, combine } => {
-            let tables = combine.results.len();
-            let Some(lookup) = Lookup::new(kind, &placed, result.into()) else { return false };
-            let sharding @ LookupSharding { space, table, .. } = lookup.sharding(&placed, result.into());
-            let (updates, starts) = operands[tables..].split_at(tables);
-            let free = |over| combine.as_monoid().is_some() && addresses.iter().all(|a| a.factor != Some(over));
-            partial_over(layout).all(free)
-                && counts_agree(layout, space, lookup.factors, size)
-                && operands[..tables].iter().all(|operand| covers(operand.spread(), table))
-                && match sharding.dispatch {
-                    Some(_) => covers(updates[0].spread(), sharding.windows()),
-                    None => reads(
-                        space,
-                        lookup.factors,
-                        updates,
-                        &mut std::iter::repeat(Affine::identity(lookup.factors.len())),
-                    ),
-                }
-                && reads(space, lookup.factors, starts, &mut lookup.start_reads())
+        OpKind::Gather(_) | OpKind::Scatter { .. } => {
+            Lookup::new(kind, operands, result).is_some_and(|lookup| lookup_agrees(lookup, operands, result, size))
         }
         OpKind::Reduce { axis, combine, tree } => {
-            let terms = operands[0].spread();
-            let Spread::Partial { count, .. } = terms.along(*axis) else { return false };
-            let commutes = combine.as_monoid().is_some();
-            let ends_well = match layout.along(*axis) {
-                Spread::Owner(root) => {
-                    let spans = (count..=size[*axis as usize]).contains(&tree.len()) && tree.get(root) == Some(&root);
-                    (root == 0 || commutes && count > 1) && (tree.is_empty() || spans)
-                }
-                _ => commutes && tree.is_empty() && can_scatter(&result.shape, layout, *axis, count),
-            };
-            all(terms) && ends_well && layout.along(axis.other()) == terms.along(axis.other())
+            all(operands[0].layout) && reduce_agrees(*axis, combine, tree, [operands[0], result], size)
         }
-        _ if is_partial(layout) || operands.iter().any(|operand| is_partial(operand.spread())) => false,
+        _ if is_partial(layout) || operands.iter().any(|operand| is_partial(operand.layout)) => false,
         OpKind::Constant(_) | OpKind::Fetch(_) => true,
-        OpKind::Reshape => reshaped(operands[0].spread(), &operands[0].shape, &result.shape) == Some(layout),
-        OpKind::Move(Move { pieces, .. }) => operands.iter().zip(pieces).all(|(operand, piece)| {
-            covers(operand.spread(), layout) && is_local(piece, &operand.shape, &result.shape, layout)
-        }),
-        OpKind::Multicast(axis) => {
-            let source = operands[0].spread();
-            let is_owned = |axis: Axis| matches!(source.along(axis), Spread::Owner(_));
-            let is_broadcast = is_owned(axis.other()) && layout == Layout::REPLICATED;
-            is_owned(*axis) && (is_broadcast || layout == source.with(*axis, Spread::Replicated))
+        OpKind::Reshape => reshaped(operands[0].layout, operands[0].shape, result.shape) == Some(layout.merged()),
+        OpKind::Move(Move { pieces, .. }) => operands
+            .iter()
+            .zip(pieces)
+            .all(|(operand, piece)| is_local(piece, operand.shape, result.shape, layout) && operand.covers(layout)),
+        OpKind::Reblock(axis) => Lines::of(operands[0], result, None, *axis).is_some(),
+        OpKind::Narrow => contains(operands[0].layout, layout, result.shape),
+        OpKind::Exchange(moved) => {
+            let stays_on_lines = |(at, &from): (usize, &Placed<'_>)| {
+                let piece = moved.as_ref().map(|moved| &moved.pieces[at]);
+                Axis::BOTH.into_iter().any(|axis| Lines::of(from, result, piece, axis).is_some())
+            };
+            operands.iter().enumerate().all(|piece| can_exchange(piece.1.layout, layout) || stays_on_lines(piece))
         }
-        OpKind::AllGather(axis) => {
-            can_collect(operands[0].spread(), *axis) && layout == operands[0].spread().with(*axis, Spread::Replicated)
-        }
-        OpKind::AllToAll(axis) => can_all_to_all(&result.shape, operands[0].spread(), layout, *axis),
-        OpKind::Transpose => can_transpose(layout) && all(Layout { x: layout.y, y: layout.x }),
-        OpKind::Shift { moved: Move { pieces, .. }, .. } => {
-            operands.iter().zip(pieces).all(|(operand, piece)| can_shift(piece, operand.spread(), layout))
-        }
-        OpKind::Rotate(axis, ring) => {
-            covers(operands[0].spread(), layout) && can_rotate(&result.shape, layout, *axis, *ring)
-        }
-        OpKind::Reblock(axis) => super::can_reblock(operands[0].spread(), layout, *axis),
-        OpKind::Collect(axis) => {
-            can_collect(operands[0].spread(), *axis) && layout == operands[0].spread().with(*axis, Spread::Owner(0))
-        }
-        OpKind::Narrow => contains(operands[0].spread(), layout),
-        OpKind::Exchange(_) => operands.iter().all(|operand| can_exchange(operand.spread(), layout)),
         OpKind::Copy | OpKind::Await => all(layout),
         OpKind::Receive(transfer) => layout == transfer.layout,
         OpKind::Collective(_) | OpKind::Shard(..) | OpKind::While { .. } | OpKind::Case(_) | OpKind::Send(_) => false,
         OpKind::Spatial(_) => false,
+        _ => segment_agrees(kind, &[operands, &[result]].concat(), size),
     }
+}
+
+/// Whether a step that runs within each segment can take these operands to the last tensor.
+pub fn segment_agrees(kind: &OpKind, wholes: &[Placed<'_>], size: [usize; 2]) -> bool {
+    let Some(segment) = Segment::of(wholes) else { return false };
+    let tensors = segment.placed();
+    let (Placed { shape, layout: to, .. }, from) = (tensors[tensors.len() - 1], tensors[0].layout);
+    tensors.iter().all(|tensor| tensor.layout.suits(tensor.shape, segment.size(size)))
+        && match *kind {
+            OpKind::Multicast(axis) => {
+                let is_owned = |axis: Axis| matches!(from.along(axis), Spread::Owner(_));
+                let is_broadcast = is_owned(axis.other()) && to == Layout::REPLICATED;
+                is_owned(axis) && (is_broadcast || to == from.with(axis, Spread::Replicated))
+            }
+            OpKind::AllGather(axis) => can_collect(from, axis) && to == from.with(axis, Spread::Replicated),
+            OpKind::Collect(axis) => can_collect(from, axis) && to == from.with(axis, Spread::Owner(0)),
+            OpKind::AllToAll(axis) => can_all_to_all(shape, from, to, axis),
+            OpKind::Transpose => can_transpose(to) && from == Layout::new(to.along(Axis::Y), to.along(Axis::X)),
+            OpKind::Shift { ref moved, .. } => segment.moved(moved, wholes).is_some_and(|Move { pieces, .. }| {
+                tensors.iter().zip(&pieces).all(|(operand, piece)| can_shift(piece, operand.layout, to))
+            }),
+            OpKind::Rotate(axis, ring) => {
+                let is_whole = to.split(axis).is_some_and(|(dim, _)| !segment.fixed.is_split(dim));
+                segment.fixed.order == Order::ROW_MAJOR
+                    && is_whole
+                    && covers(from, to, shape)
+                    && can_rotate(shape, to, axis, ring)
+            }
+            _ => false,
+        }
 }

@@ -1,7 +1,7 @@
 //! The layouts of a gather or scatter.
 
-use super::{Placed, is_nested};
-use crate::{Address, Affine, Axis, Body, Graph, Layout, Op, OpKind, Spread};
+use super::{Placed, is_evenly_nested};
+use crate::{Address, Affine, Axis, Body, Graph, Layout, Op, OpKind, Order, Spread};
 
 /// A gather or scatter, seen as factors that address a table.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,23 @@ impl<'a> Lookup<'a> {
     pub fn at_rest(&self, result: Layout) -> LookupSharding {
         let (space, table) =
             if self.combine.is_some() { self.scatter_layouts(result) } else { self.gather_layouts(result) };
-        LookupSharding { space, table, dispatch: None }
+        let order = if self.combine.is_some() { result.order } else { self.table_order(result.order) };
+        LookupSharding { space: space.in_order(Order::ROW_MAJOR), table: table.in_order(order), dispatch: None }
+    }
+
+    /// The order of a gather's table in which its windows lie as they do in the result.
+    fn table_order(&self, result: Order) -> Order {
+        let Some(factors) = result.listed() else { return result };
+        let mut dims = Vec::from_iter(0..self.table.len());
+        dims.sort_by_key(|&dim| {
+            self.addresses[dim].factor.and_then(|factor| factors.iter().position(|&it| it == factor))
+        });
+        Order::new(&dims).unwrap_or_default()
+    }
+
+    /// Whether each PE can tell the positions of a table that are its own by their distance from the start of its tile.
+    pub fn can_test(&self, table: Layout) -> bool {
+        (0..self.table.len()).all(|dim| !self.is_tested(table, dim) || is_evenly_nested(table, dim))
     }
 
     /// Its sharding with these operands and this result.
@@ -108,7 +124,10 @@ impl<'a> Lookup<'a> {
     pub fn dispatch(&self, windows: Layout, table: Layout) -> Option<Dispatch> {
         let along = |axis: Axis| {
             let ((factor, block), (dim, _)) = (windows.split(axis)?, table.split(axis)?);
-            let address = self.addresses.get(dim)?;
+            let is_alone = windows.splits_of(factor).count() == 1 && table.splits_of(dim).count() == 1;
+            let is_line =
+                [windows, table].iter().all(|it| it.segment()[axis as usize].is_none() && it.order == Order::ROW_MAJOR);
+            let address = self.addresses.get(dim).filter(|_| is_alone && is_line)?;
             let leads = (0..self.factors.len()).find(|&factor| self.selects(factor)) == Some(factor);
             (leads && address.start.is_some() && address.factor.is_none()).then_some(Dispatch {
                 axis,
@@ -122,7 +141,7 @@ impl<'a> Lookup<'a> {
         let long = (0..self.factors.len()).filter(|&factor| self.factors[factor] > 1);
         let is_whole = long.map(|factor| !self.is_walked(table, factor)).is_sorted();
         let is_single = self.combine.is_none_or(|combine| combine.results.len() == 1);
-        (is_whole && is_single && !is_nested(windows) && !is_nested(table)).then_some(dispatch)
+        (is_whole && is_single).then_some(dispatch)
     }
 }
 

@@ -31,6 +31,17 @@ impl<'a> Placed<'a> {
         self.layout.tile(self.shape)
     }
 
+    /// The distance in a tile, in elements, between neighbours along each dimension.
+    pub fn strides(&self) -> Vec<usize> {
+        self.layout.strides(self.shape)
+    }
+
+    /// Whether every PE that `need` gives a tile has that same tile.
+    #[inline]
+    pub fn covers(&self, need: Layout) -> bool {
+        super::covers(self.layout, need, self.shape)
+    }
+
     /// The elements of a tile, for estimates.
     #[inline]
     pub fn elements(&self) -> f64 {

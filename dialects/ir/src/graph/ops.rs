@@ -38,13 +38,14 @@ pub enum OpKind {
     /// A hand-written kernel, from its inputs to its outputs, each in the layout that it declares.
     Spatial(Arc<Spatial>),
 
-    /// Copies from the owner along an axis to every PE.
+    /// Copies from the owner along an axis to every PE. If the axis has several digits, this and the next collectives run
+    /// within each segment, on the lowest.
     Multicast(Axis),
     /// Brings the blocks that an axis splits to one owner.
     Collect(Axis),
-    /// Changes the size of those blocks.
+    /// Makes any change to the digits of one axis. The PEs between relay each block to those that want it.
     Reblock(Axis),
-    /// Brings them to every PE.
+    /// Brings the blocks that an axis splits to every PE.
     AllGather(Axis),
     /// Trades the split of one dimension along an axis for that of another.
     AllToAll(Axis),
@@ -130,7 +131,7 @@ pub struct Transfer {
 impl Transfer {
     /// From the first PE of one region to the first of the other.
     pub fn new(link: usize) -> Self {
-        let layout = Layout { x: Spread::Owner(0), y: Spread::Owner(0) };
+        let layout = Layout::new(Spread::Owner(0), Spread::Owner(0));
         Self { link, layout, pitch: 1, queue: Queue(0) }
     }
 }

@@ -48,7 +48,12 @@ fn binding(binding: &Binding, [width, height]: [usize; 2]) -> Check {
 
 fn channel(channel: &Channel, earlier: &[Channel], size: [usize; 2]) -> Check {
     ensure!(earlier.iter().all(|other| other.pattern != channel.pattern), "an earlier channel has the same pattern");
-    let Pattern { kind, toward, root } = channel.pattern;
+    let Pattern { kind, toward, root, period } = channel.pattern;
+    let length = size[usize::from(matches!(toward, Direction::North | Direction::South))];
+    ensure!(
+        period.is_none_or(|period| period > 1 && length.is_multiple_of(period)),
+        "its segments do not tile the line"
+    );
     ensure!(toward != Direction::Ramp, "a channel cannot run toward the ramp");
     let is_numbered = matches!(kind, ChannelKind::Named | ChannelKind::NamedBus | ChannelKind::Broadcast);
     ensure!(is_numbered || root < size[0].max(size[1]), "the root {root} lies outside the region");

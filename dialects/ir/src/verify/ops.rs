@@ -55,7 +55,9 @@ fn crossing(transfer: &Transfer, tensor: &Tensor, others: &[&Tensor]) -> Check {
     ensure!(others.is_empty(), "a transfer has one end in each region");
     let plain = |spread| matches!(spread, Spread::Split { .. } | Spread::Owner(0));
     let Transfer { layout, pitch, .. } = *transfer;
-    let suits = plain(layout.x) && plain(layout.y) && layout.suits(&tensor.shape, [tensor::MAX_DIMENSION; 2]);
+    let suits = layout.is_plain()
+        && !layout.has(|spread| !plain(spread))
+        && layout.suits(&tensor.shape, [tensor::MAX_DIMENSION; 2]);
     ensure!(suits, "{tensor} cannot cross between regions in this layout");
     ensure!((1..=tensor::MAX_DIMENSION).contains(&pitch), "a transfer cannot have the pitch {pitch}");
     Ok(())

@@ -73,7 +73,9 @@ fn operation(graph: &Graph, op: &Op, stage: Stage) -> Check {
         OpKind::Shard(..) => presence("a sharding", true, stage < Stage::Legalize, stage),
         OpKind::Reduce { axis, combine, tree } => {
             distributed()?;
-            let is_rooted = graph[op.results[0]].spread().split(*axis).is_none();
+            let segment = crate::dist::Segment::of(&graph.placed(&[op.operands[0], op.results[0]]));
+            let roles = segment.map(|segment| [0, 1].map(|at| segment.tensors[at].spread().along(*axis)));
+            let is_rooted = matches!(roles, Some([crate::Spread::Partial { .. }, crate::Spread::Owner(_)]));
             ensure!(stage < Stage::Route || !is_rooted || !tree.is_empty(), "a reduction needs a tree after `{stage}`");
             core(combine)
         }

@@ -55,9 +55,9 @@ pub fn all_alike(what: &str, found: &[&Tensor], expected: &[&Tensor]) -> Check {
 
 /// Checks that a tensor of a sound shape has a layout for a region of `size`, and a tile of a sound shape.
 pub fn layout(tensor: &Tensor, layout: Layout, size: [usize; 2]) -> Check {
-    let bounded = [layout.x, layout.y].iter().all(|spread| match *spread {
-        Spread::Split { block, .. } | Spread::Window { extent: block, .. } => block <= MAX_ELEMENTS,
-        Spread::Partial { over, block, .. } => over < MAX_RANK && block <= MAX_ELEMENTS,
+    let bounded = layout.digits().all(|(_, spread)| match spread {
+        Spread::Split { block, .. } | Spread::Window { extent: block, .. } => block <= MAX_DIMENSION,
+        Spread::Partial { over, block, .. } => over < MAX_RANK && block <= MAX_DIMENSION,
         Spread::Owner(_) | Spread::Replicated => true,
     });
     let [width, height] = size;

@@ -210,7 +210,8 @@ fn channel(source: Item) -> Read<Channel> {
         }
     }
     let root = source.maybe("root", Item::count)?.unwrap_or(0);
-    let pattern = Pattern { kind: source.word("pattern")?, toward: source.word("toward")?, root };
+    let period = source.maybe("period", Item::count)?;
+    let pattern = Pattern { kind: source.word("pattern")?, toward: source.word("toward")?, root, period };
     Ok(Channel {
         pattern,
         input: Queue(source.count("input")?),

@@ -57,8 +57,8 @@ impl<'c, 'v> Writer<'c, 'v> {
             within(op, *area).append_to(&block);
         }
         let op = self.op("fabric.channel").count("input", input.0).count("output", output.0).blocks([block]);
-        let Pattern { kind, toward, root } = *pattern;
-        let op = op.text("pattern", kind).text("toward", toward);
+        let Pattern { kind, toward, root, period } = *pattern;
+        let op = op.text("pattern", kind).text("toward", toward).maybe(period, |op, period| op.count("period", period));
         op.maybe(Some(root).filter(|&root| root > 0), |op, root| op.count("root", root))
     }
 

@@ -26,7 +26,7 @@ struct GraphWriter<'c, 'v, 'w> {
 }
 
 pub fn write<'c, 'v>(writer: &mut Writer<'c, 'v>, graph: &'v Graph, module: &Block<'c>) {
-    let Graph { name: _, location, tensors, body, arguments, results } = graph;
+    let Graph { name: _, location, tensors, body, arguments, results, unrolled: _ } = graph;
     // How many planes a port has follows from its type and the stage.
     let mut params = body.params.iter();
     for Boundary { port, planes } in arguments {

@@ -35,6 +35,11 @@ pub struct Note {
     pub guess: Option<Guess>,
 }
 
+impl Note {
+    /// In an `algorithm`, what follows these words says why the op's layers have not been made a loop.
+    pub const UNROLLED: &str = "its layers stay unrolled, as ";
+}
+
 /// How far off the predicted cycles may be, where the data decides a loop's trips or a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Guess {

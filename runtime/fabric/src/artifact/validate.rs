@@ -5,7 +5,7 @@ use crate::array::Port;
 use crate::binding::Binding;
 use crate::encoding::decode;
 use crate::isa::{Inst, Operand, Queue};
-use crate::layout::{Axis, Spread};
+use crate::layout::{Axis, Digit, Spread};
 use crate::parts::Part;
 use crate::routing::{Area, Color, Flow, Route};
 use crate::target::{MAX_SIDE, Target};
@@ -65,9 +65,9 @@ impl Artifact {
         for storage in planes {
             require!(port.admits(storage.layout), "has its rows split, or lies neither in blocks nor cyclically");
             region.check_storage(storage, &shape, port.element.bytes().min(4))?;
-            for axis in Axis::BOTH {
-                let copies = storage.layout.holders(axis, &shape, region.size()[axis as usize]).len() > 1;
-                match storage.layout.along(axis) {
+            for role @ (Digit { axis, .. }, spread) in storage.layout.digits() {
+                let copies = storage.layout.values(role, &shape, region.size()[axis as usize]).len() > 1;
+                match spread {
                     Spread::Partial { .. } if copies => return Err(format!("is a partial result along {axis}")),
                     Spread::Replicated if copies && !is_weight && !is_result => {
                         return Err(format!("is replicated along {axis}, as only weights and results may be"));
@@ -171,7 +171,7 @@ impl Region {
 
     fn check_storage(&self, storage: &Storage, shape: &[usize], width: usize) -> Checked {
         let Storage { layout, address } = *storage;
-        let overlaps = [layout.x, layout.y].iter().any(|spread| matches!(spread, Spread::Window { .. }));
+        let overlaps = layout.has(|spread| matches!(spread, Spread::Window { .. }));
         require!(!overlaps && layout.suits(shape, self.size()), "has a layout that does not suit its shape and region");
         let end = layout.tile(shape).into_iter().fold(width, usize::saturating_mul).saturating_add(address as usize);
         require!(end <= self.data_bytes as usize, "ends at byte {end}, past the {} bytes of data", self.data_bytes);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use waferc_fabric::array::{Element, Port, Shards, row_major_strides};
 use waferc_fabric::artifact::{Constant, Region, Resident, Storage};
-use waferc_fabric::layout::{Axis, Layout, Spread};
+use waferc_fabric::layout::{Axis, Digit, Layout, Spread};
 
 use super::Memory;
 use crate::Fault;
@@ -119,13 +119,17 @@ impl<'a> Plane<'a> {
 
     /// The first PE whose copy is not that of the first to hold it, after that one; and where in the host's array they differ.
     fn unlike_copies(&self, region: &Region, memory: &mut dyn Memory) -> Option<([[u32; 2]; 2], usize)> {
-        let is_copied = Axis::BOTH
-            .map(|axis| self.storage.layout.along(axis) == Spread::Replicated && region.size()[axis as usize] > 1);
+        let is_copied =
+            |(digit, spread): &(Digit, Spread)| *spread == Spread::Replicated && region.size()[digit.axis as usize] > 1;
+        let copied = Vec::from_iter(self.storage.layout.digits().filter(is_copied).map(|(digit, _)| digit));
         let (width, mut found) = (region.width as usize, None);
-        is_copied.contains(&true).then_some(())?;
+        copied.first()?;
         self.for_each_run(region, |pe, local, host, length| {
             let own = [pe % width, pe / width];
-            let first = [0, 1].map(|axis| if is_copied[axis] { 0 } else { own[axis] });
+            let mut first = own;
+            copied
+                .iter()
+                .for_each(|digit| first[digit.axis as usize] -= digit.of(own[digit.axis as usize]) * digit.stride);
             let model = memory.pe(first[1] * width + first[0])[local..][..length].to_vec();
             let byte = model.iter().zip(&memory.pe(pe)[local..]).position(|(a, b)| a != b);
             found = found.or(byte.map(|byte| ([first, own].map(|pe| pe.map(|it| it as u32)), host + byte)));
@@ -136,17 +140,19 @@ impl<'a> Plane<'a> {
     /// Visits each PE, SRAM address, offset in the host's array and length in bytes. Padding is left out.
     fn for_each_run(&self, region: &Region, mut visit: impl FnMut(usize, usize, usize, usize)) {
         let (Storage { layout, address }, size) = (self.storage, region.size());
-        let tile = layout.tile(self.shape);
-        let (local, host) = (byte_strides(&tile, self.width), byte_strides(self.shape, self.pitch));
+        let (local, host) = (layout.strides(self.shape), byte_strides(self.shape, self.pitch));
         let [columns, rows] = Axis::BOTH.map(|axis| layout.holders(axis, self.shape, size[axis as usize]));
         let mut dims = Vec::new();
-        for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
+        let hull = rows.flat_map(|y| columns.clone().map(move |x| [x, y]));
+        for position @ [x, y] in
+            hull.filter(|&position| layout.segment() == [None; 2] || layout.is_on(position, self.shape, size))
+        {
             let mut offset = self.first;
             dims.clear();
-            for (dim, &whole) in self.shape.iter().enumerate() {
-                let start: usize = layout.splits_of(dim).map(|(axis, block)| [x, y][axis as usize] * block).sum();
-                offset += start * host[dim];
-                dims.push((tile[dim].min(whole.saturating_sub(start)), [local[dim], host[dim]]));
+            for dim in layout.order.dims(self.shape.len()) {
+                let span = layout.span(dim, self.shape[dim], position);
+                offset += span.start * host[dim];
+                dims.push((span.len(), [local[dim] * self.width, host[dim]]));
             }
             let pe = y * size[0] + x;
             for_each_run(&dims, [address as usize, offset], self.width, &mut |[a, b], length| visit(pe, a, b, length));

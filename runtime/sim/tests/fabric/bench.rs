@@ -63,7 +63,7 @@ impl Bench {
         };
         let shape = vec![height as usize, width as usize, WORDS];
         let memory = vec![0; shape.iter().product()];
-        let layout = Layout { x: Spread::Split { dim: 1, block: 1 }, y: Spread::Split { dim: 0, block: 1 } };
+        let layout = Layout::new(Spread::Split { dim: 1, block: 1 }, Spread::Split { dim: 0, block: 1 });
         let port = Port::new("memory", Element::U32, shape);
         let all = vec![Resident { port, region: 0, planes: vec![Storage { layout, address: 0 }] }];
         let (name, regions, prediction) = ("test".into(), vec![region], Prediction::default());

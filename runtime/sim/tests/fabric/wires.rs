@@ -108,7 +108,7 @@ fn a_feed_gives_each_pe_its_own_tile() {
     for (pitch, wait) in [(1, 1), (2, 1), (2, 300), (3, 1)] {
         let code = format!("{}; {}; halt", delay(wait), receive(0, 20));
         let mut bench = Bench::new(wse2(), [2, 3], &code);
-        let layout = Layout { x: Spread::Split { dim: 1, block: 20 }, y: Spread::Split { dim: 0, block: 1 } };
+        let layout = Layout::new(Spread::Split { dim: 1, block: 20 }, Spread::Split { dim: 0, block: 1 });
         let deliveries = vec![Delivery { argument: 1, row: None, layout }];
         bench.region().feed = Some(Feed { color: Color(4), queue: Queue(0), pitch, deliveries });
         let (mut artifact, weight) = (bench.artifact.clone(), Array::from_bits(Element::U32, vec![3, 40], 0..120));

@@ -5,7 +5,7 @@
 
 use waferc_fabric::isa::{Condition, Desc, Field, LaneOp, Stream};
 use waferc_ir::dist::{self, Placed};
-use waferc_ir::{Axis, Piece, Range, Spread, row_major_strides};
+use waferc_ir::{Axis, Digit, Piece, Range, Spread, row_major_strides};
 
 use super::transport::pe_number;
 use crate::asm::{Asm, Label, Routine, Val, imm};
@@ -192,7 +192,7 @@ impl Sender<'_> {
         // `index` counts units of the dimensions from `end` on; each unit takes `unit` elements of the tile.
         let (mut end, mut unit) = (shape.len(), 1);
         for dim in (0..shape.len()).rev() {
-            let Some((axis, block)) = layout.splits_of(dim).next() else { continue };
+            let Some((Digit { axis, .. }, block)) = layout.splits_of(dim).next() else { continue };
             let inner: usize = shape[dim + 1..end].iter().product();
             let (row, span) = (shape[dim] * inner, block * inner);
             let (outer, along) = asm.divide(index, row, shape[..end].iter().product());

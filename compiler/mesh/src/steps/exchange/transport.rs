@@ -76,7 +76,7 @@ impl Transport {
     pub fn new(writer: &mut Writer<'_>, bytes: usize) -> Self {
         let machine = writer.machine;
         let state = *writer.exchange_state.get_or_insert_with(|| writer.linker.words(state::WORDS));
-        let round = writer.shared(Shared::Round, 0, |_, asm, _| round(asm, machine, state));
+        let round = writer.shared(Shared::Round, 0, |_, asm, _| round(asm, &machine, state));
         let begin = writer.shared(Shared::Begin(bytes), 5, |_, asm, params| begin(asm, state, bytes, params));
         let post =
             writer.shared(Shared::Post(bytes), 3, |_, asm, params| post(asm, state, bits_lane(bytes), round, params));

@@ -46,7 +46,7 @@ pub fn of_kernel(kernel: &Spatial, first: usize) -> Vec<Declared<'_>> {
     let linked = Vec::from_iter(kernel.channels().filter_map(|(_, named)| step(named)));
     let (mut taken, mut all) = (Vec::new(), Vec::new());
     for ((statement, named), number) in kernel.channels().zip(first..) {
-        let own = |toward| Pattern { kind: Own, toward, root: number };
+        let own = |toward| Pattern::new(Own, toward, number);
         let patterns = match (&named.reach, step(named).filter(|toward| !taken.contains(toward))) {
             (_, Some(toward)) => {
                 taken.push(toward);
@@ -85,7 +85,7 @@ pub fn straight(offset: [i64; 2]) -> Option<(Direction, usize)> {
 
 impl Declared<'_> {
     pub fn bus(&self, side: &Side) -> Pattern {
-        Pattern { kind: NamedBus, toward: side.line.inward(), root: self.number }
+        Pattern::new(NamedBus, side.line.inward(), self.number)
     }
 
     /// The sides of a reduction, in the order of its patterns: trees for its longest payload, or else chains.

@@ -219,7 +219,7 @@ impl Coder<'_, '_> {
     }
 
     pub(super) fn reduce(&mut self, statement: &Statement) {
-        let (data, machine) = (statement.operands[0], self.writer.machine);
+        let (data, machine) = (statement.operands[0], &{ self.writer.machine });
         let op = operation(self.kernel, &self.known, statement).expect("it has memory");
         let (terms, length) = (self.spans[&data].address, self.length(data));
         let declared = self.declared(statement.operands[1]);

@@ -25,7 +25,8 @@ pub fn memory(Memory { name, tensor: whole, role }: &Memory, size: [usize; 2]) -
     let (layout, [width, height]) = (whole.spread(), size);
     let is_plain = |spread| matches!(spread, Spread::Split { .. } | Spread::Replicated | Spread::Owner(_));
     let remedy = "use `split`, `replicated` or `owner`";
-    require!(is_plain(layout.x) && is_plain(layout.y), remedy, "`{name}` cannot lie in windows or partial sums");
+    require!(!layout.has(|spread| !is_plain(spread)), remedy, "`{name}` cannot lie in windows or partial sums");
+    require!(layout.order == crate::Order::ROW_MAJOR, "leave `order` out", "the tiles of `{name}` must be row-major");
     require!(
         tensor::layout(whole, layout, size).is_ok(),
         "split dimensions that it has, in blocks that cover them, and keep owners inside the region",

@@ -32,8 +32,7 @@ pub fn check(artifact: &Artifact, index: usize) -> Checked {
         let port = port
             .filter(|port| !port.shape.contains(&0))
             .ok_or(format!("delivery {number} is of no streamed weight"))?;
-        let is_plain =
-            [layout.x, layout.y].iter().all(|it| !matches!(it, Spread::Window { .. } | Spread::Partial { .. }));
+        let is_plain = !layout.has(|it| matches!(it, Spread::Window { .. } | Spread::Partial { .. }));
         let shape = delivery.shape(&port.shape);
         let bytes = || layout.tile(shape).into_iter().fold(port.element.bytes(), usize::saturating_mul);
         let fits = is_plain && layout.suits(shape, region.size()) && bytes() <= region.data_bytes as usize;

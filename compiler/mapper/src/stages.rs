@@ -4,23 +4,29 @@ use rayon::prelude::*;
 use waferc_fabric::binding::Binding;
 use waferc_ir::{Graph, System};
 use waferc_mesh::links;
-use waferc_partition::Stages;
+use waferc_partition::{Load, Stages};
 use waferc_place::Request;
 
 use crate::Options;
 use crate::bind::{bind, request};
+use crate::plan::Plan;
 use crate::trial::{Trial, search};
 
 /// A stage is tried on so many sizes at a time, until so many batches bring nothing, or there have been too many.
 const BATCH: usize = 4;
 const PATIENCE: usize = 2;
 const MOST_BATCHES: usize = 12;
+/// The trials of one stage plan about so many ops in all. A longer stage is tried only on the sizes that are nearest to
+/// leaving each PE `POINTS` to compute, and to having `ROOM` times the memory that its arguments take.
+const WORK: usize = 1200;
+const POINTS: f64 = 3e4;
+const ROOM: f64 = 4.0;
 
 /// Each stage offers the sizes that it fits, and the floorplanner picks among them.
-pub fn staged(stages: Stages, options: &Options) -> Option<System> {
+pub fn staged(stages: Stages, options: &Options) -> Option<Plan> {
     let shaped = |stage: usize, sizes: &dyn Fn(usize) -> [usize; 2]| {
         let mut graph = stages.graphs[stage].clone();
-        links::shape(&mut graph, |link| {
+        links::shape(&mut graph, options.target, |link| {
             [0, 1].map(|axis| sizes(stages.links[link].from)[axis].min(sizes(stages.links[link].to)[axis]))
         });
         graph
@@ -29,19 +35,19 @@ pub fn staged(stages: Stages, options: &Options) -> Option<System> {
         search(&shaped(stage, sizes), options).on(sizes(stage)).ok()
     };
     let ask = |(stage, graph): (usize, &Graph)| {
-        let offers = offers(stage, graph, options, &|size| on(stage, &|_| size));
+        let offers = offers((stage, stages.graphs.len()), graph, options, &|size| on(stage, &|_| size));
         (!offers.is_empty()).then(|| Request { offers, ..request(stage, graph, options) })
     };
     let requests: Vec<_> = stages.graphs.iter().enumerate().map(ask).collect::<Option<_>>()?;
     let traffic: Vec<_> = stages.links.iter().map(|link| ([link.from, link.to], link.bytes / 4.0)).collect();
     let system = |picks: &[(usize, Binding)]| {
         let size = |stage: usize| requests[stage].offers[picks[stage].0].0.map(|side| side as usize);
-        let regions = (0..picks.len())
-            .map(|stage| on(stage, &size).filter(|trial| trial.fits).map(Trial::module))
-            .collect::<Option<_>>()?;
-        let system =
-            System { regions, arguments: stages.arguments.clone(), results: stages.results.clone(), wires: Vec::new() };
-        bind(&system, options).is_ok().then_some(system)
+        let trials: Vec<_> =
+            (0..picks.len()).map(|stage| on(stage, &size).filter(|trial| trial.fits)).collect::<Option<_>>()?;
+        let (cycles, pes) = (trials.iter().map(|trial| trial.cycles as f64).sum(), trials.iter().map(Trial::pes).sum());
+        let (regions, arguments) = (trials.into_iter().map(Trial::module).collect(), stages.arguments.clone());
+        let system = System { regions, arguments, results: stages.results.clone(), wires: Vec::new() };
+        bind(&system, options).is_ok().then_some(Plan { system, cycles, pes })
     };
     let found = std::cell::RefCell::new(None);
     waferc_place::arrange(&requests, &traffic, options.defects(), options.target, &|picks| {
@@ -53,7 +59,7 @@ pub fn staged(stages: Stages, options: &Options) -> Option<System> {
 
 /// The sizes at which a stage fits, up to that which is best for it alone.
 fn offers(
-    stage: usize,
+    (stage, stages): (usize, usize),
     graph: &Graph,
     options: &Options,
     on: &(dyn Fn([usize; 2]) -> Option<Trial> + Sync),
@@ -69,7 +75,18 @@ fn offers(
     sizes.retain(|size| (size[0] * size[1]) as f64 >= search(graph, options).fewest_pes());
     sizes.sort_by_key(|&size| (size[0] * size[1], size));
     sizes.dedup();
-    let mut placeable = sizes.into_iter().filter(|&size| waferc_place::fits(size, options.defects(), options.target));
+    let is_placeable = |size: &[usize; 2]| waferc_place::fits(*size, options.defects(), options.target);
+    let affordable = (WORK / graph.body.ops.len().max(1)).max(BATCH);
+    if affordable < BATCH * MOST_BATCHES / 2 {
+        let share = options.pes(1) as f64 / (2 * stages) as f64;
+        let wanted =
+            (Load::of(graph).work / POINTS).min(share).max(ROOM * search(graph, options).fewest_pes()).max(1.0);
+        let distance = |size: &[usize; 2]| ((size[0] * size[1]) as f64 / wanted).ln().abs();
+        sizes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        sizes = sizes.into_iter().filter(is_placeable).take(affordable).collect();
+        sizes.sort_by_key(|&size| (size[0] * size[1], size));
+    }
+    let mut placeable = sizes.into_iter().filter(is_placeable);
     let (mut trials, mut misses) = (Vec::<Trial>::new(), 0);
     for _ in 0..MOST_BATCHES {
         let before = trials.iter().map(Trial::rank).min();

@@ -1,0 +1,120 @@
+//! Improves a trial with layouts of several digits an axis.
+//!
+//! A region has queues for the multicasts of its whole lines, and of one size of segment. So sizes of segment are tried in
+//! turn. Each adds its choices to the picks of the best trial so far, and the solver mixes the two.
+
+use rayon::prelude::*;
+use waferc_mesh::MeshCosts;
+use waferc_partition::{Partitioner, Rents, Solver};
+
+use crate::trial::{CHEAP, Search, Trial};
+
+/// The [effort](Partitioner::effort) that a search may spend on digits: about eight seconds. Attempts side by side count once.
+pub const BUDGET: usize = 8_000_000;
+/// Segments along both axes take about so many times the effort of those along one.
+const BOTH_AXES: usize = 3;
+/// A region's sides are cut to multiples of a power of two up to `GRAIN`, and lose at most one part in `TRIMMED`.
+const TRIMMED: usize = 8;
+const GRAIN: usize = 32;
+/// Segments are tried two at a time, until so many pairs in a row gain less than this share.
+const PATIENCE: usize = 2;
+const GAIN: f64 = 0.02;
+/// While candidates are sought, all of a PE's memory is worth this share of the cycles. With less, transformers and
+/// ResNets on 64x64 PEs get too few lean candidates to fit, and with more too few that copy their weights.
+const WORTH_OF_MEMORY: f64 = 0.03;
+/// It is so many times that for a program which does not fit yet.
+const CRAMPED: f64 = 10.0;
+
+/// A region that is nearly as large, and whose sides many radices divide.
+pub fn trimmed(size: [usize; 2]) -> [usize; 2] {
+    size.map(|side| side - side % (1 << (side / TRIMMED).clamp(1, GRAIN).ilog2()))
+}
+
+/// The sizes of segment, the likeliest first. A side that is the region's leaves that axis whole.
+fn segments(size @ [width, height]: [usize; 2]) -> Vec<[usize; 2]> {
+    let [xs, ys] = size.map(|length| {
+        let mut periods = Vec::from_iter((2..length).filter(|&period| length.is_multiple_of(period)));
+        // Tensors' dimensions are mostly multiples of a power of two, and two digits do most if they are about as long.
+        let distance = |period: usize| (period as f64 * period as f64 / (1.1 * length as f64)).ln().abs();
+        let penalty = |period: usize| {
+            [period, length / period].iter().position(|it| it.is_power_of_two()).map_or(2.0, |at| at as f64)
+        };
+        periods.sort_by(|&a, &b| (distance(a) + penalty(a)).total_cmp(&(distance(b) + penalty(b))));
+        periods
+    });
+    let mut segments = Vec::new();
+    for at in 0..xs.len().max(ys.len()) {
+        let [x, y] = [&xs, &ys].map(|periods| periods.get(at).copied());
+        segments.extend(y.map(|y| [width, y]).or(x.map(|x| [x, height])));
+        segments.extend(x.zip(y).map(<[_; 2]>::from));
+        segments.extend(x.filter(|_| y.is_some() && width != height).map(|x| [x, height]));
+    }
+    // Other orders in memory, and the digits that reshapes cut, need no segments.
+    if segments.is_empty() { vec![size] } else { segments }
+}
+
+impl Search<'_> {
+    /// The best trial that is found on the region of this one.
+    pub fn with_digits(self, plain: Trial, budget: &mut usize) -> Trial {
+        let (size, solver) = (plain.size, self.options.constraints.solver);
+        let mut segments = segments(size);
+        match solver {
+            _ if !self.graph.kernels().is_empty() || plain.is_hopeless(self.target) => return plain,
+            Solver::Greedy => return plain,
+            Solver::Shaken(seed) => {
+                let shaken = self.widened(&plain, segments[seed as usize / 7 % segments.len()]);
+                return shaken.filter(|shaken| shaken.fits).unwrap_or(plain);
+            }
+            Solver::Ilp => {}
+        }
+        let weight = |segment: &[usize; 2]| if segment[0] < size[0] && segment[1] < size[1] { BOTH_AXES } else { 1 };
+        let (mut each, mut best, mut misses) = (plain.effort, plain, 0);
+        // What does not fit yet gets one attempt, whatever that takes.
+        let mut is_owed = !best.fits;
+        while misses < PATIENCE {
+            segments.retain(|segment| each * weight(segment) <= *budget || is_owed && weight(segment) == 1);
+            let pair = Vec::from_iter(segments.drain(..segments.len().min(2)));
+            let trials =
+                Vec::from_par_iter(pair.par_iter().filter_map(|it| Some((self.widened(&best, *it)?, weight(it)))));
+            *budget = budget.saturating_sub(trials.iter().map(|(trial, _)| trial.effort).max().unwrap_or(0));
+            each = trials.iter().map(|(trial, weight)| trial.effort / weight).max().unwrap_or(each);
+            let before = best.rank();
+            best = [best]
+                .into_iter()
+                .chain(trials.into_iter().map(|it| it.0))
+                .min_by_key(Trial::rank)
+                .expect("there is one");
+            misses = if best.rank() < (before.0, ((1.0 - GAIN) * before.1 as f64) as u64) { 0 } else { misses + 1 };
+            is_owed = false;
+        }
+        best
+    }
+
+    /// The same with just these segments, which have served a like graph on a region of this size.
+    pub fn with_segments(self, plain: Trial, segments: &[[usize; 2]]) -> Trial {
+        segments.iter().fold(plain, |best, &segment| {
+            self.widened(&best, segment).filter(|it| it.rank() < best.rank()).unwrap_or(best)
+        })
+    }
+
+    /// There is none if the target lacks the colours for it.
+    fn widened(self, start: &Trial, segment: [usize; 2]) -> Option<Trial> {
+        let costs = MeshCosts::new(self.graph, self.target, start.size, segment);
+        let mut partitioner = Partitioner::from(&start.solution, self.graph, &costs, &self.options.constraints.pins);
+        let flat = (WORTH_OF_MEMORY * start.unhindered / f64::from(self.target.sram_bytes)).max(CHEAP);
+        let rents = if start.fits { start.rents.pressures_only(1.0).over(flat) } else { Rents::flat(CRAMPED * flat) };
+        partitioner.widen(segment, &rents).ok()?;
+        let mut trial = self.fit(&partitioner, start.size, Some(start)).ok()?;
+        // The candidates were sought at too low a rent. Those that are found at the true one mix with them.
+        if trial.fits && trial.is_hindered() {
+            partitioner.widen(segment, &trial.rents.pressures_only(1.0).over(flat)).ok()?;
+            trial = self
+                .fit(&partitioner, start.size, Some(&trial))
+                .ok()
+                .filter(|it| it.rank() < trial.rank())
+                .unwrap_or(trial);
+        }
+        (trial.effort, trial.segments) = (partitioner.effort(), [&start.segments[..], &[segment]].concat());
+        Some(trial)
+    }
+}
