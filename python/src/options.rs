@@ -15,6 +15,7 @@ pub struct Options {
     wafers: Option<usize>,
     region: Option<[usize; 2]>,
     regions: Option<usize>,
+    objective: Option<String>,
     plan: Option<PathBuf>,
     pub weights: Vec<String>,
     pub dims: BTreeMap<String, usize>,
@@ -46,11 +47,12 @@ impl Options {
         [("gpu", self.gpu.is_some()), ("hosts", self.hosts.is_some()), ("rail_only", self.rail_only)]
     }
 
-    fn of_mappings(&self) -> [(&str, bool); 4] {
+    fn of_mappings(&self) -> [(&str, bool); 5] {
         [
             ("wafers", self.wafers.is_some()),
             ("region", self.region.is_some()),
             ("regions", self.regions.is_some()),
+            ("objective", self.objective.is_some()),
             ("plan", self.plan.is_some()),
         ]
     }
@@ -80,6 +82,9 @@ impl Options {
         mapping.target = self.target.as_ref().map(Target::open).transpose()?.unwrap_or_default();
         mapping.defects = self.defects(&mapping.target)?;
         mapping.wafers = self.wafers;
+        let objective = self.objective.as_deref().map_or(Ok(Default::default()), str::parse);
+        refuse(&[("objective", objective.is_err())], "is not known", "give \"latency\", \"throughput\" or \"pes\"")?;
+        mapping.objective = objective.unwrap_or_default();
         mapping.plan = self.plan.as_ref().map(Plan::open).transpose()?.unwrap_or_default();
         (mapping.region, mapping.regions, mapping.weights) = (self.region, self.regions, self.weights.clone());
         (mapping.fast_math, mapping.demote_f64, mapping.skip_check) = (self.fast_math, self.demote_f64, !self.check);

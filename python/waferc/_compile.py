@@ -27,6 +27,7 @@ def compile(
     wafers: int | None = None,
     region: tuple[int, int] | None = None,
     regions: int | None = None,
+    objective: str | None = None,
     plan: File | None = None,
     weights: Sequence[int | str] = (),
     dims: Mapping[str, int] | None = None,

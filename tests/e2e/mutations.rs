@@ -49,8 +49,18 @@ impl Subject {
     }
 
     fn fault(&self, mutant: &Artifact) -> Option<waferc_sim::Fault> {
+        self.fault_on(mutant, &self.arguments)
+    }
+
+    fn fault_on(&self, mutant: &Artifact, arguments: &[Array]) -> Option<waferc_sim::Fault> {
         let options = waferc_sim::Options { max_cycles: Some(50 * self.cycles), ..Default::default() };
-        waferc_sim::run(mutant, &self.arguments, &options).err()
+        waferc_sim::run(mutant, arguments, &options).err()
+    }
+
+    /// Whether a mutant that fails on the subject's arguments runs to its end on zeros, so that the values decide.
+    fn fails_by_data(&self, mutant: &Artifact) -> bool {
+        let zeros = |array: &Array| Array { bytes: vec![0; array.bytes.len()], ..array.clone() };
+        self.fault_on(mutant, &Vec::from_iter(self.arguments.iter().map(zeros))).is_none()
     }
 }
 
@@ -113,10 +123,11 @@ fn the_checker_refuses_every_mutant_that_fails_in_the_runtime() {
             let (subject, mutant) = mutant(&subjects, plant, seed);
             let verdict = waferc_check::check(&mutant, &Default::default());
             let fault = subject.fault(&mutant);
-            // Wrong values may keep a loop on data going, and the checker has said that it assumes otherwise.
+            // Wrong values may keep a loop on data going, or end it on some PEs only. The checker has then said that
+            // it assumes otherwise.
             let is_assumed = |fault: &waferc_sim::Fault, report: &waferc_check::Report| {
-                matches!(fault, waferc_sim::Fault::TooLong { .. })
-                    && report.assumptions.iter().any(|it| it.reason == waferc_check::Reason::DataProtocol)
+                report.assumptions.iter().any(|it| it.reason == waferc_check::Reason::DataProtocol)
+                    && (matches!(fault, waferc_sim::Fault::TooLong { .. }) || subject.fails_by_data(&mutant))
             };
             let passed = fault.as_ref().zip(verdict.as_ref().ok()).filter(|(fault, report)| !is_assumed(fault, report));
             let miss = passed.map(|(fault, report)| {

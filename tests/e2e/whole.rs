@@ -12,7 +12,7 @@ use crate::support::{Folder, bits, on_region, root, run};
 const LLAMAS: [&str; 3] = ["llama_decode", "llama_decode_scanned", "llama_prefill"];
 
 /// Runs one of the scaled-down models, and holds it to JAX's results.
-fn as_jax(folder: &Folder, name: &str, mapping: &str) -> Value {
+pub fn as_jax(folder: &Folder, name: &str, mapping: &str) -> Value {
     let data = format!("--inputs models/whole/{name}/inputs.npz --expect models/whole/{name}/expected.npz");
     folder.json(format!("run models/whole/{name}/model.mlir {data} --rtol 1e-3 --atol 1e-3 {mapping}").trim())
 }

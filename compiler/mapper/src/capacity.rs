@@ -2,20 +2,26 @@
 
 use rayon::prelude::*;
 use waferc_ir::Graph;
+use waferc_transform::Tiling;
 
 use crate::Options;
 use crate::bind::bind_to_edge;
-use crate::digits::BUDGET;
 use crate::trial::{Trial, search};
 
-/// Each length of strip that is tried is so many times shorter than the last.
+/// Each count of strips that is tried is at least so many times the last.
 const SHORTER: usize = 4;
 /// The shares of SRAM that are tried for the arguments that stay in it.
 const RESIDENT: [f64; 3] = [0.5, 0.2, 0.0];
 
 /// The program with its largest temporary a slice at a time.
 pub fn sliced(graph: &Graph, options: &Options) -> Option<Graph> {
-    waferc_transform::flatten_peak(graph).filter(|_| graph.kernels().is_empty() && options.constraints.pins.is_empty())
+    let (tiling, count) = Tiling::of_peak(graph).filter(|_| can_tile(graph, options))?;
+    Some(tiling.in_strips(graph, count))
+}
+
+/// A pin or a hand-written kernel states the layout of a whole tensor.
+pub fn can_tile(graph: &Graph, options: &Options) -> bool {
+    graph.kernels().is_empty() && options.constraints.pins.is_empty()
 }
 
 pub fn in_slices(graph: &Graph, size: [usize; 2], options: &Options) -> Option<Trial> {
@@ -24,20 +30,23 @@ pub fn in_slices(graph: &Graph, size: [usize; 2], options: &Options) -> Option<T
 
 /// The program on a region, with its batch in the longest strips that fit.
 pub fn in_strips(graph: &Graph, size: [usize; 2], options: &Options) -> Option<Trial> {
-    let batch = waferc_transform::Batch::find(graph)
-        .filter(|_| graph.kernels().is_empty() && options.constraints.pins.is_empty())?;
-    let shorter = |rows: usize| {
-        (1..=rows / SHORTER).rev().find(|&rows| batch.size.is_multiple_of(rows)).or((rows > 1).then_some(1))
+    let tiling = Tiling::of_arguments(graph, false).into_iter().next().filter(|_| can_tile(graph, options))?;
+    let more = |count: usize| {
+        tiling
+            .counts()
+            .find(|&more| more >= SHORTER * count)
+            .or(tiling.counts().next_back().filter(|&most| most > count))
     };
-    let lengths = Vec::from_iter(std::iter::successors(shorter(batch.size), |&rows| shorter(rows)));
-    let trial = |&rows: &usize| {
-        let graph = batch.in_strips(rows);
+    let counts = Vec::from_iter(std::iter::successors(more(1), |&count| more(count)));
+    let trial = |&count: &usize| {
+        let graph = tiling.in_strips(graph, count);
         Some((search(&graph, options).on(size).ok().filter(|trial| trial.fits)?, graph))
     };
     let best_of =
         |pair: &[usize]| Vec::from_par_iter(pair.par_iter().filter_map(trial)).into_iter().min_by_key(|it| it.0.rank());
-    let (plain, graph) = lengths.chunks(2).find_map(best_of)?;
-    Some(search(&graph, options).with_digits(plain, &mut { BUDGET }))
+    let (plain, graph) = counts.chunks(2).find_map(best_of)?;
+    let mut budget = plain.budget();
+    Some(search(&graph, options).with_digits(plain, &mut budget))
 }
 
 /// The program in one region, with as few of its weights streamed as it takes.

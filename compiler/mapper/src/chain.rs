@@ -1,12 +1,15 @@
 //! Programs that fill a wafer, or several: a chain of stages, which are cut by memory and sized by memory and time.
 //!
-//! Stages that hold like layers are twins, and are planned once. So the work follows the distinct layers.
+//! Stages that hold like layers are twins, and are planned once. So the work follows the distinct layers. Where a batch, or the
+//! tokens under a causal mask, can be taken in micro-batches, the stages overlap as a pipeline.
 
 use rayon::prelude::*;
 use waferc_ir::{Graph, Mesh, Module, Stage, System};
 use waferc_mesh::links;
-use waferc_partition::{Balance, Layers, Load, Stages};
+use waferc_mesh::predict::Progress;
+use waferc_partition::{Balance, Cut, Layers, Load, Stages};
 use waferc_place::Shelves;
+use waferc_transform::{Rounding, Tiling};
 
 use crate::bind::bind;
 use crate::digits::{BUDGET, trimmed};
@@ -22,11 +25,16 @@ const COUNTS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 const MOST_STAGES_A_WAFER: usize = 64;
 /// The search ends after so many ways to cut that are no faster.
 const PATIENCE: usize = 2;
-/// A way to cut rivals the best if it takes at most so many times the cycles.
-const RIVAL: f64 = 1.3;
+/// Digits may make up for so many times the cycles of the best way to cut.
+const NEAR: f64 = 1.1;
 
 /// Digits take a stage some times the effort of its plain trial, and then its twins as much.
 const QUICK: usize = 5;
+
+/// The micro-batches for each stage that are tried. With more the pipeline fills sooner, and each has shorter vectors.
+const DEPTHS: [usize; 3] = [2, 1, 4];
+/// A pipeline with fewer micro-batches than one for so many stages may lose to a chain of fewer stages.
+const SHALLOW: usize = 4;
 
 struct Chain {
     plan: Plan,
@@ -47,11 +55,36 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
                 .map(|stages| layers.trips().div_ceil(stages))
         }));
         each.dedup();
-        let of_layers = layers.iter().flat_map(|layers| each.iter().map(|&each| layers.cut(each, true)));
+        let of_layers = || layers.iter().flat_map(|layers| each.iter().map(|&each| layers.cut(each, true)));
         let of_ops =
             COUNTS.into_iter().filter_map(|each| waferc_partition::split(graph, each * count, Balance::Memory));
-        fastest(of_layers, &shelves, options).or_else(|| fastest(of_ops, &shelves, options))
+        let (piped, is_deep) = of_layers().next().and_then(|cut| pipeline(&cut, &shelves, options)).unzip();
+        let in_turn = || {
+            let of_ops = || fastest(of_ops.map(|cut| cut.stages()), &shelves, options);
+            fastest(of_layers().map(|cut| cut.stages()), &shelves, options).or_else(of_ops)
+        };
+        let plans = piped.into_iter().chain((is_deep != Some(true)).then(in_turn).flatten());
+        plans.min_by(|a, b| a.rank(options).total_cmp(&b.rank(options)))
     })
+}
+
+/// The factors that a pipeline can take in micro-batches.
+pub fn tilings(cut: &Cut, options: &Options) -> Vec<Tiling> {
+    let can_tile = capacity::can_tile(&cut.graph, options);
+    if can_tile { Tiling::of_arguments(&cut.graph, options.rounding() != Rounding::Exact) } else { Vec::new() }
+}
+
+/// The fastest pipeline of these stages, and whether it has micro-batches enough to keep them busy.
+fn pipeline(cut: &Cut, shelves: &Shelves, options: &Options) -> Option<(Plan, bool)> {
+    let tilings = tilings(cut, options).into_iter().filter(|_| options.constraints.micro_batches.is_none());
+    let tiling = tilings.rev().max_by_key(|tiling| tiling.size.min(cut.count()))?;
+    let mut counts = Vec::new();
+    for count in DEPTHS.iter().filter_map(|depth| tiling.counts().rfind(|&count| count <= depth * cut.count())) {
+        counts.extend((!counts.contains(&count)).then_some(count));
+    }
+    let pipelines =
+        |counts: &[usize]| fastest(counts.iter().filter_map(|&it| cut.pipeline(&tiling, it)), shelves, options);
+    Some((counts.chunks(2).find_map(pipelines)?, SHALLOW * counts[0] >= cut.count()))
 }
 
 /// The fastest chain of these ways to cut.
@@ -63,6 +96,7 @@ pub fn among(cuts: impl Iterator<Item = Stages>, options: &Options) -> Option<Pl
 /// its rivals, as those gain most from digits.
 fn fastest(cuts: impl Iterator<Item = Stages>, shelves: &Shelves, options: &Options) -> Option<Plan> {
     let (mut plans, mut least, mut misses) = (Vec::<(Stages, Chain)>::new(), f64::INFINITY, 0);
+    let rank = |chain: &Chain| chain.plan.rank(options);
     let can_bind = |chain: &Chain| bind(&chain.plan.system, options).is_ok();
     let mut cuts = cuts.filter(|stages| stages.graphs.len() > 1);
     // One stage takes most of a cut's time, so cuts are planned side by side.
@@ -72,41 +106,40 @@ fn fastest(cuts: impl Iterator<Item = Stages>, shelves: &Shelves, options: &Opti
         Some(planned).filter(|planned| !planned.is_empty())
     });
     for (planned, stages) in batches.flatten() {
-        let planned = planned.filter(|chain| chain.plan.cycles < RIVAL * least && can_bind(chain));
-        misses = if planned.as_ref().is_some_and(|chain| chain.plan.cycles < least) {
+        let planned = planned.filter(|chain| rank(chain) < NEAR * least && can_bind(chain));
+        misses = if planned.as_ref().is_some_and(|chain| rank(chain) < least) {
             0
         } else {
             misses + usize::from(least.is_finite())
         };
-        least = planned.as_ref().map_or(least, |chain| least.min(chain.plan.cycles));
+        least = planned.as_ref().map_or(least, |chain| least.min(rank(chain)));
         plans.extend(planned.map(|chain| (stages, chain)));
         if misses == PATIENCE {
             break;
         }
     }
-    plans.retain(|(_, chain)| chain.plan.cycles < RIVAL * least);
-    let best = plans.iter().position(|(_, chain)| chain.plan.cycles == least)?;
+    plans.retain(|(_, chain)| rank(chain) < NEAR * least);
+    let best = plans.iter().position(|(_, chain)| rank(chain) == least)?;
     let mut again = if best + 1 == plans.len() { vec![best] } else { vec![best, plans.len() - 1] };
     again.retain(|&at| plans[at].1.is_quick);
     let improved =
         Vec::from_par_iter(again.into_par_iter().filter_map(|at| plan(plans[at].0.clone(), shelves, true, options)));
     let chains = [plans.swap_remove(best).1].into_iter().chain(improved.into_iter().filter(can_bind));
-    chains.map(|chain| chain.plan).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
+    chains.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|chain| chain.plan)
 }
 
 fn plan(mut stages: Stages, shelves: &Shelves, has_digits: bool, options: &Options) -> Option<Chain> {
     let (loads, target) = (Vec::from_iter(stages.graphs.iter().map(Load::of)), options.target);
     let [bytes, work] = [|load: &Load| load.bytes, |load: &Load| load.work].map(|of| loads.iter().map(of).sum::<f64>());
-    let holds = |sizes: &Vec<[u32; 2]>| {
-        let room = |&[width, height]: &[u32; 2]| FILL * f64::from(width * height) * f64::from(target.sram_bytes);
+    let holds = |sizes: &Vec<[usize; 2]>| {
+        let room = |&[width, height]: &[usize; 2]| FILL * (width * height) as f64 * f64::from(target.sram_bytes);
         loads.iter().zip(sizes).all(|(load, size)| load.bytes <= room(size))
     };
     // A stage gets its share of the work or of the memory, whichever is more; or, where that is too tight, of the memory.
     let shares =
         |of_work: f64| Vec::from_iter(loads.iter().map(|load| (load.bytes / bytes).max(of_work * load.work / work)));
-    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| shelves.fill(&shares(of_work)).filter(holds))?;
-    let sizes = Vec::from_iter(sizes.into_iter().map(|size| size.map(|side| side as usize)));
-    let sizes = Vec::from_iter(sizes.into_iter().map(|size| if has_digits { trimmed(size) } else { size }));
+    let trim = |size| if has_digits { trimmed(size) } else { size };
+    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| shelves.fill(&shares(of_work), &trim).filter(holds))?;
 
     let (mut distinct, mut kinds) = (Vec::new(), Vec::new());
     for (graph, &size) in stages.graphs.iter_mut().zip(&sizes) {
@@ -124,6 +157,7 @@ fn plan(mut stages: Stages, shelves: &Shelves, has_digits: bool, options: &Optio
         let attempt = |graph: &Graph| {
             let (search, mut budget) = (search(graph, options), budget);
             let plain = search.on(*size).ok()?;
+            budget = budget.min(plain.budget());
             let trial = match model.filter(|model| model.size == *size) {
                 _ if !has_digits => plain,
                 // Digits take long to make room, and there is a plan without them.
@@ -143,15 +177,18 @@ fn plan(mut stages: Stages, shelves: &Shelves, has_digits: bool, options: &Optio
     let trials: Vec<_> = distinct.par_iter().enumerate().map(trial).collect::<Option<_>>()?;
     let module = |(stage, (kind, links)): (&Graph, &(usize, Vec<usize>))| Module {
         stage: Stage::Partition,
-        graph: Some(waferc_partition::named_after(trials[*kind].graph().clone(), stage, links)),
-        mesh: Some(Mesh { size: trials[*kind].size, binding: None, channels: Vec::new() }),
+        graph: Some(waferc_partition::named_after(trials[*kind].solution.graph.clone(), stage, links)),
+        mesh: Some(Mesh::new(trials[*kind].size)),
         program: None,
     };
     let regions = stages.graphs.iter().zip(&kinds).map(module).collect();
     // A wire runs round the region that it leaves.
-    let wire = |[width, height]: [usize; 2]| ((width + height) * target.hop_cycles as usize) as f64;
+    let wire = |[width, height]: [usize; 2]| [((width + height) * target.hop_cycles as usize) as u64, 0];
+    let in_order = || kinds.iter().map(|kind| &trials[kind.0]);
+    let progress = in_order().fold(Progress::default(), |before, it| before.then(wire(it.size), it.cycles, it.pace));
     let plan = Plan {
-        cycles: kinds.iter().map(|kind| trials[kind.0].cycles as f64 + wire(trials[kind.0].size)).sum(),
+        cycles: progress.end() as f64,
+        interval: in_order().map(|it| it.cycles as f64).fold(0.0, f64::max),
         pes: sizes.iter().map(|[width, height]| width * height).sum(),
         system: System { regions, arguments: stages.arguments, results: stages.results, wires: Vec::new() },
     };

@@ -7,15 +7,18 @@ mod bind;
 mod capacity;
 mod chain;
 mod digits;
+mod objective;
 mod options;
 mod passes;
 mod plan;
 mod refusal;
 mod region;
+mod replicas;
 mod schedule;
 mod search;
 mod stages;
 mod trial;
 
+pub use objective::Objective;
 pub use options::{Constraints, Options, RegionPin, Rewrites};
 pub use passes::advance;

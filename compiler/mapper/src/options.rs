@@ -9,6 +9,8 @@ use waferc_ir::{Diagnostic, Location};
 use waferc_partition::{Pin, Solver};
 use waferc_transform::Rounding;
 
+use crate::objective::Objective;
+
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub target: &'a Target,
@@ -17,6 +19,7 @@ pub struct Options<'a> {
     pub region: Option<[usize; 2]>,
     pub regions: Option<usize>,
     pub constraints: &'a Constraints,
+    pub objective: Objective,
     pub fast_math: bool,
     /// Once this is set, every trial fails at once.
     pub cancel: Option<&'a AtomicBool>,
@@ -29,10 +32,16 @@ pub struct Constraints {
     pub rewrites: Rewrites,
     /// Whether every reduction must be a chain.
     pub chains: bool,
+    /// How many regions share out the batch, and in how many micro-batches the stages take it.
+    pub replicas: Option<Count>,
+    pub micro_batches: Option<Count>,
     pub pins: Vec<Pin>,
     /// By region.
     pub places: BTreeMap<usize, RegionPin>,
 }
+
+/// A number that a plan file gives, with its place there.
+pub type Count = (usize, Location);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RegionPin {

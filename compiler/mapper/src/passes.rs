@@ -6,7 +6,7 @@ use waferc_mlir::{Ir, Upstream};
 
 use crate::bind::{bind, wires};
 use crate::options::Rewrites;
-use crate::{Options, refusal, schedule, search};
+use crate::{Options, refusal, replicas, schedule, search};
 
 const VERIFIED: &str = "a verified module has the parts of its stage";
 
@@ -23,7 +23,10 @@ pub fn advance<'c>(mut ir: Ir<'c>, stage: Stage, options: &Options) -> Result<Ir
 }
 
 fn partition(graph: &Graph, options: &Options) -> Result<System, Diagnostic> {
-    if let Some(count @ 2..) = options.regions {
+    if let Some((count @ 2.., location)) = &options.constraints.replicas {
+        let plan = replicas::pinned(graph, *count, options);
+        return plan.map(|plan| plan.system).ok_or_else(|| refusal::of_replicas(graph, (*count, location), options));
+    } else if let Some(count @ 2..) = options.regions {
         return search::in_stages(graph, count, options)
             .map(|plan| plan.system)
             .ok_or_else(|| refusal::of_stages(graph, count, options));
@@ -59,7 +62,9 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
         Stage::Rewrite if plan.rewrites == Rewrites::None => {}
         Stage::Rewrite => waferc_transform::rewrite(graph(&mut system), options.rounding()),
         Stage::Fuse => waferc_transform::fuse(graph(&mut system)),
-        Stage::Partition => system = partition(graph(&mut system), options)?,
+        Stage::Partition => {
+            system = partition(&waferc_partition::with_shared_reads(std::mem::take(graph(&mut system))), options)?
+        }
         Stage::Place => {
             let bindings = bind(&system, options)?;
             system
@@ -82,7 +87,7 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
             each(&mut system, schedule)?;
         }
         Stage::Allocate => each(&mut system, |graph, mesh| waferc_mesh::allocate::allocate(graph, mesh, target))?,
-        Stage::Codegen => all(&mut system, |Module { graph, mesh, program, .. }| {
+        Stage::Codegen => all(&mut system.regions, |Module { graph, mesh, program, .. }| {
             *program = Some(waferc_mesh::codegen::codegen(
                 &graph.take().expect(VERIFIED),
                 mesh.as_ref().expect(VERIFIED),
@@ -99,17 +104,35 @@ fn graph(system: &mut System) -> &mut Graph {
     system.regions[0].graph.as_mut().expect(VERIFIED)
 }
 
+/// Runs a pass on each region's graph. Regions that are twins take the outcome of the first.
 fn each(
     system: &mut System,
     pass: impl Fn(&mut Graph, &mut Mesh) -> Result<(), Diagnostic> + Sync,
 ) -> Result<(), Diagnostic> {
     let run = |region: &mut Module| pass(region.graph.as_mut().expect(VERIFIED), region.mesh.as_mut().expect(VERIFIED));
-    all(system, run)
+    if let [only] = &mut system.regions[..] {
+        return run(only);
+    }
+    let (mut distinct, mut kinds) = (Vec::<Module>::new(), Vec::new());
+    for region in &system.regions {
+        let (graph, links) = waferc_partition::anonymous(region.graph.as_ref().expect(VERIFIED));
+        let mesh = region.mesh.as_ref().map(|mesh| Mesh { channels: mesh.channels.clone(), ..Mesh::new(mesh.size) });
+        let own = Module { stage: region.stage, graph: Some(graph), mesh, program: None };
+        kinds.push((distinct.iter().position(|other| *other == own).unwrap_or(distinct.len()), links));
+        distinct.extend((kinds[kinds.len() - 1].0 == distinct.len()).then_some(own));
+    }
+    all(&mut distinct, run)?;
+    for (Module { graph, mesh, .. }, (kind, links)) in system.regions.iter_mut().zip(kinds) {
+        let (made, own) = (distinct[kind].clone(), graph.as_mut().expect(VERIFIED));
+        *own = waferc_partition::named_after(made.graph.expect(VERIFIED), own, &links);
+        mesh.as_mut().expect(VERIFIED).channels = made.mesh.expect(VERIFIED).channels;
+    }
+    Ok(())
 }
 
 /// Runs a pass on the regions side by side. The fault is the first region's that has one.
-fn all(system: &mut System, pass: impl Fn(&mut Module) -> Result<(), Diagnostic> + Sync) -> Result<(), Diagnostic> {
-    match &mut system.regions[..] {
+fn all(regions: &mut [Module], pass: impl Fn(&mut Module) -> Result<(), Diagnostic> + Sync) -> Result<(), Diagnostic> {
+    match regions {
         [only] => pass(only),
         regions => regions.par_iter_mut().map(&pass).collect::<Vec<_>>().into_iter().collect(),
     }

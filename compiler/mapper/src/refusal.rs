@@ -1,12 +1,12 @@
 //! Says why no plan fits, with a remedy that has been tried.
 
 use waferc_fabric::defects::DefectMap;
-use waferc_ir::{Diagnostic, Graph};
+use waferc_ir::{Diagnostic, Graph, Location};
 
 use crate::bind::is_placeable;
 use crate::search::{self, chosen_region};
 use crate::trial::{Trial, search};
-use crate::{Options, capacity, chain};
+use crate::{Options, capacity, chain, replicas};
 
 /// The share of SRAM that tensors usually get, beside code and working memory.
 const USUAL_FILL: f64 = 0.6;
@@ -80,8 +80,29 @@ fn ways_out(graph: &Graph, options: &Options) -> String {
     format!("{streams}use smaller tensors or narrower types")
 }
 
+/// The refusal of a number of replicas.
+pub fn of_replicas(graph: &Graph, (count, location): (usize, &Location), options: &Options) -> Diagnostic {
+    let (cause, remedy) = match replicas::batch(graph).filter(|_| capacity::can_tile(graph, options)) {
+        Some(batch) if !batch.size.is_multiple_of(count) => {
+            (format!("{count} replicas do not divide the batch of {}", batch.size), "give a count that does")
+        }
+        Some(_) => (format!("{count} replicas do not fit this wafer"), "give fewer, or leave `replicas` out"),
+        None => (
+            "the program has no batch that replicas can share out".into(),
+            "leave `replicas` out, or name as --weights every argument whose dimension 0 is not the batch",
+        ),
+    };
+    Diagnostic::new(location, cause, remedy)
+}
+
 /// The refusal of a number of stages.
 pub fn of_stages(graph: &Graph, count: usize, options: &Options) -> Diagnostic {
+    if let Some((strips @ 2.., location)) = &options.constraints.micro_batches {
+        let cause = format!("the program cannot run as {count} stages in a line that take {strips} micro-batches");
+        let remedy =
+            "give a count that divides its batch or, under a causal mask and with a stage for each layer, its tokens";
+        return Diagnostic::new(location, cause, format!("{remedy}; or leave `micro_batches` out"));
+    }
     let pins =
         if options.constraints.places.is_empty() && options.constraints.pins.is_empty() { "" } else { " as pinned" };
     let cause = format!("the program cannot be cut into {count} stages that fit, with their wires{pins}");

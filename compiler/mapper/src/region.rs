@@ -22,11 +22,18 @@ const LONG_SIDES: usize = 400;
 
 pub type Placeable<'a> = &'a (dyn Fn([usize; 2]) -> bool + Sync);
 
-/// The best trial so far, and the sizes from its own on, each with its trial if it has one. A chosen region has no others.
+/// The best trial so far, and the sizes that were offered, each with its trial if it has one. A chosen region has no others.
 #[derive(Clone)]
 pub struct Ladder {
     pub best: Trial,
     rungs: Vec<([usize; 2], Option<Trial>)>,
+}
+
+impl Ladder {
+    /// The PEs and the cycles of each trial that fits.
+    pub fn figures(&self) -> impl Iterator<Item = [u64; 2]> {
+        self.rungs.iter().flat_map(|rung| &rung.1).filter(|it| it.fits).map(|it| [it.pes() as u64, it.cycles])
+    }
 }
 
 fn best_of(trials: impl IntoIterator<Item = Trial>) -> Trial {
@@ -48,20 +55,17 @@ impl Search<'_> {
         let too_small = sizes.partition_point(|size| ((size[0] * size[1]) as f64) < self.fewest_pes());
         sizes.drain(..too_small.min(sizes.len() - 1));
         let (rung, known) = self.climb(&sizes)?;
-        Ok(Ladder {
-            best: known[rung].clone().expect("it is the best"),
-            rungs: sizes.into_iter().zip(known).skip(rung).collect(),
-        })
+        Ok(Ladder { best: known[rung].clone().expect("it is the best"), rungs: sizes.into_iter().zip(known).collect() })
     }
 
     /// Tries other shapes, and more digits. Those make more PEs useful, so with them the region grows on for as long as that gains.
     pub fn improved(self, Ladder { best: square, rungs }: Ladder, placeable: Placeable<'_>) -> Trial {
-        let mut budget = BUDGET;
+        let mut budget = square.budget();
         if rungs.is_empty() {
             return self.with_digits(square, &mut budget);
         }
         let (shaped, effort, mut best) = (self.shaped(&square, placeable), square.effort, None::<Trial>);
-        for (size, known) in rungs {
+        for (size, known) in rungs.into_iter().skip_while(|rung| rung.0 != square.size) {
             let is_owed = best.as_ref().map_or(!square.fits, |best| !best.fits);
             let anew = || (is_owed || 2 * effort <= budget).then(|| self.on(trimmed(size)).ok()).flatten();
             let Some(plain) = known.filter(|_| trimmed(size) == size).or_else(anew) else { break };
@@ -137,7 +141,10 @@ impl Search<'_> {
         let (mut best, mut ops) = (square.clone(), 0);
         self.graph.body.walk(&mut |_| ops += 1);
         let work = ops.max(1) * (1 + (best.size[0] + best.size[1]) / LONG_SIDES);
-        let (mut tried, budget) = (vec![best.size], (SHAPING_WORK / work).min(MOST_SHAPES));
+        let (mut tried, budget) = (
+            vec![best.size],
+            (SHAPING_WORK / work).min(MOST_SHAPES).min(square.budget().min(BUDGET / 4) / best.effort.max(1)),
+        );
         for [more, less] in [[2, 1], [2, 1], [3, 2], [4, 3], [4, 3]] {
             let scaled = |axis: usize, [by, over]: [usize; 2]| {
                 let mut size = best.size;

@@ -1,8 +1,9 @@
-//! The one search: single regions, strips and slices, stages, chains and streamed weights are candidates under one ranking.
+//! The one search: single regions, replicas, strips and slices, stages, chains, pipelines and streamed weights are candidates under one ranking.
 //!
-//! Each candidate takes bounded work. One is passed over only where it cannot win: all but a single region and a chain add
+//! Each candidate takes bounded work. One is passed over only where it cannot win: all but a single region, replicas and a chain add
 //! steps to save memory, and so are no faster than that region would be if memory were no object.
 
+use rayon::prelude::*;
 use waferc_ir::{Diagnostic, Graph};
 use waferc_partition::{Balance, Layers};
 
@@ -11,11 +12,13 @@ use crate::digits::BUDGET;
 use crate::plan::Plan;
 use crate::region::Ladder;
 use crate::stages::staged;
-use crate::trial::{Trial, search, weighed};
-use crate::{Options, capacity, chain};
+use crate::trial::{Trial, search};
+use crate::{Objective, Options, capacity, chain, replicas};
 
 /// The numbers of stages that are tried for a program whose code or data one region does not hold.
 const COUNTS: [usize; 7] = [2, 3, 4, 6, 8, 12, 16];
+/// Those that are tried for the sake of throughput.
+const STREAMED: [usize; 2] = [2, 6];
 /// The numbers that are tried cut about so many ops in all.
 const STAGING_WORK: usize = 600;
 /// The share of a wafer that a heavy program's arguments fill.
@@ -27,10 +30,6 @@ const QUICK: usize = 4;
 const OUTRUN: f64 = 1.5;
 /// The best plan is kept, and the other candidates are not tried, if memory slows it down by no more than this factor.
 const GOOD_ENOUGH: f64 = 1.5;
-
-fn better(a: Option<Plan>, b: Option<Plan>) -> Option<Plan> {
-    a.into_iter().chain(b).min_by(|a, b| a.rank().total_cmp(&b.rank()))
-}
 
 /// The size that the program or its user has chosen for the region.
 pub fn chosen_region(graph: &Graph, options: &Options) -> Option<[usize; 2]> {
@@ -46,21 +45,30 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
     let is_free = region.is_none() && options.regions.is_none() && options.constraints.pins.is_empty();
     let (needed, wafer) = (search(graph, options).fewest_pes(), options.pes(1) as f64);
     // Layers that fill much of a wafer may be faster as a chain, in which each has less far to send its words.
-    let is_heavy = needed > HEAVY * wafer && (needed > LARGE || needed > wafer || Layers::find(graph).is_some());
+    let is_heavy = needed > HEAVY * wafer
+        && (needed > LARGE || needed > wafer || Layers::find(graph).is_some_and(|it| it.trips() > 2));
     let single = || (region.is_some() || needed <= wafer).then(|| search(graph, options).survey(region, &placeable));
     let chain = || is_free.then(|| chain::best(graph, options)).flatten();
-    let (single, mut best) = if is_heavy { rayon::join(single, chain) } else { (single(), None) };
+    // One region could at best share out the batch as replicas do, and would have spent its digits on that.
+    if let Some(replicas) = is_free.then(|| replicas::best(graph, options)).flatten() {
+        return Ok(Ok(replicas));
+    }
+    let ((single, mut best), mut seen) = (rayon::join(single, || is_heavy.then(chain).flatten()), Vec::new());
     // More digits and another shape gain a region less than a chain that is this far ahead, and take a cramped one too long.
     let is_outrun = |it: &Trial| {
-        best.as_ref()
-            .is_some_and(|chain| it.is_cramped() || OUTRUN * chain.rank() < weighed(it.cycles as f64, it.pes()))
+        best.as_ref().is_some_and(|best| it.is_cramped() || OUTRUN * best.rank(options) < it.weighed(it.cycles as f64))
     };
     // They are the last resort of a large region that does not fit, which they take long to improve.
     let is_put_off = |it: &Trial| !it.fits && region.is_none() && it.effort > BUDGET / 2;
     let improved = |ladder: Ladder| search(graph, options).improved(ladder, &placeable);
     let ladder = single.transpose()?;
     let put_off = ladder.clone().filter(|it| is_put_off(&it.best));
+    seen.extend(ladder.iter().flat_map(Ladder::figures));
     let single = ladder.map(|it| if is_outrun(&it.best) || put_off.is_some() { it.best } else { improved(it) });
+    let mut better = |a: Option<Plan>, b: Option<Plan>| {
+        seen.extend(a.iter().chain(&b).map(Plan::figures));
+        a.into_iter().chain(b).min_by(|a, b| a.rank(options).total_cmp(&b.rank(options)))
+    };
     best = better(single.clone().and_then(Plan::of), best);
 
     let size = single.as_ref().map(|single| single.size);
@@ -70,6 +78,13 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
     let fewest_stages = single.as_ref().map_or(0, |single| single.fixed / options.target.sram_bytes as usize + 1);
     let attempts = (STAGING_WORK / graph.body.ops.len().max(1)).max(2);
     let cut = |count| by_floorplan(graph, count, &[Balance::Memory, Balance::Code], options);
+    // Stages work on several items of a stream at once.
+    if options.objective == Objective::Throughput && is_free && !is_heavy {
+        let counts = Vec::from_iter(STREAMED.into_iter().filter(|_| is_small));
+        let staged =
+            Vec::from_par_iter(counts.into_par_iter().map(|it| by_floorplan(graph, it, &[Balance::Time], options)));
+        best = staged.into_iter().chain([(!is_small).then(chain).flatten()]).fold(best, &mut better);
+    }
     let candidates: [&dyn Fn() -> Option<Plan>; 6] = [
         &|| Plan::of(capacity::in_slices(graph, size?, options)?),
         &|| Plan::of(capacity::in_strips(graph, size?, options)?),
@@ -84,39 +99,41 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
         &|| Plan::of(improved(put_off.clone()?)),
         &|| Plan::of(capacity::streamed(graph, region, options)?),
     ];
-    let bound = single.as_ref().map_or(f64::INFINITY, |single| weighed(single.unhindered, single.pes()));
+    let bound = single.as_ref().map_or(f64::INFINITY, |single| single.weighed(single.unhindered));
     // On a large region each candidate takes many seconds, so the first that fits is kept.
     let is_quick = single.as_ref().is_some_and(|it| it.effort < BUDGET / QUICK);
     for candidate in candidates {
         let is_hindered = |best: &Plan| {
-            is_quick && best.rank() > GOOD_ENOUGH * bound && single.as_ref().is_some_and(Trial::is_hindered)
+            is_quick && best.rank(options) > GOOD_ENOUGH * bound && single.as_ref().is_some_and(Trial::is_hindered)
         };
         if best.as_ref().is_none_or(is_hindered) {
             best = better(best, candidate());
         }
     }
-    Ok(best.ok_or(single.map(Box::new)))
+    Ok(best.map(|best| best.among(seen)).ok_or(single.map(Box::new)))
 }
 
 fn by_floorplan(graph: &Graph, count: usize, balances: &[Balance], options: &Options) -> Option<Plan> {
-    balances.iter().find_map(|&balance| staged(waferc_partition::split(graph, count, balance)?, options))
+    balances.iter().find_map(|&balance| staged(waferc_partition::split(graph, count, balance)?.stages(), options))
 }
 
 /// The program in as many stages as its user has asked for.
 pub fn in_stages(graph: &Graph, count: usize, options: &Options) -> Option<Plan> {
     let of_layers = Layers::find(graph).and_then(|layers| layers.cut_into(count));
-    let of_layers = of_layers.filter(|stages| stages.graphs.len() == count);
+    let balanced = |balance| waferc_partition::split(graph, count, balance);
+    let cuts = |balances: &[Balance]| {
+        let cuts = of_layers.iter().filter(|cut| cut.count() == count).cloned();
+        let cuts = Vec::from_iter(cuts.chain(balances.iter().copied().filter_map(balanced)));
+        cuts.into_iter().filter_map(|cut| match options.constraints.micro_batches {
+            Some((strips @ 2.., _)) => {
+                let tilings = chain::tilings(&cut, options).into_iter();
+                tilings.filter(|it| it.size.is_multiple_of(strips)).find_map(|tiling| cut.pipeline(&tiling, strips))
+            }
+            _ => Some(cut.stages()),
+        })
+    };
     let is_small = search(graph, options).fewest_pes() <= LARGE.min(options.pes(1) as f64);
-    let planned = || {
-        let balances = [Balance::Time, Balance::Memory, Balance::Code];
-        of_layers
-            .clone()
-            .and_then(|stages| staged(stages, options))
-            .or_else(|| by_floorplan(graph, count, &balances, options))
-    };
-    let chained = || {
-        let cuts = of_layers.clone().into_iter().chain(waferc_partition::split(graph, count, Balance::Memory));
-        options.constraints.places.is_empty().then(|| chain::among(cuts, options))?
-    };
+    let planned = || cuts(&[Balance::Time, Balance::Memory, Balance::Code]).find_map(|stages| staged(stages, options));
+    let chained = || options.constraints.places.is_empty().then(|| chain::among(cuts(&[Balance::Memory]), options))?;
     is_small.then(planned).flatten().or_else(chained)
 }

@@ -13,9 +13,9 @@ use crate::plan::Plan;
 use crate::trial::{Trial, search};
 
 /// A stage is tried on so many sizes at a time, until so many batches bring nothing, or there have been too many.
-const BATCH: usize = 4;
-const PATIENCE: usize = 2;
-const MOST_BATCHES: usize = 12;
+const BATCH: usize = 2;
+const PATIENCE: usize = 1;
+const MOST_BATCHES: usize = 24;
 /// The trials of one stage plan about so many ops in all. A longer stage is tried only on the sizes that are nearest to
 /// leaving each PE `POINTS` to compute, and to having `ROOM` times the memory that its arguments take.
 const WORK: usize = 1200;
@@ -45,9 +45,10 @@ pub fn staged(stages: Stages, options: &Options) -> Option<Plan> {
         let trials: Vec<_> =
             (0..picks.len()).map(|stage| on(stage, &size).filter(|trial| trial.fits)).collect::<Option<_>>()?;
         let (cycles, pes) = (trials.iter().map(|trial| trial.cycles as f64).sum(), trials.iter().map(Trial::pes).sum());
+        let interval = trials.iter().map(|trial| trial.cycles as f64).fold(0.0, f64::max);
         let (regions, arguments) = (trials.into_iter().map(Trial::module).collect(), stages.arguments.clone());
         let system = System { regions, arguments, results: stages.results.clone(), wires: Vec::new() };
-        bind(&system, options).is_ok().then_some(Plan { system, cycles, pes })
+        bind(&system, options).is_ok().then_some(Plan { system, cycles, interval, pes })
     };
     let found = std::cell::RefCell::new(None);
     waferc_place::arrange(&requests, &traffic, options.defects(), options.target, &|picks| {
@@ -76,7 +77,7 @@ fn offers(
     sizes.sort_by_key(|&size| (size[0] * size[1], size));
     sizes.dedup();
     let is_placeable = |size: &[usize; 2]| waferc_place::fits(*size, options.defects(), options.target);
-    let affordable = (WORK / graph.body.ops.len().max(1)).max(BATCH);
+    let affordable = (WORK / graph.body.ops.len().max(1)).max(2 * BATCH);
     if affordable < BATCH * MOST_BATCHES / 2 {
         let share = options.pes(1) as f64 / (2 * stages) as f64;
         let wanted =
@@ -86,7 +87,11 @@ fn offers(
         sizes = sizes.into_iter().filter(is_placeable).take(affordable).collect();
         sizes.sort_by_key(|&size| (size[0] * size[1], size));
     }
-    let mut placeable = sizes.into_iter().filter(is_placeable);
+    // Squares find the scale, and the other shapes are tried only near it.
+    let is_coarse =
+        |size: &[usize; 2]| affordable < BATCH * MOST_BATCHES / 2 || size[0] == size[1] || sizes.len() < BATCH;
+    let (coarse, fine): (Vec<_>, Vec<_>) = sizes.iter().copied().partition(is_coarse);
+    let mut placeable = coarse.into_iter().filter(is_placeable);
     let (mut trials, mut misses) = (Vec::<Trial>::new(), 0);
     for _ in 0..MOST_BATCHES {
         let before = trials.iter().map(Trial::rank).min();
@@ -98,6 +103,11 @@ fn offers(
             break;
         }
     }
+    let scale = trials.iter().min_by_key(|trial| trial.rank()).filter(|best| best.fits).map(Trial::pes);
+    let is_near = |size: &[usize; 2]| scale.is_none_or(|pes| (pes / 2..=3 * pes / 2).contains(&(size[0] * size[1])));
+    let fine = Vec::from_iter(fine.into_iter().filter(is_near).filter(is_placeable).take(affordable));
+    trials.extend(Vec::from_par_iter(fine.into_par_iter().filter_map(on)));
+    trials.sort_by_key(|trial| (trial.pes(), trial.size));
     let most = trials.iter().min_by_key(|trial| trial.rank()).map_or(0, |best| best.size[0] * best.size[1]);
     let worthwhile = trials.iter().filter(|trial| trial.fits && trial.size[0] * trial.size[1] <= most);
     worthwhile.map(|trial| (trial.size.map(|side| side as u32), trial.cycles as f64)).collect()

@@ -3,10 +3,11 @@
 //! Whether layouts fit is known only once code exists, so each trial runs the later passes too, on a copy.
 
 use waferc_fabric::target::Target;
-use waferc_ir::{Diagnostic, Graph, Mesh, Module, Stage, Value};
+use waferc_ir::{Diagnostic, Graph, Mesh, Module, Pace, Stage, Value};
 use waferc_mesh::{MeshCosts, allocate, codegen, emit, route, schedule};
 use waferc_partition::{Load, Partitioner, Rents, Solution, Usage};
 
+use crate::objective::Objective;
 use crate::options::Options;
 
 /// The cycles that a byte on each PE is worth to a program with room to spare, and to one that barely fits.
@@ -28,13 +29,6 @@ const POINTED_ROUNDS: usize = 4;
 const FLAT_SHARE: f64 = 0.1;
 /// What memory slows down by this factor takes many rounds to fit. On a large region, digits then take longer than a compile may.
 const CRAMPED: f64 = 1.25;
-/// A region's cycles are weighed by this power of its PEs: four times as many must be 15% faster.
-const PRICE_OF_PES: f64 = 0.1;
-
-/// Cycles, with the price of the PEs that they take. This ranks all plans.
-pub fn weighed(cycles: f64, pes: usize) -> f64 {
-    cycles * (pes as f64).powf(PRICE_OF_PES)
-}
 
 /// A graph that is laid out on one region.
 #[derive(Clone)]
@@ -45,6 +39,8 @@ pub struct Trial {
     pub bytes: usize,
     code_bytes: usize,
     pub cycles: u64,
+    pub pace: Option<Pace>,
+    objective: Objective,
     /// The price of its layouts if memory were no object.
     pub unhindered: f64,
     /// The [effort](Partitioner::effort) that it took.
@@ -62,8 +58,13 @@ pub struct Trial {
 impl Trial {
     /// Less is better. What does not fit is the nearer to it the fewer bytes it takes.
     pub fn rank(&self) -> (u8, u64) {
-        let weighed = weighed(self.cycles as f64, self.pes());
-        if self.fits { (0, (16.0 * weighed) as u64) } else { (1 + u8::from(self.code_bytes == 0), self.bytes as u64) }
+        let weighed = self.weighed(self.cycles as f64);
+        if self.fits { (0, (4096.0 * weighed) as u64) } else { (1 + u8::from(self.code_bytes == 0), self.bytes as u64) }
+    }
+
+    /// The rank of a plan that took so many cycles on this region.
+    pub fn weighed(&self, cycles: f64) -> f64 {
+        self.objective.rank(cycles, cycles, self.pes())
     }
 
     /// Whether memory keeps it from fitting, or slows it down.
@@ -84,16 +85,13 @@ impl Trial {
         self.code_bytes > 3 * target.sram_bytes as usize / 2
     }
 
-    pub fn graph(&self) -> &Graph {
-        &self.solution.graph
-    }
-
-    pub fn mesh(&self) -> Mesh {
-        Mesh { size: self.size, binding: None, channels: Vec::new() }
-    }
-
     pub fn module(self) -> Module {
-        Module { stage: Stage::Partition, mesh: Some(self.mesh()), graph: Some(self.solution.graph), program: None }
+        Module {
+            stage: Stage::Partition,
+            mesh: Some(Mesh::new(self.size)),
+            graph: Some(self.solution.graph),
+            program: None,
+        }
     }
 
     /// Why it does not fit.
@@ -197,7 +195,7 @@ impl Search<'_> {
             route::force_chains(&mut solution.graph);
         }
         let (mut graph, sram) = (solution.graph.clone(), self.target.sram_bytes as usize);
-        let mut mesh = Mesh { size, binding: None, channels: Vec::new() };
+        let mut mesh = Mesh::new(size);
         route::route(&mut graph, &mut mesh, self.target)?;
         schedule::lean(&mut graph);
         let (bytes, usages) = allocate::assign(&mut graph, size, self.target);
@@ -208,6 +206,8 @@ impl Search<'_> {
             bytes,
             code_bytes: 0,
             cycles: u64::MAX,
+            pace: None,
+            objective: self.options.objective,
             unhindered,
             effort: 0,
             segments: Vec::new(),
@@ -227,6 +227,7 @@ impl Search<'_> {
             bytes: all,
             code_bytes,
             cycles: program.prediction.cycles,
+            pace: program.pace,
             fixed: all - bytes,
             ..trial
         })

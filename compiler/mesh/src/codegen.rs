@@ -64,7 +64,7 @@ fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, 
     let mut writer = codegen.writer;
     writer.restore_routes(&graph.location);
     let ends = Renaming::new(news.into_iter().zip(olds)).values(&graph.body.results);
-    let (mut prediction, room) = (predict::predict(graph, mesh, target), target.sram_bytes as usize);
+    let ((mut prediction, pace), room) = (predict::predict(graph, mesh, target), target.sram_bytes as usize);
     let linked = |cycles: f64| link(writer.linker.clone(), graph, target, cycles);
     let fits = |(Linked { steps, data_bytes, .. }, ..): &(Linked, _, _)| {
         let code = encoding::encode(&Vec::from_iter(steps.iter().flat_map(|step| step.code.iter().copied())));
@@ -102,6 +102,7 @@ fn write_timed(graph: &Graph, mesh: &Mesh, target: &Target) -> Result<(Program, 
         feed: crate::feed::feed(graph, mesh.size, target)?,
         steps,
         prediction,
+        pace,
     };
     Ok((program, moments))
 }

@@ -11,7 +11,7 @@ use waferc_partition::{Cost, Costs, LONG_LINE, Reshard};
 
 use crate::collectives::sides::chain;
 use crate::machine::{Channels, Machine};
-use crate::steps::exchange::piece_cost;
+use crate::steps::exchange::{least_cycles, piece_cost};
 use crate::steps::local::{Compute, LocalMove};
 use crate::steps::lookup::Indexed;
 use crate::steps::shift::HaloOptions;
@@ -21,8 +21,6 @@ use crate::steps::{Step, Unary, reduce, reshard, rotate, shift};
 
 /// The share of SRAM that one step's tiles can hope for. Code, scratch and other tensors need the rest.
 const SHARE_FOR_ONE_STEP: f64 = 0.75;
-/// About the code that a step adds to a network, whose like steps share their routines.
-const STEP_BYTES: f64 = 40.0;
 /// A program with more reductions is likely to want more buses than it has queues for.
 const FEW_REDUCTIONS: usize = 4;
 
@@ -48,8 +46,8 @@ impl<'a> MeshCosts<'a> {
 
 fn cost(step: &dyn Step) -> Cost {
     let cycles = step.cycles();
-    let code = if cycles > 0.0 { STEP_BYTES } else { 0.0 };
-    Cost { cycles, bytes: step.scratch_bytes() as f64, lasting: code + step.table_bytes() as f64 }
+    let code = if cycles > 0.0 { step.code_bytes() } else { 0 };
+    Cost { cycles, bytes: step.scratch_bytes() as f64, lasting: (code + step.table_bytes()) as f64 }
 }
 
 impl Costs for MeshCosts<'_> {
@@ -98,7 +96,7 @@ impl Costs for MeshCosts<'_> {
             }
             _ => Vec::new(),
         };
-        let own = |step: &dyn Step| Cost { lasting: STEP_BYTES + step.table_bytes() as f64, ..Cost::of(step.cycles()) };
+        let own = |step: &dyn Step| Cost { bytes: 0.0, ..cost(step) };
         reduce(&self.machine, &[terms, terms.under(to)], (axis, combine, &tree), own)
     }
 
@@ -112,6 +110,10 @@ impl Costs for MeshCosts<'_> {
 
     fn fetch(&self, tensor: Placed<'_>) -> f64 {
         HostFetch { machine: &self.machine, tensor }.cycles()
+    }
+
+    fn least_exchange(&self, from: Placed<'_>, to: Layout) -> f64 {
+        least_cycles(Unary { machine: &self.machine, from, to: from.under(to) })
     }
 
     fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> Cost {

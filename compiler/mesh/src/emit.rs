@@ -8,6 +8,8 @@ use waferc_fabric::target::Target;
 use waferc_fabric::wire::Wire;
 use waferc_ir::{Diagnostic, Location, Mesh, Program, System};
 
+use crate::predict::Progress;
+
 fn whole_file(program: &Program) -> Location {
     let file = program.steps.first().map(|step| step.location.file.clone());
     Location { file: file.unwrap_or_default(), ..Location::default() }
@@ -50,14 +52,15 @@ pub fn emit(system: &System, target: &Target) -> Result<Artifact, Diagnostic> {
         arguments: residents(&system.arguments, |program| &program.arguments),
         results: residents(&system.results, |program| &program.results),
         prediction: Prediction::default(),
+        trade: system.regions[0].mesh.iter().flat_map(|mesh| mesh.trade.clone()).collect(),
     };
     artifact.validate().map_err(|fault| unusable(programs[0], fault))?;
     artifact.prediction = prediction(&artifact, &programs);
     Ok(artifact)
 }
 
-/// The cycles that a wire adds to those of its ends, which reckon with a word a cycle and no way to go.
-fn delay(wire: &Wire, Artifact { regions, wires, target, .. }: &Artifact) -> u64 {
+/// The cycles that a wire adds to those of its ends, which reckon with a word a cycle and no way to go: its latency, and its stalls.
+fn delay(wire: &Wire, Artifact { regions, wires, target, .. }: &Artifact) -> [u64; 2] {
     let steps = |wire: &Wire| {
         let of = |(wafer, path): (u32, Vec<_>)| Vec::from_iter(path.array_windows::<2>().map(|&step| (wafer, step)));
         wire.stretches(regions).into_iter().flat_map(of)
@@ -69,23 +72,18 @@ fn delay(wire: &Wire, Artifact { regions, wires, target, .. }: &Artifact) -> u64
     let latency: u64 = steps(wire).map(|(_, [from, to])| u64::from(target.link_cycles(from, to))).sum();
     let (far, pace) = wire.crossing().map_or((0, 1), |_| (target.wafer_latency, target.host_word_cycles));
     let busiest = loads.into_values().fold(wire.words.saturating_mul(pace.into()), u64::max);
-    (busiest - wire.words).saturating_add(latency + u64::from(far))
+    [latency + u64::from(far), busiest - wire.words]
 }
 
 /// A region starts when the words of those that feed it have come.
 fn prediction(artifact: &Artifact, programs: &[&Program]) -> Prediction {
-    let (mut whole, mut ends) = (Prediction::default(), Vec::<u64>::new());
-    for (index, Program { prediction: own, .. }) in (0..).zip(programs) {
-        let feeds = artifact.wires.iter().filter(|wire| wire.to.region == index);
-        ends.push(
-            feeds
-                .map(|wire| ends[wire.from.region as usize].saturating_add(delay(wire, artifact)))
-                .max()
-                .unwrap_or(0)
-                .saturating_add(own.cycles),
-        );
+    let (mut whole, mut ends) = (Prediction::default(), Vec::<Progress>::new());
+    for (index, Program { prediction: own, pace, .. }) in (0..).zip(programs) {
+        let after = |wire: &Wire| ends[wire.from.region as usize].then(delay(wire, artifact), own.cycles, *pace);
+        let feeds = artifact.wires.iter().filter(|wire| wire.to.region == index).map(after);
+        ends.push(feeds.max_by_key(Progress::end).unwrap_or(Progress::default().then([0; 2], own.cycles, *pace)));
         whole = Prediction {
-            cycles: whole.cycles.max(ends[index as usize]),
+            cycles: whole.cycles.max(ends[index as usize].end()),
             flops: whole.flops.saturating_add(own.flops),
             exchanges: whole.exchanges.saturating_add(own.exchanges),
             exchange_cycles: whole.exchange_cycles.saturating_add(own.exchange_cycles),

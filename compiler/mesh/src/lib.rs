@@ -20,7 +20,7 @@ pub mod links;
 mod machine;
 mod notes;
 mod patterns;
-mod predict;
+pub mod predict;
 pub mod route;
 pub mod schedule;
 pub mod standalone;

@@ -12,6 +12,7 @@ use waferc_fabric::wire::Gate;
 use waferc_ir::dist::Placed;
 use waferc_ir::{Axis, Graph, OpKind, Tensor, Transfer};
 use waferc_partition::LONG_LINE;
+use waferc_transform::Trips;
 
 use crate::collectives::wiring::Wiring;
 use crate::steps::transfer;
@@ -25,17 +26,21 @@ const FEW_WIRES: usize = 2;
 const FEW_WORDS: usize = 16;
 const SMALL_TILE: f64 = 256.0;
 
-fn transfers(graph: &Graph) -> impl Iterator<Item = (&Transfer, &Tensor, bool)> {
-    graph.body.ops.iter().filter_map(|op| match &op.kind {
-        OpKind::Send(transfer) => Some((transfer, &graph[op.operands[0]], true)),
-        OpKind::Receive(transfer) => Some((transfer, &graph[op.results[0]], false)),
-        _ => None,
-    })
+/// Each with its tensor, whether it sends, and how often it runs.
+fn transfers(graph: &Graph) -> impl Iterator<Item = (&Transfer, &Tensor, bool, usize)> {
+    let mut found = Vec::new();
+    Trips::new(graph).walk(&graph.body, 1.0, &mut |op, times| match &op.kind {
+        OpKind::Send(transfer) => found.push((transfer, &graph[op.operands[0]], true, times as usize)),
+        OpKind::Receive(transfer) => found.push((transfer, &graph[op.results[0]], false, times as usize)),
+        _ => {}
+    });
+    found.into_iter()
 }
 
 /// The links on which a graph sends, or else receives, in order.
 fn links(graph: &Graph, sends: bool) -> Vec<usize> {
     let mut links: Vec<_> = transfers(graph).filter(|end| end.2 == sends).map(|end| end.0.link).collect();
+    links.sort_unstable();
     links.dedup();
     links
 }
@@ -44,14 +49,14 @@ fn links(graph: &Graph, sends: bool) -> Vec<usize> {
 pub fn shape(graph: &mut Graph, target: &Target, shared: impl Fn(usize) -> [usize; 2]) {
     let (incoming, outgoing) = (links(graph, false), links(graph, true));
     let mut words = BTreeMap::<usize, usize>::new();
-    for (transfer, tensor, _) in transfers(graph) {
-        *words.entry(transfer.link).or_default() += (tensor.elements() * tensor.element.bytes()).div_ceil(4);
+    for (transfer, tensor, _, times) in transfers(graph) {
+        *words.entry(transfer.link).or_default() += times * (tensor.elements() * tensor.element.bytes()).div_ceil(4);
     }
-    for op in &mut graph.body.ops {
+    graph.body.walk_mut(&mut |op| {
         let (transfer, value, links) = match &mut op.kind {
             OpKind::Send(transfer) => (transfer, op.operands[0], &outgoing),
             OpKind::Receive(transfer) => (transfer, op.results[0], &incoming),
-            _ => continue,
+            _ => return,
         };
         let size = shared(transfer.link);
         // A small tensor crosses soonest from where the gates are.
@@ -63,12 +68,12 @@ pub fn shape(graph: &mut Graph, target: &Target, shared: impl Fn(usize) -> [usiz
         let affordable = (target.usable_colors as usize / COLORS_A_WIRE).max(1);
         transfer.pitch = size[1].div_ceil(affordable.min(if is_light { FEW_WIRES } else { MOST_WIRES }));
         transfer.queue = Queue(links.partition_point(|&link| link < transfer.link) as u8);
-    }
+    });
 }
 
 /// Keeps the queues of a region's links on its first column.
 pub(crate) fn keep_queues(graph: &Graph, wiring: &mut Wiring, size: [usize; 2]) {
-    for (transfer, _, sends) in transfers(graph) {
+    for (transfer, _, sends, _) in transfers(graph) {
         wiring.keep(if sends { Flow::Output } else { Flow::Input }, transfer.queue, [0..1, 0..size[1]]);
     }
 }
@@ -76,7 +81,7 @@ pub(crate) fn keep_queues(graph: &Graph, wiring: &mut Wiring, size: [usize; 2]) 
 /// What is left of a target for a region's own channels. Its wires get a third of the colours at most.
 pub fn remainder(graph: &Graph, target: &Target) -> Target {
     let (mut left, mut wires) = (target.clone(), BTreeMap::new());
-    for (Transfer { link, layout, pitch, .. }, tensor, _) in transfers(graph) {
+    for (Transfer { link, layout, pitch, .. }, tensor, ..) in transfers(graph) {
         let is_light =
             *pitch >= LONG_LINE / FEW_WIRES && layout.holders(Axis::Y, &tensor.shape, 1).end <= FEW_WIRES * pitch;
         let most = wires.entry(link).or_insert(FEW_WIRES);
@@ -93,10 +98,10 @@ pub fn remainder(graph: &Graph, target: &Target) -> Target {
 pub fn traffic(graphs: &[&Graph]) -> Vec<([usize; 2], f64)> {
     let mut links = BTreeMap::<usize, ([usize; 2], f64)>::new();
     for (region, graph) in graphs.iter().enumerate() {
-        for (transfer, tensor, sends) in transfers(graph) {
+        for (transfer, tensor, sends, times) in transfers(graph) {
             let (ends, words) = links.entry(transfer.link).or_default();
             ends[usize::from(!sends)] = region;
-            *words += if sends { tensor.elements() as f64 } else { 0.0 };
+            *words += if sends { (times * tensor.elements()) as f64 } else { 0.0 };
         }
     }
     links.into_values().collect()
@@ -107,9 +112,9 @@ pub fn gates(graphs: &[&Graph]) -> Vec<([Gate; 2], u64)> {
     let ends = |sends: bool| {
         let mut gates = std::collections::BTreeMap::new();
         for (region, graph) in (0..).zip(graphs) {
-            for (transfer, tensor, _) in transfers(graph).filter(|end| end.2 == sends) {
+            for (transfer, tensor, _, times) in transfers(graph).filter(|end| end.2 == sends) {
                 let [columns, rows] = transfer::extent(transfer, &tensor.shape);
-                let words = columns * (Placed::new(tensor, transfer.layout).bytes() as usize).div_ceil(4);
+                let words = times * columns * (Placed::new(tensor, transfer.layout).bytes() as usize).div_ceil(4);
                 for row in (0..rows).step_by(transfer.pitch) {
                     let gate = Gate { region, row: row as u32, queue: transfer.queue };
                     gates.entry((transfer.link, row)).or_insert((gate, 0)).1 +=

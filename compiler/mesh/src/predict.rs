@@ -1,15 +1,17 @@
 //! Predicts a partitioned program's cycles, by following its steps on a sample of the PEs.
 
 pub mod clocks;
+mod progress;
 
 use std::collections::HashMap;
 
 use waferc_fabric::artifact::Prediction;
 use waferc_fabric::target::Target;
-use waferc_ir::{Axis, Block, Body, Element, Graph, Mesh, Node, Op, OpKind, ScalarOp, Value};
+use waferc_ir::{Axis, Block, Body, Element, Graph, Mesh, Node, Op, OpKind, Pace, ScalarOp, Value};
 use waferc_transform::Trips;
 
 use self::clocks::{Clocks, Wave};
+pub use self::progress::Progress;
 use crate::collectives::line::Cells;
 use crate::machine::Machine;
 use crate::steps::Timing;
@@ -39,7 +41,7 @@ pub struct Predictor<'a> {
     general: Vec<*const Op>,
 }
 
-pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
+pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> (Prediction, Option<Pace>) {
     let predictor = Predictor::new(graph, mesh, target);
     let (mut all_flops, mut exchanges, mut exchange_cycles) = (0.0, 0, 0.0);
     predictor.trips.walk(&graph.body, 1.0, &mut |op, times| {
@@ -59,10 +61,21 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> Prediction {
             _ => {}
         }
     });
-    let mut clocks = Clocks::new(mesh.size);
-    predictor.block(&graph.body, &mut clocks, 0);
+    let (mut clocks, mut pace) = (Clocks::new(mesh.size), None);
+    for op in &graph.body.ops {
+        let before = clocks.latest();
+        predictor.advance(op, &mut clocks, 0);
+        if let (OpKind::While { body, .. }, true) = (&op.kind, op.has_transfers()) {
+            let each: f64 = body.ops.iter().filter(|op| op.is_transfer()).map(|op| predictor.own_cycles(op)).sum();
+            let (trips, cycles) = (predictor.trips.of(op), (clocks.latest() - before) as u64);
+            pace = Some(Pace { trips: trips as u64, cycles, transfers: (trips * each) as u64 });
+        }
+    }
     let cycles = clocks.latest() as u64;
-    Prediction { cycles, flops: all_flops as u64, exchanges, exchange_cycles: cycles.min(exchange_cycles as u64) }
+    (
+        Prediction { cycles, flops: all_flops as u64, exchanges, exchange_cycles: cycles.min(exchange_cycles as u64) },
+        pace,
+    )
 }
 
 impl<'a> Predictor<'a> {

@@ -79,7 +79,7 @@ fn order(tensors: &[Tensor], block: &mut Block) {
 
 /// Other regions rely on the order of transfers, and it has been chosen so that they wait least.
 fn is_fixed(block: &Block) -> bool {
-    block.ops.iter().any(|op| matches!(op.kind, OpKind::Send(_) | OpKind::Receive(_)))
+    block.ops.iter().any(Op::has_transfers)
 }
 
 fn rearrange(block: &mut Block, order: &[usize]) {

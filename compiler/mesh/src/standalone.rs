@@ -49,8 +49,7 @@ pub fn build(request: &Request, target: &Target, binding: &Binding) -> Result<Ar
 
 fn compile(mut graph: Graph, request: &Request, target: &Target, binding: &Binding) -> Result<Artifact, Refusal> {
     let lack = |fault: Diagnostic| Refusal::Lack { cause: fault.cause };
-    let (mut mesh, wanted) =
-        (Mesh { size: request.segment, binding: Some(binding.clone()), channels: Vec::new() }, graph.clone());
+    let (mut mesh, wanted) = (Mesh { binding: Some(binding.clone()), ..Mesh::new(request.segment) }, graph.clone());
     route::route(&mut graph, &mut mesh, target).map_err(lack)?;
     if graph != wanted {
         return Err(Refusal::Lack {

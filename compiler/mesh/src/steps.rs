@@ -71,7 +71,12 @@ pub trait Step {
         0
     }
 
-    /// The bytes that its tables, and code that only it needs, take for the whole program.
+    /// About the bytes of code that it adds to a network, in which like steps share their routines. The figures are the means of ResNet-50.
+    fn code_bytes(&self) -> usize {
+        60
+    }
+
+    /// The bytes that its tables take for the whole program.
     fn table_bytes(&self) -> usize {
         0
     }

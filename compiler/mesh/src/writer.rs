@@ -21,6 +21,7 @@ pub enum Shared {
     Multicast(Axis, usize),
     /// `thread` is that on which it leaves its last transfer, if it does.
     Panel {
+        group: usize,
         axis: Axis,
         lane: Lane,
         thread: Option<u8>,

@@ -18,8 +18,6 @@ use crate::reshard::{Fit, Need, Prices};
 use crate::solve::IMPOSSIBLE;
 use crate::space::Space;
 
-/// The layouts that an op hands on to the next, in each pass. Compile time grows with the square of this.
-const WIDTH: usize = 8;
 /// Of an op's spaces, so many are weighed with their supplies, and so many with their panels and reductions too.
 const SUPPLIED: usize = 48;
 const FINISHED: usize = 12;
@@ -39,6 +37,8 @@ pub struct Beam<'m, 'a> {
     pub prices: &'m Prices<'a>,
     pub rents: &'m [Rent],
     pub tiling: Tiling,
+    /// The layouts that an op hands on to the next, in each pass. Compile time grows with the square of this.
+    pub width: usize,
 }
 
 struct Passes<'b, 'm, 'a> {
@@ -92,10 +92,10 @@ impl Beam<'_, '_> {
 }
 
 /// The cheapest choice for each of the best few layouts, and its leanest rival; and the least of their prices.
-fn best(mut ranked: Ranked) -> (Ranked, f64) {
+fn best(mut ranked: Ranked, width: usize) -> (Ranked, f64) {
     ranked.retain(|entry| entry.0 < IMPOSSIBLE);
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let layouts = Vec::from_iter(distinct(ranked.iter().map(|entry| entry.1.layout)).into_iter().take(WIDTH));
+    let layouts = Vec::from_iter(distinct(ranked.iter().map(|entry| entry.1.layout)).into_iter().take(width));
     let mut kept = Vec::new();
     for layout in layouts {
         let mut own = ranked.iter().filter(|entry| entry.1.layout == layout);
@@ -156,7 +156,7 @@ impl<'a> Passes<'_, '_, 'a> {
 
     /// The least price of meeting a need of one input. With `is_rough`, only cycles count, as panels may yet spare the memory.
     fn supply(&self, node: usize, at: usize, need: Need, is_rough: bool) -> f64 {
-        let (Beam { model, prices, rents, tiling, chooser }, (value, times)) =
+        let (Beam { model, prices, rents, tiling, chooser, .. }, (value, times)) =
             (self.beam, self.beam.model.nodes[node].inputs[at]);
         let Some(home) = model.home(value) else { return 0.0 };
         let edge = |layout: Layout| match is_rough && need.fit != Fit::Exchanged {
@@ -197,7 +197,7 @@ impl<'a> Passes<'_, '_, 'a> {
                 )
             }
             Kind::Op(op @ Op { kind: OpKind::Gather(_), .. }) => {
-                (rents[home].lasting * self.shape(op.operands[0]).first().map_or(1.0, |&rows| rows as f64), false)
+                (rents[home].lasting * model.graph[op.operands[0]].bytes() / model.graph[value].bytes(), false)
             }
             Kind::State(_) => (rents[home].lasting, false),
             _ => (rents[node].working, true),
@@ -259,7 +259,8 @@ impl<'a> Passes<'_, '_, 'a> {
         };
         // The pick so far stays, so that its neighbours' new choices can lead to it and from it.
         let incumbent = rank(own.choices[0].clone());
-        let (mut ranked, least) = best(choices.into_iter().map(rank).chain([incumbent.clone()]).collect());
+        let (mut ranked, least) =
+            best(choices.into_iter().map(rank).chain([incumbent.clone()]).collect(), self.beam.width);
         if ranked.iter().all(|entry| entry.1.layout != incumbent.1.layout) {
             ranked.push((if ranked.is_empty() { 0.0 } else { incumbent.0 - least }, incumbent.1));
         }
@@ -279,7 +280,8 @@ impl<'a> Passes<'_, '_, 'a> {
                 tiling.lean_completions(Layout::REPLICATED, known, &Vec::from_iter(0..known.len()), f64::INFINITY);
             all.into_iter().filter_map(move |layout| carried(layout).or_else(|| carried(rounded(layout, known))))
         };
-        let coarse_and_fine = [from, to].map(|known| distinct(through(known)).into_iter().take(WIDTH / 2 + 1));
+        let coarse_and_fine =
+            [from, to].map(|known| distinct(through(known)).into_iter().take(self.beam.width / 2 + 1));
         coarse_and_fine.into_iter().flatten().collect()
     }
 
@@ -296,8 +298,9 @@ impl<'a> Passes<'_, '_, 'a> {
                         let across = waferc_ir::Axis::BOTH
                             .map(|axis| dist::reshaped(plain.with_axis_of(axis, Layout::REPLICATED), from, to));
                         let dims = Vec::from_iter(0..to.len());
-                        let completed =
-                            |kept: Layout| tiling.lean_completions(kept, to, &dims, 1.2).into_iter().take(WIDTH / 2);
+                        let completed = |kept: Layout| {
+                            tiling.lean_completions(kept, to, &dims, 1.2).into_iter().take(self.beam.width / 2)
+                        };
                         across
                             .into_iter()
                             .flatten()
@@ -449,7 +452,7 @@ impl<'a> Passes<'_, '_, 'a> {
             }
         }
         liked.sort_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
-        let most = ranked.len() + if self.is_lazy[node] { 4 * WIDTH } else { WIDTH };
+        let most = ranked.len() + self.beam.width * if self.is_lazy[node] { 4 } else { 1 };
         for (regret, _, choice) in liked {
             if ranked.len() < most
                 && ranked.iter().all(|known| (known.1.layout, &known.1.needs) != (choice.layout, &choice.needs))

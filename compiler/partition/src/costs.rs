@@ -88,6 +88,11 @@ pub trait Costs {
     /// The host's streaming of a weight into this layout.
     fn fetch(&self, tensor: Placed<'_>) -> f64;
 
+    /// A bound on the general exchange to another layout, which spares pricing it where other steps are cheaper.
+    fn least_exchange(&self, _from: Placed<'_>, _to: Layout) -> f64 {
+        0.0
+    }
+
     /// The exchange of a piece or, with none, of the whole.
     fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> Cost;
 }

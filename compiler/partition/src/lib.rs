@@ -18,6 +18,7 @@ mod propagate;
 mod rent;
 mod rents;
 mod reshard;
+mod shared;
 mod solve;
 mod space;
 mod stages;
@@ -34,8 +35,9 @@ pub use self::costs::{Cost, Costs, Reshard};
 pub use self::layouts::{LONG_LINE, leanest_layout};
 pub use self::pins::{Pin, Subject, Wish};
 pub use self::rents::{Rents, Usage};
+pub use self::shared::with_shared_reads;
 pub use self::solve::Solver;
-pub use self::stages::{Balance, Layers, Link, Load, Stages, anonymous, named_after, split};
+pub use self::stages::{Balance, Cut, Layers, Link, Load, Stages, anonymous, named_after, split};
 use crate::beam::Beam;
 use crate::choices::{Choice, Chooser, Strategy};
 use crate::digits::Tiling;
@@ -107,20 +109,23 @@ impl<'a> Partitioner<'a> {
         Ok(this)
     }
 
-    /// Only the picks of an earlier solution of the graph, on a region of the same size.
-    pub fn from(start: &Solution, graph: &'a Graph, costs: &'a dyn Costs, pins: &'a [Pin]) -> Self {
+    /// Only the picks of earlier solutions of the graph, on a region of the same size. It starts from the first.
+    pub fn from(earlier: &[&Solution], graph: &'a Graph, costs: &'a dyn Costs, pins: &'a [Pin]) -> Self {
         let mut this = Self { has_start: true, ..Self::without_choices(graph, costs, pins) };
-        this.model.nodes.iter_mut().zip(&start.picks).for_each(|(node, pick)| node.choices = vec![pick.clone()]);
+        for (at, node) in this.model.nodes.iter_mut().enumerate() {
+            node.choices =
+                layouts::distinct(earlier.iter().map(|solution| &solution.picks[at])).into_iter().cloned().collect();
+        }
         this
     }
 
     /// Adds the best choices that are found at these rents with more digits, or other orders. Their collectives run along whole
-    /// lines, or in segments of this size.
-    pub fn widen(&mut self, segment: [usize; 2], rents: &Rents) -> Result<(), Diagnostic> {
+    /// lines, or in segments of this size. Each op hands `width` layouts on to the next.
+    pub fn widen(&mut self, segment: [usize; 2], width: usize, rents: &Rents) -> Result<(), Diagnostic> {
         let (Self { model, chooser, .. }, prices) = (&*self, &self.reshards(rents).0);
         let (tiling, rents) =
             (Tiling { size: prices.costs.size(), segment }, &rents.by_node(model, prices.costs.room()));
-        let mut found = Beam { model, chooser, prices, rents, tiling }.search();
+        let mut found = Beam { model, chooser, prices, rents, tiling, width }.search();
         for ends in model.donations().into_iter().map(|ends| ends.map(|end| model.twins[end])) {
             let layouts = layouts::distinct(ends.iter().flat_map(|&end| &found[end]).map(|choice| choice.layout));
             ends.into_iter().for_each(|end| {
@@ -158,7 +163,7 @@ impl<'a> Partitioner<'a> {
     /// The work that it has done so far, in about the microseconds of one core. Steps take longer to plan on long lines.
     pub fn effort(&self) -> usize {
         let [[steps, cheap], [_, dear]] = self.reshards.each_ref().map(|it| it.0.effort());
-        (steps + cheap + dear) * (3 + self.chooser.costs.size().iter().sum::<usize>() / 60)
+        (steps + cheap + dear) * (4 + self.chooser.costs.size().iter().sum::<usize>() / 300)
     }
 
     fn reshards(&self, rents: &Rents) -> &(Prices<'a>, OnceCell<Edges>) {

@@ -10,6 +10,8 @@ pub struct Rent {
     pub working: f64,
     pub looped: f64,
     pub lasting: f64,
+    /// The share of its steps' lasting bytes that it pays for. Twins have their code and tables in common.
+    pub share: f64,
     /// The pressures up to its own, and up to that of its last reader.
     pub elapsed: f64,
     pub until: f64,
@@ -21,7 +23,7 @@ impl Rent {
     /// One price for all temporaries.
     pub fn flat(byte: f64, room: usize) -> Self {
         let lasting = RESIDENT_FACTOR * byte;
-        Self { working: byte, looped: lasting, lasting, elapsed: 0.0, until: 0.0, room: room as f64 }
+        Self { working: byte, looped: lasting, lasting, share: 1.0, elapsed: 0.0, until: 0.0, room: room as f64 }
     }
 
     /// That of twins, as they run.
@@ -44,7 +46,7 @@ impl Rent {
 
     /// The price of a step that runs so many `times`.
     pub fn price(&self, step: Cost, times: f64) -> f64 {
-        times * step.cycles + self.working * step.bytes + self.lasting * step.lasting
+        times * step.cycles + self.working * step.bytes + self.share * self.lasting * step.lasting
     }
 
     /// The price of a reshard for a reader that runs so many `times`, of a tensor that is `born` so often; and whether it

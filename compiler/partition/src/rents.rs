@@ -8,6 +8,9 @@ use crate::costs::RESIDENT_FACTOR;
 use crate::model::{Kind, Model};
 use crate::rent::Rent;
 
+/// A further call of a routine takes about this share of its bytes.
+const CALL_SHARE: f64 = 0.15;
+
 /// When a step runs in a schedule, and the bytes that each PE holds then.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
@@ -80,6 +83,13 @@ impl Rents {
     pub(crate) fn by_node(&self, model: &Model<'_>, room: usize) -> Vec<Rent> {
         let (flat, lasting) = (Rent::flat(self.flat, room), self.lasting());
         let mut rents = vec![Rent { lasting, ..flat }; model.nodes.len()];
+        let mut twins = vec![0.0; model.nodes.len()];
+        model.twins.iter().for_each(|&twin| twins[twin] += 1.0);
+        for (node, rent) in
+            rents.iter_mut().enumerate().filter(|(node, _)| matches!(model.nodes[*node].kind, Kind::Op(_)))
+        {
+            rent.share = CALL_SHARE + (1.0 - CALL_SHARE) / twins[model.twins[node]];
+        }
         let mut order = Vec::from_iter((0..self.pressures.len()).filter(|&node| self.times[node].is_some()));
         order.sort_by_key(|&node| self.times[node]);
         let mut elapsed = 0.0;

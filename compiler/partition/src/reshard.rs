@@ -243,8 +243,10 @@ impl Finder<'_, '_> {
                 paths.push(if old == have { self.via(have, new, need) } else { self.via(have, old, need) });
             }
         }
-        paths.extend([self.transposed(have, need), self.exchanged(have, need)]);
-        self.cheapest(paths)
+        paths.push(self.transposed(have, need));
+        let best = self.cheapest(paths);
+        let price = best.as_ref().map_or(f64::INFINITY, |path| self.prices.rent.reshard(path.cost, 1.0, 1.0).0);
+        self.cheapest([best, self.exchanged(have, need, price)])
     }
 
     /// The ways to mend the one axis on which a tensor is wrong.
@@ -298,13 +300,14 @@ impl Finder<'_, '_> {
         self.onward(Some(narrowed.then(&self.step(Reshard::Transpose, single, swapped)?)), need)
     }
 
-    /// The general exchange leaves one copy, and multicasts make the others.
-    fn exchanged(&self, have: Layout, need: Need) -> Option<Path> {
+    /// The general exchange leaves one copy, and multicasts make the others. It is passed over if it cannot beat a `price`.
+    fn exchanged(&self, have: Layout, need: Need, price: f64) -> Option<Path> {
         (have.is_plain() && need.layout.is_plain()).then_some(())?;
         let is_copied =
             |digit: Digit, spread| spread == Spread::Replicated && have.along(digit.axis) != Spread::Replicated;
         let single =
             need.layout.map_digits(|digit, spread| if is_copied(digit, spread) { Spread::Owner(0) } else { spread });
-        self.onward((single != have).then(|| self.step(Reshard::Exchange, have, single)).flatten(), need)
+        let may_win = single != have && self.prices.costs.least_exchange(self.tensor.under(have), single) < price;
+        self.onward(may_win.then(|| self.step(Reshard::Exchange, have, single)).flatten(), need)
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Stages that do not depend on each other have no link, and so run side by side. A tensor that skips a stage which
 //! lies on its way passes through it, so that no stage has to wait for one that is two items behind in a stream.
-//! Every stage takes its links in the same order, that of their numbers, so they cannot deadlock.
+//! Every stage takes its links in the same order, that of their numbers, so they cannot deadlock. The stages of a pipeline form
+//! one line, and each takes first what comes whole, then the micro-batches, and then what depends on them all.
 
 mod cuts;
 mod layers;
@@ -11,6 +12,7 @@ mod twins;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use waferc_ir::{Block, Boundary, Graph, Op, OpKind, Transfer, Value};
+use waferc_transform::Tiling;
 
 pub(crate) use cuts::resident_bytes;
 pub use cuts::{Balance, Load};
@@ -42,18 +44,56 @@ type Cargo = BTreeMap<(usize, usize), BTreeSet<Value>>;
 
 /// Whether each stage that needs an op's results can as well make them itself.
 fn is_free(op: &Op) -> bool {
-    matches!(op.kind, OpKind::Constant(_))
-        || op.operands.is_empty() && matches!(&op.kind, OpKind::Kernel(kernel) if kernel.reduction.is_none())
+    matches!(op.kind, OpKind::Constant(_)) || op.operands.is_empty() && is_elementwise(op)
 }
 
-/// Splits a fused graph in `count`, if it has that many ops. Transfers have yet to be given their layouts.
-pub fn split(graph: &Graph, count: usize, balance: Balance) -> Option<Stages> {
-    cuts::assign(graph, count, balance).map(|stage_of| assemble(graph, &stage_of))
+fn is_elementwise(op: &Op) -> bool {
+    matches!(&op.kind, OpKind::Kernel(kernel) if kernel.reduction.is_none())
 }
 
-/// The stages, given that of each op. Those count up from 0.
-pub(crate) fn assemble(graph: &Graph, stage_of: &[usize]) -> Stages {
-    let (ops, count) = (&graph.body.ops, stage_of.last().map_or(1, |last| last + 1));
+/// A graph, and the stage of each of its ops. Those count up from 0.
+#[derive(Clone)]
+pub struct Cut {
+    pub graph: Graph,
+    stage_of: Vec<usize>,
+}
+
+/// Splits a fused graph in `count`, if it has that many ops.
+pub fn split(graph: &Graph, count: usize, balance: Balance) -> Option<Cut> {
+    cuts::assign(graph, count, balance).map(|stage_of| Cut { graph: graph.clone(), stage_of })
+}
+
+impl Cut {
+    pub fn count(&self) -> usize {
+        self.stage_of.last().map_or(1, |last| last + 1)
+    }
+
+    /// Transfers have yet to be given their layouts.
+    pub fn stages(&self) -> Stages {
+        assemble(self, None)
+    }
+
+    /// Stages that take a factor of the graph in so many micro-batches, and so overlap; unless they do not form one line.
+    pub fn pipeline(&self, tiling: &Tiling, count: usize) -> Option<Stages> {
+        let stages = assemble(self, Some((tiling, count)));
+        stages
+            .links
+            .iter()
+            .map(|link| (link.from, link.to))
+            .eq((1..self.count()).map(|to| (to - 1, to)))
+            .then_some(stages)
+    }
+}
+
+fn assemble(cut @ Cut { graph, stage_of }: &Cut, strips: Option<(&Tiling, usize)>) -> Stages {
+    let (ops, count, mut generated) = (&graph.body.ops, cut.count(), HashSet::<Value>::new());
+    // A mask, or a table of positions, is cheaper to make for each micro-batch than to pass on.
+    for op in ops.iter().filter(|op| strips.is_some() && is_elementwise(op)) {
+        if op.operands.iter().all(|operand| generated.contains(operand)) {
+            generated.extend(&op.results);
+        }
+    }
+    let is_free = |op: &Op| is_free(op) || op.results.iter().any(|result| generated.contains(result));
     let working = || ops.iter().zip(stage_of.iter().copied()).filter(|(op, _)| !is_free(op));
     let mut needs: Vec<BTreeSet<Value>> = vec![BTreeSet::new(); count];
     let mut homes: HashMap<Value, usize> = HashMap::new();
@@ -76,14 +116,23 @@ pub(crate) fn assemble(graph: &Graph, stage_of: &[usize]) -> Stages {
 
     let cargo = cargo(&needs, &homes);
     let stage_graph = |stage: usize| {
-        let free = ops.iter().filter(|op| is_free(op) && op.results.iter().any(|v| needs[stage].contains(v)));
+        let mut needed = needs[stage].clone();
+        for op in ops.iter().rev().filter(|op| is_free(op)) {
+            let is_needed = op.results.iter().any(|result| needed.contains(result));
+            needed.extend(op.operands.iter().filter(|_| is_needed));
+        }
+        let free = ops.iter().filter(|op| is_free(op) && op.results.iter().any(|result| needed.contains(result)));
         let own = free.chain(working().filter(|&(_, at)| at == stage).map(|(op, _)| op)).cloned().collect();
         let (arguments, params) = ports(&graph.arguments, &graph.body.params, &arguments, stage);
         let (results, values) = ports(&graph.results, &graph.body.results, &results, stage);
         let body = Block { params, ops: with_transfers(graph, own, &cargo, stage), results: values };
         let is_blamed = |unrolled: &(u32, _)| body.ops.iter().any(|op| op.location.line == unrolled.0);
         let unrolled = graph.unrolled.clone().filter(is_blamed);
-        Graph { arguments, results, unrolled, ..waferc_transform::renaming::extract(graph, body) }
+        let (name, location, tensors) = (graph.name.clone(), graph.location.clone(), graph.tensors.clone());
+        let mut own = Graph { name, location, tensors, body, arguments, results, unrolled };
+        strips.into_iter().for_each(|(tiling, count)| own = tiling.in_strips(&own, count));
+        let Graph { tensors, body, .. } = waferc_transform::renaming::extract(&own, own.body.clone());
+        Graph { tensors, body, ..own }
     };
     let link = |(&(to, from), values): (_, &BTreeSet<_>)| Link {
         from,
@@ -162,8 +211,14 @@ fn with_transfers(graph: &Graph, ops: Vec<Op>, cargo: &Cargo, stage: usize) -> V
         };
         Op { kind, operands, results, location: places.get(&value).unwrap_or(&graph.location).clone(), scratch: None }
     };
+    // In order of shape, so that like stages take like tensors in the same order.
+    let in_order = |values: &BTreeSet<Value>| {
+        let mut values = Vec::from_iter(values.iter().copied());
+        values.sort_by_key(|&value| (graph[value].elements(), &graph[value].shape));
+        values.into_iter()
+    };
     let links =
-        || cargo.iter().enumerate().flat_map(|(link, (&ends, values))| values.iter().map(move |&v| (link, ends, v)));
+        || cargo.iter().enumerate().flat_map(|(link, (&ends, values))| in_order(values).map(move |v| (link, ends, v)));
     let receives: Vec<_> =
         links().filter(|(_, ends, _)| ends.0 == stage).map(|(l, _, v)| transfer(l, v, false)).collect();
     let mut waiting: HashSet<_> = receives.iter().map(|op| op.results[0]).collect();

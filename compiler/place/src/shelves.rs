@@ -58,8 +58,9 @@ impl<'a> Shelves<'a> {
         })
     }
 
-    /// Sizes that can be bound, as large and as square as can be, with areas in the proportions of `shares`.
-    pub fn fill(&self, shares: &[f64]) -> Option<Vec<[u32; 2]>> {
+    /// Sizes that can be bound, as large and as square as can be, with areas in the proportions of `shares`. Each is
+    /// then made smaller by `trim`.
+    pub fn fill(&self, shares: &[f64], trim: &dyn Fn([usize; 2]) -> [usize; 2]) -> Option<Vec<[usize; 2]>> {
         let (most, [_, rows]) = (shares.iter().copied().fold(0.0, f64::max), self.0[0].map.size());
         let heights = (1..=MOST_SHELVES.min(rows / 2)).map(|count| {
             let gutter = gutters(rows / count)[1];
@@ -68,9 +69,9 @@ impl<'a> Shelves<'a> {
         CAUTIONS.into_iter().find_map(|caution| {
             let widest = |height: u32| {
                 let sizes = |widest: u32| {
-                    Vec::from_iter(
-                        shares.iter().map(|share| [(f64::from(widest) * share / most).ceil().max(1.0) as u32, height]),
-                    )
+                    let size =
+                        |share: &f64| [(f64::from(widest) * share / most).ceil().max(1.0) as usize, height as usize];
+                    Vec::from_iter(shares.iter().map(|share| trim(size(share)).map(|side| side as u32)))
                 };
                 let widths = Vec::from_iter(1..=self.0[0].limit[0]);
                 let fitting = widths.partition_point(|&widest| self.lay(&sizes(widest), caution).is_some());
@@ -82,7 +83,7 @@ impl<'a> Shelves<'a> {
                 width * height * (width * height).sqrt().sqrt() / (width + height).sqrt()
             };
             let best = heights.clone().filter_map(widest).max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
-            self.bind(&best).is_some().then_some(best)
+            self.bind(&best).map(|_| best.iter().map(|size| size.map(|side| side as usize)).collect())
         })
     }
 

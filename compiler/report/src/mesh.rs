@@ -102,6 +102,7 @@ pub(crate) fn survey(build: &Build) -> (Mesh, Vec<Advice>, Atlas) {
         regions: traffic::regions(build, &steps),
         traffic: traffic::traffic(build, &steps),
         defects: defects::defects(build, &steps),
+        trade: build.artifact.trade.iter().map(|&[pes, cycles]| facts::Candidate { pes, cycles }).collect(),
     };
     let advice = advice::advise(build, &steps, &mesh);
     (mesh, advice, Atlas::new(build, &steps))

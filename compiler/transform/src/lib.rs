@@ -8,12 +8,14 @@ mod rewrite;
 mod rows;
 pub mod stacks;
 mod tidy;
+mod tile;
 mod trips;
 
 pub use fuse::{fuse, is_view, recompute};
-pub use layers::{Batch, Scan, flatten_peak, reroll, stream_weights};
+pub use layers::{Scan, reroll, stream_weights};
 pub use renaming::Renaming;
 pub use rewrite::{Rounding, rewrite};
 pub use rows::{Row, Rows};
 pub use tidy::remove_dead;
+pub use tile::Tiling;
 pub use trips::Trips;

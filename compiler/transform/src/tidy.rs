@@ -45,7 +45,7 @@ pub fn remove_dead(block: &mut Block) {
     let mut kept = Vec::new();
     for mut op in std::mem::take(&mut block.ops).into_iter().rev() {
         let wanted: Vec<_> = op.results.iter().map(|result| needed.contains(result)).collect();
-        if wanted.contains(&true) {
+        if wanted.contains(&true) || op.has_transfers() {
             trim(&mut op, wanted);
             needed.extend(op.uses());
             kept.push(op);
@@ -94,7 +94,7 @@ fn mark_needed_state(condition: &Block, body: &Block, wanted: &mut [bool]) {
     loop {
         let mut needed: HashSet<_> = (0..wanted.len()).filter(|&at| wanted[at]).map(|at| body.results[at]).collect();
         for op in body.ops.iter().rev() {
-            if op.results.iter().any(|result| needed.contains(result)) {
+            if op.results.iter().any(|result| needed.contains(result)) || op.has_transfers() {
                 needed.extend(op.uses());
             }
         }

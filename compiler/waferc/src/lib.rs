@@ -72,6 +72,7 @@ pub use run::{Run, RunOptions};
 pub use session::Session;
 pub use target::Target;
 pub use waferc_fabric::array::Element;
+pub use waferc_mapper::Objective;
 
 /// The manual's Rust runs with the doctests.
 #[cfg(doctest)]

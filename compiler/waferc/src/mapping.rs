@@ -1,6 +1,6 @@
 //! What a model is compiled for: the kind of wafer, the wafer at hand, and the user's choices.
 
-use crate::{DefectMap, Plan, Target};
+use crate::{DefectMap, Objective, Plan, Target};
 
 /// How to map a model onto a wafer. The default is a flawless wse3, with a region of the compiler's choice.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,7 @@ pub struct Mapping {
     pub region: Option<[usize; 2]>,
     /// Cuts the program into so many stages, each in a region of its own.
     pub regions: Option<usize>,
+    pub objective: Objective,
     pub plan: Plan,
     /// The names of arguments that stay resident between calls, or runs of them such as `arg2-arg9`. If they do not
     /// fit, the host streams them.

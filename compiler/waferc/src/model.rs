@@ -201,8 +201,21 @@ impl Model {
             return Err(Error::Option { cause: cause.into(), remedy: remedy.into() });
         }
         let (wafers, constraints) = (&[&[&first], &maps[1..]].concat(), &mapping.plan.constraints);
-        let Mapping { region, fast_math, demote_f64, .. } = *mapping;
-        let mapper = waferc_mapper::Options { target, wafers, region, regions, constraints, fast_math, cancel: None };
+        let is_many = |count: &Option<(usize, _)>| count.as_ref().is_some_and(|count| count.0 > 1);
+        let (has_stages, refuse) = (regions.is_some_and(|count| count > 1), |cause: &str, remedy: &str| {
+            Err(Error::Option { cause: cause.into(), remedy: remedy.into() })
+        });
+        if is_many(&constraints.replicas) && (has_stages || !constraints.places.is_empty()) {
+            return refuse(
+                "the plan asks for replicas, and each is one region that the compiler places",
+                "give only their size, with --region",
+            );
+        } else if is_many(&constraints.micro_batches) && !has_stages {
+            return refuse("the plan asks for micro-batches, which need several stages", "set `regions` too");
+        }
+        let Mapping { region, objective, fast_math, demote_f64, .. } = *mapping;
+        let mapper =
+            waferc_mapper::Options { target, wafers, region, regions, constraints, objective, fast_math, cancel: None };
         let options =
             pipeline::Options { mapper, weights: &mapping.weights, demote_f64, for_cluster: false, progress: None };
         work(&options).map_err(|faults| Error::Compile(faults.into_iter().map(|fault| self.placed(fault)).collect()))

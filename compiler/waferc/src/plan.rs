@@ -44,6 +44,8 @@ type Word = Option<Spanned<String>>;
 #[serde(deny_unknown_fields)]
 struct File {
     regions: Option<std::num::NonZeroU8>,
+    replicas: Option<Spanned<std::num::NonZeroU16>>,
+    micro_batches: Option<Spanned<std::num::NonZeroU16>>,
     partition: Word,
     rewrites: Word,
     reductions: Word,
@@ -144,7 +146,7 @@ impl Plan {
     /// `file` names the text in messages.
     pub fn from_toml(text: &str, file: &str) -> Result<Self, Error> {
         let reader = Reader { text, file };
-        let File { regions, partition, rewrites, reductions, reserve, region, layout } =
+        let File { regions, replicas, micro_batches, partition, rewrites, reductions, reserve, region, layout } =
             FORMAT.toml(text).map_err(in_file(file))?;
         let mut places = BTreeMap::new();
         for entry in &region {
@@ -154,7 +156,11 @@ impl Plan {
                 return Err(reader.fault(start, format!("region {number} is placed twice")));
             }
         }
+        let count =
+            |count: Spanned<std::num::NonZeroU16>| (count.get_ref().get().into(), reader.location(count.span().start));
         let constraints = Constraints {
+            replicas: replicas.map(count),
+            micro_batches: micro_batches.map(count),
             solver: reader.one_of(&partition, &[("ilp", Solver::Ilp), ("greedy", Solver::Greedy)])?,
             rewrites: reader.one_of(
                 &rewrites,

@@ -45,6 +45,15 @@ impl Op {
         }
     }
 
+    pub fn is_transfer(&self) -> bool {
+        matches!(self.kind, OpKind::Send(_) | OpKind::Receive(_))
+    }
+
+    /// Whether it, or an op inside it, passes a tensor between regions. Another region then relies on it, and on its place.
+    pub fn has_transfers(&self) -> bool {
+        self.is_transfer() || self.blocks().iter().any(|block| block.ops.iter().any(Self::has_transfers))
+    }
+
     /// Visits what [`uses`](Self::uses) lists, in that order.
     pub fn change_uses(&mut self, change: &mut dyn FnMut(&mut Value)) {
         self.operands.iter_mut().for_each(&mut *change);

@@ -23,7 +23,7 @@ pub use diagnostic::{Diagnostic, Location};
 pub use graph::ops::{Address, Collective, CollectiveKind, Kernel, OpKind, Reduction, Start};
 pub use graph::ops::{Fetch, Panels, Sharding, Transfer};
 pub use graph::{Block, Boundary, Extent, Graph, Op, Value};
-pub use module::{Channel, ChannelKind, Mesh, Module, Pattern, Program, Stage, Step, System};
+pub use module::{Channel, ChannelKind, Mesh, Module, Pace, Pattern, Program, Stage, Step, System};
 pub use moves::{Move, Piece, Range};
 pub use replace::replace_ops;
 pub use ring::Ring;

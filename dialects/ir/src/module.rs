@@ -62,6 +62,14 @@ pub struct Mesh {
     pub binding: Option<Binding>,
     /// Set by `route`.
     pub channels: Vec<Channel>,
+    /// In the first region, the artifact's [`trade`](waferc_fabric::artifact::Artifact::trade).
+    pub trade: Vec<[u64; 2]>,
+}
+
+impl Mesh {
+    pub fn new(size: [usize; 2]) -> Self {
+        Self { size, binding: None, channels: Vec::new(), trade: Vec::new() }
+    }
 }
 
 /// Who talks to whom, on every row or every column of the region.
@@ -142,6 +150,16 @@ pub struct Program {
     /// The code, end to end. Targets count instructions from the start of the first step.
     pub steps: Vec<Step>,
     pub prediction: Prediction,
+    pub pace: Option<Pace>,
+}
+
+/// What is predicted of the loop in which a stage of a pipeline takes its micro-batches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pace {
+    pub trips: u64,
+    /// Its part of the program's cycles, which charge each end of a transfer half; and the other halves.
+    pub cycles: u64,
+    pub transfers: u64,
 }
 
 /// The instructions that came from one operation.

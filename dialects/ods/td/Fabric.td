@@ -26,8 +26,9 @@ class ListOp<string mnemonic, string parent, dag own, string syntax>
 // The region
 //===----------------------------------------------------------------------===//
 
-def RegionOp : ListOp<"region", "::mlir::ModuleOp", (ins IntTuple<2>:$size), "$size"> {
-  let summary = "A rectangle of PEs of this width and height";
+def RegionOp : ListOp<"region", "::mlir::ModuleOp", (ins IntTuple<2>:$size, OptionalAttr<Ints>:$trade),
+                      "$size (`trade` $trade^)?"> {
+  let summary = "A rectangle of PEs of this width and height. The first lists the PEs and the cycles of each plan that was weighed";
 }
 
 def BindingOp : ListOp<"binding", "RegionOp", (ins IntTuple<2>:$wafer, OptionalAttr<Count>:$number, Count:$top),
@@ -84,9 +85,10 @@ def ProgramOp : ListOp<"program", "::mlir::ModuleOp", (ins Count:$data_bytes), "
 }
 
 def PredictionOp : ItemOp<"prediction", "ProgramOp",
-    (ins I64Attr:$cycles, I64Attr:$flops, I64Attr:$exchanges, I64Attr:$exchange_cycles),
-    "`cycles` $cycles `flops` $flops `exchanges` $exchanges `exchange_cycles` $exchange_cycles"> {
-  let summary = "What the compiler expects";
+    (ins I64Attr:$cycles, I64Attr:$flops, I64Attr:$exchanges, I64Attr:$exchange_cycles,
+         OptionalAttr<Ints>:$pace),
+    "`cycles` $cycles `flops` $flops `exchanges` $exchanges `exchange_cycles` $exchange_cycles (`pace` $pace^)?"> {
+  let summary = "What the compiler expects; and of a pipeline's loop the trips, the cycles, and those that transfers add";
 }
 
 defvar Planes = (ins TypedArrayAttrBase<Layout, "layouts">:$layouts, Ints:$addresses);

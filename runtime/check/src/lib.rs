@@ -16,6 +16,7 @@ mod machine;
 mod memory;
 mod nets;
 mod program;
+mod replicas;
 mod report;
 mod trials;
 mod word;
@@ -59,7 +60,9 @@ pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> 
         }
         report.proved.push(Property::Wafer);
     }
-    let limit = if pes > MAX_PES { 0 } else { options.work.unwrap_or(BASE_WORK + PE_WORK * pes) };
+    let (regions, artifact) = (artifact.regions.len(), &*replicas::first(artifact));
+    let copies = (regions / artifact.regions.len().max(1)).max(1) as u64;
+    let limit = if pes / copies > MAX_PES { 0 } else { options.work.unwrap_or(BASE_WORK + PE_WORK * (pes / copies)) };
     let (artifact, mut ledger) = (&*host::with_host(artifact), Ledger::new(limit));
     let programs = (0..artifact.regions.len() as u32).map(|number| Program::new(artifact, number, &mut ledger));
     let programs = programs.collect::<Result<Vec<_>, _>>()?;
@@ -92,5 +95,5 @@ pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> 
     } else if report.doubts.is_empty() {
         report.conditional.extend(followed);
     }
-    Ok(Report { nets: count, work: (Ledger::new(limit).left - ledger.left) as u64, ..report })
+    Ok(Report { nets: copies * count, work: (Ledger::new(limit).left - ledger.left) as u64, ..report })
 }

@@ -29,6 +29,10 @@ pub struct Artifact {
     pub arguments: Vec<Resident>,
     pub results: Vec<Resident>,
     pub prediction: Prediction,
+    /// For reports: the PEs and the predicted cycles of the plans that the compiler weighed, each faster than those before it.
+    /// A file lists these after the artifact.
+    #[serde(skip)]
+    pub trade: Vec<[u64; 2]>,
 }
 
 impl Artifact {

@@ -1,7 +1,7 @@
 //! How the ports that regions hold make up the arrays that a caller passes and gets back.
 //!
 //! Most are one and the same. A loop over layers holds the like arrays of all its layers as one stack, and a loop that is
-//! cut into stages divides an array's rows among them. And a port may have several dimensions for one of its array's.
+//! cut into stages divides an array's rows among them. Replicas divide the rows of their data, and each has a copy of the weights. And a port may have several dimensions for one of its array's.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::layout::Layout;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Whole {
     pub port: Port,
-    /// Together they are its bytes, in order.
+    /// Together they are its bytes, in order. Those of a weight may come several times.
     pub pieces: Vec<Piece>,
 }
 
@@ -65,7 +65,7 @@ impl Port {
 
     /// Whether the host can load or read a sound port in this layout.
     ///
-    /// It takes the rows of a part one by one. And unless it is a weight, each of the caller's dimensions must lie in blocks,
+    /// It takes the rows of a stack one by one. And unless it is a weight, each of the caller's dimensions must lie in blocks,
     /// as when the outermost of its parts is split; or cyclically, as when the innermost is split into single elements.
     pub fn admits(&self, layout: Layout) -> bool {
         let is_plain = |dims: &Range<usize>| {
@@ -76,7 +76,8 @@ impl Port {
                 _ => false,
             }
         };
-        (self.part == Part::Whole || !layout.is_split(0) && layout.order.listed().is_none_or(|dims| dims[0] == 0))
+        let keeps_rows = !layout.is_split(0) && layout.order.listed().is_none_or(|dims| dims[0] == 0);
+        (keeps_rows || !matches!(self.part, Part::Stack(_)))
             && (self.weight || self.joined.is_empty() || self.callers_dims().iter().all(is_plain))
     }
 
@@ -94,10 +95,19 @@ impl Port {
 
 /// The caller's arrays, from the sound ports of one side of a program; unless some are missing, or there twice.
 pub fn wholes<'a>(ports: impl IntoIterator<Item = &'a Port>) -> Result<Vec<Whole>, String> {
-    let (mut plain, mut stacked) = (Vec::<Whole>::new(), Vec::new());
+    let (mut plain, mut stacked) = (Vec::<Whole>::new(), Vec::<(usize, Whole)>::new());
     // The row that comes next, while an array lacks some.
-    let mut next = None;
+    let (mut next, mut last) = (None, None);
     for (holder, port) in ports.into_iter().map(Port::with_callers_shape).enumerate() {
+        // A weight's port that repeats the one before it is a further copy.
+        if last.replace(port.clone()).is_some_and(|last| port.weight && !port.streamed && last == port) {
+            let holders: Vec<&mut Whole> = match &port.part {
+                Part::Stack(members) => stacked.iter_mut().rev().take(members.len()).map(|it| &mut it.1).collect(),
+                _ => plain.last_mut().into_iter().collect(),
+            };
+            holders.into_iter().for_each(|it| it.pieces.extend(it.pieces.last().map(|&last| Piece { holder, ..last })));
+            continue;
+        }
         let whole = |shape: Vec<usize>| Port { shape, part: Part::Whole, ..port.clone() };
         let piece = Piece { holder, row: None, offset: 0 };
         match (&port.part, next) {

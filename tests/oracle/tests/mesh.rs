@@ -86,6 +86,7 @@ fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<Stri
         region: Some(size),
         regions,
         constraints,
+        objective: Default::default(),
         fast_math: false,
         cancel: None,
     };

@@ -19,6 +19,7 @@ fn visit(block: &Block, twin: &mut Block, tensors: &mut Vec<Tensor>, trips: &Tri
         let is_short = |body: &Block| body.ops.len() <= MOST_OPS && body.ops.iter().all(|op| op.blocks().is_empty());
         if let (Some(count @ FEWEST_TRIPS..), OpKind::While { body, .. }) = (trips.exactly(original), &mut op.kind)
             && is_short(body)
+            && !original.has_transfers()
         {
             let once = body.clone();
             body.results = trip(&once, &once.results, &mut body.ops, tensors);

@@ -27,6 +27,8 @@ const TURN: f64 = 4.0;
 /// The instructions that start a panel which travels ahead, and those with which its holder copies it.
 const AHEAD: f64 = 70.0;
 const HOLDING: f64 = 22.0;
+/// The neighbours that may share a hub for panels. Each count takes a routine of its own.
+const GROUPS: [usize; 2] = [4, 16];
 
 /// Brings the blocks to the first PE of the line, or to the first of each `group` in it.
 pub struct Collect<'a> {
@@ -156,6 +158,10 @@ impl Step for AllGather<'_> {
         format!("all-gather along {}", self.axis)
     }
 
+    fn code_bytes(&self) -> usize {
+        140
+    }
+
     fn channels(&self) -> Vec<Pattern> {
         let collects = (self.group > 1).then(|| hop(backward(self.axis)));
         line_channels(self.on.machine, self.axis, None).into_iter().chain(collects).collect()
@@ -182,7 +188,7 @@ impl Step for AllGather<'_> {
         let ((dim, block), [from, to]) =
             (on.from.layout.split(axis).expect("only a split can be gathered"), [tiles.operands[0], tiles.results[0]]);
         let Some(channel) = on.machine.channel(rerootable(axis)).filter(|_| self.has_channel()) else {
-            return write_panel(writer, asm, axis, [from, to], [imm(0), imm(on.to.extent(dim))], None);
+            return write_panel(writer, asm, (axis, 1), [from, to], [imm(0), imm(on.to.extent(dim))], None);
         };
         if group > 1 {
             Collect { on, axis, group: Some(group) }.write(writer, asm, tiles);
@@ -194,7 +200,7 @@ impl Step for AllGather<'_> {
             let [outer, inner, share] = [outer, inner, block].map(imm);
             place_own(
                 asm,
-                axis,
+                asm.coordinate(axis).into(),
                 from.address,
                 Turns { lane, to: to.address, start: imm(0), end: extent, pitch, outer, inner, share, hub: imm(0) },
             );
@@ -238,12 +244,32 @@ pub fn panel_cycles(machine: &Machine<'_>, from: Placed<'_>, axis: Axis, panels:
     }
 }
 
-/// Gives every PE, in the tile `to`, the indices from `start` to `end` of the dimension that `axis` splits. With a
-/// `thread`, the last holder's part may still be on its way at the end.
+/// How many neighbours should collect their blocks in one hub before they multicast `panels`, and the cycles that this saves. A hub
+/// holds no more than a panel.
+pub fn panel_group(machine: &Machine<'_>, from: Placed<'_>, axis: Axis, panels: Panels) -> (usize, f64) {
+    let ((_, block), length) =
+        (from.layout.split(axis).expect("only a split can be gathered"), machine.size[axis as usize]);
+    let (holders, turn) =
+        (machine.holders(from, axis), REROOT + f64::from(machine.target.reroute_cycles) + machine.flight(0.0));
+    let is_sound = |&group: &usize| {
+        group * block <= panels.size
+            && (2 * group..=length - length % group).contains(&(holders as usize))
+            && machine.periods[axis as usize].is_none_or(|period| period.is_multiple_of(group))
+    };
+    let saved = |group: usize| {
+        let collect = collect_cycles(Unary { machine, from, to: from }, group as f64);
+        (group, turn * holders * (1.0 - 1.0 / group as f64) - collect)
+    };
+    let groups = GROUPS.into_iter().filter(|_| machine.has(rerootable(axis))).filter(is_sound).map(saved);
+    groups.chain([(1, 0.0)]).max_by(|a, b| a.1.total_cmp(&b.1)).expect("there is one")
+}
+
+/// Gives every PE, in the tile `to`, the indices from `start` to `end` of the dimension that `axis` splits among the first PEs of
+/// each `group`. With a `thread`, the last holder's part may still be on its way at the end.
 pub fn write_panel(
     writer: &mut Writer<'_>,
     asm: &mut Asm,
-    axis: Axis,
+    (axis, group): (Axis, usize),
     [from, to]: [Tile<'_>; 2],
     [start, end]: [Val; 2],
     thread: Option<u8>,
@@ -252,14 +278,19 @@ pub fn write_panel(
     let (dim, block) = from.tensor.layout.split(axis).expect("only a split can be gathered");
     let (lane, outer, inner) = rows(from.tensor, dim);
     keep_to_lines(asm, axis, from.tensor, size, done);
-    let routine = writer.shared(Shared::Panel { axis, lane, thread }, 9, |writer, asm, params| {
+    let routine = writer.shared(Shared::Panel { axis, group, lane, thread }, 9, |writer, asm, params| {
         let &[from, to, start, end, share, pitch, outer, inner, hub] = params else { unreachable!("it has nine") };
         let turns = Turns { lane, to, start, end, pitch, outer, inner, share, hub };
-        place_own(asm, axis, from, turns);
+        let (holder, member) = asm.divide(asm.coordinate(axis).into(), group, size[axis as usize]);
+        match group {
+            1 => place_own(asm, holder, from, turns),
+            _ => asm.unless(Condition::Ne, member, imm(0), |asm| place_own(asm, holder, from, turns)),
+        }
         if size[axis as usize] > 1 {
             turns.write(asm, |asm, hub, stream| {
                 thread.into_iter().for_each(|thread| asm.push(Inst::Wait { thread }));
-                write_line(writer, asm, axis, hub, stream, thread);
+                let root = asm.mul(hub, imm(group));
+                write_line(writer, asm, axis, root, stream, thread);
             });
         }
     });
@@ -270,9 +301,9 @@ pub fn write_panel(
 }
 
 /// A PE puts its part of its block in its place, to send it from there.
-fn place_own(asm: &mut Asm, axis: Axis, from: Val, turns: Turns) {
+fn place_own(asm: &mut Asm, holder: Val, from: Val, turns: Turns) {
     let Turns { lane, to, start, end, pitch, outer, inner, share, .. } = turns;
-    let origin = asm.mul(asm.coordinate(axis), share);
+    let origin = asm.mul(holder, share);
     let first = if start == imm(0) { origin } else { asm.op(LaneOp::Max, origin, start) };
     let beyond = asm.add(origin, share);
     let last = asm.op(LaneOp::Min, beyond, end);

@@ -84,6 +84,10 @@ impl<'a> AllToAll<'a> {
 }
 
 impl Step for AllToAll<'_> {
+    fn code_bytes(&self) -> usize {
+        350
+    }
+
     fn name(&self) -> &'static str {
         "all-to-all"
     }

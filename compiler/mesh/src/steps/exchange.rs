@@ -114,16 +114,28 @@ pub struct Exchange<'a> {
 /// The relay of a piece or, with none, of a reshape, if that is the best way; and the cycles of the best way.
 fn best_way<'a>(on: Unary<'a>, piece: Option<&Piece>) -> (Option<Relay<'a>>, f64) {
     let relays = Axis::BOTH.into_iter().filter_map(|axis| Relay::new(on, piece, axis, None));
-    let general = general_cycles(on, piece, Footprint::new([(on.from, piece)], on.to, on.machine.size), Sample::QUICK);
-    let relay = relays.min_by(|a, b| a.cycles().total_cmp(&b.cycles())).filter(|relay| relay.cycles() < general);
+    let relay = relays.min_by(|a, b| a.cycles().total_cmp(&b.cycles()));
+    let (footprint, is_copied) = (
+        Footprint::new([(on.from, piece)], on.to, on.machine.size),
+        piece.is_some_and(|it| is_copy(on.from, on.to, it)),
+    );
+    let is_beaten =
+        !is_copied && relay.as_ref().is_some_and(|relay| relay.cycles() < cost::least(on.machine, footprint));
+    let general = if is_beaten { f64::INFINITY } else { general_cycles(on, piece, footprint, Sample::QUICK) };
+    let relay = relay.filter(|relay| relay.cycles() < general);
     let cycles = relay.as_ref().map_or(general, Step::cycles);
     (relay, cycles)
+}
+
+/// The general exchange of a whole tensor takes at least so many cycles. They are quick to find.
+pub fn least_cycles(Unary { machine, from, to }: Unary<'_>) -> f64 {
+    cost::least(machine, Footprint::new([(from, None)], to, machine.size))
 }
 
 /// The cycles of one piece, and the bytes of its table or code.
 pub fn piece_cost(on: Unary<'_>, piece: Option<&Piece>) -> (f64, usize) {
     let (relay, cycles) = best_way(on, piece);
-    (cycles, relay.map_or(CODE_BYTES, |relay| relay.table_bytes()))
+    (cycles, relay.map_or(CODE_BYTES, |relay| relay.code_bytes() + relay.table_bytes()))
 }
 
 fn general_cycles(

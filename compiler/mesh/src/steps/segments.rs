@@ -108,6 +108,10 @@ impl Step for InSegments<'_> {
         self.step.scratch_bytes()
     }
 
+    fn code_bytes(&self) -> usize {
+        self.step.code_bytes() + (4.0 * self.scope.cycles()) as usize
+    }
+
     fn cycles(&self) -> f64 {
         self.scope.cycles() + self.step.cycles()
     }

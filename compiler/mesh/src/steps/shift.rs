@@ -218,6 +218,10 @@ impl Shift<'_> {
 }
 
 impl Step for Shift<'_> {
+    fn code_bytes(&self) -> usize {
+        250
+    }
+
     fn name(&self) -> &'static str {
         "shift"
     }

@@ -25,6 +25,10 @@ impl Transpose<'_> {
 }
 
 impl Step for Transpose<'_> {
+    fn code_bytes(&self) -> usize {
+        200
+    }
+
     fn name(&self) -> &'static str {
         "transpose"
     }

@@ -1,11 +1,13 @@
 //! Cuts a loop over layers into stages of some trips each. A stage holds just its own rows of the stacks.
 
+use std::collections::HashMap;
+
 use waferc_ir::parts::Part;
 use waferc_ir::{Array, Boundary, Builder, Graph, OpKind, Port, Range, Tensor, Value};
 use waferc_transform::stacks::{parts_name, row_piece, sole_port, with_rows};
 use waferc_transform::{Scan, Trips};
 
-use super::Stages;
+use super::Cut;
 use crate::stages;
 
 /// What comes before the loop, or after it, gets a stage of its own if it holds this share of what the others do.
@@ -41,18 +43,18 @@ impl<'a> Layers<'a> {
     }
 
     /// Stages of `each` trips, and fewer in the last. With `own_ends`, heavy ops before or after the loop get stages too.
-    pub fn cut(&self, each: usize, own_ends: bool) -> Stages {
+    pub fn cut(&self, each: usize, own_ends: bool) -> Cut {
         let trips = self.trips();
         self.in_runs((0..trips).step_by(each).map(|first| first..trips.min(first + each)).collect(), own_ends)
     }
 
     /// So many stages, as even as can be, if there are trips enough.
-    pub fn cut_into(&self, count: usize) -> Option<Stages> {
+    pub fn cut_into(&self, count: usize) -> Option<Cut> {
         let start = |stage: usize| (stage * self.trips()).div_ceil(count);
         (count <= self.trips()).then(|| self.in_runs((0..count).map(|at| start(at)..start(at + 1)).collect(), false))
     }
 
-    fn in_runs(&self, runs: Vec<std::ops::Range<usize>>, own_ends: bool) -> Stages {
+    fn in_runs(&self, runs: Vec<std::ops::Range<usize>>, own_ends: bool) -> Cut {
         let (scan, ops, each) = (&self.scan, &self.graph.body.ops, runs[0].len());
         let mut graph = self.graph.clone();
         let later = graph.body.ops.split_off(self.at + 1);
@@ -101,7 +103,13 @@ impl<'a> Layers<'a> {
         stage += usize::from(is_heavy(resident(&later)));
         out.graph.body.ops.extend(later);
         stage_of.resize(out.graph.body.ops.len(), stage);
-        stages::assemble(&out.graph, &stage_of)
+        // The loop's own counter would pass from stage to stage, and keep the first and the last from being twins of the others.
+        let ops = out.graph.body.ops.iter().zip(stage_of);
+        let stages =
+            HashMap::<_, _>::from_iter(ops.flat_map(|(op, stage)| op.results.iter().map(move |&it| (it, stage))));
+        waferc_transform::remove_dead(&mut out.graph.body);
+        let stage_of = Vec::from_iter(out.graph.body.ops.iter().map(|op| stages[&op.results[0]]));
+        Cut { graph: out.graph, stage_of }
     }
 }
 

@@ -1,13 +1,14 @@
 //! Stages that differ only in which arrays they hold and which links they use. One plan serves them all.
 
 use waferc_ir::parts::Part;
-use waferc_ir::{Boundary, Graph, OpKind, Port, Transfer};
+use waferc_ir::{Boundary, Graph, OpKind, Port};
 
-fn transfers(graph: &mut Graph) -> impl Iterator<Item = &mut Transfer> {
-    graph.body.ops.iter_mut().filter_map(|op| match &mut op.kind {
-        OpKind::Send(transfer) | OpKind::Receive(transfer) => Some(transfer),
-        _ => None,
-    })
+fn change_links(graph: &mut Graph, mut change: impl FnMut(&mut usize)) {
+    graph.body.walk_mut(&mut |op| {
+        if let OpKind::Send(transfer) | OpKind::Receive(transfer) = &mut op.kind {
+            change(&mut transfer.link);
+        }
+    });
 }
 
 /// The stage with its ports and links numbered from 0, and what its links were called. Twins then are equal.
@@ -21,15 +22,16 @@ pub fn anonymous(stage: &Graph) -> (Graph, Vec<usize>) {
         |old: &Boundary| stage.results.iter().position(|new| old.port.becomes(&new.port)).map(|at| at.to_string());
     graph.arguments = stage.arguments.iter().enumerate().map(|(at, it)| blank(at, it, heir(it))).collect();
     graph.results = stage.results.iter().enumerate().map(|(at, it)| blank(at, it, None)).collect();
-    let mut links = Vec::from_iter(transfers(&mut graph).map(|transfer| transfer.link));
+    let mut links = Vec::new();
+    change_links(&mut graph, |link| links.push(*link));
     links.sort_unstable();
     links.dedup();
-    transfers(&mut graph).for_each(|transfer| transfer.link = links.partition_point(|&link| link < transfer.link));
+    change_links(&mut graph, |link| *link = links.partition_point(|other| other < link));
     (graph, links)
 }
 
 /// What has been made of an [`anonymous`] stage, with the ports and links of `stage` again.
 pub fn named_after(mut made: Graph, stage: &Graph, links: &[usize]) -> Graph {
-    transfers(&mut made).for_each(|transfer| transfer.link = links[transfer.link]);
+    change_links(&mut made, |link| *link = links[*link]);
     Graph { arguments: stage.arguments.clone(), results: stage.results.clone(), ..made }
 }

@@ -37,6 +37,15 @@ pub struct Mesh {
     pub regions: Vec<Region>,
     pub traffic: Traffic,
     pub defects: Defects,
+    /// The plans that the compiler weighed, each on more PEs and faster than those before it. Always predicted.
+    #[serde(default)]
+    pub trade: Vec<Candidate>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Candidate {
+    pub pes: u64,
+    pub cycles: u64,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::facts::{Bound, Color, Limit, Region};
+use super::facts::{Bound, Candidate, Color, Limit, Region};
 use super::steps::only_moves;
 use super::{Atlas, Mesh, Op, Slice};
 use crate::document::{Cell, Change, Document, Headline, Section, Table, count, counted, duration, percent};
@@ -27,14 +27,17 @@ pub fn document(head: &Head, mesh: &Mesh) -> Document {
         subtitle: format!("{} in {shape}{stream}", counted(mesh.pes as usize, "PE")),
         headlines: headlines(mesh, basis),
         changes: changes.collect(),
-        sections: vec![
+        sections: [
             Section { id: "map", title: "Wafer", text: map.into(), tables: Vec::new() },
             ops(mesh, basis),
             timeline(mesh, basis),
             bounds(mesh),
             traffic(mesh, basis),
             defects(mesh, basis),
-        ],
+        ]
+        .into_iter()
+        .chain(trade(mesh))
+        .collect(),
     }
 }
 
@@ -220,6 +223,19 @@ fn defects(Mesh { defects, cycles, .. }: &Mesh, basis: Basis) -> Section {
     };
     let text = format!("{how}{}", if defects.dead_pes.is_none() { " No defect map was given." } else { "" });
     Section { id: "defects", title: "Defects", text, tables: vec![Table::of_figures(figures)] }
+}
+
+fn trade(Mesh { trade, pes, .. }: &Mesh) -> Option<Section> {
+    let slowest = trade.first()?.cycles.max(1) as f64;
+    let row = |it: &Candidate| {
+        let cycles = Cell::count(it.cycles).on_bar(it.cycles as f64 / slowest);
+        vec![Cell::count(it.pes), cycles, Cell::prose(if it.pes == *pes { "this plan" } else { "" })]
+    };
+    let table =
+        Table::new(&[("PEs", Some(Exact)), ("Cycles", Some(Predicted)), ("Chosen", None)], trade.iter().map(row));
+    let text = "The plans that the search weighed, before their steps were scheduled. It refines only those near the best, so the \
+                others may do better than this. --objective and --region choose among them.";
+    Some(Section { id: "trade", title: "PEs and cycles", text: text.into(), tables: vec![table] })
 }
 
 pub fn figures(mesh: &Mesh, atlas: Option<&Atlas>) -> Vec<Figure> {

@@ -6,8 +6,10 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use waferc_ir::{Block, Graph, Op, OpKind, Tensor, Value};
 
-/// A loop costs a copy of each weight, so it must stand for so many ops beyond its own, and have so many of its own.
+/// A loop's layers must all have the same layouts, so it must stand for so many ops beyond its own, and have so many of its own.
 const FEWEST_SAVED: usize = 96;
+/// A product, with its multicasts and its reduction, has the code of so many ops.
+const OPS_A_PRODUCT: usize = 16;
 const SHORTEST: usize = 4;
 /// With so many trips, fewer will do if one is a reduction, which keeps the layers from being fused into one kernel.
 const MANY_TRIPS: usize = 16;
@@ -86,10 +88,11 @@ fn kinds(graph: &Graph) -> Vec<usize> {
 /// The ops that can be part of a loop of this period. One that is read more than a period later is what the layers have
 /// in common, and so is all that only such ops read. With `kinds`, it must be read by like ops a period apart: a training step
 /// reads much else late, on its way back.
-fn members(graph: &Graph, listed: &[usize], period: usize, kinds: Option<&[usize]>) -> Vec<usize> {
+fn members(graph: &Graph, [listed, others]: [&[usize]; 2], period: usize, kinds: Option<&[usize]>) -> Vec<usize> {
     let (mut readers, mut members) = (vec![Vec::<usize>::new(); graph.tensors.len()], Vec::new());
     let mut is_read_by_member = vec![false; graph.tensors.len()];
-    graph.body.results.iter().for_each(|result| is_read_by_member[result.0 as usize] = true);
+    let ends = others.iter().flat_map(|&at| reads(&graph.body.ops[at])).chain(graph.body.results.iter().copied());
+    ends.for_each(|end| is_read_by_member[end.0 as usize] = true);
     for (place, &at) in listed.iter().enumerate().rev() {
         let op = &graph.body.ops[at];
         let results = || op.results.iter().map(|result| result.0 as usize);
@@ -122,7 +125,20 @@ pub fn find(graph: &Graph, may_repeat: &dyn Fn(&Op) -> bool) -> (Vec<Repeat>, Op
     if listed.len() < MANY_TRIPS {
         return (Vec::new(), None);
     }
-    let (kinds, mut latest, mut votes) = (kinds(graph), HashMap::new(), HashMap::new());
+    let (kinds, mut counts) = (kinds(graph), HashMap::new());
+    let (repeats, odd) = among(graph, &listed, &kinds, &[]);
+    if !repeats.is_empty() {
+        return (repeats, odd);
+    }
+    // What only two layers have in common is read too soon to be told from their own ops, but has no like.
+    listed.iter().for_each(|&at| *counts.entry(kinds[at]).or_insert(0) += 1);
+    let (common, single): (Vec<_>, Vec<_>) = listed.iter().partition(|&&at| counts[&kinds[at]] > 1);
+    (among(graph, &common, &kinds, &single).0, odd)
+}
+
+/// The same among the `listed` ops, where some `others` are known to be in no loop.
+fn among(graph: &Graph, listed: &[usize], kinds: &[usize], others: &[usize]) -> (Vec<Repeat>, Option<usize>) {
+    let (mut latest, mut votes) = (HashMap::new(), HashMap::new());
     for (place, &at) in listed.iter().enumerate() {
         latest.insert(kinds[at], place).into_iter().for_each(|earlier| *votes.entry(place - earlier).or_insert(0) += 1);
     }
@@ -130,7 +146,8 @@ pub fn find(graph: &Graph, may_repeat: &dyn Fn(&Op) -> bool) -> (Vec<Repeat>, Op
     periods.sort_by_key(|&(period, votes)| (std::cmp::Reverse(votes * period), period));
     let (mut repeats, mut odd) = (Vec::new(), None);
     let lists = periods.into_iter().take(PERIODS).flat_map(|(period, _)| {
-        let mut lists = [None, Some(&kinds[..])].map(|kinds| (period, members(graph, &listed, period, kinds))).to_vec();
+        let mut lists =
+            [None, Some(kinds)].map(|kinds| (period, members(graph, [listed, others], period, kinds))).to_vec();
         lists.dedup();
         lists
     });
@@ -154,8 +171,10 @@ pub fn find(graph: &Graph, may_repeat: &dyn Fn(&Op) -> bool) -> (Vec<Repeat>, Op
                 (0..=slack).map(|skipped| (skipped, trips)).chain([(0, trips - 1), (period + slack, trips - 1)]);
             let reduces =
                 |&at: &usize| matches!(&graph.body.ops[at].kind, OpKind::Kernel(it) if it.reduction.is_some());
+            let is_product = |at: &&usize| reduces(at) && graph.body.ops[**at].operands.len() > 1;
+            let ops = period + (OPS_A_PRODUCT - 1) * members[start..].iter().take(period).filter(is_product).count();
             let pays = |trips: usize| {
-                period >= SHORTEST && trips.saturating_sub(1) * period >= FEWEST_SAVED
+                period >= SHORTEST && trips.saturating_sub(1) * ops >= FEWEST_SAVED
                     || trips >= MANY_TRIPS && members[start..start + period].iter().any(reduces)
             };
             for (skipped, trips) in firsts.filter(|&(_, trips)| run[0] && pays(trips)) {

@@ -51,6 +51,31 @@ pub fn before_use(block: &mut Block, ops: Vec<Op>) {
     block.ops.splice(at..at, ops);
 }
 
+/// Appends a loop of so many trips, from some states to the values that they end as. `trip` gets them, and the trips done so far.
+pub fn counted_loop(
+    out: &mut Builder,
+    trips: usize,
+    (mut operands, mut results): (Vec<Value>, Vec<Value>),
+    trip: impl FnOnce(&mut Builder, &[Value], Value) -> Vec<Value>,
+) {
+    let (location, counter) = (out.location.clone(), operands.len());
+    operands.push(out.splat(Element::I32, &[], 0));
+    let state: Vec<_> = out.graph.tensors_of(&operands).into_iter().cloned().collect();
+    let with = |out: &mut Builder, op: ScalarOp, index: Value, number: usize| {
+        out.location = location.clone();
+        out.map(&[], &[index], |body, params| {
+            let number = body.number(number as f64, Element::I32);
+            vec![body.apply(op, &[params[0], number])]
+        })
+    };
+    let condition = out.block(state.clone(), |out, params| with(out, ScalarOp::Lt, params[counter], trips));
+    let body = out.block(state, |out, params| {
+        [trip(out, &params[..counter], params[counter]), with(out, ScalarOp::Add, params[counter], 1)].concat()
+    });
+    results.push(out.graph.add(Tensor::new(Element::I32, [])));
+    out.graph.body.ops.push(Op { kind: OpKind::While { condition, body }, operands, results, location, scratch: None });
+}
+
 fn replaces(combine: &Body) -> bool {
     matches!(combine.results[..], [result] if *combine.node(result) == Node::Param(1))
 }
@@ -222,18 +247,8 @@ impl Scan {
             let (element, shape) = (out.element(output), out.shape(output));
             operands.push(heir.map_or_else(|| out.splat(element, &shape, 0), |input| self.inputs[input]));
         }
-        operands.push(out.splat(Element::I32, &[], 0));
-        let state: Vec<_> = out.graph.tensors_of(&operands).into_iter().cloned().collect();
-        let with = |out: &mut Builder, op: ScalarOp, index: Value, number: usize| {
-            out.map(&[], &[index], |body, params| {
-                let number = body.number(number as f64, Element::I32);
-                vec![body.apply(op, &[params[0], number])]
-            })
-        };
-        let condition =
-            out.block(state.clone(), |out, params| with(out, ScalarOp::Lt, params[params.len() - 1], self.trips));
-        let body = out.block(state, |out, params| {
-            let (trips_done, mut values) = (params[params.len() - 1], params[..carried].to_vec());
+        counted_loop(out, self.trips, (operands, results), |out, params, trips_done| {
+            let mut values = params[..carried].to_vec();
             let from_the_end = |out: &mut Builder| {
                 out.map(&[], &[trips_done], |body, params| {
                     let last = body.number((self.trips - 1) as f64, Element::I32);
@@ -258,11 +273,8 @@ impl Scan {
                 let kind = OpKind::Scatter { addresses: addresses(out, stack, &out.graph[*result]), combine };
                 *result = out.op(kind, &[stack, *result, index], vec![out.graph[stack].clone()])[0];
             }
-            [results, with(out, ScalarOp::Add, trips_done, 1)].concat()
+            results
         });
-        let results = [results, vec![out.graph.add(Tensor::new(Element::I32, []))]].concat();
-        let (kind, location) = (OpKind::While { condition, body }, self.location.clone());
-        out.graph.body.ops.push(Op { kind, operands, results, location, scratch: None });
     }
 
     /// Replaces the op at this place of a graph's body with what `build` appends.

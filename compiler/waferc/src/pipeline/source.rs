@@ -119,8 +119,9 @@ fn hold(system: &System, options: &Options) -> Result<(), Diagnostic> {
         let remedy = "leave the option out, or resume from a dump from before `partition`";
         Err(Diagnostic::new(&Location::default(), format!("this dump was not laid out for {option}"), remedy))
     };
+    let replicas = options.mapper.constraints.replicas.as_ref().map_or(1, |count| count.0);
     let sizes: Vec<_> = system.regions.iter().flat_map(|region| &region.mesh).map(|mesh| mesh.size).collect();
-    if let Some([width, height]) = options.mapper.region.filter(|&size| sizes != [size]) {
+    if let Some([width, height]) = options.mapper.region.filter(|&size| sizes != vec![size; replicas]) {
         return contradicted(format!("--region {width}x{height}"));
     }
     if let Some(count) = options.mapper.regions.filter(|&count| count != sizes.len()) {

@@ -24,7 +24,12 @@ type Labels<'c> = FxHashMap<Cow<'c, str>, usize>;
 impl<'c> Reader<'c> {
     pub(super) fn mesh(&mut self, region: Item<'c, '_>) -> Read<Mesh> {
         self.note(Part::Region, region);
-        let mut mesh = Mesh { size: region.tuple("size")?, binding: None, channels: Vec::new() };
+        let figures: Vec<i64> = region.maybe("trade", Item::counts)?.unwrap_or_default();
+        let (trade, []) = figures.as_chunks::<2>() else {
+            return Err(region.fault("`trade` needs pairs of PEs and cycles"));
+        };
+        let trade = trade.iter().map(|pair| pair.map(i64::cast_unsigned)).collect();
+        let mut mesh = Mesh { trade, ..Mesh::new(region.tuple("size")?) };
         for item in region.items()? {
             match item.only(&[])?.name() {
                 "fabric.binding" if mesh.binding.is_none() => {
@@ -75,9 +80,21 @@ impl<'c> Reader<'c> {
         }
         let labels = self.labels(&steps)?;
         let steps = steps.into_iter().map(|step| self.step(step, &labels)).collect::<Read<_>>()?;
-        let (name, data_bytes, prediction) =
+        let (name, data_bytes, (prediction, pace)) =
             (name.to_owned(), source.count("data_bytes")?, expected.unwrap_or_default());
-        Ok(Program { name, data_bytes, arguments, results, constants, buffers, reroutes, feed: fed, steps, prediction })
+        Ok(Program {
+            name,
+            data_bytes,
+            arguments,
+            results,
+            constants,
+            buffers,
+            reroutes,
+            feed: fed,
+            steps,
+            prediction,
+            pace,
+        })
     }
 
     fn resident(&mut self, item: Item<'c, '_>, part: Part) -> Read<Resident> {
@@ -155,10 +172,15 @@ fn note(item: Item) -> Read<Note> {
     })
 }
 
-fn prediction(item: Item) -> Read<Prediction> {
+fn prediction(item: Item) -> Read<(Prediction, Option<waferc_ir::Pace>)> {
     let figure = |name| item.count::<i64>(name).map(i64::cast_unsigned);
     let (cycles, flops) = (figure("cycles")?, figure("flops")?);
-    Ok(Prediction { cycles, flops, exchanges: figure("exchanges")?, exchange_cycles: figure("exchange_cycles")? })
+    let pace = item.maybe("pace", Item::tuple)?.map(|figures: [i64; 3]| figures.map(i64::cast_unsigned));
+    let pace = pace.map(|[trips, cycles, transfers]| waferc_ir::Pace { trips, cycles, transfers });
+    Ok((
+        Prediction { cycles, flops, exchanges: figure("exchanges")?, exchange_cycles: figure("exchange_cycles")? },
+        pace,
+    ))
 }
 
 fn feed(source: Item) -> Read<Feed> {

@@ -27,11 +27,14 @@ fn target(mut inst: Inst) -> Option<u32> {
 }
 
 impl<'c, 'v> Writer<'c, 'v> {
-    pub(super) fn region(&self, Mesh { size, binding, channels }: &Mesh) -> FabricOp<'c> {
+    pub(super) fn region(&self, Mesh { size, binding, channels, trade }: &Mesh) -> FabricOp<'c> {
         let block = Block::new(&[]);
         binding.iter().for_each(|binding| _ = self.binding(binding).append_to(&block));
         channels.iter().for_each(|channel| _ = self.channel(channel).append_to(&block));
-        self.op("fabric.region").counts("size", *size).blocks([block])
+        self.op("fabric.region")
+            .counts("size", *size)
+            .maybe(trade.first(), |op, _| op.counts("trade", trade.concat()))
+            .blocks([block])
     }
 
     fn binding(&self, Binding { wafer, number, top, rows }: &Binding) -> FabricOp<'c> {
@@ -90,11 +93,23 @@ impl<'c, 'v> Writer<'c, 'v> {
     }
 
     pub(super) fn program(&mut self, program: &'v Program) -> Operation<'c> {
-        let Program { name: _, data_bytes, arguments, results, constants, buffers, reroutes, feed, steps, prediction } =
-            program;
+        let Program {
+            name: _,
+            data_bytes,
+            arguments,
+            results,
+            constants,
+            buffers,
+            reroutes,
+            feed,
+            steps,
+            prediction,
+            pace,
+        } = program;
         let block = Block::new(&[]);
         let Prediction { cycles, flops, exchanges, exchange_cycles } = *prediction;
         let expected = self.op("fabric.prediction").count("cycles", cycles).count("flops", flops);
+        let expected = expected.maybe(*pace, |op, it| op.counts("pace", [it.trips, it.cycles, it.transfers]));
         expected.count("exchanges", exchanges).count("exchange_cycles", exchange_cycles).append_to(&block);
         for (name, residents) in [("fabric.argument", arguments), ("fabric.result", results)] {
             // Within a module, the region is always 0.

@@ -1,4 +1,4 @@
-//! The artifact as a file: magic, version, the artifact and its notes' guesses in postcard's format, and a CRC-32 of all that.
+//! The artifact as a file: magic, version, the artifact, its notes' guesses and its trade in postcard's format, and a CRC-32 of all that.
 //! If any argument has a default value, a list of those comes before the checksum.
 //!
 //! Whatever is read has passed [`Artifact::validate`].
@@ -36,8 +36,8 @@ impl Artifact {
         let header = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
         let notes = self.regions.iter().flat_map(|region| &region.origins).flat_map(|origin| &origin.note);
         let guesses = Vec::from_iter(notes.enumerate().filter_map(|(number, note)| Some((number, note.guess?))));
-        let mut bytes =
-            postcard::to_extend(&(self, guesses), header).expect("an artifact holds only what postcard can write");
+        let mut bytes = postcard::to_extend(&(self, guesses, &self.trade), header)
+            .expect("an artifact holds only what postcard can write");
         let defaults = self.arguments.iter().flat_map(|argument| &argument.port.defaults);
         let defaults = BTreeMap::from_iter(defaults.map(|default| (&default.name, default.as_ref())));
         if !defaults.is_empty() {
@@ -70,7 +70,7 @@ impl Artifact {
             notes.iter_mut().for_each(|note| note.guess = Guess::in_early_note(&note.algorithm));
         } else {
             let guesses: Vec<(usize, Guess)>;
-            (guesses, rest) = postcard::take_from_bytes(rest).map_err(invalid)?;
+            ((guesses, artifact.trade), rest) = postcard::take_from_bytes(rest).map_err(invalid)?;
             for (number, guess) in guesses {
                 let note = notes.get_mut(number).ok_or_else(|| ArtifactError::Invalid("a guess has no note".into()))?;
                 note.guess = Some(guess);

@@ -67,8 +67,16 @@ impl Bench {
         let port = Port::new("memory", Element::U32, shape);
         let all = vec![Resident { port, region: 0, planes: vec![Storage { layout, address: 0 }] }];
         let (name, regions, prediction) = ("test".into(), vec![region], Prediction::default());
-        let artifact =
-            Artifact { name, target, regions, wires: Vec::new(), arguments: all.clone(), results: all, prediction };
+        let artifact = Artifact {
+            name,
+            target,
+            regions,
+            wires: Vec::new(),
+            arguments: all.clone(),
+            results: all,
+            prediction,
+            trade: Vec::new(),
+        };
         Self { artifact, memory }
     }
 

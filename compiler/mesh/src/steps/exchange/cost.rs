@@ -40,7 +40,7 @@ pub struct Sample([usize; 4]);
 
 impl Sample {
     /// The partitioner prices thousands of exchanges, and a program has a few to predict.
-    pub const QUICK: Self = Self([4, 3, 2, 6]);
+    pub const QUICK: Self = Self([3, 2, 1, 6]);
     pub const THOROUGH: Self = Self([96, 64, 6, 32]);
 }
 
@@ -280,6 +280,11 @@ pub fn cycles(
     // The others wait at the end of a round for a PE that is copying to itself, and PEs do that at different times.
     let (copying, latency) = (if rounds > 1.0 { STAGGER * copying } else { 0.0 }, rounds * round(machine, footprint));
     3.0 * CALL + posting + copying + loads.max(latency) + UNHIDDEN * loads.min(latency)
+}
+
+/// Those of one round, in which one record is posted.
+pub fn least(machine: &Machine<'_>, footprint: Footprint) -> f64 {
+    3.0 * CALL + ADDRESS + POST[0] + round(machine, footprint)
 }
 
 /// The cycles of a round with no records.

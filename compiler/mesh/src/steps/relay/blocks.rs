@@ -14,6 +14,9 @@ const MOST_TRANSFERS: usize = 64;
 /// A descriptor has so many dimensions.
 const MOST_DIMS: usize = 4;
 
+/// The steps, as shares of a dimension, from one block of a sample to the next. Their multiples never line up.
+const PACES: [f64; 4] = [0.618_034, 0.414_214, 0.732_051, 0.302_776];
+
 /// What some indices add to a PE's position on the line, and to an offset in its tile.
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -208,7 +211,6 @@ impl Blocks {
         let (terms, copies) = (positions(layouts[0], false), positions(layouts[1], true));
         let shared =
             layouts[0].digits_along(axis).filter(|role| role.1 == Spread::Replicated).map(|role| role.0).collect();
-        let count = dims.iter().fold(terms.len() * copies.len(), |count, dim| count.saturating_mul(dim.cuts.len()));
         let mut blocks = Self {
             length,
             lane: lane.unwrap_or(bits_lane(to.element.bytes())),
@@ -220,7 +222,32 @@ impl Blocks {
         };
         blocks.merge();
         while !blocks.is_sum && blocks.widen() {}
-        (count <= most && blocks.spanned().count() <= MOST_DIMS).then_some(blocks)
+        (blocks.count().saturating_mul(blocks.fan()) <= most && blocks.spanned().count() <= MOST_DIMS).then_some(blocks)
+    }
+
+    /// How many blocks there are.
+    pub fn count(&self) -> usize {
+        self.dims.iter().fold(1, |count, dim| count.saturating_mul(dim.cuts.len()))
+    }
+
+    /// The pairs of a sender and a receiver that each block has.
+    pub fn fan(&self) -> usize {
+        self.terms.len() * self.copies.len()
+    }
+
+    /// About how many PEs send, and how many receive.
+    pub fn ends(&self) -> [usize; 2] {
+        let shared: usize = self.shared.iter().map(|digit| digit.length(self.length)).product();
+        [(0, self.terms.len() * shared), (1, self.copies.len())].map(|(side, each)| {
+            let holders = |dim: &Dim| {
+                let (mut furthest, mut count) = (0, 1);
+                for pe in dim.cuts.iter().map(|cut| cut.places[side].pe.abs_diff(dim.cuts[0].places[side].pe)) {
+                    (furthest, count) = (furthest.max(pe), count + usize::from(pe > furthest));
+                }
+                count
+            };
+            self.dims.iter().map(holders).fold(each, usize::saturating_mul).min(self.length)
+        })
     }
 
     /// Puts the dimensions that need no loop last, and makes one of each two that lie end to end on both sides.
@@ -284,12 +311,41 @@ impl Blocks {
     }
 
     pub fn transfers(&self, visit: &mut dyn FnMut(Transfer<'_>)) {
+        let pick = |block: usize, picks: &mut [usize]| {
+            let Some(dim) = (0..picks.len()).find(|&dim| block > 0 && picks[dim] + 1 < self.dims[dim].cuts.len())
+            else {
+                return;
+            };
+            picks[..dim].fill(0);
+            picks[dim] += 1;
+        };
+        self.visit(self.count(), pick, visit);
+    }
+
+    /// The transfers of so many blocks, which are spread evenly along every dimension.
+    pub fn sample(&self, count: usize, visit: &mut dyn FnMut(Transfer<'_>)) {
+        let furthest =
+            (0..self.dims.len()).max_by_key(|&dim| self.dims[dim].cuts.iter().map(|it| it.places[0].pe).max());
+        let pick = |block: usize, picks: &mut [usize]| {
+            for (dim, pick) in picks.iter_mut().enumerate() {
+                let (jitter, cuts) =
+                    (((block + 1) as f64 * PACES[dim % PACES.len()]).fract(), self.dims[dim].cuts.len());
+                let share = if Some(dim) == furthest { (block as f64 + jitter) / count as f64 } else { jitter };
+                *pick = ((share * cuts as f64) as usize).min(cuts - 1);
+            }
+        };
+        self.visit(count, pick, visit);
+    }
+
+    /// The transfers of so many blocks, for each of which `pick` chooses a cut of every dimension.
+    fn visit(&self, count: usize, pick: impl Fn(usize, &mut [usize]), visit: &mut dyn FnMut(Transfer<'_>)) {
         let slots = Vec::from_iter(self.dims.iter().scan(0, |next, dim| {
             *next += usize::from(dim.longest() > 1);
             Some((dim.longest() > 1).then(|| *next - 1))
         }));
         let (mut picks, mut pairs, mut stops) = (vec![0; self.dims.len()], Vec::new(), Vec::new());
-        loop {
+        for block in 0..count {
+            pick(block, &mut picks);
             let (mut places, mut counts) = ([Place::default(); 2], [1; MOST_DIMS]);
             for ((dim, &pick), slot) in self.dims.iter().zip(&picks).zip(&slots) {
                 places = add(places, dim.cuts[pick].places);
@@ -334,13 +390,11 @@ impl Blocks {
                     }
                 }
             }
-            let Some(dim) = (0..picks.len()).find(|&dim| picks[dim] + 1 < self.dims[dim].cuts.len()) else { return };
-            picks[..dim].fill(0);
-            picks[dim] += 1;
         }
     }
 }
 
 fn add(a: [Place; 2], b: [Place; 2]) -> [Place; 2] {
-    [0, 1].map(|side| Place { pe: a[side].pe + b[side].pe, offset: a[side].offset + b[side].offset })
+    let sum = |side: usize| Place { pe: a[side].pe + b[side].pe, offset: a[side].offset + b[side].offset };
+    [sum(0), sum(1)]
 }

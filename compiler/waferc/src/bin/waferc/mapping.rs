@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, Command};
-use waferc::{Artifact, CudaOptions, DefectMap, Mapping, Model, Plan, Target};
+use waferc::{Artifact, CudaOptions, DefectMap, Mapping, Model, Objective, Plan, Target};
 
 use crate::cluster::ClusterArgs;
 use crate::{Failure, output};
@@ -26,6 +26,9 @@ pub struct MappingArgs {
     /// Cut the program into so many stages, each in a region of its own
     #[arg(long, value_name = "N", conflicts_with = "region", value_parser = clap::value_parser!(u8).range(1..))]
     pub regions: Option<u8>,
+    /// What the search makes best: latency (the default), throughput in a stream, or pes
+    #[arg(long, value_parser = objective)]
+    pub objective: Option<Objective>,
     /// A TOML file that pins layouts, regions or algorithms, and reserves areas
     #[arg(long, value_name = "FILE")]
     pub plan: Option<PathBuf>,
@@ -58,6 +61,7 @@ impl MappingArgs {
         (mapping.region, mapping.regions) = (self.region, self.regions.map(usize::from));
         mapping.plan = self.plan.as_ref().map(Plan::open).transpose()?.unwrap_or_default();
         mapping.weights = self.weights().map(str::to_owned).collect();
+        mapping.objective = self.objective.unwrap_or_default();
         mapping.fast_math = self.fast_math;
         mapping.demote_f64 = self.demote_f64;
         mapping.skip_check = self.no_check;
@@ -86,6 +90,7 @@ impl MappingArgs {
             ("--wafers", self.wafers.is_some()),
             ("--region", self.region.is_some()),
             ("--regions", self.regions.is_some()),
+            ("--objective", self.objective.is_some()),
             ("--plan", self.plan.is_some()),
         ])?;
         let mut options = CudaOptions::default();
@@ -117,10 +122,11 @@ impl MappingArgs {
         if let Some(name) = self.weights().find(|name| !artifact.has_weights(name)) {
             return contradicted(format!("--weights {name}"));
         }
-        if self.fast_math || self.demote_f64 || self.plan.is_some() || !self.dims.is_empty() {
+        if self.fast_math || self.demote_f64 || self.plan.is_some() || self.objective.is_some() || !self.dims.is_empty()
+        {
             output::tell(
                 "note",
-                "--plan, --dim, --fast-math and --demote-f64 do not change an artifact that is already compiled",
+                "--plan, --objective, --dim, --fast-math and --demote-f64 do not change an artifact that is already compiled",
             );
         }
         Ok(defects(&self.defects, &artifact.target())?.map_or(Ok(()), |defects| artifact.check(&defects))?)
@@ -134,7 +140,7 @@ impl MappingArgs {
 /// The ids of the options that do not apply to this command line, such as those for wafers if the target is `cuda`. They take
 /// no default from a project file.
 pub fn ignored_options(given: &ArgMatches, is_cuda_by_default: bool) -> Vec<String> {
-    const LAYOUT: [&str; 4] = ["wafers", "region", "regions", "plan"];
+    const LAYOUT: [&str; 5] = ["wafers", "region", "regions", "objective", "plan"];
     let path = |id| given.try_get_one::<PathBuf>(id).ok().flatten();
     let names = |more: &[&str]| Vec::from_iter(LAYOUT.iter().chain(more).map(|&id| id.to_owned()));
     let for_gpus = ClusterArgs::augment_args(Command::new(""));
@@ -170,6 +176,10 @@ pub fn size(text: &str) -> Result<[usize; 2], &'static str> {
     let side = |text: &str| text.trim().parse::<u32>().ok().filter(|&side| side > 0).map(|side| side as usize);
     let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or("write a width and a height from 1 up, such as 16x16")
+}
+
+fn objective(text: &str) -> Result<Objective, &'static str> {
+    text.trim().parse().map_err(|_| "write latency, throughput or pes")
 }
 
 fn dim(text: &str) -> Result<(String, usize), &'static str> {
