@@ -32,6 +32,14 @@ def endless(**options: Any) -> waferc.Compiled:
     return waferc.compile("endless.mlir", region=(1, 1), **options)
 
 
+def test_a_kernel_takes_its_parameters_from_the_region_and_dims() -> None:
+    sizes = {"tile": 1, "groups": 2, "angles": 1}
+    compiled = waferc.compile("models/spatial/sweep.mlir", region=(3, 2), dims=sizes)
+    clear = np.zeros((2, 3, 2), np.float32)
+    # Nothing is absorbed or made, so each of the two sweeps carries a flux of 1 through every cell.
+    np.testing.assert_allclose(compiled.run(clear, clear).outputs, clear + 2, atol=1e-5)
+
+
 def test_a_model_and_its_saved_artifact_run_alike() -> None:
     compiled = waferc.compile(Path(LAYER), region=(2, 2), target="wse2")
     run = compiled.run(X, arg1=W)

@@ -3,7 +3,10 @@
 mod calls;
 mod channels;
 mod halves;
+mod language;
+mod math;
 mod scalars;
+mod sweep;
 
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
@@ -37,21 +40,23 @@ fn words(array: &Array) -> Vec<i32> {
     array.bytes().as_chunks().0.iter().copied().map(i32::from_le_bytes).collect()
 }
 
+fn floats(array: &Array) -> Vec<f64> {
+    array.to_f32().unwrap().into_iter().map(f64::from).collect()
+}
+
+fn assert_close(name: &str, expected: &[f64], found: &[f64]) {
+    assert_eq!(expected.len(), found.len());
+    for (at, (expected, found)) in expected.iter().zip(found).enumerate() {
+        assert!((expected - found).abs() < 1e-4 * (1.0 + expected.abs()), "{name}[{at}] is {found}, not {expected}");
+    }
+}
+
 /// `reference` takes the arguments in order, and gives the one result.
 fn agrees(name: &str, reference: impl Fn(&[Vec<f64>]) -> Vec<f64>) {
-    let floats = |array: &Array| Vec::from_iter(array.to_f32().unwrap().into_iter().map(f64::from));
     for artifact in compiled(name) {
         let inputs = artifact.random_inputs(7).unwrap();
         let arguments = Vec::from_iter((0..).map_while(|at| inputs.get(&format!("arg{at}"))).map(floats));
-        let (expected, found) =
-            (reference(&arguments), floats(run(&artifact, &inputs).outputs.iter().next().unwrap().1));
-        assert_eq!(expected.len(), found.len());
-        for (at, (expected, found)) in expected.iter().zip(found).enumerate() {
-            assert!(
-                (expected - found).abs() < 1e-4 * (1.0 + expected.abs()),
-                "{name}[{at}] is {found}, not {expected}"
-            );
-        }
+        assert_close(name, &reference(&arguments), &floats(run(&artifact, &inputs).outputs.iter().next().unwrap().1));
     }
 }
 
@@ -151,7 +156,7 @@ fn the_deadlock_is_found_at_its_line_with_or_without_running_and_the_cure_works(
 
 #[test]
 fn every_dump_of_a_kernel_resumes_to_the_same_artifact() {
-    for name in ["fft", "bfs", "from_jax"] {
+    for name in ["fft", "bfs", "from_jax", "sweep"] {
         let (folder, mapping) = (Folder::new(), "--defects defect-maps/sample.json");
         folder.resume_each(&folder.dump(&format!("models/spatial/{name}.mlir"), mapping), mapping);
     }
@@ -174,7 +179,7 @@ fn a_kernel_reads_the_same_however_it_was_saved() {
 fn no_damage_to_a_kernel_breaks_the_compiler() {
     let (mut rng, mut mapping, mut refused) = (ChaCha8Rng::seed_from_u64(1), Mapping::default(), 0);
     mapping.skip_check = true;
-    for name in ["stencil", "fft", "bfs"].repeat(60) {
+    for name in ["stencil", "fft", "bfs", "sweep"].repeat(60) {
         let mut text = std::fs::read_to_string(root().join(format!("models/spatial/{name}.mlir"))).unwrap();
         let pieces = [
             Vec::from_iter(text.match_indices('\n').zip(text.match_indices('\n').skip(1)).map(|(a, b)| a.0..b.0)),

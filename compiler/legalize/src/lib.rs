@@ -15,7 +15,7 @@ mod reciprocal;
 mod routines;
 mod wide;
 
-use waferc_ir::{Diagnostic, Graph};
+use waferc_ir::{Body, Diagnostic, Graph};
 
 /// What may be traded for speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +29,13 @@ pub fn legalize(graph: Graph, options: &Options) -> Result<Graph, Diagnostic> {
     let graph = collectives::expand(graph, None);
     let graph = if options.fast_math { reciprocal::hoist(graph) } else { accumulate::in_f32(graph) };
     planes::split(&graph, options)
+}
+
+/// Legalizes one body on types of at most 32 bits, at full precision. `constants` has the bits of the parameters that are
+/// known. There is none if an operation is not defined for its type.
+pub fn body(body: &Body, constants: &[Option<u64>]) -> Option<Body> {
+    let facts = Vec::from_iter(constants.iter().map(|bits| bits.map_or(code::Fact::UNKNOWN, code::Fact::Bits)));
+    routines::expand(body, &facts, &[], &Options::default()).ok()
 }
 
 /// What GPUs need of this: sums in f32, and no collective but those among all their `ranks`.

@@ -68,6 +68,11 @@ impl Asm {
         self.code.len()
     }
 
+    /// The code with registers, on its own. `slot` gives the address of the n-th word that is spilled.
+    pub fn allocated(&self, slot: &mut dyn FnMut(usize) -> u32) -> registers::Allocated {
+        registers::allocate(self, slot)
+    }
+
     /// The first and the last instruction of each loop.
     fn loops(&self) -> Vec<(usize, usize)> {
         let backward = |(at, inst): (usize, &Inst<Var>)| {
@@ -324,8 +329,14 @@ impl Asm {
         Place::Stream(desc)
     }
 
-    /// The same, with each dimension that continues the one before it merged into that.
+    /// The same, with its dimensions [merged](Self::merged).
     pub fn open_merged(&mut self, desc: Desc, address: Val, dims: &[(Val, Val)]) -> Place<Var> {
+        let merged = self.merged(dims);
+        self.open_strided(desc, address, &merged)
+    }
+
+    /// Lengths and strides, with each dimension that continues the one before it merged into that.
+    pub fn merged(&mut self, dims: &[(Val, Val)]) -> Vec<(Val, Val)> {
         let mut merged: Vec<(Val, Val)> = Vec::new();
         for &(length, stride) in dims.iter().filter(|(length, _)| *length != imm(1)) {
             match merged.last_mut() {
@@ -336,7 +347,7 @@ impl Asm {
                 _ => merged.push((length, stride)),
             }
         }
-        self.open_strided(desc, address, &merged)
+        merged
     }
 
     pub fn describe(&mut self, desc: Desc, field: Field, value: impl Into<Val>) {

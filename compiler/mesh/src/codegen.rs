@@ -121,8 +121,7 @@ fn link(mut linker: Linker, graph: &Graph, target: &Target, cycles: f64) -> (Lin
 
 /// Refuses steps that cannot be written: indices past a register's range, or too little scratch in an edited dump.
 fn check_steps(graph: &Graph, machine: &Machine<'_>, context: &Context) -> Result<(), Diagnostic> {
-    let mut verdict =
-        graph.kernels().into_iter().try_for_each(|(_, kernel)| spatial::check(kernel, machine.target.microthreads));
+    let mut verdict = graph.kernels().into_iter().try_for_each(|(_, kernel)| spatial::check(kernel, machine.target));
     graph.body.walk(&mut |op| {
         let needed = context.scratch_bytes(graph, op, machine);
         let huge = |values: &[Value]| values.iter().any(|&value| graph[value].elements() > i32::MAX as usize / 2);

@@ -4,7 +4,7 @@ pub mod kernel;
 pub mod lanes;
 pub mod loops;
 pub mod nest;
-mod strip;
+pub mod strip;
 
 use waferc_fabric::target::Target;
 use waferc_ir::dist::Placed;

@@ -17,7 +17,7 @@ use self::arithmetic::Arithmetic;
 use crate::predict::Predictor;
 use crate::predict::clocks::Clocks;
 use crate::steps::context::Context;
-use crate::steps::spatial::cost::work;
+use crate::steps::spatial::timing::estimate;
 use crate::steps::traffic::Traffic;
 
 type ByOp = HashMap<*const Op, f64>;
@@ -98,7 +98,7 @@ impl Survey<'_> {
                 (None, None) => format!("loop, predicted for {} trips", self.trips.of(op)),
             },
             OpKind::Case(arms) => format!("branch of {} arms", arms.len()),
-            OpKind::Spatial(kernel) if guesses::has_uncounted_loop(kernel) => {
+            OpKind::Spatial(kernel) if estimate(kernel, self.target).is_guess => {
                 "hand-written, with a loop predicted for 1 trip".into()
             }
             _ => {
@@ -112,10 +112,7 @@ impl Survey<'_> {
             OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
                 Arithmetic::of(kernel, &self.graph.tensors_of(&op.operands), self.target)
             }
-            OpKind::Spatial(kernel) => {
-                let flops = work(&self.predictor.machine, kernel)[1];
-                Arithmetic::by_hand(kernel, flops * (self.size[0] * self.size[1]) as f64, self.target)
-            }
+            OpKind::Spatial(kernel) => Arithmetic::by_hand(kernel, estimate(kernel, self.target).flops, self.target),
             _ => Arithmetic::default(),
         }
     }

@@ -16,7 +16,7 @@ use crate::collectives::line::Cells;
 use crate::machine::Machine;
 use crate::steps::Timing;
 use crate::steps::context::Context;
-use crate::steps::spatial::cost::work;
+use crate::steps::spatial::timing::estimate;
 
 /// To test a loop's predicate and to go round.
 const TRIP: f64 = 3.0;
@@ -55,9 +55,7 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> (Prediction, Opti
                     flops(&kernel.body) + kernel.reduction.as_ref().map_or(0, |reduction| flops(&reduction.combine));
                 all_flops += times * each as f64 * kernel.factors.iter().map(|&size| size as f64).product::<f64>();
             }
-            OpKind::Spatial(kernel) => {
-                all_flops += times * work(&predictor.machine, kernel)[1] * (mesh.size[0] * mesh.size[1]) as f64
-            }
+            OpKind::Spatial(kernel) => all_flops += times * estimate(kernel, target).flops,
             _ => {}
         }
     });

@@ -100,6 +100,11 @@ impl Model {
         }
     }
 
+    /// Gives a size to a symbolic dimension of an ONNX model, or to a parameter of hand-written kernels.
+    pub fn set_dim(&mut self, name: impl Into<String>, size: usize) {
+        self.dims.insert(name.into(), size);
+    }
+
     pub(crate) fn onnx(&self) -> Option<Arc<Onnx>> {
         if let Form::Onnx(onnx) = &self.form { Some(onnx.clone()) } else { None }
     }

@@ -3,9 +3,12 @@
 //! A local is a number or a handle. Handles never pass through loops or branches, so the statement that defines one says
 //! all that there is to know of it.
 
+mod function;
+
 use strum::{Display, EnumString};
 use waferc_fabric::isa::LaneOp;
 
+pub use self::function::Function;
 use crate::{Array, Axis, Element, Location, Tensor};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +59,8 @@ pub enum Action {
         op: LaneOp,
         is_async: bool,
     },
+    /// A function, element by element: the sources, and then the target.
+    Apply(Function),
     /// The sources, and then the number to start from, which its op has first.
     Fold(LaneOp),
     Send,
@@ -65,6 +70,8 @@ pub enum Action {
     Reduce(LaneOp),
     Number(u64),
     Arith(Arith),
+    /// A function of numbers.
+    Math(Function),
     /// By the number that `arith.cmpi` or `arith.cmpf` has for its predicate.
     Compare(usize),
     For,

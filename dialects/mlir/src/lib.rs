@@ -5,6 +5,7 @@
 //! order of their definitions. So what a pass does depends on the module alone, and a dump resumes exactly.
 
 mod context;
+mod expand;
 mod ir;
 mod location;
 mod parse;
@@ -15,6 +16,7 @@ mod text;
 mod write;
 
 pub use context::Context;
+pub use expand::{Sizes, parameters};
 pub use ir::{Ir, Upstream};
 pub use text::{is_dump, is_kernel, without_locations};
 

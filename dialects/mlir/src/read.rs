@@ -83,8 +83,8 @@ pub fn system<'c>(context: &'c Context, module: OperationRef<'c, '_>) -> Read<(S
     Ok((System { regions, arguments, results, wires }, reader.places))
 }
 
-pub fn kernel<'c>(context: &'c Context, op: &mlir::Operation<'c>) -> Read<Spatial> {
-    spatial::read(&mut Reader::new(context, Stage::Import), Item(sys::borrow(op)))
+pub fn kernel<'c>(context: &'c Context, module: &mlir::Module<'c>) -> Read<Spatial> {
+    spatial::read(&mut Reader::new(context, Stage::Import), Item(module.as_operation()))
 }
 
 impl<'c> Reader<'c> {

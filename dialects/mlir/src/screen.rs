@@ -59,7 +59,8 @@ impl<'a> Screen<'a> {
         }
         within(self.depth, MOST_DEPTH, "brackets are nested", "deep")?;
         within(self.operators, MOST_OPERATORS, "this expression has", "operators")?;
-        let starts_op = matches!(token, "module" | "fabric.kernel") || token.starts_with('"') && self.behind[1] != "=";
+        let starts_op = matches!(token, "module" | "fabric.kernel" | "func.func")
+            || token.starts_with('"') && self.behind[1] != "=";
         self.defining.take_if(|_| self.depth == 0 && starts_op);
         if token.starts_with('"') {
             return Ok(());

@@ -50,7 +50,10 @@ pub fn load_dialects(context: &Context) {
     [DialectHandle::func(), DialectHandle::arith(), DialectHandle::scf()]
         .iter()
         .for_each(|it| _ = it.load_dialect(context));
-    for handle in [mlirGetDialectHandle__prim__(), mlirGetDialectHandle__dist__(), mlirGetDialectHandle__fabric__()] {
+    // SAFETY: it only returns the address of a static.
+    let math = unsafe { mlirGetDialectHandle__math__() };
+    let own = [mlirGetDialectHandle__prim__(), mlirGetDialectHandle__dist__(), mlirGetDialectHandle__fabric__()];
+    for handle in [math].into_iter().chain(own) {
         // SAFETY: the handles are static.
         unsafe { DialectHandle::from_raw(handle) }.load_dialect(context);
     }
@@ -63,11 +66,6 @@ pub fn parse<'c>(context: &'c Context, text: &CStr, file: &str) -> Option<Operat
     let (text, file) = (StringRef::from_c_str(text).to_raw(), StringRef::new(file).to_raw());
     // SAFETY: the text ends in the NUL that the lexer looks for, and the caller owns what is parsed.
     unsafe { Operation::from_option_raw(mlirOperationCreateParse(context.to_raw(), text, file)) }
-}
-
-pub fn borrow<'c, 'a>(op: &'a Operation<'c>) -> OperationRef<'c, 'a> {
-    // SAFETY: the reference lives no longer than the op.
-    unsafe { OperationRef::from_raw(op.to_raw()) }
 }
 
 /// Gives a module the contents and the attributes of another. No reference to an op inside it may be used after.

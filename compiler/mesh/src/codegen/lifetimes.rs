@@ -61,6 +61,8 @@ pub fn list(graph: &Graph, size: [usize; 2], target: &Target, moments: &[usize],
         for (statement, memory, extent) in memory::buffers(kernel, scratch.address) {
             entries.push((from(&format!("buffer `{}`", memory.name), &statement.location), extent, life));
         }
+        let slots = memory::slots(kernel, target, scratch.address);
+        entries.push((from("scratch of a kernel's functions", location), slots, life));
     });
     entries.into_iter().for_each(|(name, extent, life)| add(name, extent, life));
     let address = allocate::data_bytes(graph);

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use waferc_fabric::artifact::Guess;
-use waferc_ir::spatial::{Action, Spatial};
 use waferc_ir::{Block, Op, OpKind};
 
 use super::Survey;
+use crate::steps::spatial::timing::estimate;
 
 impl Survey<'_> {
     /// Adds the guesses in a block that runs at most so many `times`. Returns the expected cycles of one run of the block,
@@ -24,7 +24,7 @@ impl Survey<'_> {
                     Some(most.map_or(Guess::Unbounded, |most| margin((most - trips) * (own + sum))))
                 }
                 OpKind::Case(_) => Some(margin(inner.iter().copied().fold(0.0, f64::max) - trips * sum)),
-                OpKind::Spatial(kernel) if has_uncounted_loop(kernel) => Some(Guess::Unbounded),
+                OpKind::Spatial(kernel) if estimate(kernel, self.target).is_guess => Some(Guess::Unbounded),
                 _ => None,
             };
             found.extend(guess.map(|guess| (std::ptr::from_ref(op), guess)));
@@ -32,16 +32,4 @@ impl Survey<'_> {
         }
         total
     }
-}
-
-/// Whether a hand-written kernel has a loop whose bounds are not constant. The cost model counts one trip of it.
-pub(super) fn has_uncounted_loop(kernel: &Spatial) -> bool {
-    let (known, mut found) = (kernel.definitions(), false);
-    kernel.body.walk(0, &mut |statement, _| {
-        found |= match statement.action {
-            Action::For => statement.operands[..3].iter().any(|&bound| known.number(bound).is_none()),
-            ref other => *other == Action::While,
-        };
-    });
-    found
 }

@@ -5,20 +5,22 @@
 
 pub mod channels;
 mod control;
-pub mod cost;
+mod functions;
 pub mod memory;
 mod packing;
 mod scalars;
 mod streams;
+pub mod timing;
 
 use std::collections::{HashMap, HashSet};
 
 use waferc_fabric::isa::{Desc, Inst};
+use waferc_fabric::target::Target;
 use waferc_ir::spatial::{Action, Definitions, Local, Role, Scope, Spatial, Statement};
 use waferc_ir::{Axis, ChannelKind, Diagnostic, Element, Graph, Location, Pattern};
 
 use self::channels::{Declared, declared, of_kernel};
-use self::cost::work;
+use self::functions::Routine;
 use self::streams::{Span, Threads, operation};
 use super::{Step, Tiles, Timing};
 use crate::asm::{Asm, Val, imm};
@@ -32,7 +34,9 @@ pub struct KernelCall<'a> {
 }
 
 struct Coder<'a, 'w> {
-    writer: &'a mut Writer<'w>,
+    /// There is none for a draft, which is only timed.
+    writer: Option<&'a mut Writer<'w>>,
+    machine: Machine<'a>,
     kernel: &'a Spatial,
     known: Definitions<'a>,
     channels: Vec<Declared<'a>>,
@@ -47,11 +51,15 @@ struct Coder<'a, 'w> {
     read: HashSet<Local>,
     /// The channels on which a 16-bit element takes a word of its own.
     unpaired: HashSet<Local>,
+    /// The address of the functions' slots.
+    slots: u32,
+    /// The instructions from which on the code is another statement's.
+    entered: Vec<(usize, &'a Statement)>,
 }
 
 /// Refuses what this target's cores cannot do.
-pub fn check(kernel: &Spatial, microthreads: u32) -> Result<(), Diagnostic> {
-    let (known, mut verdict) = (kernel.definitions(), Threads::assign(kernel, microthreads).map(drop));
+pub fn check(kernel: &Spatial, target: &Target) -> Result<(), Diagnostic> {
+    let (known, mut verdict) = (kernel.definitions(), Threads::assign(kernel, target.microthreads).map(drop));
     kernel.body.walk(0, &mut |statement, _| {
         let operation = operation(kernel, &known, statement).filter(|operation| !operation.exists());
         if let (Some(operation), Ok(())) = (operation, &verdict) {
@@ -59,14 +67,14 @@ pub fn check(kernel: &Spatial, microthreads: u32) -> Result<(), Diagnostic> {
             verdict = Err(Diagnostic::new(&statement.location, cause, "convert its sources to a type that it takes"));
         }
     });
-    verdict.and_then(|()| outputs_are_written(kernel, &known))
+    verdict.and_then(|()| outputs_are_written(kernel, &known)).and_then(|()| Routine::all(kernel, target).map(drop))
 }
 
 fn outputs_are_written(kernel: &Spatial, known: &Definitions) -> Result<(), Diagnostic> {
     let mut written = HashSet::new();
     kernel.body.walk(0, &mut |Statement { action, operands, .. }, _| {
         let target = match action {
-            Action::Map { .. } => operands.last(),
+            Action::Map { .. } | Action::Apply(_) => operands.last(),
             Action::Store(_) => operands.get(1),
             _ => None,
         };
@@ -96,11 +104,12 @@ impl Step for KernelCall<'_> {
     }
 
     fn scratch_bytes(&self) -> usize {
-        self.kernel.ports(Role::Buffer(None)).map(|buffer| buffer.tensor.tile_bytes()).sum()
+        let slots = memory::slots(self.kernel, self.machine.target, 0);
+        slots.address as usize + slots.bytes as usize
     }
 
     fn cycles(&self) -> f64 {
-        work(self.machine, self.kernel)[0]
+        timing::estimate(self.kernel, self.machine.target).cycles
     }
 
     fn timing(&self) -> Timing {
@@ -110,25 +119,50 @@ impl Step for KernelCall<'_> {
     fn write(&self, writer: &mut Writer<'_>, out: &mut Asm, tiles: Tiles<'_>) {
         let kernel = self.kernel;
         let channels = declared(self.graph).into_iter().filter(|it| it.kernel == kernel).collect();
-        let threads = Threads::assign(kernel, self.machine.target.microthreads).expect("it has been checked");
-        let (known, values, read) = (kernel.definitions(), vec![imm(0); kernel.locals.len()], control::read(kernel));
-        let (asm, (spans, held)) = (std::mem::take(out), Default::default());
-        let unpaired = packing::unpaired(kernel, &known);
-        let mut coder = Coder { writer, kernel, known, channels, threads, asm, values, spans, held, read, unpaired };
-        for (axis, param) in Axis::BOTH.into_iter().zip(&kernel.body.params) {
-            coder.values[param.0] = coder.asm.coordinate(axis).into();
-        }
-        coder.mark(&format!("start of `{}`", kernel.name), &kernel.location, Vec::new());
-        coder.assign_addresses(tiles);
-        coder.hold();
-        coder.scope(&kernel.body);
-        coder.mark(&format!("end of `{}`", kernel.name), &kernel.location, Vec::new());
-        coder.threads.all().for_each(|thread| coder.asm.push(Inst::Wait { thread }));
+        let mut coder = Coder::new(writer.machine, kernel, channels, std::mem::take(out));
+        coder.assign_addresses(writer, tiles);
+        coder.writer = Some(writer);
+        coder.body();
         *out = coder.asm;
     }
 }
 
-impl Coder<'_, '_> {
+impl<'a> Coder<'a, '_> {
+    fn new(machine: Machine<'a>, kernel: &'a Spatial, channels: Vec<Declared<'a>>, asm: Asm) -> Self {
+        let threads = Threads::assign(kernel, u32::MAX).expect("`check` holds them to the target's");
+        let (known, values, read) = (kernel.definitions(), vec![imm(0); kernel.locals.len()], control::read(kernel));
+        let (unpaired, (writer, spans, held, slots, entered)) = (packing::unpaired(kernel, &known), Default::default());
+        Self {
+            writer,
+            machine,
+            kernel,
+            known,
+            channels,
+            threads,
+            asm,
+            values,
+            spans,
+            held,
+            read,
+            unpaired,
+            slots,
+            entered,
+        }
+    }
+
+    /// Writes the whole kernel, once its memory has addresses.
+    fn body(&mut self) {
+        let kernel = self.kernel;
+        for (axis, param) in Axis::BOTH.into_iter().zip(&kernel.body.params) {
+            self.values[param.0] = self.asm.coordinate(axis).into();
+        }
+        self.mark(&format!("start of `{}`", kernel.name), &kernel.location, Vec::new());
+        self.hold();
+        self.scope(&kernel.body);
+        self.mark(&format!("end of `{}`", kernel.name), &kernel.location, Vec::new());
+        self.threads.all().for_each(|thread| self.asm.push(Inst::Wait { thread }));
+    }
+
     fn mark(&mut self, name: &str, location: &Location, within: Vec<u32>) {
         self.asm.mark(waferc_ir::Step {
             within,
@@ -137,11 +171,13 @@ impl Coder<'_, '_> {
     }
 
     /// What follows is this statement's, which is known to its author by its op and its channels.
-    fn enter(&mut self, Statement { operands, location, .. }: &Statement) {
+    fn enter(&mut self, statement @ Statement { action, operands, location, .. }: &'a Statement) {
+        self.entered.push((self.asm.len(), statement));
         let mut names = Vec::from_iter(operands.iter().filter_map(|&it| Some(&*self.known.channel(it)?.name)));
         names.dedup();
         let channels = if names.is_empty() { String::new() } else { format!(" on `{}`", names.join("` and `")) };
-        let within = operands.iter().filter_map(|&operand| self.home(operand)).collect();
+        let slots = matches!(action, Action::Apply(_)).then_some(self.slots);
+        let within = operands.iter().filter_map(|&operand| self.home(operand)).chain(slots).collect();
         self.mark(&format!("{}{channels}", location.op), location, within);
     }
 
@@ -157,7 +193,7 @@ impl Coder<'_, '_> {
         locals.iter().zip(values).for_each(|(local, &value)| self.values[local.0] = value);
     }
 
-    fn scope(&mut self, scope: &Scope) {
+    fn scope(&mut self, scope: &'a Scope) {
         for statement in &scope.statements {
             self.enter(statement);
             let value = self.statement(statement);
@@ -166,7 +202,7 @@ impl Coder<'_, '_> {
     }
 
     /// Returns the statement's number, unless it has none or defines its own.
-    fn statement(&mut self, statement: &Statement) -> Option<Val> {
+    fn statement(&mut self, statement: &'a Statement) -> Option<Val> {
         let Statement { action, operands, results, .. } = statement;
         match action {
             Action::Memory(_) | Action::Channel(_) => {}
@@ -175,6 +211,7 @@ impl Coder<'_, '_> {
             Action::Store(ranges) => self.store(operands[0], ranges, &operands[1..]),
             Action::Splat => return Some(self.asm.reg(self.values[operands[0].0]).into()),
             Action::Map { .. } | Action::Fold(_) => return self.vector(statement),
+            Action::Apply(_) | Action::Math(_) => return self.function(statement),
             Action::Send => {
                 let (queue, src) = (self.ends(operands[1]).output, self.asm.reg(self.values[operands[0].0]));
                 self.asm.push(Inst::Send { queue, src });

@@ -24,11 +24,6 @@ impl Weights {
 }
 
 impl Model {
-    /// Gives a symbolic dimension of an ONNX model its size.
-    pub fn set_dim(&mut self, name: impl Into<String>, size: usize) {
-        self.dims.insert(name.into(), size);
-    }
-
     /// Gives each symbolic dimension that has no size yet the one that it has in these arguments.
     pub fn infer_dims(&mut self, inputs: &Arrays) {
         let Form::Onnx(onnx) = &self.form else { return };

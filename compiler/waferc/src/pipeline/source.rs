@@ -1,14 +1,17 @@
 //! From a model to the first module: StableHLO, ONNX or a hand-written kernel is imported, and a dump is parsed and held
 //! against the options.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use waferc_import::Dims;
 use waferc_ir::{Diagnostic, Graph, Location, Stage, System};
-use waferc_mlir::{Context, Ir};
+use waferc_mlir::{Context, Ir, Sizes, parameters};
 
 use super::{Options, weights};
 use crate::source::Form;
 
-/// A model, with the sizes of its symbolic dimensions.
+/// A model, with the sizes of its symbolic dimensions, or of its kernels' parameters.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub form: &'a Form,
@@ -45,19 +48,35 @@ fn import(context: &Context, source: Source, file: &str, options: &Options) -> R
     let (Options { demote_f64, for_cluster, .. }, fast_math) =
         (*options, options.mapper.fast_math && !options.for_cluster);
     let choices = waferc_import::Options { demote_f64, fast_math, for_cluster };
-    match (source.form, source.dims.keys().next()) {
-        (Form::Onnx(onnx), _) => onnx.import(source.dims, options.weights, &choices),
-        (Form::Text(_), Some(name)) => {
-            let cause = format!("--dim names `{name}`, but only ONNX has symbolic dimensions");
-            Err(vec![Diagnostic::new(&Location::default(), cause, "leave --dim out, and export with the size fixed")])
-        }
-        (Form::Text(text), None) if waferc_mlir::is_kernel(text) => {
-            context.kernel(text, file).map(Graph::of_kernel).map_err(|fault| vec![fault])
-        }
-        (Form::Text(text), None) => {
-            waferc_import::stablehlo(text, file, &choices, &|text, file| context.kernel(text, file))
-        }
-    }
+    let text = match source.form {
+        Form::Onnx(onnx) => return onnx.import(source.dims, options.weights, &choices),
+        Form::Text(text) => text,
+    };
+    let region = options.mapper.region.or(options.mapper.constraints.place(0).size);
+    let declared = RefCell::new(BTreeSet::new());
+    let kernel = |text: &str, file: &str| {
+        declared.borrow_mut().extend(parameters(text).map(str::to_owned));
+        context.kernel(text, file, Sizes { named: source.dims, region })
+    };
+    let graph = match waferc_mlir::is_kernel(text) {
+        true => Graph::of_kernel(kernel(text, file).map_err(|fault| vec![fault])?),
+        false => waferc_import::stablehlo(text, file, &choices, &kernel)?,
+    };
+    refuse_unknown_sizes(source.dims, &declared.borrow()).map_err(|fault| vec![fault])?;
+    Ok(graph)
+}
+
+/// `declared` are the parameters of all the program's kernels.
+fn refuse_unknown_sizes(dims: &Dims, declared: &BTreeSet<String>) -> Result<(), Diagnostic> {
+    let Some(name) = dims.keys().find(|&name| !declared.contains(name)) else { return Ok(()) };
+    let (problem, remedy) = match Vec::from_iter(declared.iter().map(String::as_str)).join("`, `") {
+        names if names.is_empty() => (
+            "only ONNX has symbolic dimensions, and only a kernel with `fabric.param` has parameters",
+            "leave --dim out, and export with the size fixed".into(),
+        ),
+        names => ("no kernel has that parameter", format!("name one of `{names}`")),
+    };
+    Err(Diagnostic::new(&Location::default(), format!("--dim names `{name}`, but {problem}"), remedy))
 }
 
 fn imported<'c>(context: &'c Context, mut graph: Graph, options: &Options) -> Result<Ir<'c>, Diagnostic> {

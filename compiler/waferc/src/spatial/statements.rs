@@ -82,6 +82,13 @@ impl Kernel {
         self.define(element, format!("arith.{op} {} : {}", listed(operands), type_name(element)))
     }
 
+    /// An op of `math`, such as `exp` or `powf`.
+    #[track_caller]
+    pub fn math(&mut self, op: &str, operands: &[Number]) -> Number {
+        let element = operands.last().map_or(Element::F32, |last| last.element);
+        self.define(element, format!("math.{op} {} : {}", listed(operands), type_name(element)))
+    }
+
     /// One that changes the type, such as `sitofp`.
     #[track_caller]
     pub fn cast(&mut self, op: &str, number: Number, to: Element) -> Number {
@@ -125,7 +132,7 @@ impl Kernel {
         self.line(format!("fabric.copy {source} to {target}"));
     }
 
-    /// A lane operation, such as `add`, element by element.
+    /// A lane operation such as `add`, a function such as `exp`, or `select`, element by element.
     #[track_caller]
     pub fn map(&mut self, op: &str, sources: &[Handle], target: Handle) {
         self.line(format!("fabric.map {op}({}) to {target}", listed(sources)));
@@ -167,7 +174,8 @@ impl Kernel {
         self.line(format!("fabric.reduce {op} {data} over {reduction}"));
     }
 
-    /// `scf.for`, over a start, an end and a step. The body takes the counter and the state, and gives the next state.
+    /// `scf.for`, over a start, an end and a step of either sign. The body takes the counter and the state, and gives the next
+    /// state.
     #[track_caller]
     pub fn repeat(
         &mut self,

@@ -66,11 +66,12 @@ impl<'c, 'v> KernelWriter<'c, 'v, '_> {
             }
             Action::Map { op: LaneOp::Move, is_async } => op.flag("async", *is_async),
             Action::Map { op: lane, is_async } => op.text("lane", lane).flag("async", *is_async),
+            Action::Apply(function) => op.text("lane", function),
             Action::Fold(lane) | Action::Reduce(lane) => op.text("lane", lane),
             Action::Number(bits) => op.attribute("value", sys::literal(types[0], *bits)),
             Action::Compare(predicate) => op.count("predicate", *predicate),
             Action::Splat | Action::Send | Action::Receive | Action::Wait | Action::Share => op,
-            Action::Arith(_) | Action::For | Action::If | Action::While => op,
+            Action::Arith(_) | Action::Math(_) | Action::For | Action::If | Action::While => op,
         };
         for (result, value) in results.iter().zip(op.append_to(block).results()) {
             self.values[result.0] = Some(value.into());
@@ -131,7 +132,7 @@ fn op_name(action: &Action, on_floats: bool) -> String {
         Action::Store(_) => "fabric.store",
         Action::Splat => "fabric.splat",
         Action::Map { op: LaneOp::Move, .. } => "fabric.copy",
-        Action::Map { .. } => "fabric.map",
+        Action::Map { .. } | Action::Apply(_) => "fabric.map",
         Action::Fold(_) => "fabric.fold",
         Action::Send => "fabric.send",
         Action::Receive => "fabric.receive",
@@ -140,6 +141,7 @@ fn op_name(action: &Action, on_floats: bool) -> String {
         Action::Reduce(_) => "fabric.reduce",
         Action::Number(_) => "arith.constant",
         Action::Arith(op) => return format!("arith.{op}"),
+        Action::Math(function) => return format!("math.{function}"),
         Action::Compare(_) if on_floats => "arith.cmpf",
         Action::Compare(_) => "arith.cmpi",
         Action::For => "scf.for",

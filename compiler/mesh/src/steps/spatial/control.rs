@@ -21,7 +21,7 @@ pub fn read(kernel: &Spatial) -> HashSet<Local> {
     read
 }
 
-impl Coder<'_, '_> {
+impl<'a> Coder<'a, '_> {
     /// The branch that is taken if a comparison fails, and what it compares, if a core has such a branch.
     pub(super) fn condition(&self, local: Local) -> Option<(Condition, Local, Local)> {
         use Condition::{Eq, Ge, Gt, Le, Lt, Ne, NotBelow};
@@ -54,7 +54,7 @@ impl Coder<'_, '_> {
         moves.into_iter().for_each(|(var, source)| self.asm.assign(var, source));
     }
 
-    pub(super) fn for_loop(&mut self, statement @ Statement { operands, results, scopes, .. }: &Statement) {
+    pub(super) fn for_loop(&mut self, statement @ Statement { operands, results, scopes, .. }: &'a Statement) {
         let (body, done) = (&scopes[0], self.asm.label());
         let [start, end, step] = [0, 1, 2].map(|at| self.values[operands[at].0]);
         let (counter, state) =
@@ -72,7 +72,7 @@ impl Coder<'_, '_> {
         self.define(results, &self.values(&body.params[1..]));
     }
 
-    pub(super) fn branches(&mut self, statement @ Statement { operands, results, scopes, .. }: &Statement) {
+    pub(super) fn branches(&mut self, statement @ Statement { operands, results, scopes, .. }: &'a Statement) {
         let (otherwise, done) = (self.asm.label(), self.asm.label());
         let vars = Vec::from_iter(results.iter().map(|_| self.asm.fresh()));
         self.leave_unless(operands[0], otherwise);
@@ -88,7 +88,7 @@ impl Coder<'_, '_> {
         self.define(results, &Vec::from_iter(vars.into_iter().map(Val::from)));
     }
 
-    pub(super) fn while_loop(&mut self, statement @ Statement { operands, results, scopes, .. }: &Statement) {
+    pub(super) fn while_loop(&mut self, statement @ Statement { operands, results, scopes, .. }: &'a Statement) {
         let (test, body, done) = (&scopes[0], &scopes[1], self.asm.label());
         let (state, top) = (self.carry(&test.params, operands), self.asm.here());
         self.scope(test);

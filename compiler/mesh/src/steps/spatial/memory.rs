@@ -1,14 +1,18 @@
 //! Where a kernel's memory lies. Its buffers are the scratch of its call, one after another, but for those it pins.
+//! The slots of its functions follow them.
 
 use waferc_fabric::isa::Operand;
+use waferc_fabric::target::Target;
 use waferc_ir::spatial::{Action, Index, Local, Memory, Role, Spatial, Statement};
 use waferc_ir::{Extent, row_major_strides};
 
 use super::Coder;
+use super::functions::Routine;
 use super::streams::Span;
 use crate::asm::{Val, imm};
 use crate::compute::lanes::lane_of;
 use crate::steps::Tiles;
+use crate::writer::Writer;
 
 /// The buffers of a kernel whose scratch is at `next`.
 pub fn buffers(kernel: &Spatial, mut next: u32) -> impl Iterator<Item = (&Statement, &Memory, Extent)> {
@@ -20,14 +24,34 @@ pub fn buffers(kernel: &Spatial, mut next: u32) -> impl Iterator<Item = (&Statem
     })
 }
 
+/// The slots that the kernel's functions share.
+pub fn slots(kernel: &Spatial, target: &Target, scratch: u32) -> Extent {
+    let before = kernel.ports(Role::Buffer(None)).map(|buffer| buffer.tensor.tile_bytes() as u32);
+    let bytes = Routine::all(kernel, target).iter().flatten().map(Routine::scratch_bytes).max().unwrap_or(0) as u32;
+    Extent { address: before.fold(scratch, u32::saturating_add), bytes }
+}
+
 impl Coder<'_, '_> {
+    fn lay(&mut self, statement: &Statement, memory: &Memory, address: Val) {
+        let elements = memory.tensor.tile().iter().product::<usize>();
+        self.spans.insert(statement.results[0], Span { address, dims: vec![(imm(elements), imm(1))] });
+    }
+
+    /// For a draft. Any address but 0, which would save the instructions that add it, gives the same code.
+    pub(super) fn assume_addresses(&mut self) {
+        self.kernel.memories().for_each(|(statement, memory)| self.lay(statement, memory, imm(4)));
+    }
+
     /// Gives every declared memory its address.
-    pub(super) fn assign_addresses(&mut self, Tiles { operands, results, scratch }: Tiles<'_>) {
+    pub(super) fn assign_addresses(
+        &mut self,
+        writer: &mut Writer<'_>,
+        Tiles { operands, results, scratch }: Tiles<'_>,
+    ) {
         let Operand::Imm(scratch) = scratch else { unreachable!("a kernel is never outlined") };
         let (mut operands, mut results, mut own) =
             (operands.iter(), results.iter(), buffers(self.kernel, scratch as u32));
-        for (statement, Memory { tensor, role, .. }) in self.kernel.memories() {
-            let writer = &mut *self.writer;
+        for (statement, memory @ Memory { tensor, role, .. }) in self.kernel.memories() {
             let address = match role {
                 Role::Input => operands.next().map(|tile| tile.address),
                 Role::Output => results.next().map(|tile| tile.address),
@@ -36,10 +60,9 @@ impl Coder<'_, '_> {
                     Some(imm(writer.tables.constant(&mut writer.linker, array.clone(), tensor.spread())))
                 }
             };
-            let (address, elements) =
-                (address.expect("a call has its kernel's tensors"), tensor.tile().iter().product::<usize>());
-            self.spans.insert(statement.results[0], Span { address, dims: vec![(imm(elements), imm(1))] });
+            self.lay(statement, memory, address.expect("a call has its kernel's tensors"));
         }
+        self.slots = slots(self.kernel, self.machine.target, scratch as u32).address;
     }
 
     /// The address of the buffer that a handle is, or is a view of.

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operand, Operation, Place};
+use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operand, Operation, Place, Queue};
 use waferc_ir::spatial::{Action, Definitions, Index, Local, Reach, Spatial, Statement};
 use waferc_ir::{Axis, Diagnostic, row_major_strides};
 
@@ -20,7 +20,7 @@ use crate::collectives::wiring::Ends;
 use crate::compute::lanes::lane_of;
 
 /// The descriptors that one instruction, or a reduction, may open.
-const TRANSIENT: usize = 5;
+pub const TRANSIENT: usize = 5;
 
 /// Strided memory: its address, and each length and stride, innermost first.
 #[derive(Clone)]
@@ -105,7 +105,7 @@ impl Coder<'_, '_> {
         let mut used = Vec::from_iter(depths);
         used.sort_by_key(|&(_, depth)| Reverse(depth));
         let spans = Vec::from_iter(used.into_iter().filter_map(|(local, _)| Some((local, self.constant_span(local)?))));
-        for ((local, span), desc) in spans.into_iter().zip(TRANSIENT..self.writer.machine.descriptors()) {
+        for ((local, span), desc) in spans.into_iter().zip(TRANSIENT..self.machine.descriptors()) {
             self.asm.open_merged(Desc(desc as u8), span.address, &span.dims);
             self.held.insert(local, Desc(desc as u8));
         }
@@ -144,18 +144,23 @@ impl Coder<'_, '_> {
     }
 
     pub(super) fn ends(&self, channel: Local) -> Ends {
-        self.writer.machine.needed(self.declared(channel).patterns[0])
+        if self.writer.is_some() {
+            return self.machine.needed(self.declared(channel).patterns[0]);
+        }
+        let number = self.channels.iter().position(|declared| declared.handle == channel).expect("it is a channel");
+        let queue = Queue(number as u8);
+        Ends { input: queue, output: queue }
     }
 
     fn pairs(&self, channel: Local, lane: Lane) -> bool {
         lane.bytes() == 2 && !self.unpaired.contains(&channel)
     }
 
-    fn length(&mut self, memory: Local) -> Val {
+    pub(super) fn length(&mut self, memory: Local) -> Val {
         self.spans[&memory].dims.iter().fold(imm(1), |all, &(length, _)| self.asm.mul(all, length))
     }
 
-    fn open(&mut self, memory: Local, desc: u8) -> Place<Var> {
+    pub(super) fn open(&mut self, memory: Local, desc: u8) -> Place<Var> {
         let Span { address, dims } = &self.spans[&memory];
         self.held
             .get(&memory)
@@ -219,9 +224,14 @@ impl Coder<'_, '_> {
     }
 
     pub(super) fn reduce(&mut self, statement: &Statement) {
-        let (data, machine) = (statement.operands[0], &{ self.writer.machine });
+        let (data, machine) = (statement.operands[0], &{ self.machine });
         let op = operation(self.kernel, &self.known, statement).expect("it has memory");
         let (terms, length) = (self.spans[&data].address, self.length(data));
+        if self.writer.is_none() {
+            let ends = self.ends(statement.operands[1]);
+            self.asm.open(Desc(0), ends.arriving(op.lane.bytes() == 2), length);
+            return self.asm.push(Inst::Advance { queue: ends.output });
+        }
         let declared = self.declared(statement.operands[1]);
         let sides = declared.sides(machine);
         let links = |(side, &hop): (&Side, _)| Links {
@@ -230,7 +240,7 @@ impl Coder<'_, '_> {
         };
         for (side, links) in sides.iter().zip(Vec::from_iter(sides.iter().zip(&declared.patterns).map(links))) {
             let (line, elsewhere, asm) = (&side.line, self.asm.label(), &mut self.asm);
-            let role = self.writer.role(side);
+            let role = self.writer.as_mut().expect("it is no draft").role(side);
             if sides.len() > 1 {
                 let beyond = if line.reversed { Condition::Gt } else { Condition::Lt };
                 asm.branch(beyond, asm.coordinate(line.axis), imm(line.origin), elsewhere);

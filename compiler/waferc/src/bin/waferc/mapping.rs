@@ -35,7 +35,7 @@ pub struct MappingArgs {
     /// Arguments that stay resident between calls, such as arg1,arg4-arg9; the host streams those that do not fit
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub weights: Vec<String>,
-    /// The size of a symbolic dimension of an ONNX model; `run` also takes sizes from --inputs
+    /// The size of a symbolic dimension of an ONNX model, which `run` also takes from --inputs; or of a kernel's parameter
     #[arg(long = "dim", value_name = "NAME=N", value_parser = dim)]
     pub dims: Vec<(String, usize)>,
     /// Allow 16-bit accumulators and cheaper transcendentals; NaN and infinity are kept

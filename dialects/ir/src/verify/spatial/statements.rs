@@ -4,7 +4,7 @@ use waferc_fabric::isa::LaneOp;
 
 use super::Rule;
 use crate::Element;
-use crate::spatial::{Action, Arith, Definitions, Index, Local, Reach, Role, Spatial, Statement};
+use crate::spatial::{Action, Arith, Definitions, Function, Index, Local, Reach, Role, Spatial, Statement};
 
 /// Of a descriptor.
 const DIMENSIONS: usize = 4;
@@ -29,6 +29,12 @@ pub fn check(kernel: &Spatial, known: &Definitions, statement: &Statement) -> Ru
             let has_channel = operands.iter().any(|&operand| known.channel(operand).is_some());
             require!(has_channel || !is_async, "leave `async` out", "only work on a channel can be `async`");
             rules.vector(*op, operands).and_then(|()| rules.written(operands[operands.len() - 1]))
+        }
+        Action::Apply(function) => rules.function(*function, operands),
+        Action::Math(function) => {
+            let is_wide = kernel.locals[results[0].0] != Some(Element::Bool);
+            require!(is_wide, "widen it with `arith.extui` first", "`math.{function}` does not take i1");
+            Ok(())
         }
         Action::Fold(op) => {
             require!(op.arity() > 1, "use one such as add, max or muladd", "`{op}` does not accumulate");
@@ -62,7 +68,7 @@ impl Rules<'_> {
         } else if *action == Action::For {
             require!(first == Some(Element::I32), "write `: i32` before its body", "a loop counts in i32");
             let step = self.known.number(operands[2]).unwrap_or(1);
-            require!(step > 0, "count upwards, or use `scf.while`", "a loop cannot have the step {step}");
+            require!(step > 0, "give it another, or use `scf.while`", "a loop cannot have the step {step}");
         }
         Ok(())
     }
@@ -151,6 +157,30 @@ impl Rules<'_> {
             "do it in two steps",
             "a core reads at most two streams and one number at a time"
         );
+        self.lengths(places)?;
+        let is_mixed =
+            matches!(op, LaneOp::Eq | LaneOp::Ne | LaneOp::Lt | LaneOp::Le | LaneOp::Convert | LaneOp::MulAdd);
+        let (read, given) = places.split_at(if is_mixed { op.arity().min(2) } else { 0 });
+        self.agree(read).and(self.agree(given))
+    }
+
+    /// The sources, and then the target.
+    fn function(&self, function: Function, places: &[Local]) -> Rule {
+        let (wanted, found) = (function.arity(), places.len() - 1);
+        require!(wanted == found, "correct the list", "`{function}` takes {wanted} sources here, not {found}");
+        let is_local = places.iter().all(|&place| self.element(place).is_some());
+        require!(is_local, "pass the words through a buffer", "`{function}` takes several steps, and so no channel");
+        self.written(places[found]).and_then(|()| self.lengths(places))?;
+        let is_select = function == Function::Select;
+        self.agree(&places[usize::from(is_select)..])?;
+        let element = self.element(places[found]).expect("it is memory");
+        let suits = is_select || element.is_integer() == function.is_on_integers();
+        require!(suits, "convert its sources to a type that it takes", "`{function}` does not take {element}");
+        Ok(())
+    }
+
+    fn lengths(&self, places: &[Local]) -> Rule {
+        let known = self.known;
         let memories = Vec::from_iter(places.iter().copied().filter(|&it| known.memory(it).is_some()));
         require!(!memories.is_empty(), "pass the words through a buffer", "no buffer or view gives this op its length");
         let mut lengths = memories.iter().filter_map(|&it| known.elements(it));
@@ -159,10 +189,7 @@ impl Rules<'_> {
             return Err((format!("this pairs {first} elements with {other}"), "give its buffers and views one length"));
         }
         require!(first <= MAX_COUNT, "do it in parts", "{first} elements are too many for one op");
-        let is_mixed =
-            matches!(op, LaneOp::Eq | LaneOp::Ne | LaneOp::Lt | LaneOp::Le | LaneOp::Convert | LaneOp::MulAdd);
-        let (read, given) = places.split_at(if is_mixed { op.arity().min(2) } else { 0 });
-        self.agree(read).and(self.agree(given))
+        Ok(())
     }
 
     fn collective(&self, action: &Action, data: Local, channel: Local) -> Rule {

@@ -48,7 +48,7 @@ fn accesses(Statement { action, operands, .. }: &Statement) -> (&[Local], Option
         Action::Load(_) | Action::Reduce(_) => (&operands[..1], None),
         Action::Store(_) => (&[], Some(&operands[1])),
         Action::Share => (&[], Some(&operands[0])),
-        Action::Map { .. } => (&operands[..operands.len() - 1], operands.last()),
+        Action::Map { .. } | Action::Apply(_) => (&operands[..operands.len() - 1], operands.last()),
         Action::Fold(_) => (operands, None),
         _ => (&[], None),
     }
