@@ -25,7 +25,7 @@ DYNAMIC = re.compile(r"needs `(.*)` to follow from constants")
 # Each kind of refusal, by the words of its message.
 REFUSALS = {
     "An operator or attribute that is not supported": r"^`\w+` (of the domain .*|with the .*)?is not supported",
-    "An element type that is not supported": r"the type \w+, which is not supported|and no f64",
+    "An element type that is not supported": r"the type \w+, which is not supported|and no --demote-f64",
     "A sequence or an optional among the inputs or outputs": r"is a sequence, a map or an optional|and no sequences",
     "An older opset": r"of opset \d+ is not supported",
     "Random numbers": r"draws random numbers",

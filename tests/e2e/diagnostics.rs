@@ -64,11 +64,3 @@ fn a_region_that_the_wafer_lacks_names_one_that_it_has() {
         folder.succeed(&compile(message.rsplit_once("--region ").unwrap().1));
     }
 }
-
-#[test]
-fn f64_is_refused_by_name_unless_it_is_demoted() {
-    let folder = Folder::new();
-    folder.write("wide.mlir", crate::support::SMALL.replace("f32", "f64"));
-    folder.refuse("run wide.mlir", 1, &["wide.mlir:", "f64", "--demote-f64"]);
-    folder.succeed("run wide.mlir --demote-f64");
-}

@@ -10,6 +10,7 @@ mod cuda_random;
 mod defects;
 mod diagnostics;
 mod digits;
+mod doubles;
 mod dumps;
 mod factorisations;
 mod files;

@@ -48,7 +48,7 @@ fn sums_products(kernel: &Kernel) -> bool {
     };
     let Node::Apply(ScalarOp::Mul, args) = body.node(unwidened(body.results[0])) else { return false };
     let types = (&Vec::from_iter(body.params())[..], &body.result_elements()[..]);
-    let is_offered = matches!(types, ([a, b], [sum]) if a == b && (a.is_float() && a.bytes() <= 4 && *sum == Element::F32 || [*a, *sum] == [Element::C64; 2]));
+    let is_offered = matches!(types, ([a, b], [sum]) if a == b && (a.is_float() && a.bytes() <= 4 && *sum == Element::F32 || a == sum && matches!(a, Element::C64 | Element::F64)));
     let sums = kernel
         .reduction
         .as_ref()

@@ -22,3 +22,8 @@ pub fn class(element: Element) -> Types {
         _ => INTEGER,
     }
 }
+
+/// The type in which a formula on these is computed, before it is rounded once.
+pub fn working(elements: impl IntoIterator<Item = Element>) -> Element {
+    if elements.into_iter().any(|element| element == Element::F64) { Element::F64 } else { Element::F32 }
+}

@@ -20,13 +20,16 @@ use waferc_ir::{Diagnostic, Graph};
 
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
+/// What to do about something that is computed only in f32.
+const DEMOTE: &str = "convert its operands to f32, or pass --demote-f64 to compute all f64 in f32";
+
 /// Reads the text of a hand-written kernel, given the name of its file.
 pub type Kernels<'a> = &'a dyn Fn(&str, &str) -> Result<Spatial>;
 
 /// Choices that change a program's arithmetic.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// Computes f64 as f32, where it would be refused. Arguments and results stay f64.
+    /// Computes f64 as f32, and complex128 as complex64. Arguments and results stay f64.
     pub demote_f64: bool,
     /// Lets f16 and bf16 accumulate in their own type.
     pub fast_math: bool,

@@ -38,6 +38,7 @@ struct Lowering<'m> {
     module: &'m Module<'m>,
     kernels: Kernels<'m>,
     emit: Emitter,
+    demote_f64: bool,
     function: &'m Function<'m>,
     /// The tensors of each of the function's values.
     frame: Vec<Vec<Value>>,
@@ -48,14 +49,9 @@ struct Lowering<'m> {
     constant_bytes: usize,
 }
 
-/// The tensors that hold a value of this type. The survey has refused f64 unless it is to be demoted.
-fn tensors_of(ty: &Type) -> Vec<Tensor> {
-    let tensor = |leaf: &Type| match leaf {
-        Type::Tensor(ty) if ty.element == Element::F64 => Some(Tensor::new(Element::F32, ty.shape.clone())),
-        Type::Tensor(ty) => Some(Tensor::new(ty.element, ty.shape.clone())),
-        _ => None,
-    };
-    ty.leaves().into_iter().filter_map(tensor).collect()
+/// How many tensors hold a value of this type.
+fn tensor_count(ty: &Type) -> usize {
+    ty.leaves().into_iter().filter(|leaf| matches!(leaf, Type::Tensor(_))).count()
 }
 
 fn list(tensors: &[Tensor]) -> String {
@@ -63,8 +59,18 @@ fn list(tensors: &[Tensor]) -> String {
 }
 
 impl<'m> Lowering<'m> {
+    /// The tensors that hold a value of this type. The survey has refused complex128 unless it is to be demoted.
+    fn tensors_of(&self, ty: &Type) -> Vec<Tensor> {
+        let held = |element| if element == Element::F64 && self.demote_f64 { Element::F32 } else { element };
+        let tensor = |leaf: &Type| match leaf {
+            Type::Tensor(ty) => Some(Tensor::new(held(ty.element), ty.shape.clone())),
+            _ => None,
+        };
+        ty.leaves().into_iter().filter_map(tensor).collect()
+    }
+
     fn declared(&self, values: &[ValueId]) -> Vec<Tensor> {
-        values.iter().flat_map(|&value| tensors_of(&self.function.values[value])).collect()
+        values.iter().flat_map(|&value| self.tensors_of(&self.function.values[value])).collect()
     }
 
     fn read(&self, values: &[ValueId]) -> Vec<Value> {
@@ -79,7 +85,7 @@ impl<'m> Lowering<'m> {
         }
         let mut tensors = tensors.iter().copied();
         for &name in names {
-            self.frame[name] = tensors.by_ref().take(tensors_of(&self.function.values[name]).len()).collect();
+            self.frame[name] = tensors.by_ref().take(tensor_count(&self.function.values[name])).collect();
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ mod code;
 mod collectives;
 mod complex;
 mod integer;
+mod literals;
+mod nested;
 mod planes;
 mod real;
 mod reciprocal;
@@ -28,7 +30,7 @@ pub struct Options {
 pub fn legalize(graph: Graph, options: &Options) -> Result<Graph, Diagnostic> {
     let graph = collectives::expand(graph, None);
     let graph = if options.fast_math { reciprocal::hoist(graph) } else { accumulate::in_f32(graph) };
-    planes::split(&graph, options)
+    planes::split(&nested::by_factor(literals::to_memory(graph)), options)
 }
 
 /// Legalizes one body on types of at most 32 bits, at full precision. `constants` has the bits of the parameters that are

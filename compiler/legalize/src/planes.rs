@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use waferc_ir::{Array, Block, Body, Builder, Diagnostic, Graph, Kernel, Move, Node, Op, OpKind, Reduction};
+use waferc_ir::{Array, Block, Body, Builder, Diagnostic, Element, Graph, Kernel, Move, Node, Op, OpKind, Reduction};
 use waferc_ir::{Scalar, Tensor, Value};
 
 use crate::code::Fact;
@@ -113,7 +113,9 @@ impl Splitter<'_> {
                 OpKind::Constant(array) => {
                     let plane = Array::from_bits(tensor.element, array.shape.clone(), array.bits().map(half));
                     let (least, most) = plane.bits().fold((u64::MAX, 0), |(a, b), bits| (a.min(bits), b.max(bits)));
-                    (OpKind::Constant(plane), if least == most { Fact::Bits(most) } else { Fact::AtMost(most) })
+                    let fact = if least == most { Fact::Bits(most) } else { Fact::AtMost(most) };
+                    // An f64 lies in memory so that its readers need no code of their own.
+                    (OpKind::Constant(plane), if element == Element::F64 { Fact::UNKNOWN } else { fact })
                 }
                 OpKind::Move(Move { fill, pieces }) => {
                     (OpKind::Move(Move { fill: fill.map(half), pieces: pieces.clone() }), Fact::UNKNOWN)
@@ -176,6 +178,10 @@ impl Splitter<'_> {
         };
         let expanded = routines::expand(body, &Vec::from_iter(facts.iter().map(whole)), sizes, self.options);
         expanded.and_then(|body| wide::split(&body, &facts.concat(), sizes)).map_err(|(undefined, element)| {
+            if element == Element::F64 {
+                let remedy = "convert its operands to f32, or pass --demote-f64 to compute all f64 in f32";
+                return Diagnostic::new(&op.location, format!("a PE has no routine for `{undefined}` in f64"), remedy);
+            }
             let cause = format!("`{undefined}` is not defined on {element}");
             Diagnostic::new(&op.location, cause, "convert its operands to a type that it takes, such as f32")
         })

@@ -5,7 +5,7 @@
 pub mod exponential;
 mod gamma;
 pub mod logarithm;
-mod power;
+pub mod power;
 mod rounding;
 mod special;
 mod tables;
@@ -43,7 +43,7 @@ pub struct Rational {
 
 impl<'a> Val<'a> {
     /// By Horner's rule, from coefficients that are lowest first.
-    fn polynomial(self, coefficients: &[f32]) -> Self {
+    pub fn polynomial(self, coefficients: &[f32]) -> Self {
         let terms = coefficients.iter().rev().map(|&coefficient| self.like(f64::from(coefficient)));
         terms.reduce(|sum, coefficient| sum.fma(self, coefficient)).expect("a polynomial has a coefficient")
     }

@@ -35,7 +35,8 @@ fn routine<'a>(op: ScalarOp, args: &[Val<'a>], to: Element, options: &Options) -
         (Select | Convert | Bitcast | Complex | MulAdd, _) => Some(a.code.apply(op, args, to)),
         (_, Element::Bool) => logical(op, a, b),
         (_, Element::C64) => complex::routine(op, a, b, precision),
-        (_, Element::F64) => None,
+        // Its routines are written on its two words, so they wait until it is split.
+        (_, Element::F64) => Some(a.code.apply(op, args, to)),
         (_, element) if element.is_integer() => integer::routine(op, a, b),
         _ => real::routine(op, a, b, precision),
     }

@@ -3,6 +3,7 @@
 mod double;
 mod pair;
 
+use double::Double;
 use pair::Pair;
 use waferc_ir::{Body, Element, Node, ScalarOp};
 
@@ -56,6 +57,7 @@ fn apply<'a>(op: ScalarOp, args: &[&[Val<'a>]], from: Element, to: Element) -> O
         ScalarOp::Complex => vec![a[0], b[0]],
         ScalarOp::Real => vec![a[0]],
         ScalarOp::Imag => vec![a[1]],
+        _ if from == Element::F64 => double::routine(op, Double(Pair::of(a)), Double(Pair::of(b)))?,
         _ if from.is_integer() => on_pairs(op, Pair::of(a), Pair::of(b), from.is_signed())?,
         _ => return None,
     })
@@ -88,14 +90,18 @@ fn on_pairs<'a>(op: ScalarOp, a: Pair<'a>, b: Pair<'a>, signed: bool) -> Option<
 }
 
 fn convert<'a>(value: &[Val<'a>], from: Element, to: Element) -> Vec<Val<'a>> {
-    use Element::{Bool, C64, F32, F64, I32, U32};
+    use Element::{Bool, C64, F32, F64, I32, U32, U64};
     let first = value[0];
     match (from, to) {
         _ if from == to => value.to_vec(),
         (C64, _) => convert(&[first], F32, to),
         (_, C64) => vec![convert(value, from, F32)[0], first.code.constant(0, F32)],
-        (F64, _) => convert(&[double::to_f32(Pair::of(value))], F32, to),
-        (_, F64) => double::from_f32(convert(value, from, F32)[0]).planes(),
+        (F64, Bool) => vec![!Double(Pair::of(value)).is_zero()],
+        (F64, _) if to.is_float() => vec![double::convert::to_float(Double(Pair::of(value)), to)],
+        (F64, _) => convert(&double::convert::to_integer(Double(Pair::of(value)), to).planes(), U64, to),
+        (_, F64) if from.is_float() => double::convert::from_f32(first.convert(F32)).0.planes(),
+        (_, F64) if from.bytes() <= 4 => double::convert::from_word(first).0.planes(),
+        (_, F64) => double::convert::from_pair(Pair::of(value), from.is_signed()).0.planes(),
         _ if from.bytes() <= 4 && to.bytes() <= 4 => vec![first.convert(to)],
         _ if from.is_float() => Pair::from_float(first.convert(F32), to.is_signed()).planes(),
         _ if from.bytes() <= 4 && from.is_signed() => {

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use waferc_ir::{Affine, Block, Body, Graph, Kernel, Node, Op, OpKind, Tensor, Value};
+use waferc_ir::{Affine, Block, Body, Element, Graph, Kernel, Node, Op, OpKind, Tensor, Value};
 
 use crate::tidy;
 
@@ -13,6 +13,8 @@ use crate::tidy;
 const MOST_OPERANDS: usize = 12;
 /// Longer bodies keep more temporaries alive, and gain next to nothing.
 const MOST_NODES: usize = 400;
+/// The shortest routine that is worth sharing.
+const LEAST_ROUTINE: usize = 64;
 
 pub fn fuse(graph: &mut Graph) {
     read_through_views(graph);
@@ -130,6 +132,13 @@ fn simplify_reshape(tensors: &[Tensor], op: &mut Op, makers: &HashMap<Value, Op>
     op.kind = OpKind::Kernel(Kernel { factors: to.clone(), reads, body, reduction: None });
 }
 
+/// Whether an op is a long routine on the two words of a wide type, as f64's arithmetic is. Left alone, it has the code of others
+/// of its kind, and can share theirs; merged, it would save a few cycles in a hundred.
+fn is_wide_routine(op: &Op) -> bool {
+    matches!(&op.kind, OpKind::Kernel(Kernel { body, .. })
+        if body.operations() >= LEAST_ROUTINE && body.result_elements() == [Element::U32; 2])
+}
+
 fn fuse_block(tensors: &[Tensor], block: &mut Block) {
     let mut readers: HashMap<Value, BTreeSet<usize>> = HashMap::new();
     let mut maker = HashMap::new();
@@ -140,13 +149,16 @@ fn fuse_block(tensors: &[Tensor], block: &mut Block) {
     }
     block.results.iter().for_each(|&value| _ = readers.entry(value).or_default().insert(usize::MAX));
 
+    let is_apart = Vec::from_iter(block.ops.iter().map(is_wide_routine));
     // From the end, so that the branches of a diamond have joined before their common source is considered.
     let mut absorbed = vec![false; block.ops.len()];
     for at in (0..block.ops.len()).rev() {
         let (earlier, [op, ..]) = block.ops.split_at_mut(at) else { continue };
-        while !absorbed[at] {
+        while !absorbed[at] && !is_apart[at] {
             let alone = |result| readers.get(result).is_none_or(|readers| readers.iter().all(|&other| other == at));
-            let suitable = |&source: &usize| earlier[source].results.iter().all(alone) && pays(op, &earlier[source]);
+            let suitable = |&source: &usize| {
+                !is_apart[source] && earlier[source].results.iter().all(alone) && pays(op, &earlier[source])
+            };
             let Some(source) = op.operands.iter().filter_map(|v| maker.get(v).copied()).filter(suitable).max() else {
                 break;
             };

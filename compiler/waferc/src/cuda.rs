@@ -24,7 +24,7 @@ pub struct CudaOptions {
     pub exact: bool,
     /// Allows TF32, cheaper division and roots, and fused multiply-adds.
     pub fast_math: bool,
-    /// Computes f64 in f32, where it would be refused.
+    /// Computes f64 in f32, and complex128 in complex64.
     pub demote_f64: bool,
     /// The cluster, whose first GPUs the program takes. A collective gets a schedule of its own where that is predicted to win.
     pub topology: Option<crate::topology::Topology>,

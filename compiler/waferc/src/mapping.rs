@@ -21,7 +21,7 @@ pub struct Mapping {
     pub weights: Vec<String>,
     /// Allows 16-bit accumulators and cheaper transcendentals.
     pub fast_math: bool,
-    /// Computes f64 in f32, where it would be refused.
+    /// Computes f64 in f32, and complex128 in complex64.
     pub demote_f64: bool,
     /// Leaves out the proof that a model's artifact is legal.
     pub skip_check: bool,

@@ -87,6 +87,7 @@ pub fn spacing(value: f64, element: Element) -> f64 {
     let (digits, least_exponent) = match element {
         Element::F16 => (11, -14),
         Element::BF16 => (8, -126),
+        Element::F64 => (53, -1022),
         _ => (24, -126),
     };
     libm::ldexp(1.0, libm::ilogb(value).max(least_exponent) + 1 - digits)

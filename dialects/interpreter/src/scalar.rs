@@ -1,7 +1,7 @@
 //! What each scalar operation means, on bits.
 //!
 //! Floats are computed in f64 and rounded. For add, subtract, multiply, divide and square root that is the correctly
-//! rounded result, because f64 has more than twice the digits of f32.
+//! rounded result, because f64 has more than twice the digits of f32. An f64 is what the host gives.
 
 use std::f64::consts::{PI, SQRT_2};
 
@@ -171,7 +171,7 @@ pub fn real_function(op: ScalarOp, a: f64, b: f64) -> Option<f64> {
         Expm1 => libm::expm1(a),
         Log => libm::log(a),
         Log1p => libm::log1p(a),
-        Logistic => 1.0 / (1.0 + libm::exp(-a)),
+        Logistic => libm::exp(a.min(0.0)) / (1.0 + libm::exp(-a.abs())),
         Sin => libm::sin(a),
         Cos => libm::cos(a),
         Tan => libm::tan(a),

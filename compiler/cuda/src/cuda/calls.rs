@@ -19,6 +19,7 @@ impl Writer<'_> {
         let math = match self.graph[op.operands[0]].element {
             Element::F16 => "kF16",
             Element::BF16 => "kBf16",
+            Element::F64 => "kF64",
             Element::C64 => "kC64",
             _ if self.options.fast_math => "kTf32",
             _ => "kF32",
@@ -205,6 +206,7 @@ fn operation(reduction: &Reduction) -> String {
         element if element.is_integer() => {
             format!("nccl{}{}, {operator}", if element.is_signed() { "Int" } else { "Uint" }, 8 * element.bytes())
         }
+        Element::F64 => format!("ncclFloat64, {operator}"),
         _ => format!("ncclFloat32, {operator}"),
     }
 }

@@ -54,8 +54,8 @@ impl Writer<'_> {
             (_, Some(it)) => (if it.combine.is_some() { "scatter" } else { "gather" }, lookup::lookup(graph, op, it)),
             (other, _) => unreachable!("{other:?} is no kernel"),
         };
-        let Work { code, blocks } =
-            work.map_err(|cause| Diagnostic::new(&op.location, cause, "convert the operands to a type that has it"))?;
+        let remedy = "convert the operands to a type that has it; --demote-f64 computes all f64 in f32";
+        let Work { code, blocks } = work.map_err(|cause| Diagnostic::new(&op.location, cause, remedy))?;
         let tables = if matches!(op.kind, OpKind::Scatter { .. }) { op.results.len() } else { 0 };
         let inputs =
             op.operands.iter().enumerate().skip(tables).map(|(at, &value)| ("const ", format!("in{at}"), value));

@@ -101,7 +101,7 @@ impl Writer<'_> {
                     .iter()
                     .enumerate()
                     .for_each(|(table, it)| code.line(format_args!("out{table}[at] = {it};"))),
-                (_, Some(ScalarOp::Add), Element::F32 | Element::I32 | Element::U32) => {
+                (_, Some(ScalarOp::Add), Element::F32 | Element::F64 | Element::I32 | Element::U32) => {
                     code.line("atomicAdd(out0 + at, update0);")
                 }
                 (_, Some(ScalarOp::Max), Element::I32) => code.line("atomicMax(out0 + at, update0);"),

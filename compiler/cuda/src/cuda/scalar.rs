@@ -32,6 +32,7 @@ pub fn literal(bits: u64, element: Element) -> String {
         Bool => (bits != 0).to_string(),
         C64 => format!("c64({}, {})", literal(bits & u64::from(u32::MAX), F32), literal(bits >> 32, F32)),
         F32 if f32::from_bits(bits as u32).is_finite() => format!("{:?}f", f32::from_bits(bits as u32)),
+        F64 if f64::from_bits(bits).is_finite() => format!("{:?}", f64::from_bits(bits)),
         _ if element.is_float() => format!("bitcast<{name}>(uint{}_t{{{bits:#x}}})", 8 * element.bytes()),
         I32 if bits as i32 != i32::MIN => (bits as i32).to_string(),
         I8 | I16 => format!("{name}({})", (bits << unused) as i64 >> unused),
@@ -84,7 +85,7 @@ fn expression(op: ScalarOp, of: Element, gives: Element, args: &[String]) -> Opt
         (Select, _) => Some(format!("{} ? {} : {}", args[0], args[1], args[2])),
         (Convert, _) => Some(cast("convert", &args[0])),
         (Bitcast, _) => Some(cast("bitcast", &args[0])),
-        (NextAfter, F16 | BF16 | F32) => Some(call("next_after", args)),
+        (NextAfter, F16 | BF16 | F32 | F64) => Some(call("next_after", args)),
         (_, F16 | BF16) => {
             let wide =
                 expression(op, F32, F32, &Vec::from_iter(args.iter().map(|arg| format!("convert<float>({arg})"))))?;
@@ -96,8 +97,10 @@ fn expression(op: ScalarOp, of: Element, gives: Element, args: &[String]) -> Opt
         (Lt, _) => Some(infix("<", args)),
         (Le, _) => Some(infix("<=", args)),
         (_, Bool) => logical(op, args),
-        (_, F32) => real(op, args),
-        (_, F64) => None,
+        (_, F32) => real(op, "f", args),
+        // Their series stop at what an f32 needs.
+        (Digamma | Polygamma | Zeta | BesselI1e, F64) => None,
+        (_, F64) => real(op, "", args),
         _ => integer(op, type_name(of), args),
     }
 }
@@ -139,24 +142,25 @@ fn integer(op: ScalarOp, name: &str, args: &[String]) -> Option<String> {
     Some(call(function, args))
 }
 
-fn real(op: ScalarOp, args: &[String]) -> Option<String> {
+/// `suffix` ends the names of the C library's functions for the type.
+fn real(op: ScalarOp, suffix: &str, args: &[String]) -> Option<String> {
     let function = match op {
         Add => return Some(infix("+", args)),
         Sub => return Some(infix("-", args)),
         Mul => return Some(infix("*", args)),
         Div => return Some(infix("/", args)),
         Sqrt | Rsqrt | Cbrt | Floor | Ceil | Pow | Exp | Expm1 | Log | Log1p | Erf | Erfc | Lgamma | Sin | Cos
-        | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => &format!("{op}f"),
+        | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => &format!("{op}{suffix}"),
         Sign | Logistic | Digamma | Polygamma | Zeta | BesselI1e => &op.to_string(),
         Neg => "-",
         MulAdd => "fmaf",
         Min => "minimum",
         Max => "maximum",
-        Abs => "fabsf",
-        Rem => "fmodf",
-        RoundEven => "rintf",
-        RoundAway => "roundf",
-        ErfInv => "erfinvf",
+        Abs => &format!("fabs{suffix}"),
+        Rem => &format!("fmod{suffix}"),
+        RoundEven => &format!("rint{suffix}"),
+        RoundAway => &format!("round{suffix}"),
+        ErfInv => &format!("erfinv{suffix}"),
         Complex => "c64",
         _ => return None,
     };
@@ -166,7 +170,7 @@ fn real(op: ScalarOp, args: &[String]) -> Option<String> {
 fn complex(op: ScalarOp, args: &[String]) -> Option<String> {
     let wide = |function: String| call(&function, &Vec::from_iter(args.iter().map(|arg| format!("widen({arg})"))));
     Some(match op {
-        Add | Sub | Neg | Min | Max => real(op, args)?,
+        Add | Sub | Neg | Min | Max => real(op, "f", args)?,
         Mul => call("multiply", args),
         Lt => call("less", args),
         Le => format!("{} || {}", call("less", args), infix("==", args)),

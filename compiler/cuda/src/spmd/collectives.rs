@@ -1,9 +1,9 @@
 //! Collectives as NCCL has them: on whole buffers, with the members along a first dimension, and with its few operators.
 //! Kernels before and after make up the difference.
 
-use waferc_ir::Element::{self, BF16, Bool, C64, F16, F32, I16, I32, U8, U16};
+use waferc_ir::Element::{self, BF16, Bool, C64, F16, F32, F64, I16, I32, I64, U8, U16};
 use waferc_ir::ScalarOp::{self, Add, And, Max, Min, Mul, Or};
-use waferc_ir::{Affine, Body, Collective, CollectiveKind, Kernel, OpKind, Reduction, Scalar, Tensor, Value};
+use waferc_ir::{Affine, Body, Collective, CollectiveKind, Kernel, Node, OpKind, Reduction, Scalar, Tensor, Value};
 
 use super::Partitioner;
 
@@ -19,6 +19,7 @@ fn native(combine: &Body) -> Option<(Element, ScalarOp)> {
         (Bool | C64, _) => None,
         // Its own minimum and maximum would drop a NaN.
         (F16 | BF16 | F32, Min | Max) | (I16 | U16, Add | Mul | Min | Max) => Some((I32, op)),
+        (F64, Min | Max) => Some((I64, op)),
         (F16 | BF16, Add | Mul) => Some((F32, op)),
         (element, Add | Mul | Min | Max) => Some((element, op)),
         _ => None,
@@ -27,7 +28,8 @@ fn native(combine: &Body) -> Option<(Element, ScalarOp)> {
 
 /// Maps the bits of a float to an integer with the same order. The map is its own inverse.
 fn ordered(body: &mut Body, bits: Scalar) -> Scalar {
-    let [top, one] = [31.0, 1.0].map(|by| body.number(by, I32));
+    let integer = body.element(bits);
+    let [top, one] = [8 * integer.bytes() - 1, 1].map(|by| body.number(by as f64, integer));
     let sign = body.apply(ScalarOp::ShiftRightArithmetic, &[bits, top]);
     let mask = body.apply(ScalarOp::ShiftRightLogical, &[sign, one]);
     body.apply(ScalarOp::Xor, &[bits, mask])
@@ -99,20 +101,21 @@ impl Partitioner<'_> {
             let reduction = Some(Reduction { factors: 1, ..reduction.clone() });
             return self.builder.kernel(Kernel { factors, reads, body, reduction }, &[terms])[0];
         };
-        let is_keyed = element.is_float() && carrier == I32;
+        let is_keyed = element.is_float() && carrier.is_integer();
+        let (float, most) = if carrier == I64 { (F64, i64::MAX as u64) } else { (F32, i32::MAX as u64) };
         let encode = |body: &mut Body, term: &[Scalar]| {
             if !is_keyed {
                 return vec![body.convert(term[0], carrier)];
             }
-            let wide = body.convert(term[0], F32);
-            let (bits, is_nan) = (body.bitcast(wide, I32), body.apply(ScalarOp::Ne, &[wide, wide]));
+            let wide = body.convert(term[0], float);
+            let (bits, is_nan) = (body.bitcast(wide, carrier), body.apply(ScalarOp::Ne, &[wide, wide]));
             let (key, winner) =
-                (ordered(body, bits), body.number(if op == Max { i32::MAX } else { i32::MIN }.into(), I32));
+                (ordered(body, bits), body.push(Node::Const(if op == Max { most } else { most + 1 }), carrier));
             vec![body.apply(ScalarOp::Select, &[is_nan, winner, key])]
         };
         let decode = |body: &mut Body, total: &[Scalar]| {
             let bits = if is_keyed { ordered(body, total[0]) } else { total[0] };
-            let wide = if is_keyed { body.bitcast(bits, F32) } else { bits };
+            let wide = if is_keyed { body.bitcast(bits, float) } else { bits };
             vec![body.convert(wide, element)]
         };
         let combine = Body::binary(op, carrier);

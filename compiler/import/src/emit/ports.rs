@@ -6,7 +6,7 @@ use super::{Emitter, is_empty};
 use crate::Result;
 
 impl Emitter {
-    /// An argument as the program computes with it: f64 becomes f32.
+    /// An argument as a demoted program computes with it: f64 becomes f32.
     pub fn demote(&mut self, param: Value) -> Value {
         if self.element(param) == Element::F64 { self.convert(param, Element::F32) } else { param }
     }

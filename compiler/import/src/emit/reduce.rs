@@ -197,7 +197,11 @@ impl Emitter {
     pub fn contract(&mut self, factors: &[usize], reduced: usize, reads: [Read; 2], result: Element) -> Value {
         let operands = reads.each_ref().map(|(operand, _)| self.element(*operand));
         let loses = |&operand: &Element| operand.is_float() && operand != result && result != Element::C64;
-        let element = if operands.iter().any(loses) { Element::F32 } else { self.accumulator(result) };
+        let element = match operands {
+            _ if result == Element::F64 || operands.contains(&Element::F64) && result != Element::C64 => Element::F64,
+            _ if operands.iter().any(loses) => Element::F32,
+            _ => self.accumulator(result),
+        };
         let (add, multiply) =
             if element == Element::Bool { (ScalarOp::Or, ScalarOp::And) } else { (ScalarOp::Add, ScalarOp::Mul) };
         let sum = self.fold((add, element), (factors, reduced), &reads, |body, params| {

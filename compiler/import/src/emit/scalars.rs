@@ -98,7 +98,11 @@ impl Scalars for Body {
     fn reduce_precision(&mut self, value: Scalar, exponent: usize, mantissa: usize) -> Scalar {
         use ScalarOp::{Add, And, Eq, Le, Or, ShiftRightLogical};
         let element = self.element(value);
-        let own_exponent = if element == Element::F16 { 5 } else { 8 };
+        let own_exponent = match element {
+            Element::F16 => 5,
+            Element::F64 => 11,
+            _ => 8,
+        };
         let (sign, own_mantissa) = (1u64 << (width(element) - 1), width(element) - 1 - own_exponent);
         let mut bits = self.bitcast(value, unsigned(element));
         if mantissa < own_mantissa {
@@ -107,7 +111,7 @@ impl Scalars for Body {
             let odd = self.with_bits(And, shifted, 1);
             let bias = self.with_bits(Add, odd, (1 << (dropped - 1)) - 1);
             let raised = self.of(Add, bits, bias);
-            bits = self.with_bits(And, raised, 2 * sign - (1 << dropped));
+            bits = self.with_bits(And, raised, sign | (sign - (1 << dropped)));
         }
         if exponent < own_exponent {
             let bias = |exponent: usize| (1u64 << (exponent - 1)) - 1;
@@ -149,6 +153,7 @@ impl Scalars for Body {
         let (signed, width) = match self.element(value) {
             Element::F16 | Element::BF16 => (Element::I16, 16),
             Element::F32 => (Element::I32, 32),
+            Element::F64 => (Element::I64, 64),
             _ => return value,
         };
         // The magnitudes of negative floats run the wrong way, so their bits are flipped.
@@ -166,7 +171,7 @@ pub fn bits_of(value: f64, element: Element) -> u64 {
     if let Node::Const(bits) = body.node(number) { *bits } else { 0 }
 }
 
-/// A constant as a program computes with it: f64 becomes f32.
+/// A constant as a demoted program computes with it: f64 becomes f32.
 pub fn demoted(array: Array) -> Array {
     if array.element != Element::F64 {
         return array;

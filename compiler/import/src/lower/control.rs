@@ -3,7 +3,7 @@
 use waferc_ir::{Block, Element, OpKind, Tensor, Value};
 
 use super::table::{self, ANY, BOOL, Entry, INTEGER, identity, with};
-use super::{Lowered, Lowering, Site, list, tensors_of};
+use super::{Lowered, Lowering, Site, list, tensor_count};
 use crate::Result;
 use crate::emit::Scalars;
 use crate::syntax::Type;
@@ -32,8 +32,8 @@ fn tuple_element(this: &mut Lowering, site: &Site) -> Lowered {
     let types: Vec<_> = site.operation.operands.iter().map(|&value| &this.function.values[value]).collect();
     let [Type::Tuple(parts)] = types[..] else { return Err(site.malformed("takes one tuple")) };
     let index = site.dim("index", parts.len())?;
-    let before: usize = parts[..index].iter().map(|part| tensors_of(part).len()).sum();
-    Ok(site.operands[before..][..tensors_of(&parts[index]).len()].to_vec())
+    let before: usize = parts[..index].iter().map(tensor_count).sum();
+    Ok(site.operands[before..][..tensor_count(&parts[index])].to_vec())
 }
 
 /// A region as a block of its own, which must take and give these types.

@@ -6,7 +6,7 @@
 use waferc_ir::{CollectiveKind, Element, ScalarOp, Shards, Tensor, Value, row_major_strides};
 
 use super::table::{ANY, Entry, identity, with};
-use super::{Lowered, Lowering, Site, tensors_of};
+use super::{Lowered, Lowering, Site, tensor_count};
 use crate::dims::distinct;
 use crate::emit::{Access, Scalars, Start, groups_along, shard_shape};
 use crate::syntax::{Attribute, Attributes, Mesh, MeshName, Sharding, Type, gspmd_shardings};
@@ -142,7 +142,7 @@ pub fn annotated_each<'t>(
 ) -> Lowered {
     let (mut rest, mut all) = (values.iter().copied(), Vec::new());
     for (ty, attributes) in types.zip(annotations) {
-        all.extend(annotated(this, site, rest.by_ref().take(tensors_of(ty).len()).collect(), attributes)?);
+        all.extend(annotated(this, site, rest.by_ref().take(tensor_count(ty)).collect(), attributes)?);
     }
     all.extend(rest);
     Ok(all)

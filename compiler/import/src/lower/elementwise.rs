@@ -216,11 +216,9 @@ fn bitcast(this: &mut Lowering, site: &Site) -> Lowered {
     let ([operand], result) = (site.operands()?, site.result()?);
     let types =
         site.operation.operands.iter().chain(&site.operation.results).map(|&value| &this.function.values[value]);
-    if types
-        .flat_map(Type::leaves)
-        .any(|ty| matches!(ty, Type::Tensor(ty) if ty.element == Element::F64 || ty.double_complex))
-    {
-        return Err(site.refused("reads or writes the bits of f64, which demoting loses", "export the program in f32"));
+    let is_double = |ty: &Type| matches!(ty, Type::Tensor(ty) if ty.element == Element::F64 || ty.double_complex);
+    if this.demote_f64 && types.flat_map(Type::leaves).any(is_double) {
+        return Err(site.refused("reads or writes the bits of f64, which demoting loses", "leave --demote-f64 out"));
     }
     let (from, to) = (crate::emit::width(site.inputs[0].element), crate::emit::width(result.element));
     site.require(from >= to || site.inputs[0].shape.last() == Some(&(to / from)), "has the wrong last dimension")?;

@@ -4,7 +4,7 @@
 
 use waferc_ir::{Builder, Diagnostic, Graph, Location, Port, Tensor};
 
-use super::{Lowering, Site, list, tensors_of};
+use super::{Lowering, Site, list};
 use crate::emit::Emitter;
 use crate::syntax::{Module, Operation, Type};
 use crate::{Kernels, Options, Result};
@@ -44,6 +44,7 @@ pub fn program(module: &Module, entry: &str, options: &Options, kernels: Kernels
         module,
         kernels,
         emit: Emitter::new(Builder::new(graph), options),
+        demote_f64: options.demote_f64,
         function,
         frame: Vec::new(),
         devices: None,
@@ -64,12 +65,13 @@ pub fn program(module: &Module, entry: &str, options: &Options, kernels: Kernels
     let emit = &mut lowering.emit;
     let params: Vec<_> =
         arguments.iter().map(|port| emit.undefined(Tensor::new(port.element, port.shape.clone()))).collect();
-    let inputs: Vec<_> = params.iter().map(|&param| emit.demote(param)).collect();
+    let inputs: Vec<_> =
+        params.iter().map(|&param| if options.demote_f64 { emit.demote(param) } else { param }).collect();
     let returned = lowering.call(&site, entry, &inputs)?;
 
+    let declared = Vec::from_iter(function.results.iter().flat_map(|ty| lowering.tensors_of(ty)));
     let mut emit = lowering.emit;
-    let (actual, declared) =
-        (emit.tensors(&returned), function.results.iter().flat_map(tensors_of).collect::<Vec<_>>());
+    let actual = emit.tensors(&returned);
     site.require(actual == declared, &format!("returns {}, but {} is declared", list(&actual), list(&declared)))?;
     let outputs = emit.convert_each(&returned, &results.iter().map(|port| port.element).collect::<Vec<_>>());
     emit.into_program(arguments.into_iter().zip(params).collect(), results.into_iter().zip(outputs).collect())

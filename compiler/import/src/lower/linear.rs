@@ -52,8 +52,18 @@ fn square(site: &Site) -> Result<usize> {
     Ok(height)
 }
 
-/// Solves in f32 or complex64. With an empty first result there is nothing to solve, and any `info` is 0.
+/// As [`solve_any`], for a solver that is written for f32 and complex64 alone.
 fn solve<const N: usize>(
+    this: &mut Lowering,
+    site: &Site,
+    solver: impl FnOnce(&mut Lowering, [Value; N]) -> Vec<Value>,
+) -> Lowered {
+    site.no_f64()?;
+    solve_any(this, site, solver)
+}
+
+/// Solves in f32 at least. With an empty first result there is nothing to solve, and any `info` is 0.
+fn solve_any<const N: usize>(
     this: &mut Lowering,
     site: &Site,
     solver: impl FnOnce(&mut Lowering, [Value; N]) -> Vec<Value>,
@@ -64,7 +74,7 @@ fn solve<const N: usize>(
         return Ok(site.results.iter().map(|result| this.emit.zeros(result)).collect());
     }
     let element = site.inputs[0].element;
-    let working = if element == Element::C64 { element } else { Element::F32 };
+    let working = if matches!(element, Element::C64 | Element::F64) { element } else { Element::F32 };
     let operands = operands.map(|operand| this.emit.convert(operand, working));
     let results = solver(this, operands);
     let narrowed =
@@ -159,7 +169,7 @@ fn gtsv(this: &mut Lowering, site: &Site) -> Lowered {
         site.common_shape(0..3)? == [batch, &[size]].concat(),
         "needs diagonals as long as its right-hand sides",
     )?;
-    solve(this, site, |this, [below, middle, above, sides]| {
+    solve_any(this, site, |this, [below, middle, above, sides]| {
         [&[below, middle, above][..], &this.emit.solve_tridiagonal([below, middle, above], sides)].concat()
     })
 }

@@ -6,6 +6,7 @@ use waferc_ir::{Array, Body, Element, Scalar, ScalarOp::*, Tensor, Value};
 
 use super::table::{Entry, FLOAT, INEXACT, INTEGER, with};
 use super::{Lowered, Lowering, Site};
+use crate::classes::working;
 use crate::dims::{others, sizes_at};
 use crate::emit::{Read, Scalars, Transform, along};
 use crate::{Result, limits};
@@ -22,6 +23,7 @@ pub const OPERATIONS: &[Entry] = &[
 
 fn fft(this: &mut Lowering, site: &Site) -> Lowered {
     let ([operand], result) = (site.operands()?, site.result()?);
+    site.no_f64()?;
     let (inverse, real) = match site.text("fft_type")? {
         "FFT" => (false, false),
         "IFFT" => (true, false),
@@ -70,6 +72,7 @@ fn random_bits(this: &mut Lowering, site: &Site) -> Lowered {
 fn rng(this: &mut Lowering, site: &Site) -> Lowered {
     let ([first, second, _], result) = (site.operands()?, site.result()?);
     let element = result.element;
+    site.no_f64()?;
     site.require(
         site.inputs[..2].iter().all(|input| *input == Tensor::new(element, [])),
         "needs two numbers of its result's type",
@@ -114,7 +117,7 @@ fn standard_normal(body: &mut Body, unit: Scalar) -> Scalar {
     body.with(Mul, scaled, SQRT_2)
 }
 
-/// Tensors of one shape, and vectors with an element for each feature, all as f32.
+/// Tensors of one shape, and vectors with an element for each feature, all as f32 or all as f64.
 struct Features {
     shape: Vec<usize>,
     dim: usize,
@@ -125,7 +128,8 @@ struct Features {
 impl Features {
     /// Checks that the first operand, and any from the fifth on in a gradient, are whole, and the others vectors.
     fn of<const N: usize>(this: &mut Lowering, site: &Site, whole: &[usize]) -> Result<(Self, [Value; N])> {
-        let operands = site.operands::<N>()?.map(|operand| this.emit.convert(operand, Element::F32));
+        let wide = working(site.inputs.iter().map(|input| input.element));
+        let operands = site.operands::<N>()?.map(|operand| this.emit.convert(operand, wide));
         let Tensor { shape, element, .. } = site.inputs[0].clone();
         let dim = site.dim("feature_index", shape.len())?;
         let fits =
@@ -149,9 +153,8 @@ impl Features {
     fn sum(&self, this: &mut Lowering, whole: Value) -> Value {
         let order = [vec![self.dim], others(self.shape.len(), &[self.dim])].concat();
         let terms = this.emit.transpose(whole, &order);
-        let reads = [this.emit.whole(terms)];
-        this.emit
-            .fold((Add, Element::F32), (&sizes_at(&self.shape, &order), order.len() - 1), &reads, |_, term| term[0])
+        let (reads, element) = ([this.emit.whole(terms)], this.emit.element(terms));
+        this.emit.fold((Add, element), (&sizes_at(&self.shape, &order), order.len() - 1), &reads, |_, term| term[0])
     }
 
     fn mean(&self, this: &mut Lowering, sum: Value) -> Value {

@@ -6,7 +6,7 @@ use waferc_ir::{Element, Range, Value};
 
 use super::elementwise::{one_type, stretches};
 use super::table::{ANY, Entry, identity, with};
-use super::{Lowered, Lowering, Site, tensors_of};
+use super::{Lowered, Lowering, Site};
 use crate::emit::{Padding, bits_of, demoted};
 use crate::syntax::Attribute;
 use crate::{Result, limits};
@@ -39,9 +39,9 @@ pub const OPERATIONS: &[Entry] = &[
 fn constant(this: &mut Lowering, site: &Site) -> Lowered {
     let Some(Attribute::Dense(dense)) = site.attributes.get("value") else { return Err(site.invalid("value")) };
     let (array, result) = (dense.decode(site.resources, site.location)?, site.result()?);
-    site.require(tensors_of(&dense.ty) == site.results, "has a value of another type than its result")?;
+    site.require(this.tensors_of(&dense.ty) == site.results, "has a value of another type than its result")?;
     this.spend_constants(site, array.bytes.len())?;
-    let array = demoted(array);
+    let array = if this.demote_f64 { demoted(array) } else { array };
     let splat = array.bits().next().filter(|_| array.shape.is_empty());
     Ok(vec![match splat {
         Some(bits) => this.emit.splat(result.element, &result.shape, bits),

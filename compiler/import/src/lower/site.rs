@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use waferc_ir::{Diagnostic, Location, Tensor, Value};
+use waferc_ir::{Diagnostic, Element, Location, Tensor, Value};
 
 use crate::dims::distinct;
 use crate::emit::integer_of;
 use crate::syntax::{Attribute, Attributes, Operation, Region, Type};
-use crate::{Result, limits};
+use crate::{DEMOTE, Result, limits};
 
 #[derive(Clone)]
 pub struct Site<'m> {
@@ -37,6 +37,15 @@ impl<'m> Site<'m> {
 
     pub fn require(&self, holds: bool, fault: &str) -> Result<()> {
         if holds { Ok(()) } else { Err(self.malformed(fault)) }
+    }
+
+    /// Refuses f64, for an operation that is computed in f32.
+    pub fn no_f64(&self) -> Result<()> {
+        if self.inputs.iter().chain(&self.results).all(|tensor| tensor.element != Element::F64) {
+            return Ok(());
+        }
+        let target = self.text("call_target_name").map_or(String::new(), |target| format!("to `@{target}` "));
+        Err(self.refused(format!("{target}is not supported in f64"), DEMOTE))
     }
 
     /// Refuses a tensor on the way to the results that is over the limits.

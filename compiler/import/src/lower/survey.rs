@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use waferc_ir::{Diagnostic, Element, Location};
+use waferc_ir::{Diagnostic, Location};
 
 use super::{Site, custom, table};
 use crate::Options;
@@ -91,22 +91,18 @@ impl<'m> Survey<'m> {
     fn values(&mut self, function: &Function, values: &[ValueId], location: &Location) {
         for ty in values.iter().flat_map(|&value| function.values[value].leaves()) {
             let (kind, cause, remedy) = match ty {
-                Type::Tensor(tensor)
-                    if (tensor.element == Element::F64 || tensor.double_complex) && !self.options.demote_f64 =>
-                {
-                    (
-                        "f64",
-                        format!("{ty}, but the fabric has no f64 arithmetic"),
-                        "export in f32 (in JAX, with `jax_enable_x64` off), or pass --demote-f64 to compute in f32",
-                    )
-                }
+                Type::Tensor(tensor) if tensor.double_complex && !self.options.demote_f64 => (
+                    "complex128",
+                    format!("{ty}, but complex128 is not supported"),
+                    "use complex64, or pass --demote-f64 to compute all f64 in f32",
+                ),
                 Type::Dynamic(_) => {
                     ("dynamic", format!("{ty}, whose shape is dynamic"), "export the program with every size fixed")
                 }
                 Type::Foreign(name) => (
                     name.as_str(),
                     format!("the type {ty}, which is not supported"),
-                    "use i1, 8- to 64-bit integers, f16, bf16, f32 or complex<f32>",
+                    "use i1, 8- to 64-bit integers, f16, bf16, f32, f64 or complex<f32>",
                 ),
                 _ => continue,
             };

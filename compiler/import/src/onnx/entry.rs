@@ -16,7 +16,6 @@ use crate::{Options, Result};
 
 /// A model that stores more than this has weights.
 const EMBEDDED_BYTES: usize = 4 << 20;
-pub const DEMOTE: &str = "the fabric has no f64: export the model in float32, or give --demote-f64";
 
 /// Each stored tensor, and whether it is a weight: one of those `named` or, in a large model, any but the smallest.
 pub fn classified<'m>(model: &'m Onnx, named: &[String]) -> Result<Vec<(Stored<'m>, bool)>> {
@@ -41,14 +40,11 @@ fn declared_element(model: &Onnx, side: &str, declared: &Declaration) -> Result<
 }
 
 /// Makes a port a parameter of the graph, under its name.
-fn argument<'m>(this: &mut Lowering<'m>, name: &'m str, port: Port) -> Result<(Port, Value)> {
-    if port.element == Element::F64 && !this.demote_f64 {
-        return Err(this.model.fault(format!("`{name}` has the type f64"), DEMOTE));
-    }
+fn argument<'m>(this: &mut Lowering<'m>, name: &'m str, port: Port) -> (Port, Value) {
     let param = this.emit.undefined(Tensor::new(port.element, port.shape.clone()));
-    let value = this.emit.demote(param);
+    let value = if this.demote_f64 { this.emit.demote(param) } else { param };
     this.define(name, value);
-    Ok((port, param))
+    (port, param)
 }
 
 fn result(this: &mut Lowering, output: &Declaration, dims: &Dims) -> Result<(Port, Value)> {
@@ -105,7 +101,7 @@ pub fn program(model: &Onnx, dims: &Dims, weights: &[String], fixed: &[&str], op
             &mut this,
             &input.name,
             port(&input.name, Tensor::new(element, &shape[..]), is_weight),
-        )?);
+        ));
         if let Some(default) = default.filter(|default| fixed.contains(&default.name)) {
             if default.ty()?.shape != shape {
                 let cause = format!("the input `{}` decides a shape, so it cannot take another size", input.name);
@@ -120,7 +116,7 @@ pub fn program(model: &Onnx, dims: &Dims, weights: &[String], fixed: &[&str], op
             return Err(model.fault(format!("two tensors have the name `{}`", stored.name), EXPORT_AGAIN));
         } else if is_weight {
             stored.check()?;
-            stored_weights.push(argument(&mut this, stored.name, port(stored.name, stored.ty()?, true))?);
+            stored_weights.push(argument(&mut this, stored.name, port(stored.name, stored.ty()?, true)));
         } else {
             let value = this.constant(stored)?;
             this.define(stored.name, value);

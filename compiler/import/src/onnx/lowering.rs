@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use waferc_ir::{Array, Diagnostic, Element, Location, Value};
+use waferc_ir::{Array, Diagnostic, Location, Value};
 
-use super::entry::DEMOTE;
 use super::proto::{self, Attribute, Function, Graph, Node};
 use super::site::{Input, Site};
 use super::tensors::{self, Stored};
@@ -66,12 +65,10 @@ impl<'m> Lowering<'m> {
 
     pub fn constant(&mut self, stored: Stored) -> Result<Value> {
         let ty = stored.ty()?;
-        if ty.element == Element::F64 && !self.demote_f64 {
-            return Err(Diagnostic::new(stored.location, format!("`{}` has the type f64", stored.name), DEMOTE));
-        }
         stored.check()?;
         self.spend_constants(stored.location, tensors::bytes(&ty))?;
-        Ok(self.emit.constant(demoted(stored.read()?)))
+        let array = stored.read()?;
+        Ok(self.emit.constant(if self.demote_f64 { demoted(array) } else { array }))
     }
 
     fn spend_constants(&mut self, location: &Location, bytes: usize) -> Result<()> {

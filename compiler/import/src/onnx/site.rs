@@ -5,12 +5,12 @@ use std::fmt::Display;
 use waferc_ir::{Diagnostic, Element, Location, Tensor, Value};
 
 use super::EXPORT_AGAIN;
-use super::entry::DEMOTE;
 use super::proto::{Attribute, Graph, Kind, Node};
 use super::tensors::{self, TYPES};
+use crate::classes::working;
 use crate::dims::distinct;
 use crate::emit::{float_of, integer_of};
-use crate::{Result, limits};
+use crate::{DEMOTE, Result, limits};
 
 pub enum Input {
     Absent,
@@ -223,8 +223,9 @@ impl<'m> Site<'m> {
         count.filter(|count| (1..limits::DIMENSION).contains(count)).ok_or_else(|| self.invalid(name))
     }
 
+    /// An attribute is an f32, and so is its default.
     pub fn float(&self, name: &str, default: f64) -> Result<f64> {
-        Ok(self.attribute(name, Kind::Float)?.map_or(default, |attribute| attribute.float.into()))
+        Ok(self.attribute(name, Kind::Float)?.map_or(default as f32, |attribute| attribute.float).into())
     }
 
     pub fn integers(&self, name: &str) -> Result<Option<&'m [i64]>> {
@@ -263,12 +264,21 @@ impl<'m> Site<'m> {
         self.dim(self.integer("axis", default)?, self.shape(0)?.len())
     }
 
+    /// The type in which a formula on its inputs is computed.
+    pub fn working(&self) -> Element {
+        working((0..self.inputs.len()).filter_map(|at| Some(self.ty(at).ok()?.element)))
+    }
+
+    /// Refuses f64, for an operator that is computed in f32.
+    pub fn no_f64(&self) -> Result<()> {
+        if self.working() == Element::F64 { Err(self.refused("is not supported in f64", DEMOTE)) } else { Ok(()) }
+    }
+
     /// The element type that an attribute names, if it is there and not zero.
     pub fn element(&self, name: &str) -> Result<Option<Element>> {
         match (self.integer(name, 0)?, tensors::element(self.integer(name, 0)?)) {
             (0, _) => Ok(None),
             (_, Ok(Element::F64)) if self.demote_f64 => Ok(Some(Element::F32)),
-            (_, Ok(Element::F64)) => Err(self.refused("gives f64", DEMOTE)),
             (_, Ok(element)) => Ok(Some(element)),
             (_, Err(name)) => Err(self.refused(format!("gives the type {name}, which is not supported"), TYPES)),
         }

@@ -35,13 +35,14 @@ pub struct Entry {
     pub attributes: &'static str,
     /// Its results are the items of its one output.
     pub gives_sequence: bool,
+    takes_f64: bool,
     /// What users should know beyond the specification.
     #[cfg_attr(not(test), expect(dead_code, reason = "only the manual shows it"))]
     note: &'static str,
 }
 
 const fn entry(name: &'static str, types: Types, method: Method) -> Entry {
-    Entry { name, types, method, attributes: "", gives_sequence: false, note: "" }
+    Entry { name, types, method, attributes: "", gives_sequence: false, takes_f64: true, note: "" }
 }
 
 pub const fn scalar(name: &'static str, types: Types, op: ScalarOp) -> Entry {
@@ -65,6 +66,10 @@ impl Entry {
         Self { note, ..self }
     }
 
+    pub const fn without_f64(self) -> Self {
+        Self { takes_f64: false, ..self }
+    }
+
     pub const fn giving_sequence(self) -> Self {
         Self { gives_sequence: true, ..self }
     }
@@ -72,6 +77,9 @@ impl Entry {
     pub fn lower<'m>(&self, this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
         if let Some(input) = site.ty(0).ok().filter(|input| class(input.element) & self.types == 0) {
             return Err(site.malformed(format!("is not defined on {}", input.element)));
+        }
+        if !self.takes_f64 {
+            site.no_f64()?;
         }
         match self.method {
             Method::Scalar(op) => ops::scalar(&mut this.emit, site, op),

@@ -45,6 +45,30 @@ fn refuses(model: &proto::Model, naming: &str) {
     assert!(faults[0].to_string().contains(naming), "{faults:?}");
 }
 
+/// The same model, with f64 for its input.
+fn in_f64(mut model: proto::Model) -> proto::Model {
+    let input = &mut model.graph.as_mut().unwrap().inputs[0];
+    input.ty.as_mut().unwrap().tensor.as_mut().unwrap().element = 11;
+    model
+}
+
+#[test]
+fn f64_is_never_computed_in_f32_unasked() {
+    let unary =
+        "Gelu Softplus Softmax LogSoftmax ReduceL2 ReduceMean ReduceLogSumExp LpNormalization GlobalAveragePool";
+    let binary = "Pow LayerNormalization RMSNormalization Add PRelu";
+    let nodes =
+        unary.split(' ').map(|op| node(op, &["x"], "y")).chain(binary.split(' ').map(|op| node(op, &["x", "x"], "y")));
+    for node in nodes {
+        let op = node.op.clone();
+        import(&in_f64(model(vec![node], Vec::new()))).unwrap().body.walk(&mut |step| {
+            let OpKind::Kernel(kernel) = &step.kind else { return };
+            assert!(kernel.body.nodes.iter().all(|(_, element)| *element != waferc_ir::Element::F32), "{op}");
+        });
+    }
+    refuses(&in_f64(model(vec![node("Attention", &["x", "x", "x"], "y")], Vec::new())), "--demote-f64");
+}
+
 #[test]
 fn arithmetic_on_shapes_leaves_no_ops() {
     let nodes = vec![

@@ -67,7 +67,7 @@ impl<'a> Pair<'a> {
         Self { low, high: low.like(0) }
     }
 
-    fn constant(self, value: i64) -> Self {
+    pub fn constant(self, value: i64) -> Self {
         Self { low: self.low.like(value), high: self.low.like(value >> 32) }
     }
 

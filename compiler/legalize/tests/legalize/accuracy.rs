@@ -13,7 +13,7 @@ use waferc_ir::ScalarOp::{self, *};
 use waferc_oracle::number::{complex, float, round, spacing, ulps};
 use waferc_oracle::scalar::{complex_function, real_function};
 
-use crate::routine::Routine;
+use crate::routine::{Routine, samples};
 
 const MANUAL: &str = include_str!("../../../../docs/programs.md");
 const EDGES: [f64; 14] =
@@ -21,12 +21,8 @@ const EDGES: [f64; 14] =
 /// The f32 that come nearest to multiples of π/2, where reduction cancels most.
 const HARD_ANGLES: [f64; 3] = [252.898_208_618_164_06, 21_999_384_576.0, 7.729_178_919_452_605e28];
 
-fn samples() -> usize {
-    std::env::var("WAFERC_SAMPLES").map_or(20_000, |count| count.parse().expect("a whole number"))
-}
-
 /// The numbers in the operation's row of the table under this heading.
-fn row(heading: &str, op: ScalarOp) -> Vec<f64> {
+pub fn row(heading: &str, op: ScalarOp) -> Vec<f64> {
     let section =
         MANUAL.split("\n### ").find(|section| section.starts_with(heading)).expect("the manual has the section");
     let row = section.lines().find(|line| line.starts_with(&format!("| `{op}`"))).unwrap_or_default();

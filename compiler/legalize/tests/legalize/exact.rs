@@ -11,15 +11,21 @@ use waferc_oracle::difference;
 use waferc_oracle::number::{round, width, wrap};
 use waferc_oracle::scalar::apply;
 
-use crate::routine::Routine;
-
-const SAMPLES: usize = 10_000;
+use crate::routine::{Routine, samples};
 
 fn edges(element: Element) -> Vec<u64> {
     let mut edges: Vec<_> = match element {
         C64 => {
             let parts = [0.0, -0.0, 1.0, -2.5, f64::INFINITY, f64::NAN].map(|part| round(part, F32));
             parts.iter().flat_map(|re| parts.map(|im| re | im << 32)).collect()
+        }
+        F64 => {
+            let powers =
+                [-1074, -1023, -1022, -537, -150, -149, -126, -53, -25, -1, 0, 1, 7, 15, 31, 32, 52, 53, 63, 64];
+            let powers = powers.into_iter().chain([128, 512, 1023]).map(|power| 2.0_f64.powf(power.into()));
+            let values = powers.chain([0.0, 1.5, 2.5, 3.0, 0.1, 65_520.0, f64::INFINITY]);
+            let near = |value: f64| [value, -value, value.next_down(), -value.next_up()].map(f64::to_bits);
+            values.flat_map(near).chain([f64::NAN.to_bits(), u64::MAX, 0x7ff0_0000_0000_0001]).collect()
         }
         _ if element.is_float() => {
             let powers = [-150, -149, -126, -25, -1, 0, 1, 23, 31, 32, 63, 64, 128].map(|power| 2.0_f64.powi(power));
@@ -42,7 +48,13 @@ fn random(rng: &mut ChaCha8Rng, element: Element) -> u64 {
     let width = width(element);
     let mut bits = rng.random::<u64>() >> (64 - width);
     if element == F64 {
-        bits = bits & 0x800f_ffff_ffff_ffff | rng.random_range(860..1160) << 52;
+        // Exponents that are close make sums cancel; those at the ends make results subnormal or infinite.
+        let fields = [1021..1025, 1021..1025, 990..1090, 860..1160, 0..2048, 0..3, 0..60, 2040..2047];
+        let fields = fields[rng.random_range(0..fields.len())].clone();
+        bits = bits & 0x800f_ffff_ffff_ffff | rng.random_range(fields) << 52;
+        if rng.random_bool(0.2) {
+            bits &= !(0xf_ffff_ffff_ffff >> rng.random_range(0..52) ^ 0xf_ffff_ffff_ffff);
+        }
     } else if element.is_integer() {
         bits >>= rng.random_range(0..width);
     }
@@ -61,7 +73,7 @@ fn hold(op: ScalarOp, from: Element, to: Element) {
     };
     let (edges, mut rng) = (edges(from), ChaCha8Rng::seed_from_u64(1));
     let mut general = Routine::new(op, from, to, false);
-    for _ in 0..SAMPLES {
+    for _ in 0..samples() {
         check(&mut general, random(&mut rng, from), random(&mut rng, from));
     }
     for &edge in &edges {
@@ -101,6 +113,12 @@ fn floats_keep_nan_signed_zero_and_subnormals() {
 }
 
 #[test]
+fn f64_is_rounded_as_the_host_rounds_it() {
+    hold_all(&[Add, Sub, Mul, Div, Sqrt, Min, Max, Abs, Neg, Floor, Ceil, Eq, Ne, Lt, Le], &[F64]);
+    hold_all(&[Rem, Sign, RoundEven, RoundAway, NextAfter], &[F64]);
+}
+
+#[test]
 fn complex_numbers_add_and_compare_by_parts() {
     hold_all(&[Add, Sub, Neg, Min, Max, Eq, Ne, Lt, Le], &[C64]);
     [(Real, C64, F32), (Imag, C64, F32), (Complex, F32, C64)].into_iter().for_each(|(op, from, to)| hold(op, from, to));
@@ -108,8 +126,8 @@ fn complex_numbers_add_and_compare_by_parts() {
 
 #[test]
 fn conversions_round_once_and_saturate() {
-    let elements: Vec<_> = Element::iter().filter(|&element| element != F64).collect();
+    let elements: Vec<_> = Element::iter().collect();
     elements.par_iter().for_each(|&from| elements.iter().for_each(|&to| hold(Convert, from, to)));
-    [(F64, F32), (F32, F64), (F16, F64), (I16, F64)].into_iter().for_each(|(from, to)| hold(Convert, from, to));
-    [(I64, C64), (C64, U64), (I64, U64)].into_iter().for_each(|(from, to)| hold(Bitcast, from, to));
+    let bitcasts = [(I64, C64), (C64, U64), (I64, U64), (F64, I64), (U64, F64)];
+    bitcasts.into_iter().for_each(|(from, to)| hold(Bitcast, from, to));
 }

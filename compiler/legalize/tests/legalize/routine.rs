@@ -4,6 +4,11 @@ use waferc_ir::{Body, Builder, Element, Node, OpKind, ScalarOp, Tensor};
 use waferc_legalize::{Options, legalize};
 use waferc_oracle::scalar::evaluate;
 
+/// How many random arguments each routine is tried on.
+pub fn samples() -> usize {
+    std::env::var("WAFERC_SAMPLES").map_or(20_000, |count| count.parse().expect("a whole number"))
+}
+
 pub struct Routine {
     pub body: Body,
     from: Element,

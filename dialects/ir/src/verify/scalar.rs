@@ -60,7 +60,7 @@ pub fn core(body: &Body) -> Check {
 
 /// Whether `op` gives `result` from the right number of `operands`.
 fn types(op: ScalarOp, operands: &[Element], result: Element) -> bool {
-    use Element::{Bool, C64, F32, F64};
+    use Element::{Bool, C64, F32};
     use ScalarOp::*;
     let first = operands[0];
     let gives = match op {
@@ -83,7 +83,7 @@ fn types(op: ScalarOp, operands: &[Element], result: Element) -> bool {
         Erf | Erfc | ErfInv | Lgamma | Digamma | Polygamma | Zeta | BesselI1e => first.is_float(),
         _ => first.is_float() || first == C64,
     };
-    defined && first != F64 && result == gives && operands.iter().all(|&operand| operand == first)
+    defined && result == gives && operands.iter().all(|&operand| operand == first)
 }
 
 fn list(elements: &[Element]) -> String {

@@ -17,7 +17,7 @@ namespace {
 
 using Complex = std::complex<float>;
 
-size_t width_of(cudaDataType type) { return type == CUDA_C_32F ? 8 : type == CUDA_R_32F ? 4 : 2; }
+size_t width_of(cudaDataType type) { return type == CUDA_C_32F || type == CUDA_R_64F ? 8 : type == CUDA_R_32F ? 4 : 2; }
 
 float to_tf32(float x) {
   uint32_t bits;
@@ -55,6 +55,8 @@ struct Operand {
       if (tf32) value = to_tf32(value);
     }
   }
+
+  void read(size_t at, bool, double& value) const { value = static_cast<const double*>(data)[at]; }
 
   void read(size_t at, bool tf32, Complex& value) const {
     value = static_cast<const Complex*>(data)[at];
@@ -135,10 +137,12 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
   const Operand right{b, b_type, op_b == CUBLAS_OP_T, k, n, ldb, b_stride};
   const Operand out{c, c_type, false, m, n, ldc, c_stride};
   const bool tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32, complex = a_type == CUDA_C_32F;
+  const bool wide = a_type == CUDA_R_64F;
   if (m < 1 || n < 1 || k < 1 || batches < 1 || !left.valid() || !right.valid() || !out.valid()) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  if (a_type != b_type || c_type != (complex ? CUDA_C_32F : CUDA_R_32F) || (tf32 && width_of(a_type) == 2)) {
+  if (a_type != b_type || c_type != (complex || wide ? a_type : CUDA_R_32F) || (tf32 && width_of(a_type) == 2) ||
+      wide != (compute == CUBLAS_COMPUTE_64F)) {
     return CUBLAS_STATUS_NOT_SUPPORTED;
   }
   if (handle->stream && handle->stream->graph && !handle->has_workspace) {
@@ -150,8 +154,9 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
       emulation::violation("a matrix product overwrites its own operand");
     }
   }
+  const auto work = complex ? product<Complex> : wide ? product<double> : product<float>;
   emulation::submit(handle->stream, "a matrix product",
                     {left.access(batches, false), right.access(batches, false), written},
-                    (complex ? product<Complex> : product<float>)(left, right, out, batches, alpha, beta, tf32));
+                    work(left, right, out, batches, alpha, beta, tf32));
   return CUBLAS_STATUS_SUCCESS;
 }

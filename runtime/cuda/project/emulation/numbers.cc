@@ -36,18 +36,18 @@ __half __float2half_rn(float x) {
 }
 
 // Newton's method on erf, from a start that the tail's asymptote gives.
-float erfinvf(float x) {
+double erfinv(double x) {
   const double wanted = fabs(x);
   if (!(wanted < 1)) return wanted == 1 ? x * INFINITY : NAN;
-  double y = wanted < 0.5 ? wanted : 0.85 * sqrt(-log(1 - wanted));
-  for (int step = 0; step < 12; ++step) {
+  double y = wanted < 0.5 ? wanted : 0.9 * sqrt(-log(1 - wanted));
+  for (int step = 0; step < 24; ++step) {
     const double excess = wanted < 0.5 ? erf(y) - wanted : (1 - wanted) - erfc(y);
     y -= excess * exp(y * y) / M_2_SQRTPI;
   }
-  return copysignf(float(y), x);
+  return copysign(y, x);
 }
 
-float emulation::log_gamma(float x) {
+double emulation::log_gamma(double x) {
   int sign;
-  return float(lgamma_r(x, &sign));
+  return lgamma_r(x, &sign);
 }

@@ -55,6 +55,7 @@ void Gemm::operator()(const Product& product, const Matrix& a, const Matrix& b, 
     case Math::kF16: return launch<f16, float>(product, a, b, c, stream_);
     case Math::kBf16: return launch<bf16, float>(product, a, b, c, stream_);
     case Math::kC64: return launch<c64, c64>(product, a, b, c, stream_);
+    case Math::kF64: return launch<double, double>(product, a, b, c, stream_);
     default: return launch<float, float>(product, a, b, c, stream_);
   }
 }

@@ -35,6 +35,16 @@ __device__ __forceinline__ To bitcast(From x) {
   return result;
 }
 
+// A float that rounds to a narrower one as `x` does: an inexact double becomes the odd one of its two neighbours.
+template <class From>
+__device__ __forceinline__ float before_narrowing(From x) {
+  const float nearest = float(x);
+  if constexpr (std::is_same_v<From, double>) {
+    if (nearest < x || nearest > x) return bitcast<float>((bitcast<uint32_t>(nearest) - (fabsf(nearest) > fabs(x))) | 1);
+  }
+  return nearest;
+}
+
 // A float becomes an integer by truncating and saturating, with NaN as 0.
 template <class To, class From>
 __device__ __forceinline__ To convert(From x) {
@@ -47,9 +57,9 @@ __device__ __forceinline__ To convert(From x) {
   } else if constexpr (std::is_class_v<From>) {
     return convert<To>(x.real());
   } else if constexpr (std::is_same_v<To, f16>) {
-    return __float2half_rn(float(x));
+    return __float2half_rn(before_narrowing(x));
   } else if constexpr (std::is_same_v<To, bf16>) {
-    return __float2bfloat16_rn(float(x));
+    return __float2bfloat16_rn(before_narrowing(x));
   } else if constexpr (std::is_class_v<To>) {
     return To(float(x));
   } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
@@ -140,6 +150,7 @@ __device__ __forceinline__ T maximum(T a, T b) {
 
 // The power is never positive, so a tiny result is not lost to its overflow.
 __device__ __forceinline__ float logistic(float x) { return expf(fminf(x, 0.0f)) / (1.0f + expf(-fabsf(x))); }
+__device__ __forceinline__ double logistic(double x) { return exp(fmin(x, 0.0)) / (1.0 + exp(-fabs(x))); }
 
 template <class T>
 __device__ __forceinline__ T next_after(T from, T to) {

@@ -1,8 +1,8 @@
-//! Activation functions. Each is a formula in f32, rounded once.
+//! Activation functions. Each is a formula in f32 or f64, rounded once.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI};
 
-use waferc_ir::{Body, Element, Scalar, ScalarOp::*};
+use waferc_ir::{Body, Scalar, ScalarOp::*};
 
 use super::broadcast::{formula, zip};
 use super::table::{Entry, with};
@@ -31,9 +31,9 @@ pub const OPERATORS: &[Entry] = &[
     with("ThresholdedRelu", FLOAT, activation).taking("alpha"),
 ];
 
-/// A function of one f32.
+/// A function of one number.
 fn function(site: &Site, name: &str) -> Result<Body> {
-    let mut body = Body::build(&[Element::F32], |_, params| params.to_vec());
+    let mut body = Body::build(&[site.working()], |_, params| params.to_vec());
     body.results[0] = apply(&mut body, site, name, Scalar(0))?;
     Ok(body)
 }

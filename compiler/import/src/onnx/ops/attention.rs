@@ -14,7 +14,7 @@ use crate::classes::FLOAT;
 use crate::emit::{self, Emitter, Scalars, along, bits_of};
 
 pub const OPERATORS: &[Entry] = &[
-    with("Attention", FLOAT, attention).taking(
+    with("Attention", FLOAT, attention).without_f64().taking(
         "is_causal kv_num_heads q_num_heads qk_matmul_output_mode scale softcap softmax_precision \
          left_window_size right_window_size",
     ),

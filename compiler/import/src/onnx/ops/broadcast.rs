@@ -4,6 +4,7 @@ use waferc_ir::{Affine, Body, Element, Scalar, ScalarOp, Value};
 
 use super::Site;
 use crate::Result;
+use crate::classes::working;
 use crate::emit::{Emitter, with};
 
 /// The shape that all these stretch to.
@@ -37,15 +38,16 @@ pub fn zip<const N: usize>(
     Ok(emit.compute(&shape, &reads, |body, params| compute(body, std::array::from_fn(|at| params[at]))))
 }
 
-/// As [`zip`], but computed in f32 and rounded once, to `result`.
+/// As [`zip`], but computed in f32, or in f64 if it has any, and rounded once, to `result`.
 pub fn formula<const N: usize>(
     emit: &mut Emitter,
     site: &Site,
     (operands, result): ([Value; N], Element),
     compute: impl FnOnce(&mut Body, [Scalar; N]) -> Scalar,
 ) -> Result<Value> {
+    let wide = working(emit.elements(&operands).into_iter().chain([result]));
     zip(emit, site, operands, |body, params| {
-        let params = params.map(|param| body.convert(param, Element::F32));
+        let params = params.map(|param| body.convert(param, wide));
         let value = compute(body, params);
         body.convert(value, result)
     })

@@ -72,7 +72,7 @@ fn range(emit: &mut Emitter, site: &Site) -> Lowered {
     let count = ((number(1)? - number(0)?) / number(2)?).ceil();
     site.require(count < limits::DIMENSION as f64, "has a `delta` of 0, or 2^31 elements or more")?;
     let reads = [site.input(0)?, site.input(2)?].map(|input| (emit.reshape(input, &[]), Vec::new()));
-    let wide = if element.is_float() { Element::F32 } else { element };
+    let wide = if element.is_float() { site.working() } else { element };
     Ok(vec![emit.compute(&[count as usize], &reads, |body, params| {
         let [index, start, delta] = [body.index(0), params[0], params[1]].map(|value| body.convert(value, wide));
         let advance = body.of(Mul, index, delta);

@@ -114,9 +114,10 @@ fn cast(emit: &mut Emitter, site: &Site) -> Lowered {
 fn bitcast(emit: &mut Emitter, site: &Site) -> Lowered {
     let (from, to) = (site.ty(0)?.element, site.element("to")?.ok_or_else(|| site.invalid("to"))?);
     if from.bytes() != to.bytes() {
-        return Err(
-            site.refused(format!("cannot make {to} of the bits of {from}"), "use types of one width, and no f64")
-        );
+        return Err(site.refused(
+            format!("cannot make {to} of the bits of {from}"),
+            "use types of one width, and no --demote-f64",
+        ));
     }
     // A bool is a byte of 0 or 1.
     let cast = if width(from) == width(to) { Emitter::bitcast } else { Emitter::convert };

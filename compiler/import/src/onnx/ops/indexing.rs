@@ -119,7 +119,7 @@ fn scatter(emit: &mut Emitter, site: &Site, shape: &[usize], accesses: Vec<Acces
 fn scatter_mean(emit: &mut Emitter, site: &Site, accesses: Vec<Access>) -> Lowered {
     let element = site.ty(0)?.element;
     site.fits(element.is_float() || element.is_integer())?;
-    let wide = [(element.is_float(), Element::F32), (element.is_signed(), Element::I64)];
+    let wide = [(element.is_float(), site.working()), (element.is_signed(), Element::I64)];
     let wide = wide.into_iter().find(|choice| choice.0).map_or(Element::U64, |choice| choice.1);
     let terms = emit.convert_each(&[site.input(0)?, site.input(2)?], &[wide; 2]);
     let ones = terms.iter().map(|&term| emit.splat(Element::I32, &emit.shape(term), 1)).collect::<Vec<_>>();

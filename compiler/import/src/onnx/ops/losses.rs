@@ -1,6 +1,6 @@
 //! The losses of classifiers.
 
-use waferc_ir::{Element::F32, ScalarOp::*, Value};
+use waferc_ir::{ScalarOp::*, Value};
 
 use super::broadcast::onto;
 use super::indexing::{from_start, take};
@@ -20,7 +20,7 @@ pub const OPERATORS: &[Entry] = &[
 ];
 
 fn cross_entropy(emit: &mut Emitter, site: &Site) -> Lowered {
-    let (scores, classes) = (emit.convert(site.input(0)?, F32), site.axis(1)?);
+    let (scores, classes) = (emit.convert(site.input(0)?, site.working()), site.axis(1)?);
     let logarithms = log_softmax(emit, site, scores, &[classes])?;
     Ok(vec![loss(emit, site, logarithms)?, emit.convert(logarithms, site.ty(0)?.element)])
 }
@@ -37,11 +37,11 @@ fn loss(emit: &mut Emitter, site: &Site, logarithms: Value) -> Result<Value> {
     let chosen = reshaped(emit, chosen, shape);
     let weights = match site.optional(2) {
         Some(weights) => take(emit, site, weights, 0, classes)?,
-        None => emit.compute(&[], &[], |body, _| body.number(1.0, F32)),
+        None => emit.compute(&[], &[], |body, _| body.number(1.0, site.working())),
     };
     let ignored = site.has("ignore_index").then(|| site.integer("ignore_index", None)).transpose()?;
     let mut terms = emit.map_many(&[chosen, weights, targets], |body, params| {
-        let [chosen, weight] = [params[0], params[1]].map(|value| body.convert(value, F32));
+        let [chosen, weight] = [params[0], params[1]].map(|value| body.convert(value, site.working()));
         let surprise = body.apply(Neg, &[chosen]);
         let terms = [body.of(Mul, surprise, weight), weight];
         let counts = ignored.map(|ignored| body.with(Ne, params[2], ignored as f64));

@@ -1,4 +1,4 @@
-//! Normalisations and softmax. Each is computed in f32, and rounded at the end.
+//! Normalisations and softmax. Each is computed in f32 or f64, and rounded at the end.
 
 use waferc_ir::{Element::F32, ScalarOp::*, Value};
 
@@ -26,7 +26,7 @@ pub const OPERATORS: &[Entry] = &[
 ];
 
 fn wide_input(emit: &mut Emitter, site: &Site) -> Result<Value> {
-    Ok(emit.convert(site.input(0)?, F32))
+    Ok(emit.convert(site.input(0)?, site.working()))
 }
 
 /// A result in the type of the first input.
@@ -46,8 +46,8 @@ pub fn log_softmax(emit: &mut Emitter, site: &Site, x: Value, dims: &[usize]) ->
     let (terms, shifted) = (exponentials(emit, site, x, peak)?, onto(emit, site, Sub, x, peak)?);
     // The terms of 1 are summed apart from the rest, which they would round away where one class is nearly certain.
     let parts = emit.map_many(&[terms], |body, term| {
-        let (is_whole, zero) = (body.with(Eq, term[0], 1.0), body.number(0.0, F32));
-        vec![body.convert(is_whole, F32), body.select(is_whole, zero, term[0])]
+        let (is_whole, zero) = (body.with(Eq, term[0], 1.0), body.number(0.0, site.working()));
+        vec![body.convert(is_whole, site.working()), body.select(is_whole, zero, term[0])]
     });
     let sums = [parts[0], parts[1]].map(|part| combined(emit, Add, part, dims));
     let logarithm = emit.map(&sums, |body, sums| {
@@ -84,7 +84,7 @@ fn moments(emit: &mut Emitter, site: &Site, x: Value, dims: &[usize]) -> Result<
 /// `1 / sqrt(variance + epsilon)`.
 fn inverse_deviation(emit: &mut Emitter, site: &Site, variance: Value) -> Result<Value> {
     let epsilon = site.float("epsilon", 1e-5)?;
-    formula(emit, site, ([variance], F32), |body, [variance]| {
+    formula(emit, site, ([variance], site.working()), |body, [variance]| {
         let raised = body.with(Add, variance, epsilon);
         body.apply(Rsqrt, &[raised])
     })
@@ -212,7 +212,8 @@ fn local_response(emit: &mut Emitter, site: &Site) -> Lowered {
     site.fits(shape.len() >= 2)?;
     site.admit(&emit::with(shape, 1, shape[1] + size))?;
     let window = Window { size, padding: Padding::edges((size as i64 - 1) / 2, size as i64 / 2), ..Window::UNIT };
-    let (squares, (add, zero)) = (emit.map(&[x], |body, x| body.of(Mul, x[0], x[0])), monoid(emit, Add, F32));
+    let (squares, (add, zero)) =
+        (emit.map(&[x], |body, x| body.of(Mul, x[0], x[0])), monoid(emit, Add, site.working()));
     let sums = emit.reduce_windows(&[squares], &[zero], &add, &emit::with(&vec![Window::UNIT; shape.len()], 1, window));
     let scale = site.float("alpha", 1e-4)? / size as f64;
     let steps = [(Mul, scale), (Add, site.float("bias", 1.0)?), (Pow, site.float("beta", 0.75)?)];

@@ -9,7 +9,7 @@ use super::broadcast::{formula, zip};
 use super::table::{Entry, with};
 use super::{Lowered, Site};
 use crate::Result;
-use crate::classes::REAL;
+use crate::classes::{REAL, working};
 use crate::emit::{Access, Emitter, Scalars, Start};
 
 pub const OPERATORS: &[Entry] = &[with("Pow", REAL, power)
@@ -43,10 +43,11 @@ fn power(emit: &mut Emitter, site: &Site) -> Lowered {
 }
 
 fn of_float(body: &mut Body, [base, exponent]: [Scalar; 2]) -> Scalar {
-    let [x, y] = [base, exponent].map(|operand| body.convert(operand, F32));
+    let wide = working([base, exponent].map(|operand| body.element(operand)));
+    let [x, y] = [base, exponent].map(|operand| body.convert(operand, wide));
     let mut power = body.of(Pow, x, y);
     if body.element(exponent).is_integer() {
-        // A large odd exponent becomes even as an f32, so the sign is taken from the integer.
+        // A large odd exponent becomes even as a float, so the sign is taken from the integer.
         let (last_bit, negative) = (body.with_bits(And, exponent, 1), body.with(Lt, x, 0.0));
         let (odd, magnitude) = (body.with(Ne, last_bit, 0.0), body.apply(Abs, &[power]));
         let (flips, negated) = (body.of(And, odd, negative), body.apply(Neg, &[magnitude]));
@@ -62,7 +63,7 @@ fn whole(body: &mut Body, [base, mut exponent]: [Scalar; 2]) -> Scalar {
         return body.of(Pow, base, exponent);
     } else if body.element(exponent).is_float() {
         // Every large float is even, but the integer that it would saturate to is odd.
-        let widened = body.convert(exponent, F32);
+        let widened = body.convert(exponent, working([body.element(exponent)]));
         exponent = body.with(Min, widened, 2_f64.powi(62));
     }
     let wide = [base, exponent].map(|operand| body.convert(operand, I64));
@@ -72,6 +73,7 @@ fn whole(body: &mut Body, [base, mut exponent]: [Scalar; 2]) -> Scalar {
 
 /// An integer to a power that may have a fraction.
 fn fractional(emit: &mut Emitter, site: &Site, operands @ [base, exponent]: [Value; 2]) -> Result<Value> {
+    site.no_f64()?;
     let logarithm = log2(emit, base);
     let product = zip(emit, site, [logarithm, exponent], |body, [logarithm, exponent]| {
         let exponent = body.convert(exponent, F32);

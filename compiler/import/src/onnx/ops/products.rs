@@ -86,7 +86,8 @@ fn gemm(emit: &mut Emitter, site: &Site) -> Lowered {
     }
     let (alpha, beta) = (site.float("alpha", 1.0)?, site.float("beta", 1.0)?);
     let scaled = |emit: &mut Emitter, value, by| {
-        let value = if alpha.fract() == 0.0 && beta.fract() == 0.0 { value } else { emit.convert(value, Element::F32) };
+        let value =
+            if alpha.fract() == 0.0 && beta.fract() == 0.0 { value } else { emit.convert(value, site.working()) };
         if by == 1.0 { value } else { emit.map(&[value], |body, x| body.with(Mul, x[0], by)) }
     };
     let sums = matmul(emit, site, [left, right], emit.accumulator(element))?;

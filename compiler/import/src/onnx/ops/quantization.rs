@@ -16,11 +16,11 @@ use crate::emit::{Emitter, Scalars};
 pub const OPERATORS: &[Entry] = &[
     with("ConvInteger", INTEGER, |emit, site| Ok(vec![convolution(emit, site, [0, 1], [2, 3])?])).taking(CONVOLUTION),
     with("DequantizeLinear", INTEGER, dequantize).taking("axis block_size output_dtype"),
-    with("DynamicQuantizeLinear", FLOAT, dynamic),
+    with("DynamicQuantizeLinear", FLOAT, dynamic).without_f64(),
     with("MatMulInteger", INTEGER, |emit, site| Ok(vec![product(emit, site, [0, 1], [2, 3])?])),
-    with("QLinearConv", INTEGER, scaled_convolution).taking(CONVOLUTION),
-    with("QLinearMatMul", INTEGER, scaled_product),
-    with("QuantizeLinear", REAL, quantize).taking("axis block_size output_dtype precision saturate"),
+    with("QLinearConv", INTEGER, scaled_convolution).without_f64().taking(CONVOLUTION),
+    with("QLinearMatMul", INTEGER, scaled_product).without_f64(),
+    with("QuantizeLinear", REAL, quantize).without_f64().taking("axis block_size output_dtype precision saturate"),
 ];
 
 /// A scale or a zero point, in the shape in which it stretches to `shape`. A vector lies along `axis`.

@@ -18,12 +18,15 @@ const ACTIVATIONS: &str = "The activations are `Sigmoid`, `Tanh` and `Relu`";
 
 pub const OPERATORS: &[Entry] = &[
     with("GRU", FLOAT, |emit, site| layer(emit, site, &GATED))
+        .without_f64()
         .taking("activations clip direction hidden_size layout linear_before_reset")
         .note(ACTIVATIONS),
     with("LSTM", FLOAT, |emit, site| layer(emit, site, &LONG_SHORT))
+        .without_f64()
         .taking("activations clip direction hidden_size input_forget layout")
         .note(ACTIVATIONS),
     with("RNN", FLOAT, |emit, site| layer(emit, site, &PLAIN))
+        .without_f64()
         .taking("activations clip direction hidden_size layout")
         .note(ACTIVATIONS),
 ];

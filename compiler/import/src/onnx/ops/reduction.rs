@@ -7,7 +7,7 @@ use super::shapes::reshaped;
 use super::table::{Entry, with};
 use super::{Lowered, STATIC, Site};
 use crate::Result;
-use crate::classes::{BOOL, FLOAT, REAL, Types};
+use crate::classes::{BOOL, FLOAT, REAL, Types, working};
 use crate::dims::{others, sizes_at};
 use crate::emit::{self, Emitter, Padding, Scalars, identity};
 
@@ -48,9 +48,9 @@ pub fn monoid(emit: &mut Emitter, op: ScalarOp, element: Element) -> (Body, Valu
     (operator, start)
 }
 
-/// Floats as f32, in which a chain of ops is computed.
+/// Floats as f32 at least, in which a chain of ops is computed.
 pub fn widened(emit: &mut Emitter, x: Value) -> Value {
-    if emit.element(x).is_float() { emit.convert(x, Element::F32) } else { x }
+    if emit.element(x).is_float() { emit.convert(x, working([emit.element(x)])) } else { x }
 }
 
 /// Combines over some dimensions, which stay with a size of 1.
@@ -73,7 +73,7 @@ fn squares(emit: &mut Emitter, x: Value, dims: &[usize]) -> Value {
 
 /// The p-norm, with `sum` to add the powers up.
 pub fn norm_by(emit: &mut Emitter, x: Value, p: usize, sum: impl FnOnce(&mut Emitter, Value) -> Value) -> Value {
-    let x = if p > 1 { emit.convert(x, Element::F32) } else { x };
+    let x = if p > 1 { emit.convert(x, working([emit.element(x)])) } else { x };
     let powers = emit.map(&[x], |body, x| match (p, body.apply(Abs, x)) {
         (1, magnitude) => magnitude,
         (2, _) => body.of(Mul, x[0], x[0]),

@@ -17,6 +17,7 @@ use crate::emit::{self, Emitter, Scalars, along, bits_of};
 use crate::{Result, limits};
 
 pub const OPERATORS: &[Entry] = &[with("Resize", ANY, resize)
+    .without_f64()
     .taking(
         "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value \
          keep_aspect_ratio_policy mode nearest_mode",

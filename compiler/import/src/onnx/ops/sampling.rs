@@ -11,9 +11,9 @@ use crate::classes::{FLOAT, REAL};
 use crate::emit::{Emitter, Scalars, along};
 
 pub const OPERATORS: &[Entry] = &[
-    with("AffineGrid", FLOAT, affine_grid).taking("align_corners").note(STATIC),
+    with("AffineGrid", FLOAT, affine_grid).without_f64().taking("align_corners").note(STATIC),
     with("Col2Im", REAL, fold_columns).taking("dilations pads strides").note(STATIC),
-    with("GridSample", FLOAT, grid_sample).taking("align_corners mode padding_mode"),
+    with("GridSample", FLOAT, grid_sample).without_f64().taking("align_corners mode padding_mode"),
     with("MaxUnpool", FLOAT, unpool).taking("kernel_shape pads strides").note(STATIC),
 ];
 

@@ -162,12 +162,12 @@ fn pooling(site: &Site) -> Result<(Vec<Window>, Vec<Padding>)> {
 }
 
 fn sums(emit: &mut Emitter, x: Value, windows: &[Window]) -> Value {
-    let (add, zero) = monoid(emit, Add, Element::F32);
+    let (add, zero) = monoid(emit, Add, emit.element(x));
     emit.reduce_windows(&[x], &[zero], &add, windows)[0]
 }
 
 fn average(emit: &mut Emitter, site: &Site) -> Lowered {
-    let ((windows, own), x) = (pooling(site)?, emit.convert(site.input(0)?, Element::F32));
+    let ((windows, own), x) = (pooling(site)?, emit.convert(site.input(0)?, site.working()));
     let total = sums(emit, x, &windows);
     // The divisor is the same pool of ones.
     let (mut counted, mut shape) = (windows[2..].to_vec(), spatial(site)?.to_vec());
@@ -178,14 +178,14 @@ fn average(emit: &mut Emitter, site: &Site) -> Lowered {
     }
     let is_uniform = counted.iter().all(|window| window.padding == Padding::default());
     let each = if is_uniform { counted.iter().map(|window| window.size as f64).product() } else { 1.0 };
-    let ones = emit.compute(if is_uniform { &[] } else { &shape }, &[], |body, _| body.number(each, Element::F32));
+    let ones = emit.compute(if is_uniform { &[] } else { &shape }, &[], |body, _| body.number(each, site.working()));
     let divisor = if is_uniform { ones } else { sums(emit, ones, &counted) };
     let result = onto(emit, site, Div, total, divisor)?;
     Ok(vec![emit.convert(result, site.ty(0)?.element)])
 }
 
 fn norm(emit: &mut Emitter, site: &Site) -> Lowered {
-    let ((windows, _), x) = (pooling(site)?, emit.convert(site.input(0)?, Element::F32));
+    let ((windows, _), x) = (pooling(site)?, emit.convert(site.input(0)?, site.working()));
     let result = norm_by(emit, x, site.count("p", 2)?, |emit, powers| sums(emit, powers, &windows));
     Ok(vec![emit.convert(result, site.ty(0)?.element)])
 }

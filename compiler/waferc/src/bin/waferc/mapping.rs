@@ -41,7 +41,7 @@ pub struct MappingArgs {
     /// Allow 16-bit accumulators and cheaper transcendentals; NaN and infinity are kept
     #[arg(long)]
     pub fast_math: bool,
-    /// Compute f64 in f32, where it would be refused
+    /// Compute f64 in f32, and complex128 in complex64
     #[arg(long)]
     pub demote_f64: bool,
     /// Do not prove the artifact legal after compiling it

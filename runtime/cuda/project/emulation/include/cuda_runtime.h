@@ -36,7 +36,7 @@ enum cudaError_t {
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice = 1, cudaMemcpyDeviceToHost = 2, cudaMemcpyDeviceToDevice = 3 };
 enum cudaStreamCaptureMode { cudaStreamCaptureModeThreadLocal = 1 };
-enum cudaDataType { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_C_32F = 4, CUDA_R_16BF = 14 };
+enum cudaDataType { CUDA_R_32F = 0, CUDA_R_64F = 1, CUDA_R_16F = 2, CUDA_C_32F = 4, CUDA_R_16BF = 14 };
 constexpr unsigned cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2, cudaHostAllocMapped = 2;
 
 namespace emulation {
@@ -157,10 +157,13 @@ inline int atomicMax(int* address, int value) { return *address < value ? atomic
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __clzll(long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
 inline float rsqrtf(float x) { return float(1 / sqrt(double(x))); }
-float erfinvf(float x);
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+double erfinv(double x);
+inline float erfinvf(float x) { return float(erfinv(x)); }
 // The C library's writes a global.
-#define lgammaf emulation::log_gamma
+#define lgamma emulation::log_gamma
+#define lgammaf(x) float(emulation::log_gamma(x))
 
 namespace emulation {
-float log_gamma(float x);
+double log_gamma(double x);
 }
