@@ -1,6 +1,9 @@
 //! Reports, traces, `waferc diff`, and the search for the first op that diverges. The page is tested in a browser, by
 //! `scripts/report_checks.py`.
 
+mod advice;
+mod causes;
+
 use serde_json::Value;
 use waferc::{Array, Arrays, Element, Report};
 
@@ -10,10 +13,11 @@ fn read(folder: &Folder, name: &str) -> Value {
     serde_json::from_slice(&folder.read(name)).unwrap()
 }
 
-/// The summary and the report of a command.
+/// The summary and the report of a command, with no other build tried.
 fn report(folder: &Folder, command: &str) -> (Value, Value) {
     let output = if command.starts_with("compile") { "-o built" } else { "" };
-    (folder.json(&format!("{command} {output} --report report.json")), read(folder, "report.json"))
+    let trials = if command.starts_with("cluster") || command.contains("cuda") { "" } else { "--trials 0" };
+    (folder.json(&format!("{command} {output} {trials} --report report.json")), read(folder, "report.json"))
 }
 
 fn each<'a>(list: &'a Value, key: &'a str) -> impl Iterator<Item = u64> + 'a {
@@ -58,6 +62,11 @@ fn the_critical_path_covers_each_cycle_once_and_no_bound_reaches_it() {
         // To the cost model, a hand-written kernel is one op.
         let advised = if command.starts_with("compile models/spatial") { 1..=3 } else { 3..=3 };
         assert!(advised.contains(&report["advice"].as_array().unwrap().len()), "{command}");
+        let (least, traffic) = (report["lower_bound"]["cycles"].as_u64().unwrap(), &report["traffic"]);
+        assert_eq!(least + each(&report["lower_bound"]["gap"], "cycles").sum::<u64>(), cycles, "{command}");
+        let hops = [&traffic["hops"][0], &traffic["hops"][1], &traffic["outside_hops"]].map(|it| it.as_u64().unwrap());
+        assert!(traffic["wavelet_hops"] == hops.iter().sum::<u64>(), "{command}: {traffic}");
+        assert_eq!(hops[2] > 0, command.contains("--regions"), "{command}: {traffic}");
         let limits = ["arithmetic", "ramp", "bisection", "distance"].map(|limit| bound(&report, limit));
         assert!(limits.iter().all(|&bound| bound < cycles) && limits[0] > 0, "{command}: {limits:?} of {cycles}");
     }

@@ -49,3 +49,21 @@ pub fn stablehlo(text: &str, file: &str, options: &Options, kernels: Kernels) ->
     }
     lower::program(&module, entry, options, kernels).map_err(|fault| vec![fault])
 }
+
+/// The names that an export with debug information gives its arguments, in order. One that has none is empty.
+pub fn argument_names(text: &str) -> Vec<String> {
+    let Ok(module) = syntax::parse(text, "", lower::knows) else { return Vec::new() };
+    let Ok(entry) = lower::entry(&module, "") else { return Vec::new() };
+    let function = &module.functions[entry];
+    let params = function.body.iter().flat_map(|body| &body.params).map(|&param| &function.values[param]);
+    let names = params.zip(&function.annotations[0]).flat_map(|(ty, fields)| {
+        let name = if let Some(syntax::Attribute::Text(location)) = fields.get("loc") {
+            module.sources.name(location)
+        } else {
+            None
+        };
+        let tensors = ty.leaves().into_iter().filter(|leaf| matches!(leaf, syntax::Type::Tensor(_)));
+        tensors.map(move |_| name.clone().unwrap_or_default())
+    });
+    names.collect()
+}

@@ -20,6 +20,22 @@ function swatch(colour, label) {
   return element("span", {}, element("i", { className: "swatch", style: `background: var(--${colour})` }), label);
 }
 
+/** A legend's sample of a line or a frame, in a style that style.css has under this name. */
+function sample(kind, label) {
+  return element("span", {}, element("i", { className: `sample ${kind}` }), label);
+}
+
+/** Pairs of keys and what they do. */
+function keyList(...pairs) {
+  const key = ([keys, action]) => element("span", {}, ...keys.map((it) => element("kbd", {}, it)), action);
+  return element("div", { className: "legend keys" }, ...pairs.map(key));
+}
+
+const VIEW_KEYS = [
+  [["\u2190", "\u2192", "\u2191", "\u2193"], "or a drag: pan"],
+  [["+", "\u2212"], "or the wheel, after a click or with Ctrl: zoom"],
+];
+
 async function unpack(packed) {
   const text = atob(packed);
   const bytes = new Uint8Array(text.length);

@@ -7,12 +7,13 @@ async function draw(figure) {
 }
 
 // In a frame that has its page as `srcdoc`, as in a notebook, a plain link to a section would load the outer page.
-for (const link of document.querySelectorAll("nav a")) {
+for (const link of document.querySelectorAll("a[href^='#']")) {
   link.onclick = (event) => {
     event.preventDefault();
-    document.querySelector(link.getAttribute("href")).scrollIntoView();
+    goTo(document.querySelector(link.getAttribute("href")));
   };
 }
+linkViews();
 document.querySelectorAll("table").forEach(enliven);
 await Promise.all([...document.querySelectorAll("figure")].map(draw));
 document.body.dataset.ready = Math.round(performance.now());

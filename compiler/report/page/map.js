@@ -1,7 +1,7 @@
 // The map. A region is one bitmap, with a pixel for each PE; links and arrows are drawn only where there is room for them.
 
 /** The pixels for a PE from which its links, and then its coordinates, are drawn. */
-const [LINK_SCALE, LABEL_SCALE] = [9, 56];
+const [LINK_SCALE, LABEL_SCALE] = [9, 64];
 /** A router's part in a colour: it takes words from its core, gives them to it, does both, or passes them on. */
 const ROLES = [
   ["passes on", [133, 141, 153]],
@@ -19,6 +19,24 @@ class WaferMap {
   constructor(wafers, panel) {
     Object.assign(this, { wafers, panel, home: wafers.used, layer: wafers.layers[0], colour: undefined, bitmaps: [] });
     this.view = new Viewport(this);
+    this.marked = [];
+    this.choose(undefined);
+    selection.listeners.push(() => this.mark());
+  }
+
+  /** Finds the PEs of the selected op or region, and shows the whole program if none of them is in view. */
+  mark() {
+    const box = (it) => {
+      if (selection.op === undefined) return it.number === selection.region && it.box;
+      return it.ops[selection.op] && it.hull(it.ops[selection.op]);
+    };
+    this.marked = this.wafers.regions.map(box).filter(Boolean);
+    const { x: west, y: north, width, height } = this.view;
+    const [east, south] = this.view.locate(width, height);
+    const isSeen = ([x, y, across, down]) => x < east && x + across > west && y < south && y + down > north;
+    if (this.marked.length > 0 && !this.marked.some(isSeen)) this.view.fit(this.wafers.used);
+    if (!isSelecting()) this.choose(undefined);
+    this.view.redraw();
   }
 
   scales({ width, height }) {
@@ -36,17 +54,27 @@ class WaferMap {
     const pe = this.wafers.at(x, y);
     const route = pe?.region && this.colour !== undefined && this.routeOf(pe.region, ...pe.logical);
     const more = pe?.region && this.layer ? `\n${reading(this.layer, pe)}, ${this.layer.basis}` : "";
-    return pe && placeName(this.wafers, pe) + (route ? `\n${this.wafers.routes[route - 1][0]}` : more);
+    if (!pe) return undefined;
+    const near = this.wafers.wiresNear(pe, pe.region ? 0 : Math.floor(3 / this.view.scale));
+    const wires = near.slice(0, 2).map((wire) => `\n${this.wafers.wireName(wire)}`);
+    return placeName(this.wafers, pe) + (route ? `\n${this.wafers.routes[route - 1][0]}` : more) + wires.join("");
   }
 
-  async click(x, y) {
-    const pe = (this.chosen = this.wafers.at(x, y));
+  /** A second click on a PE lets it go. */
+  click(x, y) {
+    const pe = this.wafers.at(x, y);
+    const isChosen = pe && pe.column === this.chosen?.column && pe.physical[1] === this.chosen.physical[1];
+    return this.choose(isChosen ? undefined : pe);
+  }
+
+  /** The panel is always there, so the map keeps its size and its place. */
+  async choose(pe) {
+    this.chosen = pe;
     if (this.colour === undefined) this.view.redraw();
     else this.show(this.layer, this.colour);
-    const parts = pe ? await inspect(this.wafers, pe) : [];
-    if (pe !== this.chosen) return;
-    this.panel.replaceChildren(...parts);
-    this.panel.hidden = !pe;
+    const hint = element("p", {}, "Click a PE, or go to one, for its figures, memory, routes and code.");
+    const parts = pe ? [button("Clear", () => this.choose(undefined)), ...(await inspect(this.wafers, pe))] : [hint];
+    if (pe === this.chosen) this.panel.replaceChildren(...parts);
   }
 
   routeOf(region, x, y) {
@@ -79,6 +107,12 @@ class WaferMap {
       seen: [view.x, view.y, ...view.locate(view.width, view.height)],
       rectangle: ([x, y, width, height]) => [pen.x(x), pen.y(y), width * scale, height * scale],
       line: (...points) => points.forEach(([x, y], at) => context[at ? "lineTo" : "moveTo"](pen.x(x), pen.y(y))),
+      tag(text, x, y) {
+        context.fillStyle = pen.colours.card;
+        context.fillRect(x, y, context.measureText(text).width + 6, 15);
+        context.fillStyle = pen.colours.ink;
+        context.fillText(text, x + 3, y + 8);
+      },
       stroke(colour, width, dashes, trace) {
         context.beginPath();
         trace();
@@ -100,7 +134,9 @@ class WaferMap {
     if (scale >= LINK_SCALE) regions.forEach((region) => this.paintLinks(pen, region));
     this.paintWires(pen);
     lefts.forEach((left, wafer) => this.paintDead(pen, left, this.wafers.wafers[wafer]));
+    this.paintMarked(pen, view);
     regions.forEach((region) => this.paintNames(pen, region));
+    if (lefts.length > 1) lefts.forEach((left, wafer) => pen.tag(`wafer ${wafer}`, pen.x(left), pen.y(0) - 17));
     if (!this.chosen) return;
     const margin = Math.max(0, 4 / scale - 0.5);
     const frame = pen.rectangle([
@@ -111,6 +147,21 @@ class WaferMap {
     ]);
     pen.stroke(pen.colours.card, 5, [], () => context.rect(...frame));
     pen.stroke(pen.colours.ink, 2, [], () => context.rect(...frame));
+  }
+
+  /** Veils all but the selected PEs, and frames those. */
+  paintMarked({ context, colours, rectangle, stroke }, { width, height }) {
+    if (this.marked.length === 0) return;
+    const boxes = this.marked.map(rectangle).map(([x, y, ...sides]) => [x, y, ...sides.map((it) => Math.max(it, 3))]);
+    const trace = () => boxes.forEach((box) => context.rect(...box));
+    context.beginPath();
+    context.rect(0, 0, width, height);
+    trace();
+    Object.assign(context, { fillStyle: colours.card, globalAlpha: 0.65 });
+    context.fill("evenodd");
+    context.globalAlpha = 1;
+    stroke(colours.card, 5, [], trace);
+    stroke(colours.ink, 2.5, [6, 4], trace);
   }
 
   paintRegion({ context, colours, scale, rectangle }, region) {
@@ -197,11 +248,30 @@ class WaferMap {
     stroke(colours.ink, clamp(scale / 24, 1, 2.5), [], () => arrows(false));
   }
 
-  paintWires({ colours, scale, line, stroke }) {
-    const wires = this.wafers.wires.filter(([, colour]) => this.colour === undefined || colour === this.colour);
-    const trace = ([wafer, , corners]) =>
-      line(...corners.map(([x, y]) => [wafer * this.wafers.pitch + x + 0.5, y + 0.5]));
+  /** Each wire ends in an arrowhead. Where it leaves or enters a wafer, a tag names the region at its other end. */
+  paintWires(pen) {
+    const { colours, scale, line, stroke } = pen;
+    const wires = this.wafers.wires.filter(({ colour }) => this.colour === undefined || colour === this.colour);
+    const points = ({ wafer, corners }) => corners.map(([x, y]) => [wafer * this.wafers.pitch + x + 0.5, y + 0.5]);
+    const trace = (wire) => {
+      const all = points(wire);
+      const [from, to] = [all.at(-2), all.at(-1)];
+      const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+      const [dx, dy] = [0, 1].map((axis) => (clamp(scale / 2, 3, 8) * (to[axis] - from[axis])) / length / scale);
+      line(...all);
+      if (length > 0) line([to[0] - dx - dy, to[1] - dy + dx], to, [to[0] - dx + dy, to[1] - dy - dx]);
+    };
     stroke(colours.move, clamp(scale / 6, 1, 4), [], () => wires.forEach(trace));
+    const tagged = [];
+    for (const wire of scale < 1 ? [] : wires) {
+      const [leaves, enters] = [1, 0].map((end) => this.wafers.regions[wire.ends[end]].wafer !== wire.wafer);
+      if (!leaves && !enters) continue;
+      const [across, down] = points(wire).at(leaves ? -1 : 0);
+      const [x, y] = [pen.x(across) + 4, pen.y(down) + 4];
+      if (tagged.some((it) => Math.abs(it[0] - x) < 160 && Math.abs(it[1] - y) < 60)) continue;
+      tagged.push([x, y]);
+      pen.tag(`${leaves ? "to" : "from"} ${this.wafers.regionName(wire.ends[leaves ? 1 : 0])}`, x, y);
+    }
   }
 
   paintDead({ context, colours, scale, seen, line, stroke, rectangle }, left, { rects, links }) {
@@ -225,18 +295,13 @@ class WaferMap {
   }
 
   paintNames(pen, region) {
-    const { context, colours, scale, rectangle, stroke } = pen;
-    const tag = (text, x, y) => {
-      context.fillStyle = colours.card;
-      context.fillRect(x, y, context.measureText(text).width + 6, 15);
-      context.fillStyle = colours.ink;
-      context.fillText(text, x + 3, y + 8);
-    };
+    const { context, colours, scale, rectangle, stroke, tag } = pen;
     const [x, y, width, height] = rectangle(region.box);
     if (scale < LINK_SCALE)
       stroke(colours.ink, 1, [], () => context.rect(x, y, Math.max(width, 3), Math.max(height, 3)));
     if (scale >= LABEL_SCALE) {
-      this.eachSeen(pen, region, (x, y) => tag(`${x},${y}`, pen.x(region.column(x, y)) + 3, pen.y(region.top + y) + 3));
+      const name = (x, y) => tag(`PE ${x},${y}`, pen.x(region.column(x, y)) + 3, pen.y(region.top + y) + 3);
+      this.eachSeen(pen, region, name);
     } else if (this.wafers.regions.length > 1 && width > 24 && height > 18) {
       tag(width > 90 ? `region ${region.number}` : `${region.number}`, Math.max(x, 0) + 1, Math.max(y, 0) + 1);
     }
@@ -246,29 +311,32 @@ class WaferMap {
 function mapLegend({ wafers, layer, colour }) {
   const role = ([name, shade]) =>
     element("span", {}, element("i", { className: "swatch", style: `background: rgb(${shade})` }), name);
-  const routes = [...ROLES.map(role), "\u25a1 from the core, \u25cb to it. Click a PE to pick its tree."];
+  const routes = [wafers.colourName(colour), ...ROLES.map(role), "\u25a1 from the core, \u25cb to it. Click a PE to pick its tree."];
   const own = layer
     ? [heatLegend(count(layer.range[0]), `${count(layer.range[1])} ${layer.unit}`, layer.basis)]
     : colour === undefined
-      ? []
+      ? [swatch("region", "PE in a region")]
       : routes;
   const always = [
-    ["dead", "dead (crossed)"],
+    ["wafer", "unused PE"],
+    ["dead", "dead PE (crossed) or link (bar)"],
     ["spare", "spare wire"],
     ["seam", "reticle seam"],
   ];
-  if (wafers.wires.length > 0) always.push(["move", "wire between regions"]);
-  return [...own, ...always.map((it) => swatch(...it))];
+  if (wafers.wires.length > 0) always.push(["move", "wire, with its arrow at the region that receives"]);
+  const frames = [sample("outline", "region"), sample("marked", "inspected PE"), sample("dashed", "PEs of the selection")];
+  return [...own, ...always.map((it) => swatch(...it)), ...frames];
 }
 
 function drawMap(figure, atlas) {
-  const [wafers, panel] = [new Wafers(atlas), element("aside", { className: "inspector", hidden: true })];
+  const [wafers, panel] = [new Wafers(atlas), element("aside", { className: "inspector" })];
   const [map, legend] = [new WaferMap(wafers, panel), element("div", { className: "legend" })];
   const layers = [...wafers.layers, undefined].map((layer) => [
     layer,
     button(layer?.name ?? "Regions", () => choose(layer)),
   ]);
-  const options = [new Option("Routes of a colour", ""), ...wafers.colours.map((it) => new Option(`Colour ${it}`, it))];
+  const named = wafers.colours.map((it) => new Option(wafers.colourName(it), it));
+  const options = [new Option("Routes of a colour", ""), ...named];
   const onchange = () => choose(undefined, colours.value === "" ? undefined : Number(colours.value));
   const colours = element("select", { ariaLabel: "Routes of a colour", onchange }, ...options);
 
@@ -280,27 +348,32 @@ function drawMap(figure, atlas) {
   }
 
   function seek() {
-    const [x, y] = where.value.split(",").map(Number);
-    const isKnown = /^\s*\d+\s*,\s*\d+\s*$/.test(where.value) && x < wafers.size[0] && y < wafers.size[1];
-    where.setCustomValidity(
-      isKnown ? "" : `Give a column below ${wafers.size[0]} and a row below ${wafers.size[1]}, such as 3,4`,
-    );
-    if (!where.reportValidity()) return;
-    const column = x + (map.chosen?.wafer ?? 0) * wafers.pitch;
-    map.view.fit([column - 4, y - 4, 9, 9]);
-    map.click(column, y);
+    const point = wafers.find(where.value, map.chosen);
+    const region = wafers.regions[where.value.match(/^\s*region\s*(\d+)\s*$/i)?.[1]];
+    const forms = `Give a place that exists, such as "PE 0,0 of region 0", "(${wafers.size[0] - 1}, 0)" or "region 0"`;
+    where.setCustomValidity(point || region || where.value.trim() === "" ? "" : forms);
+    where.reportValidity();
+    if (region) {
+      map.view.fit(region.box);
+      select({ region: region.number });
+    } else if (point) {
+      map.view.fit([point[0] - 4, point[1] - 4, 9, 9]);
+      map.choose(wafers.at(...point));
+    }
   }
 
   const where = element("input", {
-    placeholder: "Go to x,y",
-    ariaLabel: "Go to a physical position",
-    size: 9,
-    onchange: seek,
+    placeholder: "Go to PE 3,4 or (x, y)",
+    ariaLabel: "Go to a PE or a region",
+    size: 20,
+    oninput: () => where.setCustomValidity(""),
+    onkeydown: ({ key }) => key === "Enter" && seek(),
   });
   const fits = [button("Program", () => map.view.fit(wafers.used)), button("Wafer", () => map.view.fit(wafers.whole))];
   const groups = [layers.map((it) => it[1]), [colours], [...map.view.buttons(), ...fits], [where]];
   const tools = element("div", { className: "tools" }, ...groups.map((group) => element("span", {}, ...group)));
-  figure.append(tools, element("div", { className: "stage" }, map.view.element, panel), legend);
+  const keys = keyList(...VIEW_KEYS, [["Enter"], "inspect the PE in the middle"], [["Esc"], "clear"]);
+  figure.append(tools, element("div", { className: "stage" }, map.view.element, panel), legend, keys);
   choose(map.layer);
   return map.view.ready;
 }

@@ -19,7 +19,8 @@ function enliven(table) {
     const wanted = filter.value.toLowerCase();
     let found = 0;
     for (const row of rows) {
-      const hidden = (wanted !== "" && !row.textContent.toLowerCase().includes(wanted)) || ++found > shown;
+      const isLeftOut = (wanted !== "" && !row.textContent.toLowerCase().includes(wanted)) || ++found > shown;
+      const hidden = isLeftOut && !row.classList.contains("selected");
       if (row.hidden !== hidden) row.hidden = hidden;
     }
     more.hidden = found <= shown;
@@ -42,6 +43,7 @@ function enliven(table) {
   headings.forEach((heading, column) => (heading.onclick = () => sort(heading, column)));
   if (shown < rows.length) {
     table.parentElement.after(element("div", { className: "tools" }, filter, more, tally));
+    selection.listeners.push(show);
     show();
   }
 }

@@ -8,19 +8,20 @@ const CLASSES = [
   ["other", "control and copies (lowest)", 0.35],
 ];
 
-function timelineRows({ ops, regions, spans, path }) {
+function timelineRows({ ops, regions, slowest, spans, path }) {
   const longest = [...ops.keys()]
     .sort((a, b) => ops[b][2] - ops[a][2])
     .slice(0, MOST_OP_ROWS)
     .sort((a, b) => a - b);
   const names =
     regions > 1
-      ? Array.from({ length: regions }, (_, at) => `region ${at}`)
-      : longest.map((op) => `${ops[op][0]} ${ops[op][1]}`);
+      ? Array.from({ length: regions }, (_, at) => `region ${at}${at === slowest ? ", slowest" : ""}`)
+      : longest.map((op) => `line ${ops[op][3]}: ${ops[op][0]}`);
   if (regions === 1 && ops.length > longest.length) names.push("all other ops");
   const height = clamp(Math.floor(480 / names.length), 2, 18);
   const rows = names.map((name, at) => ({
     name,
+    subject: regions > 1 ? { region: at } : { op: longest[at] },
     top: AXIS_PIXELS + PATH_PIXELS + 8 + at * height,
     height,
     slices: [],
@@ -55,15 +56,27 @@ function drawTimeline(figure, data) {
   const [rows, cycles] = [timelineRows(data), Math.max(1, data.cycles)];
   const gutter = (view) => Math.min(220, 0.3 * view.width);
   const whole = (view) => (view.width - gutter(view) - 8) / cycles;
+  selection.names = data.ops.map(([op, place]) => `${op} ${place}`.trim());
+  const isMarked = ([op, region]) => (selection.op === undefined ? region === selection.region : op === selection.op);
+  const find = (cycle, y) => {
+    const row = rows.find(({ top, height }) => y >= top && y < top + height);
+    const holds = ([, , , start, end]) => cycle >= start && cycle < end;
+    const isOnName = (cycle - view.x) * view.scale < gutter(view);
+    return [row, isOnName ? undefined : (row?.critical.find(holds) ?? row?.slices.find(holds)), isOnName];
+  };
   const scene = {
-    label: "Timeline. Arrow keys pan, and plus and minus zoom.",
+    label: "Timeline. Arrow keys pan, plus and minus zoom, and Enter marks the critical step in the middle.",
     flat: true,
     home: [0, 0, 1e18, 1],
     scales: (view) => [whole(view), Math.max(whole(view), 40)],
+    middle: (view) => [(gutter(view) + view.width) / 2, AXIS_PIXELS + PATH_PIXELS / 2],
+    click(cycle, y) {
+      const [row, slice, isOnName] = find(cycle, y);
+      if (slice) select({ op: slice[0], region: data.regions > 1 ? slice[1] : undefined });
+      else select(isOnName ? row?.subject : undefined);
+    },
     describe(cycle, y) {
-      const row = rows.find(({ top, height }) => y >= top && y < top + height);
-      const holds = ([, , , start, end]) => cycle >= start && cycle < end;
-      const slice = row?.critical.find(holds) ?? row?.slices.find(holds);
+      const [row, slice] = find(cycle, y);
       if (!slice) return row?.name;
       const [op, region, step, start, end, pe] = slice;
       const last = pe ? `\nlast to leave: PE ${pe} of region ${region}` : "";
@@ -80,19 +93,19 @@ function drawTimeline(figure, data) {
           [slices, 0.35],
           [critical, 1],
         ]) {
-          context.globalAlpha = alpha;
-          for (const [, , , start, end, , kind] of list) {
+          for (const slice of list) {
+            const [, , , start, end, , kind] = slice;
             const [width, tall] = [(end - start) * view.scale, Math.max(1.5, (height - 3) * CLASSES[kind][2])];
+            const box = [across(start), top + height - 1 - tall, width > 4 ? width - 1 : Math.max(width, 0.5), tall];
+            context.globalAlpha = !isSelecting() || isMarked(slice) ? alpha : 0.3 * alpha;
             context.fillStyle = colours[CLASSES[kind][0]];
-            context.fillRect(
-              across(start),
-              top + height - 1 - tall,
-              width > 4 ? width - 1 : Math.max(width, 0.5),
-              tall,
-            );
+            context.fillRect(...box);
+            context.strokeStyle = colours.ink;
+            if (isMarked(slice)) context.strokeRect(...box);
           }
         }
       }
+      context.globalAlpha = 1;
       context.fillStyle = colours.card;
       context.fillRect(0, 0, left - 1, view.height);
       context.rect(0, 0, left - 6, view.height);
@@ -103,6 +116,7 @@ function drawTimeline(figure, data) {
     },
   };
   const view = new Viewport(scene);
+  selection.listeners.push(() => view.redraw());
   view.element.style.height = `${rows.at(-1).top + rows.at(-1).height + 10}px`;
   const tools = element(
     "span",
@@ -112,12 +126,14 @@ function drawTimeline(figure, data) {
   );
   const key = [
     ...CLASSES.map(([colour, name]) => swatch(colour, name)),
-    "Pale: other PEs are in the step, off the critical path.",
+    sample("pale", "off the critical path (pale)"),
+    sample("marked", "selected (framed)"),
   ];
   figure.append(
     element("div", { className: "tools" }, tools, element("span", {}, "Cycles", mark(data.basis))),
     element("div", { className: "stage" }, view.element),
     element("div", { className: "legend" }, ...key),
+    keyList(...VIEW_KEYS, [["Enter"], "or a click: mark a step"], [["Esc"], "clear"]),
   );
   return view.ready;
 }

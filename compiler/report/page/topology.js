@@ -162,6 +162,7 @@ function drawTopology(figure, data) {
       heatLegend("0", `${microseconds(most)} busy`, "simulated"),
       "\u25cf GPU, \u25a0 switch or NIC. Dashed links are idle.",
     ),
+    keyList(...VIEW_KEYS),
   );
   return Promise.all(views.map((view) => view.ready));
 }

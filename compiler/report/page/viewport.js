@@ -3,7 +3,8 @@
 class Viewport {
   /**
    * A scene has `label`; `home`, the rectangle that is shown first; `scales()`, the least and most pixels for a unit;
-   * `paint(context, view)`; `describe(x, y)`, for the tip; and perhaps `click(x, y)`. If `flat`, only x moves.
+   * `paint(context, view)`; `describe(x, y)`, for the tip; and perhaps `click(x, y)`, and `middle(view)`, the pixel
+   * that Enter clicks. If `flat`, only x moves.
    */
   constructor(scene) {
     this.scene = scene;
@@ -124,9 +125,10 @@ class Viewport {
     canvas.onkeydown = (event) => {
       const step = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] }[event.key];
       const factor = { "+": 2, "=": 2, "-": 0.5 }[event.key];
+      const middle = this.scene.middle?.(this) ?? [this.width / 2, this.height / 2];
       if (step) this.pan(...step);
       else if (factor && !event.ctrlKey && !event.metaKey) this.zoom(factor);
-      else if (event.key === "Enter") this.scene.click?.(...this.locate(this.width / 2, this.height / 2));
+      else if (event.key === "Enter") this.scene.click?.(...this.locate(...middle));
       else return;
       event.preventDefault();
     };

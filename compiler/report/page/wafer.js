@@ -63,6 +63,14 @@ class Region {
     return this.routed.numbers;
   }
 
+  /** The rectangle in the plane that holds some of its columns and rows. */
+  hull([[first, end], [top, bottom]]) {
+    if (first >= end || top >= bottom) return undefined;
+    const rows = Array.from({ length: bottom - top }, (_, at) => top + at);
+    const west = Math.min(...rows.map((y) => this.column(first, y)));
+    return [west, this.top + top, Math.max(...rows.map((y) => this.column(end - 1, y))) + 1 - west, bottom - top];
+  }
+
   /** A function from a PE to its level in a heat map. */
   levels(layer) {
     const { edges, levels } = layer.grids[this.number];
@@ -108,7 +116,7 @@ class Wafers {
     this.ports = this.routes.map(([, all]) =>
       all.reduce(([ins, outs], it) => [ins | (1 << it[0]), outs | it[1]], [0, 0]),
     );
-    const colours = new Set(this.wires.map((wire) => wire[1]));
+    const colours = new Set(this.wires.map((wire) => wire.colour));
     this.regions.forEach((region) => region.spans.forEach((span) => colours.add(span[0])));
     this.colours = [...colours].sort((a, b) => a - b);
   }
@@ -124,6 +132,54 @@ class Wafers {
     const region = this.regions.find((it) => it.logical(column, row - it.top) !== undefined);
     const logical = region && [region.logical(column, row - region.top), row - region.top];
     return { wafer, physical, column, region, logical, isDead: this.wafers[wafer].rects.some(covers) };
+  }
+
+  /** The wires that pass within so many PEs of one. */
+  wiresNear({ wafer, physical }, reach = 0) {
+    const passes = (from, to) =>
+      physical.every((at, axis) => {
+        return at >= Math.min(from[axis], to[axis]) - reach && at <= Math.max(from[axis], to[axis]) + reach;
+      });
+    const isNear = ({ corners }) => corners.some((corner, at) => passes(corner, corners[at + 1] ?? corner));
+    return this.wires.filter((wire) => wire.wafer === wafer && isNear(wire));
+  }
+
+  /** A region's name, with its wafer if there are several. */
+  regionName(number) {
+    return `region ${number}${this.wafers.length > 1 ? ` on wafer ${this.regions[number].wafer}` : ""}`;
+  }
+
+  wireName({ ends, colour, words }) {
+    const [from, to] = ends.map((it) => this.regionName(it));
+    return `Wire from ${from} to ${to}: colour ${colour}, ${count(words)} words a call predicted`;
+  }
+
+  /** What a colour carries, and which way its routes lead. */
+  colourName(colour) {
+    const spans = this.regions.flatMap((region) => region.spans.filter((span) => span[0] === colour));
+    const outs = spans.reduce((bits, span) => bits | this.ports[span[2]][1], 0);
+    const ways = ["north", "south", "east", "west"].filter((_, port) => (outs >> port) & 1).join(", ");
+    const carried = [this.carries[colour], ways && `going ${ways}`].filter(Boolean).join("; ");
+    return `Colour ${colour}${carried && `: ${carried}`}`;
+  }
+
+  /**
+   * The point in the plane that a text names, in any form that the page prints: `PE 3,4 of region 1` is logical, and
+   * `(790, 12) of wafer 2` physical. A bare `3,4` is physical, unless nothing is there and the region has such a PE.
+   */
+  find(text, chosen) {
+    const [pair, region, wafer] = [/(\d+)\s*,\s*(\d+)/, /region\s*(\d+)/i, /wafer\s*(\d+)/i].map((it) =>
+      text.match(it)?.slice(1).map(Number),
+    );
+    if (!pair) return undefined;
+    const [[x, y], own] = [pair, this.regions[region?.[0] ?? chosen?.region?.number ?? 0]];
+    const logical = own && x < own.width && y < own.height ? [own.column(x, y), own.top + y] : undefined;
+    const isPhysical = /^[^,]*\(/.test(text);
+    if (!isPhysical && /\bPE\b|region/i.test(text)) return logical;
+    const physical = [x + (wafer?.[0] ?? chosen?.wafer ?? 0) * this.pitch, y];
+    const there = x < this.size[0] ? this.at(...physical) : undefined;
+    const isEmpty = !there?.region && !there?.isDead;
+    return (isEmpty && !isPhysical && !wafer && logical) || (there && physical);
   }
 
   /** Marks the PEs of a region that one colour's links join to a PE: its tree, in all switch positions. */

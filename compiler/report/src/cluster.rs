@@ -6,7 +6,7 @@ mod pages;
 
 use std::collections::BTreeMap;
 
-use waferc_collectives::{Job, Outcome, Run, Topology, topology};
+use waferc_collectives::{Job, Outcome, Rules, Run, Topology, topology};
 
 pub(crate) use self::facts::{Call, Cluster, Plan, Sends};
 use self::facts::{Link, Tier};
@@ -26,8 +26,13 @@ pub struct Collective<'a> {
     pub planned: Option<(&'a Job, &'a Outcome)>,
 }
 
-/// `name` is the program's, and `cluster` the topology's.
-pub(crate) fn survey(cluster: &str, topology: &Topology, collectives: &[Collective]) -> (Cluster, Vec<Advice>) {
+/// `cluster` is the topology's name.
+pub(crate) fn survey(
+    cluster: &str,
+    topology: &Topology,
+    rules: Rules,
+    collectives: &[Collective],
+) -> (Cluster, Vec<Advice>) {
     let planned = || collectives.iter().filter_map(|it| Some((it.calls, it.planned?.1)));
     let own = Vec::from_iter(planned().map(|(calls, it)| (calls, &it.run)));
     let nccl: Option<Vec<_>> = planned().map(|(calls, it)| Some((calls, &it.nccl.as_ref()?.1))).collect();
@@ -57,6 +62,8 @@ pub(crate) fn survey(cluster: &str, topology: &Topology, collectives: &[Collecti
     let cluster = Cluster {
         topology: cluster.into(),
         gpus: topology.gpus,
+        rail_only: rules.rail_only,
+        line_rate: rules.line_rate,
         time_us,
         nccl_us,
         bound_us: planned().fold(0.0, |sum, (calls, it)| sum + calls * it.bound_us),

@@ -55,9 +55,9 @@ impl Difference {
         let figure =
             |name, label, basis, of: fn(&Mesh) -> u64| Figure { name, label, basis, before: of(old), after: of(new) };
         let (own, exact, predicted) = (before.basis, Basis::Exact, Basis::Predicted);
-        let figures = vec![
+        let mut figures = vec![
             figure("cycles", "Cycles", own, |it| it.cycles),
-            figure("bound_cycles", "Lower bound on the wafer", predicted, |it| {
+            figure("bound_cycles", "Limit of the layouts", predicted, |it| {
                 it.bounds.iter().find(|bound| bound.limit != Limit::Io).map_or(0, |bound| bound.cycles)
             }),
             figure("io_cycles", "Cycles of host I/O", predicted, |it| it.io_cycles),
@@ -74,9 +74,22 @@ impl Difference {
             figure("colors", "Colours", exact, |it| it.regions.iter().map(|it| it.colors as u64).max().unwrap_or(0)),
             figure("spare_links", "Links on spare wires", exact, |it| it.defects.spare_links),
         ];
+        if let (Some(old), Some(new)) = (&old.lower_bound, &new.lower_bound) {
+            let (name, label) = ("lower_bound_cycles", "Lower bound");
+            figures.push(Figure { name, label, basis: predicted, before: old.cycles, after: new.cycles });
+        }
         let mut ops = Vec::from_iter(pair(&old.ops, &new.ops).into_iter().filter_map(Change::new));
         ops.sort_by_key(|op| std::cmp::Reverse(op.cycles()[0].abs_diff(op.cycles()[1])));
         Ok(Self { version: VERSION, builds: builds.map(|build| build.0.into()), basis: own, figures, ops })
+    }
+
+    /// The name of each figure, as in the JSON, with its value before and after.
+    pub fn figures(&self) -> impl Iterator<Item = (&'static str, [u64; 2])> {
+        self.figures.iter().map(|it| (it.name, [it.before, it.after]))
+    }
+
+    pub fn builds(&self) -> &[String; 2] {
+        &self.builds
     }
 
     pub fn json(&self) -> String {

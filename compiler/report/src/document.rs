@@ -10,6 +10,8 @@ pub struct Document {
     pub subtitle: String,
     pub headlines: Vec<Headline>,
     pub changes: Vec<Change>,
+    /// What has been compiled to find those changes.
+    pub trials: String,
     pub sections: Vec<Section>,
 }
 
@@ -18,6 +20,16 @@ pub struct Headline {
     pub value: String,
     pub detail: String,
     pub basis: Basis,
+    /// The id of the section that explains it.
+    pub section: &'static str,
+    pub subject: Option<Subject>,
+}
+
+/// What a click marks in every view of the page, by its number in the facts.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    Op(usize),
+    Region(usize),
 }
 
 pub struct Change {
@@ -26,6 +38,9 @@ pub struct Change {
     pub place: String,
     /// Always predicted.
     pub saving: String,
+    /// As they are typed in a shell. An estimate has none.
+    pub options: String,
+    pub subject: Option<Subject>,
 }
 
 pub struct Section {
@@ -53,6 +68,8 @@ pub struct Cell {
     /// What it sorts by, if not by its text.
     pub key: Option<f64>,
     pub style: Style,
+    /// That of its whole row.
+    pub subject: Option<Subject>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -66,12 +83,23 @@ pub enum Style {
     Mark(Basis),
 }
 
+impl Headline {
+    pub fn new(label: &'static str, value: String, detail: String, basis: Basis, section: &'static str) -> Self {
+        Self { label, value, detail, basis, section, subject: None }
+    }
+}
+
 impl Change {
     /// `whole` is what the saving is a share of.
     pub fn new(advice: &Advice, saving: &str, whole: f64) -> Self {
         let place = format!("{} {}", advice.place, advice.place.short_op()).trim().to_owned();
-        let saving = format!("up to {saving} ({})", percent(advice.saves_up_to / whole));
-        Self { change: advice.change.clone(), reason: advice.reason.clone(), place, saving }
+        let (share, options) = (percent(advice.saves_up_to / whole), command(&advice.options));
+        let saving = match (options.is_empty(), advice.saves_up_to > 0.0) {
+            (false, _) => format!("Tried: saves {saving} ({share})"),
+            (true, true) => format!("Estimate: saves up to {saving} ({share})"),
+            (true, false) => "Estimate: saves no cycles".into(),
+        };
+        Self { change: advice.change.clone(), reason: advice.reason.clone(), place, saving, options, subject: None }
     }
 }
 
@@ -111,7 +139,7 @@ impl Cell {
     }
 
     pub fn number(key: f64, text: String) -> Self {
-        Self { text, key: Some(key), style: Style::Number }
+        Self { text, key: Some(key), style: Style::Number, subject: None }
     }
 
     pub fn count(number: u64) -> Self {
@@ -127,9 +155,22 @@ impl Cell {
         figure.map_or_else(|| Self::number(-1.0, "-".into()), cell)
     }
 
+    pub fn about(self, subject: Subject) -> Self {
+        Self { subject: Some(subject), ..self }
+    }
+
     pub fn on_bar(self, share: f64) -> Self {
         Self { style: Style::Bar(if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 }), ..self }
     }
+}
+
+/// Arguments as a POSIX shell takes them. One that the shell could read as anything else is quoted.
+pub fn command(arguments: &[String]) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_.,/".contains(it));
+    let quoted =
+        |word: &String| if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) };
+    Vec::from_iter(arguments.iter().map(quoted)).join(" ")
 }
 
 pub fn count(number: u64) -> String {
@@ -155,4 +196,13 @@ pub fn duration(us: f64) -> String {
 /// In powers of 1,000.
 pub fn bytes(number: f64) -> String {
     indicatif::DecimalBytes(number.round() as u64).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_in_a_command_stays_one_word() {
+        let arguments = ["--weights", "arg1,w.0", "$(x); it's", ""].map(String::from);
+        assert_eq!(super::command(&arguments), r"--weights arg1,w.0 '$(x); it'\''s' ''");
+    }
 }

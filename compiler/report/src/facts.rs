@@ -42,10 +42,16 @@ pub struct Advice {
     /// The op that would gain most.
     #[serde(flatten)]
     pub place: Place,
-    /// Predicted, and optimistic: in cycles on a mesh, and in microseconds on a cluster.
+    /// Predicted: in cycles on a mesh, and in microseconds on a cluster.
     pub saves_up_to: f64,
     /// The key of the report that this is saved from.
     pub of: Total,
+    /// The arguments to add to the command. The model has been compiled with them, and `saves_up_to` is what they won.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    /// Whether the change has not been compiled, so that `saves_up_to` is an optimistic estimate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub estimate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -58,6 +64,10 @@ pub enum Total {
 
 impl Advice {
     pub const MOST: usize = 3;
+
+    pub fn estimate(change: impl Into<String>, reason: String, place: Place, saves_up_to: f64, of: Total) -> Self {
+        Self { change: change.into(), reason, place, saves_up_to, of, options: Vec::new(), estimate: true }
+    }
 
     /// Those that save most, of those that save more than `least`.
     pub fn best(mut all: Vec<Self>, least: f64) -> Vec<Self> {

@@ -8,12 +8,13 @@ use base64::Engine;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
-use crate::document::{Cell, Document, Style, Table};
+use crate::document::{Cell, Document, Style, Subject, Table};
 use crate::facts::Basis;
 
 const STYLE: &str = include_str!("../page/style.css");
-const SCRIPTS: [&str; 9] = [
+const SCRIPTS: [&str; 10] = [
     include_str!("../page/common.js"),
+    include_str!("../page/selection.js"),
     include_str!("../page/tables.js"),
     include_str!("../page/viewport.js"),
     include_str!("../page/wafer.js"),
@@ -103,7 +104,10 @@ fn first_screen(document: &Document) -> Markup {
                 @for headline in &document.headlines {
                     div {
                         dt { (headline.label) (mark(headline.basis)) }
-                        dd.value { (headline.value) }
+                        dd.value {
+                            a href={ "#" (headline.section) } data-op=[op(headline.subject)]
+                                data-region=[region(headline.subject)] { (headline.value) }
+                        }
                         dd { (headline.detail) }
                     }
                 }
@@ -114,17 +118,31 @@ fn first_screen(document: &Document) -> Markup {
                 h2 { "What to change" }
                 ol {
                     @for change in &document.changes {
-                        li {
+                        li data-op=[op(change.subject)] {
                             h3 { (change.change) }
-                            code { (change.place) }
+                            @if change.subject.is_some() {
+                                button.subject type="button" { code { (change.place) } }
+                            } @else {
+                                code { (change.place) }
+                            }
                             p { (change.reason) }
-                            p.saving { "Saves " (change.saving) (mark(Basis::Predicted)) }
+                            @if !change.options.is_empty() { pre.options { (change.options) } }
+                            p.saving { (change.saving) (mark(Basis::Predicted)) }
                         }
                     }
                 }
+                @if !document.trials.is_empty() { p #trials.remark { (document.trials) } }
             }
         }
     }
+}
+
+fn op(subject: Option<Subject>) -> Option<usize> {
+    if let Subject::Op(number) = subject? { Some(number) } else { None }
+}
+
+fn region(subject: Option<Subject>) -> Option<usize> {
+    if let Subject::Region(number) = subject? { Some(number) } else { None }
 }
 
 fn mark(basis: Basis) -> Markup {
@@ -147,7 +165,10 @@ fn table(table: &Table) -> Markup {
                 }
                 tbody {
                     @for (at, row) in table.rows.iter().enumerate() {
-                        tr hidden[at >= FIRST_ROWS] { @for each in row { (cell(each)) } }
+                        @let subject = row.iter().find_map(|cell| cell.subject);
+                        tr hidden[at >= FIRST_ROWS] data-op=[op(subject)] data-region=[region(subject)] {
+                            @for each in row { (cell(each)) }
+                        }
                     }
                 }
             }
@@ -155,9 +176,10 @@ fn table(table: &Table) -> Markup {
     }
 }
 
-fn cell(Cell { text, key, style }: &Cell) -> Markup {
+fn cell(Cell { text, key, style, subject }: &Cell) -> Markup {
     // The script reads a plain count from its text.
     let key = key.filter(|key| text.replace(',', "").parse() != Ok(*key)).map(|key| key as f32);
+    let text = html! { @if subject.is_some() { button.subject type="button" { (text) } } @else { (text) } };
     html! {
         @match *style {
             Style::Prose => td { (text) },

@@ -3,14 +3,18 @@
 mod advice;
 mod atlas;
 mod bounds;
+mod colors;
 mod defects;
 mod facts;
+mod gap;
 mod grid;
 mod heat;
 mod pages;
 mod path;
+mod roles;
 mod steps;
 mod traffic;
+mod trials;
 
 use waferc_fabric::artifact::Artifact;
 use waferc_fabric::defects::DefectMap;
@@ -19,7 +23,9 @@ use waferc_sim::Counters;
 pub(crate) use self::atlas::Atlas;
 pub(crate) use self::facts::{Limit, Mesh, Op, Slice};
 pub(crate) use self::pages::{document, figures};
+pub use self::roles::Roles;
 use self::steps::Steps;
+pub use self::trials::{Trial, Trials};
 use crate::facts::{Advice, Basis};
 
 /// A valid artifact, and what else is known of it.
@@ -27,11 +33,14 @@ use crate::facts::{Advice, Basis};
 pub struct Build<'a> {
     pub artifact: &'a Artifact,
     pub share_of_peak: f64,
+    pub peak_flops_per_cycle: u64,
     pub depends_on_data: bool,
     /// By wafer, as far as they are known.
     pub defects: &'a [&'a DefectMap],
-    /// Whether it is known to have been compiled with `--fast-math`.
-    pub fast_math: bool,
+    /// The names that the model gives its arguments, in order. An empty or a missing one is not known.
+    pub names: &'a [String],
+    /// There are none if the model is not at hand.
+    pub trials: Option<&'a Trials>,
     pub run: Option<Run<'a>>,
 }
 
@@ -63,6 +72,39 @@ impl Build<'_> {
         self.artifact.regions[region].binding.number
     }
 
+    /// The regions to which one sends.
+    fn consumers(&self, region: usize) -> Vec<usize> {
+        let wires = self.artifact.wires.iter().filter(|wire| wire.from.region as usize == region);
+        let mut consumers = Vec::from_iter(wires.map(|wire| wire.to.region as usize));
+        consumers.sort_unstable();
+        consumers.dedup();
+        consumers
+    }
+
+    /// An argument, as `arg3` is known to its user: `params['w'] (arg3)`, or else by its port's name alone.
+    fn argument(&self, port: &str) -> String {
+        let position = port.strip_prefix("arg").and_then(|number| number.parse::<usize>().ok());
+        let name = position.and_then(|at| self.names.get(at)).filter(|name| !name.is_empty());
+        name.map_or_else(|| port.into(), |name| format!("{name} ({port})"))
+    }
+
+    fn pes(&self) -> f64 {
+        self.artifact.regions.iter().map(steps::pes).sum()
+    }
+
+    /// The kind of arithmetic that runs at the peak rate.
+    fn peak(&self) -> &'static str {
+        let target = &self.artifact.target;
+        let is_rate = |rate: u32| self.peak_flops_per_cycle == 2 * u64::from(rate) * self.pes() as u64;
+        if is_rate(target.other_rate) {
+            "f32 multiply-adds"
+        } else if is_rate(target.narrow_rate) {
+            "16-bit multiply-adds"
+        } else {
+            "this program's mix of operations"
+        }
+    }
+
     /// The regions that send to one.
     fn feeders(&self, region: usize) -> Vec<usize> {
         let wires = self.artifact.wires.iter().filter(|wire| wire.to.region as usize == region);
@@ -82,10 +124,13 @@ pub(crate) fn survey(build: &Build) -> (Mesh, Vec<Advice>, Atlas) {
     let (flops, (critical_path, timeline, merged)) =
         (prediction.flops.saturating_mul(items), times.slices(build, &steps));
     let io_cycles = waferc_sim::io_cycles(build.artifact).saturating_mul(items);
+    let (regions, colors) = (traffic::regions(build, &steps), colors::survey(build, &steps));
+    let slowest = (0..regions.len()).rev().max_by_key(|&at| regions[at].critical_cycles);
+    let tried = trials::advice(build, &steps);
     let mesh = Mesh {
         target: target.name.clone(),
         clock_mhz: target.clock_mhz,
-        pes: build.artifact.regions.iter().map(steps::pes).sum::<f64>() as u64,
+        pes: build.pes() as u64,
         items,
         cycles,
         time_us: cycles as f64 / f64::from(target.clock_mhz),
@@ -93,17 +138,21 @@ pub(crate) fn survey(build: &Build) -> (Mesh, Vec<Advice>, Atlas) {
         io_cycles,
         flops,
         share_of_peak: build.share_of_peak,
+        peak: Some(facts::Peak { flops_per_cycle: build.peak_flops_per_cycle, of: build.peak().into() }),
         depends_on_data: build.depends_on_data,
+        lower_bound: Some(gap::lower_bound(build, &steps)),
+        bottleneck_region: slowest.filter(|_| !build.artifact.wires.is_empty()),
+        trials: build.trials.map(|it| facts::Trials { compiled: it.tried.len(), untried: it.untried.clone() }),
         bounds: bounds::bounds(build, &steps, io_cycles),
         ops,
         critical_path,
         timeline,
         merged,
-        regions: traffic::regions(build, &steps),
-        traffic: traffic::traffic(build, &steps),
+        regions,
+        traffic: traffic::traffic(build, &steps, &colors),
         defects: defects::defects(build, &steps),
         trade: build.artifact.trade.iter().map(|&[pes, cycles]| facts::Candidate { pes, cycles }).collect(),
     };
-    let advice = advice::advise(build, &steps, &mesh);
-    (mesh, advice, Atlas::new(build, &steps))
+    let advice = advice::advise(build, &steps, &mesh, tried);
+    (mesh, advice, Atlas::new(build, &steps, &colors))
 }

@@ -7,16 +7,18 @@ const MOST_ROWS: usize = 20;
 
 pub fn markdown(document: &Document) -> String {
     let mut blocks = vec![format!("## {}", escape(&document.title)), escape(&document.subtitle)];
-    let headline = |Headline { label, value, detail, basis }: &Headline| {
+    let headline = |Headline { label, value, detail, basis, .. }: &Headline| {
         format!("- **{label}: {}** ({basis}), {}", escape(value), escape(detail))
     };
     blocks.push(Vec::from_iter(document.headlines.iter().map(headline)).join("\n"));
     blocks.extend((!document.changes.is_empty()).then(|| "### What to change".into()));
-    for (number, Change { change, reason, place, saving }) in (1..).zip(&document.changes) {
-        let [change, reason, place] = [change, reason, place].map(|text| escape(text));
+    for (number, Change { change, reason, place, saving, options, .. }) in (1..).zip(&document.changes) {
+        let [change, reason, place, options] = [change, reason, place, options].map(|text| escape(text));
         let place = if place.is_empty() { place } else { format!(" At {place}.") };
-        blocks.push(format!("{number}. **{change}.**{place} {reason} Saves {saving}, predicted."));
+        let options = if options.is_empty() { options } else { format!(" Add: {options}") };
+        blocks.push(format!("{number}. **{change}.**{place} {reason} {saving}, predicted.{options}"));
     }
+    blocks.push(escape(&document.trials));
     for section in document.sections.iter().filter(|section| !section.tables.is_empty()) {
         blocks.extend([format!("### {}", section.title), escape(&section.text)]);
         for table in &section.tables {

@@ -3,7 +3,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use waferc_collectives::Topology;
+use waferc_collectives::{Rules, Topology};
 
 use crate::document::Document;
 use crate::facts::{Advice, Basis, Head};
@@ -19,7 +19,7 @@ pub struct Facts {
     pub name: String,
     /// Where every figure comes from, unless its description says otherwise.
     pub basis: Basis,
-    /// The three changes that are most likely to help.
+    /// Up to three changes. Those that have been compiled come before the estimates.
     pub advice: Vec<Advice>,
     #[serde(flatten)]
     pub subject: Subject,
@@ -65,8 +65,14 @@ impl Report {
     }
 
     /// `name` is the program's, and `cluster` the topology's.
-    pub fn of_cluster(name: &str, cluster: &str, topology: &Topology, collectives: &[cluster::Collective]) -> Self {
-        let (cluster, advice) = cluster::survey(cluster, topology, collectives);
+    pub fn of_cluster(
+        name: &str,
+        cluster: &str,
+        topology: &Topology,
+        rules: Rules,
+        collectives: &[cluster::Collective],
+    ) -> Self {
+        let (cluster, advice) = cluster::survey(cluster, topology, rules, collectives);
         Self { facts: Facts::new(name, Basis::Simulated, advice, Subject::Cluster(cluster.into())), atlas: None }
     }
 

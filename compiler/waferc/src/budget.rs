@@ -33,7 +33,7 @@ impl Artifact {
                 cycles,
                 budget.cycles,
                 "predicted cycles",
-                "--report says what would help most; or raise --max-cycles",
+                "--report FILE.json is still written, with advice, and `waferc diff` takes it; or raise --max-cycles",
             ),
             None => budget.cycles.map(|most| self.unbounded(most)),
         };

@@ -109,6 +109,16 @@ impl Model {
         if let Form::Onnx(onnx) = &self.form { Some(onnx.clone()) } else { None }
     }
 
+    /// Those that an export with debug information gives. An ONNX model's are the names of its ports.
+    pub(crate) fn argument_names(&self) -> Vec<String> {
+        match &self.form {
+            Form::Text(text) if text.contains("loc(") => {
+                on_large_stack(|| Ok(waferc_import::argument_names(text))).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     fn source(&self) -> pipeline::Source<'_> {
         pipeline::Source { form: &self.form, dims: &self.dims }
     }

@@ -143,6 +143,34 @@ impl Plan {
         Self::from_toml(&files::text(path, &files::read(path, MIB)?, FORMAT.remedy)?, &path.display().to_string())
     }
 
+    /// Pins a layout as `--pin` does, in place of any earlier pin of that tensor: `arg0: split 1, split 0`, or
+    /// `line 12: replicated, any`. The two roles are those along x and y, in the words of a plan.
+    pub fn pin(&mut self, text: &str) -> Result<(), Error> {
+        let refuse = |cause: &str| Error::Option {
+            cause: format!("--pin {text:?}: {cause}"),
+            remedy: "write a tensor or a line, and its roles along x and y, such as \"arg0: split 1, replicated\""
+                .into(),
+        };
+        let parts = text.rsplit_once(':').and_then(|(name, roles)| Some((name.trim(), roles.split_once(',')?)));
+        let (name, (x, y)) = parts.filter(|it| !it.0.is_empty()).ok_or_else(|| refuse("this is no pin"))?;
+        let line = name.strip_prefix("line ").and_then(|number| number.trim().parse().ok());
+        let subject = line.map_or_else(|| Subject::Port(name.into()), Subject::Line);
+        let wishes = |role: &str| {
+            let wishes = Reader { text, file: "" }.wishes(&Some(Spanned::new(0..0, role.into())));
+            wishes.map_err(|_| {
+                refuse(&format!("expected any, replicated, owner or split 0, but found {:?}", role.trim()))
+            })
+        };
+        let (wishes, location) = ([wishes(x)?, wishes(y)?], Location { file: "--pin".into(), ..Location::default() });
+        self.constraints.pins.retain(|pin| pin.subject != subject);
+        self.constraints.pins.extend(wishes.iter().any(|it| !it.is_empty()).then_some(Pin {
+            subject,
+            wishes,
+            location,
+        }));
+        Ok(())
+    }
+
     /// `file` names the text in messages.
     pub fn from_toml(text: &str, file: &str) -> Result<Self, Error> {
         let reader = Reader { text, file };

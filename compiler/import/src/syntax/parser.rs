@@ -374,10 +374,13 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A type, with any attributes and location after it.
+/// A type, with any attributes after it. What its location holds is one more of those, `loc`.
 fn annotated_type<'a>(cursor: &mut Cursor<'a>) -> Result<(Type, Attribute<'a>)> {
     let ty = cursor.ty()?;
-    let fields = if cursor.sees("{") { cursor.dictionary()? } else { Default::default() };
-    cursor.skip_location()?;
+    let mut fields = if cursor.sees("{") { cursor.dictionary()? } else { Default::default() };
+    let location = cursor.skip_location()?;
+    if !location.is_empty() {
+        fields.insert("loc".into(), Attribute::Text(location.into()));
+    }
     Ok((ty, Attribute::Fields(fields)))
 }

@@ -14,6 +14,13 @@ const MOST_ALIASES: usize = 1024;
 pub struct Sources<'a>(pub BTreeMap<&'a str, &'a str>);
 
 impl<'a> Sources<'a> {
+    /// The name that a location gives, if it starts with one and not with a file.
+    pub fn name(&self, location: &str) -> Option<String> {
+        let location = location.trim().strip_prefix('#').map_or(Some(location), |alias| self.0.get(alias).copied())?;
+        let mut cursor = Cursor::new(location, "");
+        cursor.string().ok().filter(|_| !cursor.eat_adjacent(":"))
+    }
+
     /// `FILE:LINE` of the innermost frame that is the user's own, or else of the innermost. Callees are written first.
     pub fn resolve(&self, location: &'a str) -> Option<String> {
         let (mut open, mut seen, mut innermost) = (vec![Cursor::new(location, "")], HashSet::new(), None);

@@ -17,7 +17,7 @@ pub fn advise(cluster: &Cluster) -> Vec<Advice> {
         let share = percent(fits.iter().map(|it| it.2).sum::<f64>() / cluster.time_us);
         let reason = format!("{share} of the simulated time goes to {reason}");
         let saves_up_to = fits.iter().map(|it| it.1).sum();
-        Some(Advice { change: change.into(), reason, place: worst.place.clone(), saves_up_to, of: Total::TimeUs })
+        Some(Advice::estimate(change, reason, worst.place.clone(), saves_up_to, Total::TimeUs))
     };
     let rules = [
         rule(

@@ -10,6 +10,12 @@ use crate::facts::Place;
 pub struct Cluster {
     pub topology: String,
     pub gpus: usize,
+    /// Whether the plans had to keep off the spine, as `--rail-only` asks.
+    #[serde(default)]
+    pub rail_only: bool,
+    /// Whether links ran at their nominal rate with no protocol overhead, as `--line-rate` asks.
+    #[serde(default)]
+    pub line_rate: bool,
     /// All calls of all the collectives, end to end.
     pub time_us: f64,
     /// The same by NCCL alone, if it can do them all.

@@ -24,15 +24,18 @@ pub fn document(head: &Head, cluster: &Cluster) -> Document {
     let changes = head.advice.iter().map(|it| Change::new(it, &duration(it.saves_up_to), cluster.time_us));
     let text = "Each link in the colour of its busier direction, on one scale: the time that its bytes take at its \
                 nominal rate.";
+    let rails = if cluster.rail_only { " With --rail-only, nothing crosses the spine." } else { "" };
+    let rate = if cluster.line_rate { " With --line-rate, links have no protocol overhead." } else { "" };
     Document {
         title: format!("{} on {}", head.name, cluster.topology),
         subtitle: format!(
-            "{} among {}. Only communication is timed.",
+            "{} among {}.{rails}{rate} Only communication is timed.",
             counted(cluster.ops.len(), "collective"),
             counted(cluster.gpus, "GPU")
         ),
         headlines: headlines(cluster),
         changes: changes.collect(),
+        trials: String::new(),
         sections: vec![
             Section { id: "topology", title: "Topology", text: text.into(), tables: Vec::new() },
             collectives(cluster),
@@ -49,26 +52,25 @@ fn headlines(cluster: &Cluster) -> Vec<Headline> {
     let how = longest
         .and_then(|op| op.plan.as_ref())
         .map_or("nothing travels".into(), |plan| format!("{most}by {}", plan.algorithm));
-    let mut headlines = vec![Headline { label: "Time", value: duration(time_us), detail: how, basis: Simulated }];
+    let mut headlines = vec![Headline::new("Time", duration(time_us), how, Simulated, "collectives")];
     let Some(longest) = longest else { return headlines };
     let (value, detail) = match nccl_us {
         Some(us) => (duration(us), format!("{:.2} times as long", us / time_us)),
+        None if cluster.rail_only => ("-".into(), "it cannot do this under --rail-only".into()),
         None => ("-".into(), "it cannot do this on these links".into()),
     };
-    headlines.push(Headline { label: "NCCL", value, detail, basis: Simulated });
+    headlines.push(Headline::new("NCCL", value, detail, Simulated, "collectives"));
     let detail = format!("set by {}; the plan reaches {} of that rate", longest.bound, percent(bound_us / time_us));
-    headlines.push(Headline { label: "Lower bound", value: duration(bound_us), detail, basis: Predicted });
+    headlines.push(Headline::new("Lower bound", duration(bound_us), detail, Predicted, "collectives"));
     let busiest = cluster.links.iter().rev().max_by(|a, b| a.load.total_cmp(&b.load));
     headlines.extend(busiest.map(|link| {
         let [from, to] = link_name(cluster, link);
-        let lead =
-            if longest.bottleneck.starts_with("latency") { "latency; the busiest link is that" } else { "the link" };
-        Headline {
-            label: "Bottleneck",
-            value: percent(link.load),
-            detail: format!("{lead} from {from} to {to}"),
-            basis: Simulated,
-        }
+        let lead = if longest.bottleneck.starts_with("latency") { "latency sets the time; this is " } else { "" };
+        let detail = match cluster.links.iter().filter(|other| other.load == link.load).count() {
+            1 => format!("{lead}the load of the link from {from} to {to}"),
+            ties => format!("{lead}the load of {} that tie, such as {from} to {to}", counted(ties, "link")),
+        };
+        Headline::new("Busiest link", percent(link.load), detail, Simulated, "links")
     }));
     headlines
 }

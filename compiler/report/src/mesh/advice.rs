@@ -1,5 +1,5 @@
-//! The changes that might help, each with an optimistic estimate of what it could save: from the machine's rates where
-//! they tell, and otherwise half of the cycles in question.
+//! Changes to the model's source that might help, each with an optimistic estimate of what it could save: from the machine's
+//! rates where they tell, and otherwise half of the cycles in question. None names an option, since options are tried.
 //!
 //! A rule looks at a step's kind, its note and its critical cycles, never at an op's name. It adds up its saving over all
 //! the steps that it fits, and points at the op that gains most.
@@ -7,10 +7,10 @@
 use std::collections::BTreeMap;
 
 use waferc_fabric::artifact::Note;
-use waferc_fabric::parts::Whole;
 
-use super::facts::Limit;
+use super::roles::{Roles, bytes};
 use super::steps::{Step, Steps, only_moves};
+use super::trials::listed;
 use super::{Build, Mesh, Op};
 use crate::document::{count, counted, percent};
 use crate::facts::{Advice, Place, Total};
@@ -19,6 +19,8 @@ use crate::facts::{Advice, Place, Total};
 const LONG_ROUTINE: u64 = 16;
 /// The least share of the cycles that a change must promise.
 const WORTHWHILE: f64 = 0.005;
+/// The least share of a whole call, with its I/O, that a donation must promise.
+const MUCH_IO: f64 = 0.05;
 
 struct Adviser<'a> {
     build: &'a Build<'a>,
@@ -34,18 +36,23 @@ struct Cost {
     words: f64,
 }
 
-pub fn advise(build: &Build, steps: &Steps, mesh: &Mesh) -> Vec<Advice> {
+/// What has been `tried` comes first, and estimates fill the places that are left.
+pub fn advise(build: &Build, steps: &Steps, mesh: &Mesh, tried: Vec<Advice>) -> Vec<Advice> {
     let mut adviser = Adviser { build, steps, mesh, advice: Vec::new() };
     adviser.arithmetic();
     adviser.communication();
-    adviser.mapping();
-    adviser.host();
     // No rule fits the statements of a hand-written kernel, which belong to no op of a graph.
     adviser.longest(Advice::MOST, |op| op.place.op.is_empty());
     adviser.advice = Advice::best(adviser.advice, WORTHWHILE * mesh.cycles as f64);
-    adviser.unrolled();
     adviser.longest(Advice::MOST - adviser.advice.len(), |op| !op.place.op.is_empty());
-    adviser.advice
+    // These two save none of the cycles by which the others are ranked, so each keeps a place.
+    let (donation, unrolled) = (adviser.donation(), adviser.unrolled());
+    let mut all = tried;
+    all.truncate(Advice::MOST - donation.iter().chain(&unrolled).count());
+    all.extend(donation.into_iter().chain(adviser.advice));
+    all.truncate(Advice::MOST - unrolled.iter().count());
+    all.extend(unrolled);
+    all
 }
 
 impl Adviser<'_> {
@@ -74,7 +81,7 @@ impl Adviser<'_> {
     }
 
     fn add(&mut self, change: String, reason: String, place: Place, saving: f64) {
-        self.advice.push(Advice { change, reason, place, saves_up_to: saving.round(), of: Total::Cycles });
+        self.advice.push(Advice::estimate(change, reason, place, saving.round(), Total::Cycles));
     }
 
     fn arithmetic(&mut self) {
@@ -105,37 +112,22 @@ impl Adviser<'_> {
                 (is_plain && cost.flops > cost.critical / 4.0).then(|| faster(cost.flops, other, narrow))
             },
         );
-        if !self.build.fast_math {
-            self.rule(
-                "Sum in 16 bits, with --fast-math",
-                &format!(
-                    "16-bit products that are summed in f32, at {wide} a cycle where a PE can do {narrow}. It costs \
-                     accuracy."
-                ),
-                |_, note, cost| (note.rate == wide && wide > other).then(|| faster(cost.flops, wide, narrow)),
-            );
-        }
-        let option = if self.build.fast_math { "" } else { " --fast-math shortens them." };
         self.rule(
             "Use cheaper functions",
-            &format!(
-                "long routines for each element, such as exp or tanh. A simpler function, or a smaller tensor, \
-                 pays.{option}"
-            ),
+            "long routines for each element, such as exp or tanh. Use a simpler function, or a smaller tensor.",
             |_, note, cost| (note.operations >= LONG_ROUTINE).then_some(cost.critical / 2.0),
         );
         self.rule(
             "Spread the work over more PEs",
-            "arithmetic on half the region or less. Give the op a batch, or another dimension that can be split; or \
-             free the idle PEs with a smaller --region.",
+            "arithmetic on half the region or less. Give the op a batch, or another dimension that can be split.",
             |step, _, cost| {
                 (step.kind() == "kernel" && step.share <= 0.5).then_some(cost.critical * (1.0 - step.share))
             },
         );
         self.rule(
             "Give each PE longer rows",
-            "kernels that spend most of their time on loops, strides and copies. Use a larger batch, sizes that the \
-             region's sides divide, or a smaller --region.",
+            "kernels that spend most of their time on loops, strides and copies. Use a larger batch, or sizes that the \
+             region's sides divide.",
             |step, note, Cost { critical, flops, words }| {
                 let is_plain = matches!(step.kind(), "kernel" | "sweep") && note.operations < LONG_ROUTINE;
                 let work = flops + words;
@@ -153,35 +145,32 @@ impl Adviser<'_> {
     fn communication(&mut self) {
         self.rule(
             "Avoid the general exchange",
-            "the slow path for any move. Leave split dimensions whole in this reshape or slice, or pick a --region \
-             whose sides divide them.",
+            "the slow path for any move. Leave split dimensions whole in this reshape or slice, or use sizes \
+             that the region's sides divide.",
             |step, _, cost| (step.kind() == "exchange").then_some(cost.critical - cost.words),
         );
         self.rule(
             "Keep one layout from op to op",
-            "changing layouts. Order dimensions alike on both sides of the op, or pin them with [[layout]] in a \
-             --plan.",
+            "changing layouts. Order dimensions alike on both sides of the op.",
             |step, _, cost| {
                 let kinds = ["all-to-all", "transpose", "collect", "reblock", "all-gather"];
                 kinds.contains(&step.kind()).then_some(cost.critical)
             },
         );
         self.rule(
-            "Keep the weights on the wafers",
-            "waiting for weights that the host streams in. Give more --wafers, or a narrower type; a larger batch \
-             shares the wait.",
+            "Stream fewer bytes of weights",
+            "waiting for weights that the host streams in. Use a narrower type, or a larger batch to share the wait.",
             |step, _, cost| matches!(step.kind(), "fetch" | "await").then_some(cost.critical),
         );
         self.rule(
             "Pass less between regions",
-            "tensors on the wires between stages. Use fewer --regions, or a narrower type where the stages meet.",
-            |step, _, cost| matches!(step.kind(), "send" | "receive").then_some(cost.critical / 2.0),
+            "tensors on the wires between stages. Use a narrower type where the stages meet.",
+            |step, _, cost| step.joins_stages().then_some(cost.critical / 2.0),
         );
         let is_line = |step: &Step| matches!(step.kind(), "multicast" | "reduce" | "rotate");
         self.rule(
             "Use fewer, longer messages",
-            "collectives that mostly wait for words in flight. Stack reductions into one, batch more, or shorten the \
-             lines with a smaller --region.",
+            "collectives that mostly wait for words in flight. Stack reductions into one, or use a larger batch.",
             |step, _, cost| {
                 let busy = cost.words.max(step.communication / step.share / 2.0);
                 (is_line(step) && cost.words < cost.critical / 2.0).then_some(cost.critical - busy)
@@ -190,7 +179,7 @@ impl Adviser<'_> {
         self.rule(
             "Give each PE a larger tile",
             "halos and shifts, whose cost grows with a tile's rim while its arithmetic grows with its area. Use a \
-             larger problem, or a smaller --region.",
+             larger problem.",
             |step, _, cost| (step.kind() == "shift").then_some(cost.critical / 2.0),
         );
         self.rule(
@@ -203,86 +192,32 @@ impl Adviser<'_> {
         );
     }
 
-    /// The op with the most critical cycles among some steps.
-    fn worst<'s>(&self, steps: impl Iterator<Item = &'s Step<'s>>) -> Place {
-        let op = steps.filter(|step| step.op.is_some()).max_by_key(|step| step.critical).and_then(|step| step.op);
-        op.map(|op| self.steps.places[op].clone()).unwrap_or_default()
-    }
-
-    fn mapping(&mut self) {
-        let (Mesh { cycles, regions, defects, .. }, basis) = (self.mesh, self.build.basis());
-        let arithmetic = self.mesh.bounds.iter().find(|it| it.limit == Limit::Arithmetic).map_or(0, |it| it.cycles);
-        let artifact = self.build.artifact;
-        let wafer = artifact.regions.first().map_or([0; 2], |region| region.binding.wafer);
-        let [most_width, most_height] = [0, 1].map(|axis| wafer[axis].min(artifact.target.logical[axis]));
-        if let [region] = &regions[..]
-            && let [width, height] = region.size.map(|side| 2 * side)
-            && width <= most_width
-            && height <= most_height
-            && 2 * arithmetic > *cycles
-        {
-            let share = percent(arithmetic as f64 / *cycles as f64);
-            let reason = format!(
-                "Arithmetic at the full rate is {share} of the {basis} cycles, and the wafer has room for four times \
-                 the PEs."
-            );
-            let change = format!("Use more PEs, such as --region {width}x{height}");
-            self.add(change, reason, self.worst(self.steps.all()), 0.75 * arithmetic as f64);
-        }
-        let slowest = (0..regions.len()).max_by_key(|&at| regions[at].critical_cycles).filter(|_| regions.len() > 1);
-        if let Some(slowest) = slowest.filter(|_| self.mesh.items == 1) {
-            let own = regions[slowest].critical_cycles;
-            let reason = format!(
-                "One item passes the {} regions in turn, and the others idle meanwhile. In a stream, items follow at \
-                 the pace of the slowest, region {slowest}, with {} {basis} cycles. Latency stays the same.",
-                regions.len(),
-                count(own)
-            );
-            let place = self.worst(self.steps.regions[slowest].iter());
-            self.add("Keep several items in flight, with --stream".into(), reason, place, (cycles - own) as f64);
-        }
-        let reason = format!(
-            "{} on spare wires, which are slower. A plan's [[region]] can pin the region to a sounder place.",
-            counted(defects.spare_links as usize, "link") + if defects.spare_links == 1 { " runs" } else { " run" }
-        );
-        let place = self.worst(self.steps.all().filter(|step| only_moves(step.kind())));
-        self.add("Move away from the defects".into(), reason, place, defects.cost_cycles as f64);
-    }
-
     /// This saves code and compile time, and no cycles.
-    fn unrolled(&mut self) {
-        let found =
-            self.steps.all().find_map(|step| Some((step.op?, step.note()?.algorithm.split_once(Note::UNROLLED)?.1)));
-        if let Some((op, cause)) = found {
-            let reason =
-                format!("The layers could not be made a loop, as {cause}. So each is planned, and called, on its own.");
-            self.advice.truncate(Advice::MOST - 1);
-            self.add("Write the layers alike, or as a scan".into(), reason, self.steps.places[op].clone(), 0.0);
-        }
+    fn unrolled(&self) -> Option<Advice> {
+        let (op, cause) =
+            self.steps.all().find_map(|step| Some((step.op?, step.note()?.algorithm.split_once(Note::UNROLLED)?.1)))?;
+        let reason =
+            format!("The layers could not be made a loop, as {cause}. So each is planned, and called, on its own.");
+        let place = self.steps.places[op].clone();
+        Some(Advice::estimate("Write the layers alike, or as a scan", reason, place, 0.0, Total::Cycles))
     }
 
-    fn host(&mut self) {
-        let artifact = self.build.artifact;
-        let bytes = |it: &Whole| {
-            it.port.shape.iter().map(|&size| size as f64).product::<f64>() * it.port.element.bytes() as f64
-        };
-        let [arguments, results] = artifact.wholes();
-        let mut moved = Vec::from_iter(arguments.iter().filter(|it| !it.port.weight && it.port.donated.is_none()));
-        let stays = |result: &&Whole| arguments.iter().any(|it| it.port.donated.as_ref() == Some(&result.port.name));
-        let whole: f64 = moved.iter().copied().chain(results.iter().filter(|it| !stays(it))).map(bytes).sum();
-        moved.sort_by(|a, b| bytes(b).total_cmp(&bytes(a)));
-        // Something must change from call to call, and the smallest argument is the likeliest.
-        moved.pop();
-        let names = Vec::from_iter(moved.iter().take(3).map(|it| &*it.port.name)).join(", ");
+    /// State such as a KV cache passes through the host twice in each call, unless it is donated.
+    fn donation(&self) -> Option<Advice> {
+        let (Roles { mut state, moved_bytes, .. }, io) = (Roles::of(self.build.artifact), self.mesh.io_cycles as f64);
+        let largest = bytes(&state.first()?[0]);
+        state.retain(|[argument, _]| bytes(argument) >= WORTHWHILE * largest);
+        let saving = io * state.iter().flatten().map(bytes).sum::<f64>() / moved_bytes.max(1.0);
+        let arguments = listed(&Vec::from_iter(state.iter().map(|it| self.build.argument(&it[0].name))));
+        let results = listed(&Vec::from_iter(state.iter().map(|it| it[1].name.clone())));
         let reason = format!(
-            "Each call moves its arguments and results for {} predicted cycles more. Those that do not change can \
-             stay on the wafer; the largest: {names}.",
-            count(self.mesh.io_cycles / self.mesh.items)
+            "If the next call takes {results} as {arguments}, as with a KV cache, export with donate_argnums. That \
+             state then stays on the wafer, and the host neither loads it nor reads it back."
         );
-        let saving = self.mesh.io_cycles as f64 * moved.into_iter().map(bytes).sum::<f64>() / whole.max(1.0);
         let place = self.steps.places.first().cloned().unwrap_or_default();
-        let change = "Keep weights resident, with --weights".into();
-        self.advice.push(Advice { change, reason, place, saves_up_to: saving.round(), of: Total::IoCycles });
+        (saving > MUCH_IO * (io + self.mesh.cycles as f64)).then(|| {
+            Advice::estimate("Donate what the next call takes back", reason, place, saving.round(), Total::IoCycles)
+        })
     }
 
     /// Where the rules have too little to say, the longest of some ops are named.

@@ -1,6 +1,6 @@
 //! All that the page's map draws. Rows and routes stay in their runs and spans, so only a run's heat grows with the PEs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -8,7 +8,8 @@ use waferc_fabric::artifact::{Buffer, Origin};
 use waferc_fabric::encoding;
 use waferc_fabric::routing::{Area, Direction, Route, Span};
 
-use super::steps::Steps;
+use super::colors::Colors;
+use super::steps::{Steps, cells};
 use super::{Build, heat};
 use crate::facts::Place;
 use crate::html;
@@ -23,9 +24,21 @@ pub struct Atlas {
     regions: Vec<Region>,
     /// Each distinct one, in words and as its positions: an input, and a bit for each output.
     routes: Vec<(String, Vec<[u8; 2]>)>,
-    /// A wafer, a colour, and the corners of a path.
-    wires: Vec<(u32, u8, Vec<[u32; 2]>)>,
+    wires: Vec<Stretch>,
+    /// What each colour carries.
+    carries: BTreeMap<u8, String>,
     layers: Vec<heat::Layer>,
+}
+
+/// The part of a wire that lies on one wafer.
+#[derive(Clone, Debug, Serialize)]
+struct Stretch {
+    wafer: u32,
+    colour: u8,
+    corners: Vec<[u32; 2]>,
+    /// The regions that the whole wire leads from and to.
+    ends: [u32; 2],
+    words: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -45,6 +58,8 @@ struct Region {
     rows: Vec<Vec<[u32; 2]>>,
     /// A colour, its spans along x and y, and a route's number.
     spans: Vec<(u8, [[u32; 4]; 2], usize)>,
+    /// For each op that runs here, the columns and rows that take part in any of its steps.
+    ops: BTreeMap<usize, [[u32; 2]; 2]>,
     /// Packed on its own, since only a click on one of its PEs needs it.
     detail: String,
 }
@@ -54,7 +69,7 @@ fn spans(Area { x, y }: Area) -> [[u32; 4]; 2] {
 }
 
 impl Atlas {
-    pub fn new(build: &Build, steps: &Steps) -> Self {
+    pub fn new(build: &Build, steps: &Steps, colors: &Colors) -> Self {
         let (artifact, mut numbers, mut routes) = (build.artifact, HashMap::<Route, usize>::new(), Vec::new());
         let mut number = |route: &Route| {
             *numbers.entry(route.clone()).or_insert_with(|| {
@@ -76,7 +91,8 @@ impl Atlas {
                 top: region.binding.top,
                 rows: runs.collect(),
                 spans: own.map(|span| (span.color.0, spans(span.area), number(&span.route))).collect(),
-                detail: html::pack(&detail(build, at)),
+                ops: footprints(build, steps, at),
+                detail: html::pack(&detail(build, at, colors)),
             });
         }
         let count = regions.iter().map(|region| region.wafer as usize + 1).max().unwrap_or(1);
@@ -88,9 +104,20 @@ impl Atlas {
             regions,
             routes,
             wires: wires(build),
+            carries: colors.all(None),
             layers: heat::layers(build, steps),
         }
     }
+}
+
+fn footprints(build: &Build, steps: &Steps, number: usize) -> BTreeMap<usize, [[u32; 2]; 2]> {
+    let (region, mut ops) = (&build.artifact.regions[number], BTreeMap::new());
+    for (op, step) in steps.regions[number].iter().filter_map(|step| Some((step.op?, step))) {
+        let own = step.note().map_or([[0, region.width], [0, region.height]], |note| cells(region, note));
+        let hull = ops.entry(op).or_insert(own);
+        *hull = [0, 1].map(|axis| [hull[axis][0].min(own[axis][0]), hull[axis][1].max(own[axis][1])]);
+    }
+    ops
 }
 
 fn dead(build: &Build, wafer: usize) -> Dead {
@@ -101,20 +128,21 @@ fn dead(build: &Build, wafer: usize) -> Dead {
     }
 }
 
-fn wires(build: &Build) -> Vec<(u32, u8, Vec<[u32; 2]>)> {
+fn wires(build: &Build) -> Vec<Stretch> {
     let mut wires = Vec::new();
     for wire in &build.artifact.wires {
         for (wafer, path) in wire.stretches(&build.artifact.regions) {
             let is_straight = |[a, b, c]: &[[u32; 2]; 3]| (0..2).any(|axis| a[axis] == b[axis] && b[axis] == c[axis]);
             let turns = path.array_windows().filter(|three| !is_straight(three)).map(|three| three[1]);
             let corners = [path[0]].into_iter().chain(turns).chain([path[path.len() - 1]]);
-            wires.push((wafer, wire.color.0, corners.collect()));
+            let (ends, words) = ([wire.from.region, wire.to.region], wire.words);
+            wires.push(Stretch { wafer, colour: wire.color.0, corners: corners.collect(), ends, words });
         }
     }
     wires
 }
 
-fn detail(build: &Build, number: usize) -> Value {
+fn detail(build: &Build, number: usize, colors: &Colors) -> Value {
     let region = &build.artifact.regions[number];
     let queues = region.queues.iter().copied().chain(build.artifact.gate_settings(number).map(|gate| gate.1));
     let queues = queues.chain(region.feed.iter().map(|feed| feed.settings(region.width, region.height).1));
@@ -123,11 +151,14 @@ fn detail(build: &Build, number: usize) -> Value {
         (*first, format!("{step} {}, {place}", place.short_op()))
     };
     let buffer = |Buffer { name, address, bytes, live }: &Buffer| json!([name, address, bytes, live]);
+    let results = build.artifact.results.iter().filter(|it| it.region as usize == number);
     json!({
         "code": Vec::from_iter(encoding::decode(&region.code).unwrap_or_default().iter().map(ToString::to_string)),
         "origins": Vec::from_iter(region.origins.iter().map(origin)),
         "buffers": Vec::from_iter(region.buffers.iter().map(buffer)),
-        "tiles": heat::tiles(build.artifact, number),
+        "tiles": heat::tiles(build, number),
+        "results": Vec::from_iter(results.flat_map(|it| it.planes.iter().map(|plane| (&it.port.name, plane.address)))),
+        "carries": colors.all(Some(number)),
         "queues": Vec::from_iter(queues.map(|it| (it.color.0, spans(it.area), format!("{} {}", it.flow, it.queue.0)))),
         "reroutes": Vec::from_iter(region.reroutes.iter().map(ToString::to_string)),
         "codeBytes": region.code_bytes(),

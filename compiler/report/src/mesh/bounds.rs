@@ -1,4 +1,4 @@
-//! Cycles that no schedule of the program's ops, in the layouts that they have, can beat.
+//! The limits of the layouts that were chosen: cycles that no schedule of these steps can beat.
 
 use waferc_fabric::artifact::{Note, Region};
 

@@ -22,9 +22,21 @@ pub struct Mesh {
     /// Counted by the compiler, a multiply-add as two.
     pub flops: u64,
     pub share_of_peak: f64,
+    /// What that is a share of.
+    #[serde(default)]
+    pub peak: Option<Peak>,
     /// Whether a loop or a branch depends on the data. `flops` and `share_of_peak` then are predicted, from a guess.
     pub depends_on_data: bool,
-    /// Cycles that no schedule of these ops and layouts can beat, the greatest first. Always predicted.
+    /// The cycles that no mapping onto as many PEs can beat, and where the rest of `cycles` goes.
+    #[serde(default)]
+    pub lower_bound: Option<LowerBound>,
+    /// Of stages that feed each other, the one with most of the critical path. It sets the pace of a stream.
+    #[serde(default)]
+    pub bottleneck_region: Option<usize>,
+    /// The other builds that were compiled for `advice`. There are none unless the model was at hand.
+    #[serde(default)]
+    pub trials: Option<Trials>,
+    /// The limits of the layouts that were chosen, the greatest first. Other layouts may beat them. Always predicted.
     pub bounds: Vec<Bound>,
     /// In the order of the program.
     pub ops: Vec<Op>,
@@ -40,6 +52,49 @@ pub struct Mesh {
     /// The plans that the compiler weighed, each on more PEs and faster than those before it. Always predicted.
     #[serde(default)]
     pub trade: Vec<Candidate>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Peak {
+    /// Of all the PEs together.
+    pub flops_per_cycle: u64,
+    /// The kind of arithmetic that runs at this rate.
+    pub of: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LowerBound {
+    /// All the program's arithmetic, shared evenly by all the PEs at the full rate for its type. Always predicted.
+    pub cycles: u64,
+    /// The other cycles of the mean PE. With the bound, they add up to the report's `cycles`.
+    pub gap: Vec<Loss>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Loss {
+    pub cause: Cause,
+    pub cycles: u64,
+    /// The index into `ops` of the one that loses most in this way.
+    pub op: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum Cause {
+    #[strum(to_string = "idle PEs")]
+    IdlePes,
+    #[strum(to_string = "short vectors")]
+    ShortVectors,
+    Communication,
+    Waiting,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Trials {
+    pub compiled: usize,
+    /// The arguments of each build for which the budget had no room.
+    pub untried: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -78,7 +133,7 @@ pub struct Op {
     pub algorithm: String,
     /// Its part of the critical path. These add up to `cycles`.
     pub critical_cycles: u64,
-    /// Of the mean PE: computing, with its loops and addresses; sending and receiving; and idle.
+    /// Of the mean PE of the regions that it runs in: computing, with its loops and addresses; sending and receiving; and idle.
     pub arithmetic_cycles: u64,
     pub communication_cycles: u64,
     pub stall_cycles: u64,
@@ -124,6 +179,9 @@ pub struct Traffic {
     pub wavelet_hops: u64,
     /// The parts of that inside regions, along x and along y.
     pub hops: [u64; 2],
+    /// The rest of `wavelet_hops`, which lies outside the regions: on wires, or on the way from the host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outside_hops: Option<u64>,
     /// The hops of each step's furthest word, added up. Always predicted.
     pub serial_hops: u64,
     /// Only a run knows these.
@@ -139,9 +197,12 @@ pub struct Link {
     pub words: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Color {
     pub color: u8,
+    /// The kinds of step whose words it carries.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub carries: String,
     pub hops: u64,
     /// The words that it hands to cores.
     pub deliveries: u64,

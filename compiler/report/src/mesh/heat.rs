@@ -1,7 +1,7 @@
 //! The heat maps: a figure for each PE, from the counters of a run or from the notes.
 
 use serde::Serialize;
-use waferc_fabric::artifact::{Artifact, Buffer, Region, Storage};
+use waferc_fabric::artifact::{Buffer, Region, Storage};
 use waferc_fabric::layout::Axis;
 use waferc_sim::{Cycles, RegionCounters};
 
@@ -36,8 +36,8 @@ pub struct Tile {
     cells: [[u32; 2]; 2],
 }
 
-pub fn tiles(artifact: &Artifact, number: usize) -> Vec<Tile> {
-    let region = &artifact.regions[number];
+pub fn tiles(build: &Build, number: usize) -> Vec<Tile> {
+    let (artifact, region) = (build.artifact, &build.artifact.regions[number]);
     let tile = |name: String, Storage { layout, address }, shape: &[usize], width: usize| {
         let (tile, size) = (layout.tile(shape), region.size());
         let holders = Axis::BOTH.map(|axis| layout.holders(axis, shape, size[axis as usize]));
@@ -52,7 +52,7 @@ pub fn tiles(artifact: &Artifact, number: usize) -> Vec<Tile> {
     let mut tiles = Vec::new();
     for argument in artifact.arguments.iter().filter(|argument| argument.region as usize == number) {
         let (port, shape) = (&argument.port, argument.port.resident_shape());
-        let name = || format!("{} {}", port.name, port.element);
+        let name = || format!("argument {} {}", build.argument(&port.name), port.element);
         tiles.extend(argument.planes.iter().map(|&plane| tile(name(), plane, &shape, port.element.bytes().min(4))));
     }
     for constant in &region.constants {
@@ -69,7 +69,7 @@ pub fn layers(build: &Build, steps: &Steps) -> Vec<Layer> {
             Some(run) => simulated(&run.counters.regions[number]),
             None => predicted(region, &steps.regions[number]),
         };
-        let all = timed.into_iter().chain([memory(region, &tiles(build.artifact, number))]);
+        let all = timed.into_iter().chain([memory(region, &tiles(build, number))]);
         grids.iter_mut().zip(all).for_each(|(layer, grid)| layer.push(grid));
     }
     let names = [

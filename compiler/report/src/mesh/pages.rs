@@ -2,10 +2,12 @@
 
 use serde_json::json;
 
-use super::facts::{Bound, Candidate, Color, Limit, Region};
+use super::facts::{Bound, Candidate, Cause, Color, Limit, Loss, LowerBound, Peak, Region, Trials};
 use super::steps::only_moves;
 use super::{Atlas, Mesh, Op, Slice};
-use crate::document::{Cell, Change, Document, Headline, Section, Table, count, counted, duration, percent};
+use crate::document::{
+    Cell, Change, Document, Headline, Section, Subject, Table, command, count, counted, duration, percent,
+};
 use crate::facts::Basis::{Exact, Predicted};
 use crate::facts::{Basis, Head, Total};
 use crate::html::Figure;
@@ -19,25 +21,22 @@ pub fn document(head: &Head, mesh: &Mesh) -> Document {
     let stream = if mesh.items > 1 { format!(", on a stream of {} items", mesh.items) } else { String::new() };
     let changes = head.advice.iter().map(|it| {
         let (what, whole) = if it.of == Total::IoCycles { (" of I/O", mesh.io_cycles) } else { ("", mesh.cycles) };
-        Change::new(it, &format!("{} cycles{what}", count(it.saves_up_to as u64)), whole as f64)
+        let subject = mesh.ops.iter().position(|op| op.place == it.place).map(Subject::Op);
+        Change { subject, ..Change::new(it, &format!("{} cycles{what}", count(it.saves_up_to as u64)), whole as f64) }
     });
-    let map = "Drag to pan, and click a PE for its memory, routes and code. After a click, the wheel zooms.";
+    let map = "A click on an op, a change, a slice or a region marks it here, in the timeline and in the tables.";
     Document {
         title: format!("{} on {}", head.name, mesh.target),
         subtitle: format!("{} in {shape}{stream}", counted(mesh.pes as usize, "PE")),
         headlines: headlines(mesh, basis),
         changes: changes.collect(),
-        sections: [
-            Section { id: "map", title: "Wafer", text: map.into(), tables: Vec::new() },
-            ops(mesh, basis),
-            timeline(mesh, basis),
-            bounds(mesh),
-            traffic(mesh, basis),
-            defects(mesh, basis),
-        ]
-        .into_iter()
-        .chain(trade(mesh))
-        .collect(),
+        trials: trials(mesh.trials.as_ref()),
+        sections: [Section { id: "map", title: "Wafer", text: map.into(), tables: Vec::new() }, timeline(mesh, basis)]
+            .into_iter()
+            .chain(gap(mesh, basis))
+            .chain([ops(mesh, basis), traffic(mesh, basis), bounds(mesh), defects(mesh, basis)])
+            .chain(trade(mesh))
+            .collect(),
     }
 }
 
@@ -50,71 +49,122 @@ fn headlines(mesh: &Mesh, basis: Basis) -> Vec<Headline> {
     } else {
         percent(mesh.share_of_peak)
     };
+    let peak = mesh.peak.as_ref().map_or(String::new(), |Peak { flops_per_cycle, of }| {
+        format!("; these PEs can do {} a cycle in {of}", count(*flops_per_cycle))
+    });
+    let io = duration(mesh.io_cycles as f64 / f64::from(mesh.clock_mhz));
+    let time = format!("at {} MHz; host I/O adds {io} predicted", mesh.clock_mhz);
+    let flops_basis = if mesh.depends_on_data { Predicted } else { basis };
+    let explained = if mesh.lower_bound.is_some() { "gap" } else { "bounds" };
     let mut headlines = vec![
-        Headline {
-            label: "Cycles",
-            value: count(mesh.cycles),
-            detail: format!("with arguments resident{beside}"),
-            basis,
-        },
-        Headline {
-            label: "Time",
-            value: duration(mesh.time_us),
-            detail: format!(
-                "at {} MHz; host I/O adds {} predicted",
-                mesh.clock_mhz,
-                duration(mesh.io_cycles as f64 / f64::from(mesh.clock_mhz))
-            ),
-            basis,
-        },
-        Headline {
-            label: "Share of peak",
-            value: share,
-            detail: format!("for {} flops", count(mesh.flops)),
-            basis: if mesh.depends_on_data { Predicted } else { basis },
-        },
+        Headline::new("Cycles", count(mesh.cycles), format!("with arguments resident{beside}"), basis, "ops"),
+        Headline::new("Time", duration(mesh.time_us), time, basis, "timeline"),
+        Headline::new("Share of peak", share, format!("for {} flops{peak}", count(mesh.flops)), flops_basis, explained),
     ];
-    let times = |cycles: u64, bound: &Bound| cycles as f64 / bound.cycles as f64;
-    let detail = match &mesh.bounds[..] {
-        [io, next, ..] if io.limit == Limit::Io => {
-            format!("set by host I/O, on a whole call; on the wafer, {} by {}", count(next.cycles), next.limit)
-        }
-        [bound, ..] if bound.cycles == 0 => "as nothing is computed or moved".into(),
-        [bound, ..] => format!("set by {}; the program takes {:.2} times that", bound.limit, times(mesh.cycles, bound)),
-        [] => return headlines,
-    };
-    headlines.push(Headline { label: "Lower bound", value: count(mesh.bounds[0].cycles), detail, basis: Predicted });
+    if let Some(LowerBound { cycles, gap }) = &mesh.lower_bound {
+        let worst = gap.iter().filter(|loss| loss.cycles > 0).max_by_key(|loss| loss.cycles);
+        let cause = worst.map_or(String::new(), |it| format!("; it loses most to {}", it.cause));
+        let detail = match cycles {
+            0 => format!("as its arithmetic is under a cycle for each PE{cause}"),
+            _ => format!(
+                "cycles of arithmetic; the program takes {:.2} times that{cause}",
+                mesh.cycles as f64 / *cycles as f64
+            ),
+        };
+        headlines.push(Headline::new("Lower bound", count(*cycles), detail, Predicted, "gap"));
+    }
+    if let Some((number, region)) = mesh.bottleneck_region.and_then(|at| Some((at, mesh.regions.get(at)?))) {
+        let share = percent(region.critical_cycles as f64 / mesh.cycles as f64);
+        let sets = if mesh.items > 1 { "sets the pace of the stream" } else { "would set the pace of a stream" };
+        let detail = format!("has {share} of the critical path, and {sets}");
+        let headline = Headline::new("Slowest stage", format!("region {number}"), detail, basis, "timeline");
+        headlines.push(Headline { subject: Some(Subject::Region(number)), ..headline });
+    }
     headlines
 }
 
+fn trials(trials: Option<&Trials>) -> String {
+    let Some(Trials { compiled, untried }) = trials else {
+        return "No option was tried. That takes `waferc compile` or `waferc run` on the model itself.".into();
+    };
+    let tried = match compiled {
+        0 => "No other build was compiled.".into(),
+        _ => format!("Options were tried in {}, and one is shown only if it wins.", counted(*compiled, "other build")),
+    };
+    match untried.first() {
+        None => tried,
+        Some(first) => format!(
+            "{tried} The budget left {} untried, such as {}. To try all, add --trials {}.",
+            untried.len(),
+            command(first),
+            compiled.saturating_add(untried.len())
+        ),
+    }
+}
+
+fn gap(mesh: &Mesh, basis: Basis) -> Option<Section> {
+    let LowerBound { cycles, gap } = mesh.lower_bound.as_ref()?;
+    let row = |name: String, cycles: u64, basis: Basis, op: Option<usize>, meaning: &str| {
+        let op = op.and_then(|at| Some((at, &mesh.ops.get(at)?.place)));
+        let op = op.map(|(at, it)| Cell::code(format!("{it} {}", it.short_op())).about(Subject::Op(at)));
+        let share = Cell::share(cycles as f64 / mesh.cycles as f64);
+        vec![
+            Cell::prose(name),
+            Cell::count(cycles),
+            share,
+            Cell::mark(basis),
+            op.unwrap_or_default(),
+            Cell::prose(meaning),
+        ]
+    };
+    let loss = |&Loss { cause, cycles, op }: &Loss| {
+        let meaning = match cause {
+            Cause::IdlePes => "The PE has no part in a kernel, waits for another stage, or has ended",
+            Cause::ShortVectors => {
+                "It computes below the full rate: loops, addresses, copies and work that others repeat"
+            }
+            Cause::Communication => "It sends or receives words",
+            Cause::Waiting => "It stalls for words in flight, for room, or for streamed weights",
+        };
+        row(cause.to_string(), cycles, basis, op, meaning)
+    };
+    let least = "All the arithmetic, shared evenly by the PEs at the full rate for its type";
+    let rows = [row("lower bound".into(), *cycles, Predicted, None, least)].into_iter().chain(gap.iter().map(loss));
+    let columns = ["Part", "Cycles", "Share", "Basis", "Most in", "Meaning"].map(|name| (name, None));
+    let guess =
+        if mesh.depends_on_data { " The data decides a loop or a branch, so the bound rests on a guess." } else { "" };
+    let text = format!(
+        "The cycles of the mean PE, which add up to the whole. The bound depends on the program and the number of PEs, \
+         and on no layout.{guess}"
+    );
+    Some(Section { id: "gap", title: "Gap to the bound", text, tables: vec![Table::new(&columns, rows)] })
+}
+
 fn ops(mesh: &Mesh, basis: Basis) -> Section {
-    let takes_time = |op: &&Op| {
+    let takes_time = |(_, op): &(usize, &Op)| {
         op.critical_cycles > 0 || op.arithmetic_cycles > 0 || op.communication_cycles > 0 || op.stall_cycles > 0
     };
-    let mut ops = Vec::from_iter(mesh.ops.iter().filter(takes_time));
-    ops.sort_by_key(|op| std::cmp::Reverse(op.critical_cycles));
-    let most = ops.first().map_or(1, |op| op.critical_cycles) as f64;
-    let row = |op: &Op| {
+    let mut ops = Vec::from_iter(mesh.ops.iter().enumerate().filter(takes_time));
+    ops.sort_by_key(|(_, op)| std::cmp::Reverse(op.critical_cycles));
+    let most = ops.first().map_or(1, |(_, op)| op.critical_cycles) as f64;
+    let row = |(number, op): (usize, &Op)| {
         let share = op.critical_cycles as f64 / mesh.cycles.max(1) as f64;
-        let words = [
-            Cell::place(&op.place),
+        let first = [
+            Cell::place(&op.place).about(Subject::Op(number)),
             Cell::code(op.place.short_op()),
-            Cell::code(&op.layout),
-            Cell::prose(&op.algorithm),
-        ];
-        let critical = [
             Cell::count(op.critical_cycles).on_bar(op.critical_cycles as f64 / most),
             Cell::number(share, percent(share)),
         ];
         let means =
             [op.arithmetic_cycles, op.communication_cycles, op.stall_cycles, op.predicted_hops].map(Cell::count);
-        [&words[..], &critical, &means].concat()
+        [&first[..], &means, &[Cell::code(&op.layout), Cell::prose(&op.algorithm)]].concat()
     };
-    let words = ["Source", "Op", "Layout", "Algorithm"].map(|name| (name, None));
     let figures = ["Critical", "Share", "Arithmetic", "Communication", "Stalls"].map(|name| (name, Some(basis)));
-    let table = Table::new(&[&words[..], &figures, &[("Hops", Some(Predicted))]].concat(), ops.into_iter().map(row));
+    let last = [("Hops", Some(Predicted)), ("Layout", None), ("Algorithm", None)];
+    let table =
+        Table::new(&[&[("Source", None), ("Op", None)][..], &figures, &last].concat(), ops.into_iter().map(row));
     let text = "Critical cycles add up to the whole. Arithmetic, communication and stalls are the cycles of the mean \
-                PE. An op includes those that were fused into it.";
+                PE of the regions that the op runs in. An op includes those that were fused into it.";
     Section { id: "ops", title: "Ops", text: text.into(), tables: vec![table] }
 }
 
@@ -135,7 +185,9 @@ fn timeline(mesh: &Mesh, basis: Basis) -> Section {
         (_, true) => " Nearby visits of one step are merged.",
         _ => "",
     };
-    let text = format!("The critical path is, at each cycle, the oldest step that some PE has not finished.{remark}");
+    let text = format!(
+        "The critical path is, at each cycle, the oldest step that some PE has not finished, in the stage for which the others wait.{remark}"
+    );
     Section { id: "timeline", title: "Timeline", text, tables: vec![Table::new(&columns, kinds.into_iter().map(row))] }
 }
 
@@ -156,15 +208,17 @@ fn bounds(mesh: &Mesh) -> Section {
     };
     let table =
         Table::new(&[("Limit", None), ("Cycles", Some(Predicted)), ("Meaning", None)], mesh.bounds.iter().map(row));
-    let text = "For these ops in these layouts. A loop whose trips depend on data counts as 8, and a branch as the \
+    let text = "No schedule beats these in the layouts that were chosen, but other layouts may. A loop whose trips depend on data counts as 8, and a branch as the \
                 mean of its arms.";
-    Section { id: "bounds", title: "Bounds", text: text.into(), tables: vec![table] }
+    Section { id: "bounds", title: "Limits of the layouts", text: text.into(), tables: vec![table] }
 }
 
 fn traffic(mesh: &Mesh, basis: Basis) -> Section {
     let (traffic, [x, y]) = (&mesh.traffic, mesh.traffic.hops.map(count));
+    let outside = traffic.outside_hops.filter(|&hops| hops > 0);
+    let outside = outside.map_or(String::new(), |hops| format!(", {} outside the regions", count(hops)));
     let mut figures = vec![
-        ("Wavelet hops", format!("{}: {x} along x, {y} along y", count(traffic.wavelet_hops)), basis),
+        ("Wavelet hops", format!("{}: {x} along x, {y} along y{outside}", count(traffic.wavelet_hops)), basis),
         ("Hops of each step's furthest word, added up", count(traffic.serial_hops), Predicted),
     ];
     figures.extend(traffic.busiest_link.iter().map(|link| {
@@ -177,7 +231,10 @@ fn traffic(mesh: &Mesh, basis: Basis) -> Section {
         let wafer =
             if mesh.regions.iter().any(|it| it.wafer > 0) { format!(" of wafer {}", it.wafer) } else { String::new() };
         let counts = [it.sram_bytes, it.code_bytes, it.colors as u64, it.critical_cycles].map(Cell::count);
-        let place = [Cell::count(number as u64), Cell::prose(format!("{width}x{height} at ({x}, {y}){wafer}"))];
+        let place = [
+            Cell::count(number as u64).about(Subject::Region(number)),
+            Cell::prose(format!("{width}x{height} at ({x}, {y}){wafer}")),
+        ];
         let words = Cell::count(it.bisection_words[0].saturating_add(it.bisection_words[1]));
         [&place[..], &counts, &[words], &it.bisection_load.map(Cell::share)].concat()
     };
@@ -190,12 +247,18 @@ fn traffic(mesh: &Mesh, basis: Basis) -> Section {
     let color = |it: &Color| {
         let each = it.hops as f64 / it.deliveries.max(1) as f64;
         let hops = Cell::count(it.hops).on_bar(it.hops as f64 / traffic.wavelet_hops as f64);
-        let words =
-            [Cell::count(it.color.into()), hops, Cell::count(it.deliveries), Cell::number(each, format!("{each:.1}"))];
+        let words = [
+            Cell::count(it.color.into()),
+            Cell::prose(&it.carries),
+            hops,
+            Cell::count(it.deliveries),
+            Cell::number(each, format!("{each:.1}")),
+        ];
         [&words[..], &[it.contended_cycles, it.blocked_cycles].map(Cell::count)].concat()
     };
     let timed = ["Hops", "Words delivered", "Hops a word", "Contended", "Blocked"].map(|name| (name, Some(basis)));
-    let colors = Table::new(&[&[("Colour", None)][..], &timed].concat(), traffic.colors.iter().map(color));
+    let colors =
+        Table::new(&[&[("Colour", None), ("Carries", None)][..], &timed].concat(), traffic.colors.iter().map(color));
     tables.extend((!traffic.colors.is_empty()).then_some(colors));
     let text = "Bisection load is the share of their cycles in which the links across a region's middle carry a word.";
     Section { id: "traffic", title: "Traffic", text: text.into(), tables }
@@ -251,7 +314,8 @@ pub fn figures(mesh: &Mesh, atlas: Option<&Atlas>) -> Vec<Figure> {
         "cycles": mesh.cycles,
         "basis": if mesh.critical_path.iter().any(|it| it.pe.is_some()) { Basis::Simulated } else { Predicted },
         "regions": mesh.regions.len(),
-        "ops": Vec::from_iter(mesh.ops.iter().map(|op| (op.place.short_op(), op.place.to_string(), op.critical_cycles))),
+        "slowest": mesh.bottleneck_region,
+        "ops": Vec::from_iter(mesh.ops.iter().map(|op| (op.place.short_op(), op.place.to_string(), op.critical_cycles, op.place.line))),
         "path": Vec::from_iter(mesh.critical_path.iter().map(slice)),
         "spans": Vec::from_iter(mesh.timeline.iter().map(slice)),
     });

@@ -1,7 +1,8 @@
 //! The timeline, and the critical path through it.
 //!
 //! Within a region the path follows the oldest step that some PE has not finished. It is traced back from the region that
-//! ends last, and crosses to the sender wherever a region was waiting to receive. So it covers each cycle once.
+//! ends last, and crosses to the sender wherever a region was waiting to receive, and to the receiver wherever a send was
+//! blocked until that one came to take its words. So it covers each cycle once.
 
 use std::collections::HashMap;
 
@@ -32,15 +33,24 @@ pub fn follow(build: &Build, steps: &Steps) -> Times {
     let end = |region: usize| fronts[region].last().map_or(0, |last| last.end);
     let kind = |it: &Stretch| steps.regions[it.region][it.step].kind();
     let (mut path, mut next) = (Vec::new(), (0..fronts.len()).max_by_key(|&at| end(at)).map(|at| (at, end(at))));
+    let unhindered = Vec::from_iter(fronts.iter().map(|own| unhindered_sends(build, steps, own)));
+    let neighbours = Vec::from_iter((0..fronts.len()).map(|at| (build.feeders(at), build.consumers(at))));
     while let Some((region, until)) = next.take() {
-        let feeders = build.feeders(region);
-        for front in fronts[region].iter().rev().filter(|front| front.end <= until) {
+        let (feeders, consumers) = &neighbours[region];
+        for front in fronts[region][..fronts[region].partition_point(|it| it.end <= until)].iter().rev() {
             let last_send = |&feeder: &usize| {
                 let sent = &fronts[feeder][..fronts[feeder].partition_point(|it| it.end <= front.end)];
                 sent.iter().rev().take_while(|it| it.end > front.start).find(|it| kind(it) == "send")
             };
             let awaited = feeders.iter().filter(|_| kind(front) == "receive").filter_map(last_send);
-            next = awaited.max_by_key(|send| send.end).map(|send| (send.region, send.end));
+            let last_receive = |&consumer: &usize| {
+                let begun = &fronts[consumer][..fronts[consumer].partition_point(|it| it.start < front.end)];
+                begun.iter().rev().take_while(|it| it.start > front.start).find(|it| kind(it) == "receive")
+            };
+            let is_blocked = unhindered[region].get(&front.step).is_some_and(|&most| front.end - front.start > most);
+            let takers = consumers.iter().filter(|_| is_blocked).filter_map(last_receive);
+            let causes = awaited.map(|send| (send.region, send.end)).chain(takers.map(|it| (it.region, it.start)));
+            next = causes.max_by_key(|&(_, cycle)| cycle);
             path.push(Stretch { start: next.map_or(front.start, |(_, sent)| sent), ..*front });
             if next.is_some() {
                 break;
@@ -48,11 +58,30 @@ pub fn follow(build: &Build, steps: &Steps) -> Times {
         }
         // A prediction starts a region when its feeders have ended.
         let start = path.last().map_or(0, |first| first.start);
-        next = next.or_else(|| feeders.into_iter().find(|&it| start > 0 && end(it) == start).map(|it| (it, start)));
+        next = next.or_else(|| feeders.iter().copied().find(|&it| start > 0 && end(it) == start).map(|it| (it, start)));
     }
     path.retain(|it| it.end > it.start);
     path.reverse();
     Times { path, spans }
+}
+
+/// For each send of a region in a run, the cycles beyond which a visit counts as blocked: a little more than its shortest
+/// visit, or than a predicted one.
+fn unhindered_sends(build: &Build, steps: &Steps, fronts: &[Stretch]) -> HashMap<usize, u64> {
+    let mut visits = HashMap::<usize, (u64, u64, Option<u64>)>::new();
+    for it in fronts.iter().filter(|_| build.run.is_some()) {
+        let step = &steps.regions[it.region][it.step];
+        if step.kind() == "send" {
+            let predicted = step.note().map(|note| note.cycles.saturating_mul(build.items()));
+            let (count, shortest, _) = visits.entry(it.step).or_insert((0, u64::MAX, predicted));
+            (*count, *shortest) = (*count + 1, (it.end - it.start).min(*shortest));
+        }
+    }
+    let most = |(count, shortest, predicted): (u64, u64, Option<u64>)| {
+        let least = predicted.map_or(shortest, |cycles| shortest.min(cycles / count));
+        least + least / 16
+    };
+    visits.into_iter().map(|(step, figures)| (step, most(figures))).collect()
 }
 
 /// For each region, the stretches for which each step is its oldest; and all the spans.

@@ -23,6 +23,7 @@ static UNKNOWN: Origin = Origin {
 
 pub struct Step<'a> {
     pub origin: &'a Origin,
+    pub region: usize,
     /// Its op's number, if it runs at all.
     pub op: Option<usize>,
     pub critical: u64,
@@ -79,7 +80,7 @@ pub fn area(cells: [[u32; 2]; 2]) -> f64 {
 }
 
 impl<'a> Step<'a> {
-    fn new(region: &Region, origin: &'a Origin, counted: Option<Cycles>) -> Self {
+    fn new((number, region): (usize, &Region), origin: &'a Origin, counted: Option<Cycles>) -> Self {
         let share = origin.note.as_ref().map_or(1.0, |note| area(cells(region, note)) / pes(region));
         let [arithmetic, communication, stalls] = match (counted, &origin.note) {
             (Some(cycles), _) => {
@@ -92,11 +93,15 @@ impl<'a> Step<'a> {
             }
             (None, None) => [0.0; 3],
         };
-        Self { origin, op: None, critical: 0, arithmetic, communication, stalls, share }
+        Self { origin, region: number, op: None, critical: 0, arithmetic, communication, stalls, share }
     }
 
     pub fn note(&self) -> Option<&'a Note> {
         self.origin.note.as_ref()
+    }
+
+    pub fn joins_stages(&self) -> bool {
+        matches!(self.kind(), "send" | "receive")
     }
 
     pub fn kind(&self) -> &'a str {
@@ -124,7 +129,7 @@ impl<'a> Steps<'a> {
                         places.len() - 1
                     })
                 });
-                steps.push(Step { op, ..Step::new(region, origin, counted) });
+                steps.push(Step { op, ..Step::new((number, region), origin, counted) });
             }
             regions.push(steps);
         }
@@ -133,8 +138,8 @@ impl<'a> Steps<'a> {
 
     pub fn charge(&mut self, build: &Build, path: &[Stretch]) {
         path.iter().for_each(|it| self.regions[it.region][it.step].critical += it.end - it.start);
-        // A stage's wait for those before it is their time, and is counted there.
-        for step in self.regions.iter_mut().flatten().filter(|step| build.run.is_some() && step.kind() == "receive") {
+        // A stage's wait for another stage is that one's time, and is counted there.
+        for step in self.regions.iter_mut().flatten().filter(|step| build.run.is_some() && step.joins_stages()) {
             step.stalls = step.stalls.min(step.critical as f64);
         }
     }
@@ -148,7 +153,10 @@ impl<'a> Steps<'a> {
         self.all().for_each(|step| members[step.op.expect("it runs")].push(step));
         let op = |(place, steps): (&Place, Vec<&Step>)| {
             let notes = || steps.iter().filter_map(|step| step.note());
-            let mean = |of: fn(&Step) -> f64| steps.iter().map(|step| of(step)).sum::<f64>().round() as u64;
+            let size = |step: &Step| pes(&build.artifact.regions[step.region]);
+            let all: f64 = steps.chunk_by(|a, b| a.region == b.region).map(|own| size(own[0])).sum();
+            let mean =
+                |of: fn(&Step) -> f64| (steps.iter().map(|it| of(it) * size(it)).sum::<f64>() / all).round() as u64;
             let total = |of: fn(&Note) -> f64| (notes().map(of).sum::<f64>() * build.items() as f64) as u64;
             let mut algorithms = Vec::new();
             for step in steps.iter().filter(|step| step.note().is_some() || notes().next().is_none()) {

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use waferc_fabric::artifact::Note;
 use waferc_fabric::routing::Direction;
+use waferc_fabric::wire::Wire;
 use waferc_sim::{LinkCounters, RegionCounters};
 
 use super::Build;
+use super::colors::Colors;
 use super::facts::{Color, Link, Region, Traffic};
 use super::steps::{Step, Steps};
 
@@ -60,14 +62,24 @@ pub fn regions(build: &Build, steps: &Steps) -> Vec<Region> {
     steps.regions.iter().enumerate().map(region).collect()
 }
 
-pub fn traffic(build: &Build, steps: &Steps) -> Traffic {
+pub fn traffic(build: &Build, steps: &Steps, uses: &Colors) -> Traffic {
     let total =
         |of: &dyn Fn(&Note) -> u64| steps.regions.iter().map(|own| predicted(own, of)).fold(0, u64::saturating_add);
     let serial_hops = total(&|note| note.reach[0].saturating_add(note.reach[1]));
     let Some(run) = build.run else {
         let hops = [0, 1].map(|axis| total(&|note| note.hops[axis]));
-        let wavelet_hops = hops[0].saturating_add(hops[1]);
-        return Traffic { wavelet_hops, hops, serial_hops, busiest_link: None, colors: Vec::new() };
+        let links = |wire: &Wire| (wire.relays.len() + wire.onward.len()) as u64 + 1;
+        let outside =
+            build.artifact.wires.iter().map(|it| it.words.saturating_mul(links(it))).fold(0, u64::saturating_add);
+        let wavelet_hops = hops[0].saturating_add(hops[1]).saturating_add(outside);
+        return Traffic {
+            wavelet_hops,
+            hops,
+            outside_hops: Some(outside),
+            serial_hops,
+            busiest_link: None,
+            colors: Vec::new(),
+        };
     };
     let (mut hops, mut colors, mut busiest) = ([0; 2], BTreeMap::new(), None::<Link>);
     for (region, counters) in run.counters.regions.iter().enumerate() {
@@ -85,6 +97,7 @@ pub fn traffic(build: &Build, steps: &Steps) -> Traffic {
             }
         }
     }
-    let colors = colors.into_values().collect();
-    Traffic { wavelet_hops: run.wavelet_hops, hops, serial_hops, busiest_link: busiest, colors }
+    let colors = colors.into_values().map(|it| Color { carries: uses.carries(None, it.color), ..it }).collect();
+    let outside_hops = Some(run.wavelet_hops.saturating_sub(hops[0] + hops[1]));
+    Traffic { wavelet_hops: run.wavelet_hops, hops, outside_hops, serial_hops, busiest_link: busiest, colors }
 }

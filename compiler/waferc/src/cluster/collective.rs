@@ -113,7 +113,7 @@ pub struct Summary {
 pub struct Collective {
     pub(super) name: String,
     pub(super) topology: waferc_collectives::Topology,
-    rules: Rules,
+    pub(super) rules: Rules,
     pub(super) job: Job,
     pub(super) outcome: Outcome,
 }

@@ -1,5 +1,6 @@
 //! Reports on a cluster's collectives.
 
+use waferc_collectives::Rules;
 use waferc_ir::Location;
 use waferc_report::cluster;
 
@@ -9,7 +10,13 @@ use crate::{CudaOptions, CudaProject, Error, Report};
 impl Collective {
     pub fn report(&self) -> Report {
         let alone = cluster::Collective { calls: 1.0, planned: Some((&self.job, &self.outcome)), ..Default::default() };
-        Report(waferc_report::Report::of_cluster(&self.job.kind.to_string(), &self.name, &self.topology, &[alone]))
+        Report(waferc_report::Report::of_cluster(
+            &self.job.kind.to_string(),
+            &self.name,
+            &self.topology,
+            self.rules,
+            &[alone],
+        ))
     }
 }
 
@@ -30,6 +37,7 @@ impl CudaProject {
             &self.name,
             &topology.name,
             &planned.topology,
+            Rules { rail_only: options.rail_only, line_rate: false },
             &Vec::from_iter(calls),
         )))
     }

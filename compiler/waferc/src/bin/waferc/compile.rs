@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use waferc::{Budget, CompileOptions, Model};
 
 use crate::mapping::{MappingArgs, refuse_for_cuda};
-use crate::report::ReportArgs;
+use crate::report::{ReportArgs, TrialArgs};
 use crate::{Failure, check, cuda, depfile, output, passes, summary};
 
 #[derive(clap::Args)]
@@ -34,6 +34,8 @@ pub struct Args {
     timings: bool,
     #[command(flatten)]
     reports: ReportArgs,
+    #[command(flatten)]
+    advice: TrialArgs,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -64,6 +66,7 @@ pub fn main(args: &Args, project: Option<&Path>) -> Result<(), Failure> {
             ("--max-cycles", args.max_cycles.is_some()),
             ("--max-sram", args.max_sram.is_some()),
             ("--timings", args.timings),
+            ("--trials", args.advice.trials.is_some()),
         ])?;
         let mut how = CompileOptions::default();
         how.dumps = args.dump_ir.as_deref();
@@ -81,8 +84,9 @@ pub fn main(args: &Args, project: Option<&Path>) -> Result<(), Failure> {
     let mapping = args.mapping.open()?;
     let artifact = passes::compile(&model, &mapping, args.dump_ir.as_deref(), args.timings)?;
     check::tell_gaps(&artifact);
-    // A build that is over its budget still gets the report that says why.
-    args.reports.write(|| artifact.report(&mapping))?;
+    // A build that is over its budget still gets its report, which says why and which `waferc diff` takes.
+    let study = args.advice.study(&args.reports, (&model, &artifact), &mapping, false)?;
+    args.reports.write(|| artifact.report_with(&mapping, &study))?;
     let mut budget = Budget::default();
     (budget.cycles, budget.sram_bytes) = (args.max_cycles, args.max_sram);
     artifact.hold_to(&budget)?;

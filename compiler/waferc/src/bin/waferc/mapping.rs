@@ -18,20 +18,23 @@ pub struct MappingArgs {
     #[arg(long, value_name = "MAP")]
     pub defects: Vec<PathBuf>,
     /// The wafers that a program may use, if one does not hold it
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), overrides_with = "wafers")]
     pub wafers: Option<u16>,
     /// One region of this logical size, such as 16x16; without it the compiler chooses
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = size, overrides_with = "region")]
     pub region: Option<[usize; 2]>,
     /// Cut the program into so many stages, each in a region of its own
-    #[arg(long, value_name = "N", conflicts_with = "region", value_parser = clap::value_parser!(u8).range(1..))]
+    #[arg(long, value_name = "N", conflicts_with = "region", value_parser = clap::value_parser!(u8).range(1..), overrides_with = "regions")]
     pub regions: Option<u8>,
     /// What the search makes best: latency (the default), throughput in a stream, or pes
-    #[arg(long, value_parser = objective)]
+    #[arg(long, value_parser = objective, overrides_with = "objective")]
     pub objective: Option<Objective>,
     /// A TOML file that pins layouts, regions or algorithms, and reserves areas
     #[arg(long, value_name = "FILE")]
     pub plan: Option<PathBuf>,
+    /// Pin one layout along x and y, over any in the plan, such as "arg0: split 1, replicated"; may be repeated
+    #[arg(long = "pin", value_name = "TENSOR: X, Y")]
+    pub pins: Vec<String>,
     /// Arguments that stay resident between calls, such as arg1,arg4-arg9; the host streams those that do not fit
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub weights: Vec<String>,
@@ -60,6 +63,7 @@ impl MappingArgs {
         mapping.wafers = self.wafers.map(usize::from);
         (mapping.region, mapping.regions) = (self.region, self.regions.map(usize::from));
         mapping.plan = self.plan.as_ref().map(Plan::open).transpose()?.unwrap_or_default();
+        self.pins.iter().try_for_each(|pin| mapping.plan.pin(pin))?;
         mapping.weights = self.weights().map(str::to_owned).collect();
         mapping.objective = self.objective.unwrap_or_default();
         mapping.fast_math = self.fast_math;
@@ -92,6 +96,7 @@ impl MappingArgs {
             ("--regions", self.regions.is_some()),
             ("--objective", self.objective.is_some()),
             ("--plan", self.plan.is_some()),
+            ("--pin", !self.pins.is_empty()),
         ])?;
         let mut options = CudaOptions::default();
         (options.fast_math, options.demote_f64) = (self.fast_math, self.demote_f64);
@@ -122,6 +127,9 @@ impl MappingArgs {
         if let Some(name) = self.weights().find(|name| !artifact.has_weights(name)) {
             return contradicted(format!("--weights {name}"));
         }
+        if !self.pins.is_empty() {
+            output::tell("note", "--pin does not change an artifact that is already compiled");
+        }
         if self.fast_math || self.demote_f64 || self.plan.is_some() || self.objective.is_some() || !self.dims.is_empty()
         {
             output::tell(
@@ -140,7 +148,7 @@ impl MappingArgs {
 /// The ids of the options that do not apply to this command line, such as those for wafers if the target is `cuda`. They take
 /// no default from a project file.
 pub fn ignored_options(given: &ArgMatches, is_cuda_by_default: bool) -> Vec<String> {
-    const LAYOUT: [&str; 5] = ["wafers", "region", "regions", "objective", "plan"];
+    const LAYOUT: [&str; 7] = ["wafers", "region", "regions", "objective", "plan", "pins", "trials"];
     let path = |id| given.try_get_one::<PathBuf>(id).ok().flatten();
     let names = |more: &[&str]| Vec::from_iter(LAYOUT.iter().chain(more).map(|&id| id.to_owned()));
     let for_gpus = ClusterArgs::augment_args(Command::new(""));

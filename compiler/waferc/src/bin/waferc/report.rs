@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use waferc::{Error, Report};
+use waferc::{Artifact, Error, Mapping, Model, Report, Study, StudyOptions};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -39,6 +39,29 @@ pub struct ReportArgs {
     /// Write the timeline in Chrome's trace format, for Perfetto
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+}
+
+/// For the subcommands that compile a model.
+#[derive(clap::Args)]
+pub struct TrialArgs {
+    /// Compile at most so many other builds for the report's advice [default: as many as fit a few seconds' work]
+    #[arg(long, value_name = "N")]
+    pub trials: Option<usize>,
+}
+
+impl TrialArgs {
+    /// Nothing is compiled for a trace alone, which holds no advice.
+    pub fn study(
+        &self,
+        reports: &ReportArgs,
+        (model, artifact): (&Model, &Artifact),
+        mapping: &Mapping,
+        is_stream: bool,
+    ) -> Result<Study, Error> {
+        let mut options = StudyOptions::default();
+        (options.trials, options.is_stream) = (self.trials, is_stream);
+        if reports.report.is_empty() { Ok(Study::default()) } else { model.study(artifact, mapping, &options) }
+    }
 }
 
 impl ReportArgs {

@@ -8,7 +8,7 @@ use waferc::{
 };
 
 use crate::mapping::{MappingArgs, refuse_for_cuda};
-use crate::report::ReportArgs;
+use crate::report::{ReportArgs, TrialArgs};
 use crate::summary::Simulated;
 use crate::{Failure, cuda, output, summary, watch};
 
@@ -55,6 +55,8 @@ pub struct Args {
     emulate: bool,
     #[command(flatten)]
     reports: ReportArgs,
+    #[command(flatten)]
+    advice: TrialArgs,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -134,6 +136,7 @@ fn on_gpus(
         ("--max-cycles", args.max_cycles.is_some()),
         ("--max-sram", args.max_sram.is_some()),
         ("--counters", args.counters.is_some()),
+        ("--trials", args.advice.trials.is_some()),
     ])?;
     let model = args.suited(Model::open(&args.program)?, inputs.as_ref(), &mut Weights::default())?;
     let project = model.compile_cuda(options, &Default::default())?;
@@ -166,7 +169,10 @@ fn on_wafer(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Re
     options.counters = args.counters.is_some();
     let items = vec![&inputs; args.stream.into()];
     let run = if args.reports.is_wanted() {
-        let (run, report) = watch::over(&artifact, items.len(), options, |it| artifact.profile(&items, it, &mapping))?;
+        let study = |model| args.advice.study(&args.reports, (model, &artifact), &mapping, args.stream > 1);
+        let study = model.as_ref().map(study).transpose()?.unwrap_or_default();
+        let (run, report) =
+            watch::over(&artifact, items.len(), options, |it| artifact.profile_with(&items, it, &mapping, &study))?;
         args.reports.write(|| Ok(report)).map(|()| run)
     } else {
         watch::run(&artifact, &items, options)
