@@ -95,6 +95,23 @@ fn functions_sums_products_and_sorts_keep_their_digits() {
 }
 
 #[test]
+fn a_factor_and_its_substitution_keep_their_digits() {
+    let body = r#"
+  %g = stablehlo.dot_general %a, %a, contracting_dims = [1] x [1] : (!M, !M) -> !M
+  %l = stablehlo.cholesky %g, lower = true : !M
+  %again = stablehlo.dot_general %l, %l, contracting_dims = [1] x [1] : (!M, !M) -> !M
+  %sides = stablehlo.dot_general %l, %b, contracting_dims = [1] x [0] : (!M, !M) -> !M
+  %x = "stablehlo.triangular_solve"(%l, %sides) <{left_side = true, lower = true, unit_diagonal = false,
+    transpose_a = #stablehlo<transpose NO_TRANSPOSE>}> : (!M, !M) -> !M"#;
+    let (a, folder) = (matrix(0), prepared(body, &[("%again", "!M"), ("%x", "!M")]));
+    let dot = |at: usize| (0..SIDE).map(|k| a[at / SIDE * SIDE + k] * a[at % SIDE * SIDE + k]).sum();
+    for target in TARGETS {
+        let errors = errors(&folder, target, &[(0..SIDE * SIDE).map(dot).collect(), matrix(1)]);
+        assert!(errors[0] < 1e-14 && errors[1] < 1e-11, "{errors:?} with {target}");
+    }
+}
+
+#[test]
 fn gpus_multiply_by_cublas_and_reduce_by_nccl() {
     let text = r#"module { sdy.mesh @mesh = <["d"=2]>
     func.func @main(%x: tensor<64x128xf64> {sdy.sharding = #sdy.sharding<@mesh, [{}, {"d"}]>},
@@ -153,11 +170,7 @@ fn a_long_polynomial_fits_because_its_coefficients_lie_in_memory() {
 fn what_has_no_f64_is_refused_by_name_unless_it_is_demoted() {
     let complex = "%z = stablehlo.complex %a, %b : tensor<24x24xcomplex<f64>>
   %0 = stablehlo.abs %z : (tensor<24x24xcomplex<f64>>) -> !M";
-    let cases = [
-        ("%0 = stablehlo.cholesky %a, lower = true : !M", "cholesky"),
-        ("%0 = chlo.digamma %a : !M -> !M", "digamma"),
-        (complex, "complex128"),
-    ];
+    let cases = [("%0 = chlo.digamma %a : !M -> !M", "digamma"), (complex, "complex128")];
     for (body, name) in cases {
         let folder = prepared(&format!("\n  {body}"), &[("%0", "!M")]);
         for target in TARGETS {

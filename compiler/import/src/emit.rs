@@ -22,6 +22,7 @@ mod scan;
 mod seats;
 mod shards;
 mod sort;
+mod sparse;
 mod windows;
 
 pub use bits::{unsigned, width};
@@ -39,7 +40,7 @@ pub use windows::{Sliding, Window};
 
 use waferc_ir::{Affine, Array, Body, Builder, Element, Kernel, Node, OpKind, Reduction, Scalar, Tensor, Value};
 
-use known::Known;
+use known::{Known, Line};
 
 /// An operand of a kernel, and the index along each of its dimensions.
 pub type Read = (Value, Vec<Affine>);
@@ -111,6 +112,20 @@ impl Emitter {
     /// The bits of each element, if the tensor is small and follows from constants alone.
     pub fn known(&self, value: Value) -> Option<&[u64]> {
         self.known.get(value)
+    }
+
+    /// The dimension along which a tensor of integers varies, if any; and its first element and its step, if those are even.
+    fn progression(&self, value: Value) -> Option<(Option<usize>, [i128; 2])> {
+        let (Line { dim, bits }, element) = (self.known.line(value, &self.shape(value))?, self.element(value));
+        let values = Vec::from_iter(bits.into_iter().map(|bits| integer_of(bits, element)));
+        let step = values.get(1).map_or(0, |second| second - values[0]);
+        let is_even = element.is_integer() && values.windows(2).all(|pair| pair[1] - pair[0] == step);
+        is_even.then_some((dim.filter(|_| step != 0), [values[0], step]))
+    }
+
+    /// The bits that all the elements of a tensor have, if they are known to be alike.
+    fn uniform(&self, value: Value) -> Option<u64> {
+        self.known.line(value, &self.shape(value)).filter(|line| line.dim.is_none()).map(|line| line.bits[0])
     }
 
     pub fn known_integers(&self, value: Value) -> Option<Vec<i128>> {

@@ -10,6 +10,10 @@ use crate::trial::{Trial, search};
 
 /// Each count of strips that is tried is at least so many times the last.
 const SHORTER: usize = 4;
+/// The windows of a strip of a gather or scatter. Their starts and their results then take 16 KiB on each PE, or 2.
+const WINDOWS: [usize; 2] = [2048, 256];
+/// A table of up to this share of SRAM can lie whole on each PE.
+const WHOLE_TABLE: f64 = 0.7;
 /// The shares of SRAM that are tried for the arguments that stay in it.
 const RESIDENT: [f64; 3] = [0.5, 0.2, 0.0];
 
@@ -26,6 +30,20 @@ pub fn can_tile(graph: &Graph, options: &Options) -> bool {
 
 pub fn in_slices(graph: &Graph, size: [usize; 2], options: &Options) -> Option<Trial> {
     search(&sliced(graph, options)?, options).partition(Some(size), &|_| true).ok()
+}
+
+/// The program on a region, with the tables that no PE holds whole passing by in panels.
+pub fn gathers_in_panels(graph: &Graph, size: [usize; 2], options: &Options) -> Option<Trial> {
+    let whole = (WHOLE_TABLE * f64::from(options.target.sram_bytes)) as usize;
+    let graph = can_tile(graph, options).then(|| waferc_transform::gathers_in_panels(graph, whole))??;
+    search(&graph, options).partition(Some(size), &|_| true).ok()
+}
+
+/// The program on a region, with its large gathers and scatters in the longest strips that fit.
+pub fn lookups_in_strips(graph: &Graph, size: [usize; 2], options: &Options) -> Option<Trial> {
+    WINDOWS.into_iter().filter(|_| can_tile(graph, options)).find_map(|windows| {
+        search(&waferc_transform::lookups_in_strips(graph, windows)?, options).on(size).ok().filter(|trial| trial.fits)
+    })
 }
 
 /// The program on a region, with its batch in the longest strips that fit.

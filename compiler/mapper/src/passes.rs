@@ -63,7 +63,8 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
         Stage::Rewrite => waferc_transform::rewrite(graph(&mut system), options.rounding()),
         Stage::Fuse => waferc_transform::fuse(graph(&mut system)),
         Stage::Partition => {
-            system = partition(&waferc_partition::with_shared_reads(std::mem::take(graph(&mut system))), options)?
+            let graph = waferc_partition::with_far_moves_apart(std::mem::take(graph(&mut system)));
+            system = partition(&waferc_partition::with_shared_reads(graph), options)?
         }
         Stage::Place => {
             let bindings = bind(&system, options)?;

@@ -72,6 +72,7 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
     best = better(single.clone().and_then(Plan::of), best);
 
     let size = single.as_ref().map(|single| single.size);
+    best = better(best, size.and_then(|size| Plan::of(capacity::gathers_in_panels(graph, size, options)?)));
     // Trying every size for every stage takes too long where only a large region came near.
     let is_small =
         single.as_ref().is_some_and(|it| needed.max(it.pes() as f64) <= LARGE || it.is_hopeless(options.target));
@@ -85,9 +86,16 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
             Vec::from_par_iter(counts.into_par_iter().map(|it| by_floorplan(graph, it, &[Balance::Time], options)));
         best = staged.into_iter().chain([(!is_small).then(chain).flatten()]).fold(best, &mut better);
     }
-    let candidates: [&dyn Fn() -> Option<Plan>; 6] = [
+    let candidates: [&dyn Fn() -> Option<Plan>; 7] = [
         &|| Plan::of(capacity::in_slices(graph, size?, options)?),
         &|| Plan::of(capacity::in_strips(graph, size?, options)?),
+        &|| {
+            Plan::of(capacity::lookups_in_strips(
+                graph,
+                size.filter(|_| !single.as_ref().is_some_and(|it| it.fits))?,
+                options,
+            )?)
+        },
         &|| {
             COUNTS
                 .into_iter()

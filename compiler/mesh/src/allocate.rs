@@ -11,7 +11,7 @@ use waferc_transform::memory::{Buffers, Storage, Times, pack_around};
 
 use crate::machine::{Channels, Machine};
 use crate::steps::context::Context;
-use crate::steps::inset::inset;
+use crate::steps::inset::{inset, overwrites};
 
 struct Sram<'a> {
     graph: &'a Graph,
@@ -35,6 +35,10 @@ impl Storage for Sram<'_> {
 
     fn inset(&self, op: &Op) -> Option<usize> {
         inset(self.graph, op, self.machine.size)
+    }
+
+    fn overwrites(&self, op: &Op) -> Option<usize> {
+        overwrites(self.graph, op)
     }
 }
 

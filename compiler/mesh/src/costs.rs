@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use waferc_fabric::target::Target;
-use waferc_ir::dist::{self, Lookup, LookupSharding, Placed};
-use waferc_ir::{Axis, Body, Element, Graph, Kernel, Layout, Move, OpKind, Panels, Piece, Ring, Spread};
+use waferc_ir::dist::{self, Lookup, LookupSharding, Picks, Placed};
+use waferc_ir::{Array, Axis, Body, Element, Graph, Kernel, Layout, Move, OpKind, Panels, Piece, Ring, Spread};
 use waferc_partition::{Cost, Costs, LONG_LINE, Reshard};
 
 use crate::collectives::sides::chain;
@@ -15,7 +16,9 @@ use crate::steps::exchange::{least_cycles, piece_cost};
 use crate::steps::local::{Compute, LocalMove};
 use crate::steps::lookup::Indexed;
 use crate::steps::shift::HaloOptions;
+use crate::steps::slice::Slice;
 use crate::steps::summa::Summa;
+use crate::steps::take::Take;
 use crate::steps::transfer::HostFetch;
 use crate::steps::{Step, Unary, reduce, reshard, rotate, shift};
 
@@ -100,7 +103,15 @@ impl Costs for MeshCosts<'_> {
         reduce(&self.machine, &[terms, terms.under(to)], (axis, combine, &tree), own)
     }
 
-    fn shift(&self, moved: &Move, tensors: &[Placed<'_>]) -> Cost {
+    fn slice(&self, picks: Picks, table: Placed<'_>, result: Placed<'_>) -> Option<Cost> {
+        Some(cost(&Slice::new(&self.machine, picks, table, result)?))
+    }
+
+    fn take(&self, dim: usize, rows: &Arc<Array>, table: Placed<'_>, result: Placed<'_>) -> Option<Cost> {
+        Some(cost(&Take::new(Unary { machine: &self.machine, from: table, to: result }, dim, rows)))
+    }
+
+    fn shift(&self, moved: (&Move, bool), tensors: &[Placed<'_>]) -> Cost {
         shift(&self.machine, tensors, moved, HaloOptions::default(), cost)
     }
 

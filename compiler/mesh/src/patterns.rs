@@ -28,6 +28,11 @@ pub fn rerootable(axis: Axis) -> Pattern {
     Pattern::new(ChannelKind::Rerootable, forward(axis), 0)
 }
 
+/// Between the first PE of a line and that which is so far from it.
+pub fn wrap(toward: Direction, distance: usize) -> Pattern {
+    Pattern::new(ChannelKind::Wrap, toward, distance)
+}
+
 pub fn ring(axis: Axis, ring: Ring, nodes: usize) -> Pattern {
     let toward = if ring.by > 0 { forward(axis) } else { backward(axis) };
     Pattern::new(if ring.interleaved { ChannelKind::Interleaved } else { ChannelKind::Ring }, toward, nodes - 1)

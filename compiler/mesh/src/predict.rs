@@ -162,6 +162,10 @@ impl<'a> Predictor<'a> {
                 axes.iter().for_each(|&axis| clocks.meet(axis, &all));
                 clocks.work(&all, cycles);
             }
+            Timing::Edges(turns) => {
+                let flights: f64 = turns.iter().map(|(axis, journeys)| clocks.send(*axis, &all, journeys)).sum();
+                clocks.work(&all, cycles - flights);
+            }
             &Timing::Wave { axis, root, inward, busy } => {
                 let is_long = graph[op.operands[0]].tile_bytes() as f64 / 4.0 > BUFFERED_WORDS;
                 let busy = cycles.min(busy + (cycles - busy) * SERIAL_SHARE);

@@ -117,6 +117,7 @@ fn needs<'a>(graph: &'a Graph, machine: &Machine<'_>) -> BTreeMap<Pattern, Need<
                 ChannelKind::Bus => 4.0 * length,
                 ChannelKind::Cuts => pattern.root as f64 * words / 2.0,
                 ChannelKind::Ring => words + 4.0 * length,
+                ChannelKind::Wrap => pattern.root as f64 * machine.flight(0.0),
                 _ => words,
             };
             needs.entry(pattern).or_insert(Need { location: &op.location, saved: 0.0 }).saved += times * saved;

@@ -18,8 +18,10 @@ pub mod relay;
 pub mod rotate;
 pub mod segments;
 pub mod shift;
+pub mod slice;
 pub mod spatial;
 pub mod summa;
+pub mod take;
 pub mod traffic;
 pub mod transfer;
 pub mod transpose;
@@ -112,7 +114,13 @@ pub enum Timing {
     Together(Vec<Axis>),
     /// Words run along each line, from a root or to it. A PE is `busy` only while they pass.
     Wave { axis: Axis, root: usize, inward: bool, busy: f64 },
+    /// Along each of these axes in turn, some PEs wait for words from others, which are so many cycles away. The step's cycles
+    /// include the longest flight of each turn.
+    Edges(Vec<(Axis, Journeys)>),
 }
+
+/// The two ends of each journey along a line, and the cycles of its flight.
+pub type Journeys = Vec<([usize; 2], f64)>;
 
 /// The two tensors of a step that has one operand and one result, and the machine that it runs on.
 #[derive(Clone, Copy)]
@@ -160,7 +168,7 @@ pub fn reshard<T>(kind: Reshard, on: Unary<'_>, ask: impl FnOnce(&dyn Step) -> T
         _ => {
             let moved =
                 &Move { fill: None, pieces: vec![from.shape.iter().map(|&size| Range::new(size, 0, 0)).collect()] };
-            scope.ask(&Shift { machine, moved, operands: &[from], result: to, options: HaloOptions::default() }, ask)
+            scope.ask(&Shift::new(machine, (moved, true), &[from, to], HaloOptions::default()), ask)
         }
     }
 }
@@ -183,18 +191,16 @@ pub fn reduce<T>(
     scope.ask(&Reduce { on, axis, combine, tree, results: &parts[count..] }, ask)
 }
 
-/// Plans a shift from the first `tensors` to the last.
+/// Plans a shift from the first `tensors`, which may be one, to the last.
 pub fn shift<T>(
     machine: &Machine<'_>,
     tensors: &[Placed<'_>],
-    moved: &Move,
+    (moved, is_one_source): (&Move, bool),
     options: HaloOptions,
     ask: impl FnOnce(&dyn Step) -> T,
 ) -> T {
     let scope = Scope::new(machine, tensors);
-    let (parts, moved) = (scope.tensors(), &scope.moved(moved));
-    let (&result, operands) = parts.split_last().expect("it has a result");
-    scope.ask(&Shift { machine: &scope.machine, moved, operands, result, options }, ask)
+    scope.ask(&Shift::new(&scope.machine, (&scope.moved(moved), is_one_source), &scope.tensors(), options), ask)
 }
 
 pub fn rotate<T>(

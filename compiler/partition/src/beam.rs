@@ -183,7 +183,7 @@ impl<'a> Passes<'_, '_, 'a> {
                 .into_iter()
                 .map(|(regret, layout)| regret + edge(layout))
                 .fold(IMPOSSIBLE, f64::min);
-        } else if need.fit == Fit::Exchanged {
+        } else if !need.takes_memory() {
             return 0.0;
         }
         // A row of a stack stands for all the rows.

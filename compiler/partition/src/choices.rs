@@ -1,14 +1,18 @@
 //! The ways to run one op: where its factors go, what that needs of its operands, and what it costs.
 
-use std::collections::HashSet;
+mod lookups;
+mod moves;
 
-use waferc_ir::dist::{self, Lookup, LookupSharding, Placed};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use waferc_ir::dist::{self, Placed};
 use waferc_ir::{
-    Affine, Axis, Body, Digit, Element, Graph, Kernel, Layout, Move, Op, OpKind, Order, Panels, Ring, ScalarOp, Spread,
-    Value,
+    Affine, Array, Axis, Body, Element, Graph, Kernel, Layout, Op, OpKind, Order, Panels, Ring, ScalarOp, Spread, Value,
 };
 use waferc_transform::Rows;
 
+pub use self::lookups::constant_rows;
 use crate::layouts::{self, distinct};
 use crate::propagate::Shardings;
 use crate::reshard::{Fit, Need};
@@ -25,9 +29,6 @@ const PANEL_SHARES: [f64; 3] = [0.45, 0.23, 0.06];
 /// outweighs the words of a smaller tile.
 const WORTH_SCATTERING: f64 = 32.0;
 
-/// A slice that keeps less than one part in so many may be exchanged even where it could be taken locally.
-const SMALL_PART: f64 = 4.0;
-
 /// How an op runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Strategy {
@@ -41,6 +42,9 @@ pub enum Strategy {
     Shift,
     Rotate(Axis, Ring),
     Exchange,
+    /// A gather whose owners multicast it, and one of constant rows along this dimension.
+    Slice,
+    Take(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,10 +82,18 @@ pub struct Chooser<'a> {
     pub graph: &'a Graph,
     pub costs: &'a dyn Costs,
     pub rows: Rows,
-    pub splats: HashSet<Value>,
+    splats: HashSet<Value>,
+    /// The constants that are the rows of a gather.
+    constant_rows: HashMap<Value, Arc<Array>>,
 }
 
-impl Chooser<'_> {
+impl<'a> Chooser<'a> {
+    pub fn new(graph: &'a Graph, costs: &'a dyn Costs) -> Self {
+        let (mut splats, rows) = (HashSet::new(), Rows::find(graph, costs.size()));
+        graph.body.walk(&mut |op| splats.extend(op.results.first().filter(|_| is_splat(op))));
+        Self { graph, costs, rows, splats, constant_rows: constant_rows(graph) }
+    }
+
     /// An op's choices with one digit an axis.
     pub fn choices(&self, op: &Op, shardings: &Shardings<'_>) -> Vec<Choice> {
         match (&op.kind, Space::of(self.graph, op)) {
@@ -121,7 +133,7 @@ impl Chooser<'_> {
     }
 
     fn choice(&self, op: &Op, layout: Layout, strategy: Strategy, needs: Vec<Need>, step: Cost) -> Choice {
-        let read = distinct(op.operands.iter().zip(&needs).filter(|(_, need)| need.fit != Fit::Exchanged));
+        let read = distinct(op.operands.iter().zip(&needs).filter(|(_, need)| need.takes_memory()));
         let read: f64 = read.into_iter().map(|(&value, need)| self.placed(value, need.layout).bytes()).sum();
         let kept = op.results.iter().map(|&value| self.placed(value, layout).bytes()).sum::<f64>();
         let cost = Cost { bytes: step.bytes + kept, ..step };
@@ -141,10 +153,18 @@ impl Chooser<'_> {
     /// a sum of 16-bit products may also take its tensors in other orders.
     pub fn runs(&self, op: &Op, space: &Space, layout: Layout, order: Order, reorders: bool) -> Vec<Choice> {
         let terms = space.results(layout, self.costs.size()).in_order(order);
-        // Only the lowest digits keep their terms in order, and then only if there are no others.
-        let commutes = || combiner(self.graph, op).is_some_and(|combine| combine.as_monoid().is_some());
-        let is_higher = |(digit, spread): (Digit, Spread)| digit.stride > 1 && matches!(spread, Spread::Partial { .. });
-        if terms.digits().any(is_higher) && !commutes() {
+        // Terms are joined along x and then along y. That keeps their order only if lowest digits split the leading factor, x within y.
+        let partial = Vec::from_iter(terms.digits().filter_map(|(digit, spread)| match spread {
+            Spread::Partial { over, block, .. } => Some((digit, over, block)),
+            _ => None,
+        }));
+        let commutes = partial.is_empty() || combiner(self.graph, op).is_some_and(|it| it.as_monoid().is_some());
+        let is_kernel = matches!(op.kind, OpKind::Kernel(_));
+        let is_ordered = partial
+            .iter()
+            .all(|&(digit, over, _)| digit.stride == 1 && (!is_kernel || space.splittable().contains(&over)))
+            && partial.iter().all(|x| partial.iter().all(|y| !is_kernel || x.0.axis >= y.0.axis || x.2 <= y.2));
+        if !is_ordered && !commutes {
             return Vec::new();
         }
         let OpKind::Kernel(kernel) = &op.kind else { return self.lookups(op, terms) };
@@ -190,52 +210,6 @@ impl Chooser<'_> {
             Need::new(dist::read_layout(space, factors, &read, &self.graph[value].shape), Fit::Containing)
         };
         values.iter().zip(reads).map(need).collect()
-    }
-
-    /// A gather or scatter whose windows are all where the table is, and those whose windows travel.
-    fn lookups(&self, op: &Op, terms: Layout) -> Vec<Choice> {
-        let (lookup, tables) = (Lookup::of(self.graph, op).expect("only these have a space"), op.results.len());
-        let (gathers, still) = (lookup.combine.is_none(), lookup.at_rest(terms));
-        let evenly = |axis: Axis, shape: &[usize], dim: usize| {
-            let block = shape[dim].div_ceil(self.costs.size()[axis as usize]);
-            (block < shape[dim]).then_some(Spread::Split { dim, block })
-        };
-        if !lookup.can_test(still.table)
-            || !still.table.suits(lookup.table, self.costs.size())
-            || !still.space.suits(lookup.factors, self.costs.size())
-        {
-            return Vec::new();
-        }
-        let mut shardings = vec![still];
-        for axis in Axis::BOTH {
-            for dim in 0..if gathers { lookup.table.len() } else { lookup.factors.len() } {
-                let (windows, table) = match evenly(axis, if gathers { lookup.table } else { lookup.factors }, dim) {
-                    Some(split) if gathers => (terms, still.table.with(axis, split)),
-                    Some(split) => (still.space.with(axis, split), terms),
-                    None => continue,
-                };
-                let dispatch = lookup.dispatch(windows, table).filter(|dispatch| dispatch.axis == axis);
-                shardings.extend(dispatch.map(|dispatch| still.dispatched(dispatch, table.along(axis))));
-            }
-        }
-        let choice = |sharding: LookupSharding| {
-            let (updates, starts) = op.operands[tables..].split_at(if gathers { 0 } else { tables });
-            let whole = vec![Affine::identity(lookup.factors.len()); updates.len()];
-            let needs = [
-                vec![Need::new(sharding.table, Fit::Covering); tables],
-                match sharding.dispatch {
-                    Some(_) => vec![Need::new(sharding.windows(), Fit::Covering); updates.len()],
-                    None => self.reads(sharding.space, lookup.factors, updates, whole),
-                },
-                self.reads(sharding.space, lookup.factors, starts, lookup.start_reads().collect()),
-            ];
-            let step = match self.rows.are_taken_by(op) && !dist::is_partial(terms) && sharding.dispatch.is_none() {
-                true => Cost { bytes: -self.placed(op.results[0], terms).bytes(), ..Cost::default() },
-                false => Cost::of(self.costs.lookup(lookup, sharding, self.graph[op.results[0]].element)),
-            };
-            self.choice(op, terms, Strategy::Plain { terms, panels: None }, needs.concat(), step)
-        };
-        shardings.into_iter().map(choice).collect()
     }
 
     fn kernel(&self, op: &Op, kernel: &Kernel, terms: Layout, panels: Option<Panels>, needs: Vec<Need>) -> Choice {
@@ -335,77 +309,6 @@ impl Chooser<'_> {
         }
         choices
     }
-
-    pub fn moves(&self, op: &Op, moved: &Move, layout: Layout) -> Vec<Choice> {
-        let (result, blocks) = (self.placed(op.results[0], layout), layouts::without_halos(layout).merged());
-        let pieces = || moved.pieces.iter().zip(op.operands.iter().map(|&operand| self.placed(operand, blocks)));
-        let needs = |layout, fit| vec![Need::new(layout, fit); op.operands.len()];
-        if pieces().all(|(piece, from)| dist::is_local(piece, from.shape, result.shape, layout)) {
-            let step = Cost::of(self.costs.local_move(moved, result));
-            let local = self.choice(
-                op,
-                layout,
-                Strategy::Plain { terms: layout, panels: None },
-                needs(layout, Fit::Covering),
-                step,
-            );
-            // A small part of a tensor can be read from its owners, and then no PE needs the dimension whole.
-            let is_part = pieces().any(|(_, from)| from.elements() > SMALL_PART * result.elements());
-            return [local].into_iter().chain(self.exchange(op, layout).filter(|_| is_part)).collect();
-        }
-        let mut choices = Vec::from_iter(self.exchange(op, layout));
-        if let Some((axis, ring)) = self.ring(op, moved, layout) {
-            let step = Cost::of(self.costs.rotate(result, axis, ring));
-            choices.push(self.choice(op, layout, Strategy::Rotate(axis, ring), needs(layout, Fit::Covering), step));
-            return choices;
-        }
-        let tensors = Vec::from_iter(pieces().map(|(_, from)| from).chain([result]));
-        let shift = OpKind::Shift { moved: moved.clone(), early: false };
-        if tensors.iter().all(|it| it.layout.suits(it.shape, self.costs.size()))
-            && dist::segment_agrees(&shift, &tensors, self.costs.size())
-        {
-            let step = self.costs.shift(moved, &tensors);
-            choices.push(self.choice(op, layout, Strategy::Shift, needs(blocks, Fit::Covering), step));
-        }
-        choices
-    }
-
-    /// The axis along which a move turns its one source as a ring, if it does under this layout.
-    fn ring(&self, op: &Op, moved: &Move, layout: Layout) -> Option<(Axis, Ring)> {
-        let (source, shape) = (op.operands[0], &self.graph[op.results[0]].shape);
-        (op.operands.iter().all(|&other| other == source) && self.graph[source].shape == *shape).then_some(())?;
-        let (dim, ring) = Ring::of(moved, shape)?;
-        let axis = layout.splits_of(dim).next().filter(|split| split.0.stride == 1)?.0.axis;
-        dist::segment_agrees(&OpKind::Rotate(axis, ring), &[self.placed(source, layout); 2], self.costs.size())
-            .then_some((axis, ring))
-    }
-
-    fn reshapes(&self, op: &Op, layout: Layout) -> Vec<Choice> {
-        let [from, to] = [op.operands[0], op.results[0]].map(|value| &self.graph[value].shape);
-        let is_twin = |&source: &Layout| {
-            source.suits(from, self.costs.size()) && dist::reshaped(source, from, to) == Some(layout)
-        };
-        let source = dist::reshaped(layout, to, from).filter(is_twin);
-        let peak = self.placed(op.results[0], layout).bytes();
-        let alias = source.map(|source| Choice {
-            peak,
-            kept: peak,
-            ..Choice::passive(layout, vec![Need::new(source, Fit::Exact)])
-        });
-        // Not every layout can be reached from every other, unless the general exchange takes both.
-        let is_reached = source.is_some_and(|source| dist::can_exchange(source, source));
-        alias.into_iter().chain(self.exchange(op, layout).filter(|_| !is_reached)).collect()
-    }
-
-    /// An exchange. Its cost depends on where its operands lie, so the edges to them carry its price.
-    fn exchange(&self, op: &Op, layout: Layout) -> Option<Choice> {
-        let (needs, step) = (vec![Need::new(layout, Fit::Exchanged); op.operands.len()], Cost::default());
-        // Each reader makes its own splat, and only the general exchange can take that from anywhere.
-        let is_served =
-            dist::can_exchange(layout, layout) || !op.operands.iter().any(|operand| self.splats.contains(operand));
-        (dist::single(layout) == layout && !dist::is_windowed(layout) && is_served)
-            .then(|| self.choice(op, layout, Strategy::Exchange, needs, step))
-    }
 }
 
 /// What joins an op's partial results. For a gather, that merges one owner's answer with the others' zeros.
@@ -429,4 +332,9 @@ fn merge_bits(element: Element) -> Body {
         let merged = body.apply(ScalarOp::Or, &args);
         vec![body.bitcast(merged, element)]
     })
+}
+
+/// Whether an op makes its one result from nothing.
+pub fn is_splat(op: &Op) -> bool {
+    op.operands.is_empty() && op.results.len() == 1 && waferc_transform::is_view(op)
 }

@@ -1,7 +1,9 @@
 //! What the partitioner asks of a machine.
 
-use waferc_ir::dist::{Lookup, LookupSharding, Placed};
-use waferc_ir::{Axis, Body, Element, Kernel, Layout, Move, OpKind, Panels, Piece, Range, Ring};
+use std::sync::Arc;
+
+use waferc_ir::dist::{Lookup, LookupSharding, Picks, Placed};
+use waferc_ir::{Array, Axis, Body, Element, Kernel, Layout, Move, OpKind, Panels, Piece, Range, Ring};
 
 /// A step that changes only a tensor's layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,8 +84,17 @@ pub trait Costs {
 
     fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> Cost;
     fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body, to: Layout) -> Cost;
-    /// A shift from the first `tensors` to the last.
-    fn shift(&self, moved: &Move, tensors: &[Placed<'_>]) -> Cost;
+    /// A slice that its owners multicast, and the rows at some constant places, if the machine can take them so.
+    fn slice(&self, _: Picks, _table: Placed<'_>, _result: Placed<'_>) -> Option<Cost> {
+        None
+    }
+
+    fn take(&self, _dim: usize, _rows: &Arc<Array>, _table: Placed<'_>, _result: Placed<'_>) -> Option<Cost> {
+        None
+    }
+
+    /// A shift from the first `tensors` to the last, given whether those are all one.
+    fn shift(&self, moved: (&Move, bool), tensors: &[Placed<'_>]) -> Cost;
     fn rotate(&self, tensor: Placed<'_>, axis: Axis, ring: Ring) -> f64;
     /// The host's streaming of a weight into this layout.
     fn fetch(&self, tensor: Placed<'_>) -> f64;

@@ -1,14 +1,16 @@
 //! Writes the graph that the picks stand for, with each reshard as an op.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
 use waferc_ir::dist::{self, Placed};
 use waferc_ir::spatial::Role;
-use waferc_ir::{Block, Builder, Graph, Layout, Op, OpKind, Tensor, Value};
+use waferc_ir::{Array, Block, Builder, Graph, Layout, Op, OpKind, Tensor, Value};
 use waferc_transform::Trips;
 
-use crate::choices::{Choice, Strategy, combiner};
+use crate::choices::{Choice, Strategy, combiner, constant_rows, is_splat};
 use crate::layouts::{self, cheapest};
-use crate::leanest_layout;
-use crate::model::{Model, is_splat};
+use crate::model::Model;
 use crate::rent::Rent;
 use crate::reshard::{Fit, Need, Prices};
 
@@ -28,6 +30,7 @@ struct Emitter<'a, 'g> {
     /// By value of the source: its copies, the original first, each with the depth of the block that defines it.
     versions: Vec<Vec<(Value, usize)>>,
     splats: Vec<Option<&'a Op>>,
+    rows: HashMap<Value, Arc<Array>>,
 }
 
 /// Returns the graph, and for each of its tensors the node that it was made for.
@@ -57,6 +60,7 @@ pub fn emit<'g>(model: &Model<'g>, picks: &[usize], prices: &Prices<'g>, rents: 
         times: 1.0,
         versions,
         splats,
+        rows: constant_rows(source),
     };
     let params: Vec<_> =
         this.picked(&source.body.params).into_iter().map(|tensor| this.out.graph.add(tensor)).collect();
@@ -70,7 +74,15 @@ pub fn emit<'g>(model: &Model<'g>, picks: &[usize], prices: &Prices<'g>, rents: 
     this.turn_to(0);
     let mut graph = this.out.graph;
     (graph.body.params, graph.body.results) = (params, results);
+    let read = HashSet::from_iter(graph.body.uses());
+    drop_unread_constants(&mut graph.body, &read);
     (graph, this.owners)
+}
+
+/// The rows of a gather are now part of its op.
+fn drop_unread_constants(block: &mut Block, read: &HashSet<Value>) {
+    block.ops.retain(|op| !matches!(op.kind, OpKind::Constant(_)) || read.contains(&op.results[0]));
+    block.ops.iter_mut().flat_map(Op::blocks_mut).for_each(|inner| drop_unread_constants(inner, read));
 }
 
 impl<'a> Emitter<'a, '_> {
@@ -160,8 +172,16 @@ impl<'a> Emitter<'a, '_> {
     fn compute(&mut self, op: &Op) {
         let choice = self.choice(op.results[0]);
         // A ring's pieces all come from one tensor.
-        let read = if matches!(choice.strategy, Strategy::Rotate(..)) { &op.operands[..1] } else { &op.operands };
-        let operands: Vec<_> = read.iter().zip(&choice.needs).map(|(&value, &need)| self.supply(value, need)).collect();
+        let is_unary = matches!(choice.strategy, Strategy::Rotate(..) | Strategy::Take(_));
+        let inputs = Vec::from_iter(op.operands.iter().zip(&choice.needs).take(if is_unary { 1 } else { usize::MAX }));
+        let mut operands = Vec::new();
+        for input @ &(&value, &need) in &inputs {
+            let earlier = inputs.iter().position(|other| other == input).and_then(|at| operands.get(at).copied());
+            let is_literal = !matches!(choice.strategy, Strategy::Plain { .. } | Strategy::Exchange);
+            operands.push(earlier.unwrap_or_else(|| {
+                if is_literal { self.supply_digits(value, need) } else { self.supply(value, need) }
+            }));
+        }
         let (kind, layout) = match (choice.strategy, op.kind.clone()) {
             (Strategy::Plain { terms, panels: Some(panels) }, OpKind::Kernel(kernel)) => {
                 (OpKind::Summa(kernel, panels), terms)
@@ -169,6 +189,7 @@ impl<'a> Emitter<'a, '_> {
             (Strategy::Plain { terms, .. }, kind) => (kind, terms),
             (Strategy::Shift, OpKind::Move(moved)) => (OpKind::Shift { moved, early: false }, choice.layout),
             (Strategy::Rotate(axis, ring), _) => (OpKind::Rotate(axis, ring), choice.layout),
+            (Strategy::Take(dim), _) => (OpKind::Take { dim, rows: self.rows[&op.operands[1]].clone() }, choice.layout),
             (Strategy::Exchange, OpKind::Move(moved)) => (OpKind::Exchange(Some(moved)), choice.layout),
             (Strategy::Exchange, _) => (OpKind::Exchange(None), choice.layout),
             (_, kind) => (kind, choice.layout),
@@ -188,14 +209,22 @@ impl<'a> Emitter<'a, '_> {
         self.record(&op.results, &results);
     }
 
+    /// For a step that follows from its operands' digits. A tensor with further copies is described as one that has none.
+    fn supply_digits(&mut self, value: Value, need: Need) -> Value {
+        let supplied = self.supply(value, need);
+        let have = self.out.graph[supplied].spread();
+        if have == need.layout || have.is_plain() && need.layout.is_plain() || need.fit != Fit::Covering {
+            return supplied;
+        }
+        self.out.op(OpKind::Narrow, &[supplied], self.tensors(&[value], need.layout))[0]
+    }
+
     /// The value as it is needed, from whichever copy that is cheapest.
     fn supply(&mut self, value: Value, need: Need) -> Value {
         let (tensor, prices, rent) = (&self.model.graph[value], self.prices, &self.rents[self.node]);
         if let Some(splat) = self.splats[value.0 as usize] {
             let layout = match need.fit {
-                Fit::Exchanged if !need.layout.suits(&tensor.shape, prices.costs.size()) => {
-                    leanest_layout(&tensor.shape, prices.costs.size())
-                }
+                Fit::Exchanged => layouts::for_exchange(need.layout, &tensor.shape, prices.costs.size()),
                 _ => need.layout,
             };
             // A splat is cheaper to make again than to keep.
@@ -222,9 +251,10 @@ impl<'a> Emitter<'a, '_> {
             outer.ops.extend(self.out.graph.body.ops.drain(first..));
         }
         let keeping = rent.working + self.model.home(value).map_or(0.0, |home| self.rents[home].after(rent));
-        let is_kept = depth < self.outer.len() || dist::is_windowed(need.layout) || keeping * step.bytes <= step.cycles;
-        if supplied != version && is_kept {
-            self.versions[value.0 as usize].push((supplied, depth));
+        let is_worth = dist::is_windowed(need.layout) || keeping * step.bytes <= step.cycles;
+        // What has been hoisted stays for as long as its loop runs, in any case.
+        if supplied != version && (is_worth || depth < self.outer.len()) {
+            self.versions[value.0 as usize].push((supplied, depth + usize::from(!is_worth)));
         }
         supplied
     }

@@ -59,7 +59,7 @@ pub fn layouts(
     pairs.chain(nested).filter(|layout| layout.suits(shape, size)).collect()
 }
 
-fn over_both(dim: usize, length: usize, [width, height]: [usize; 2]) -> Layout {
+pub fn over_both(dim: usize, length: usize, [width, height]: [usize; 2]) -> Layout {
     let block = length.div_ceil(width * height);
     Layout::new(Spread::Split { dim, block }, Spread::Split { dim, block: block * width })
 }
@@ -102,6 +102,11 @@ pub fn leanest_layout(shape: &[usize], size: [usize; 2]) -> Layout {
     let layouts = layouts(shape, &Vec::from_iter(0..shape.len()), shape.len(), size, &[]);
     let elements = |layout: Layout| layout.tile(shape).iter().map(|&extent| extent as f64).product();
     cheapest(layouts.into_iter().map(|layout| (elements(layout), dist::single(layout)))).expect("one owner will do").1
+}
+
+/// Where a splat is made for an exchange into `layout`.
+pub fn for_exchange(layout: Layout, shape: &[usize], size: [usize; 2]) -> Layout {
+    if layout.suits(shape, size) { layout } else { leanest_layout(shape, size) }
 }
 
 /// The first item with the lowest price.

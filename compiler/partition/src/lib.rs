@@ -11,6 +11,7 @@ mod choices;
 mod costs;
 mod digits;
 mod emit;
+mod far;
 mod layouts;
 mod model;
 mod pins;
@@ -26,12 +27,12 @@ mod stages;
 mod tests;
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use waferc_ir::{Diagnostic, Graph, Layout, dist};
 
 pub use self::costs::{Cost, Costs, Reshard};
+pub use self::far::with_far_moves_apart;
 pub use self::layouts::{LONG_LINE, leanest_layout};
 pub use self::pins::{Pin, Subject, Wish};
 pub use self::rents::{Rents, Usage};
@@ -41,7 +42,7 @@ pub use self::stages::{Balance, Cut, Layers, Link, Load, Stages, anonymous, name
 use crate::beam::Beam;
 use crate::choices::{Choice, Chooser, Strategy};
 use crate::digits::Tiling;
-use crate::model::{Edges, Model, is_splat};
+use crate::model::{Edges, Model};
 use crate::rent::Rent;
 use crate::reshard::{Prices, Steps};
 use crate::solve::{IMPOSSIBLE, Problem};
@@ -89,13 +90,12 @@ impl Solution {
 
 impl<'a> Partitioner<'a> {
     fn without_choices(graph: &'a Graph, costs: &'a dyn Costs, pins: &'a [Pin]) -> Self {
-        let (mut model, mut splats, steps) = (Model::new(graph), HashSet::new(), Rc::new(Steps::new(costs)));
+        let (mut model, steps) = (Model::new(graph), Rc::new(Steps::new(costs)));
         // A pin names one node, which must then be free of its twins.
         if pins.is_empty() {
             model.find_twins();
         }
-        graph.body.walk(&mut |op| splats.extend(op.results.first().filter(|_| is_splat(op))));
-        let chooser = Chooser { graph, costs, rows: waferc_transform::Rows::find(graph, costs.size()), splats };
+        let chooser = Chooser::new(graph, costs);
         let reshards = PATH_RENTS.map(|rent| (Prices::new(steps.clone(), rent), OnceCell::new()));
         Self { model, chooser, pins, reshards, has_start: false }
     }

@@ -76,11 +76,6 @@ pub struct Model<'a> {
     pub twins: Vec<usize>,
 }
 
-/// Whether an op makes its one result from nothing.
-pub fn is_splat(op: &Op) -> bool {
-    op.operands.is_empty() && op.results.len() == 1 && waferc_transform::is_view(op)
-}
-
 impl<'a> Model<'a> {
     pub fn home(&self, value: Value) -> Option<usize> {
         self.homes[value.0 as usize].map(|home| home.0)

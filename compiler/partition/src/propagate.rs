@@ -2,15 +2,19 @@
 //!
 //! A reshape, a slice or a stencil is cheap only if both sides have the same blocks, and dividing each evenly seldom
 //! gives that. So blocks spread through the graph, forward and back. A *sharding* is a layout that speaks for one axis, or for
-//! both if they split one dimension.
+//! both if they split one dimension. A thin slice, and what is computed from it, is offered the PE that has it.
 
-use waferc_ir::{Axis, Graph, Layout, Op, OpKind, Spread, Value, dist};
+use waferc_ir::{Axis, Graph, Layout, Op, OpKind, Piece, Range, Separable, Spread, Value, dist};
 
 use crate::layouts;
 use crate::space::Space;
 
 /// A tensor learns so many uneven blocks for each axis and dimension. Each multiplies the choices of its ops.
 const MOST_BLOCKS: usize = 2;
+/// A tensor learns so many owners along each axis: a point of a grid has one for each dimension.
+const MOST_OWNERS: usize = 3;
+/// A slice is offered its owner only from a dimension that gives at least one in so many PEs a row. Shorter ones are seldom split.
+const SPARSEST: usize = 2;
 /// A pass goes forward and back. The second carries blocks into the branches that the first reached last.
 const PASSES: usize = 2;
 
@@ -19,11 +23,14 @@ pub struct Shardings<'a> {
     size: [usize; 2],
     /// By value.
     known: Vec<Vec<Layout>>,
+    /// The elements of the largest tensor that has been offered an owner.
+    thickest: usize,
 }
 
 impl<'a> Shardings<'a> {
     pub fn find(graph: &'a Graph, size: [usize; 2]) -> Self {
-        let (mut shardings, mut ops) = (Self { graph, size, known: vec![Vec::new(); graph.tensors.len()] }, Vec::new());
+        let (mut shardings, mut ops) =
+            (Self { graph, size, known: vec![Vec::new(); graph.tensors.len()], thickest: 0 }, Vec::new());
         for (value, _) in graph.argument_planes().chain(graph.result_planes()).filter(|(_, port)| port.shards.is_some())
         {
             Axis::BOTH.into_iter().for_each(|axis| {
@@ -82,21 +89,57 @@ impl<'a> Shardings<'a> {
                     .filter_map(|it| dist::reshaped(it, &graph[from].shape, &graph[to].shape));
                 carried.filter(Layout::is_plain).for_each(|layout| self.learn(to, layout));
             }
-        } else if let OpKind::Move(_) = op.kind {
-            op.operands.iter().for_each(|&operand| self.share(operand, op.results[0]));
+        } else if let OpKind::Move(moved) = &op.kind {
+            let whole = op.has_one_source().then(|| Separable::of(&moved.pieces)).flatten();
+            let main = whole.map(|whole| Vec::from_iter((0..whole.0.len()).map(|dim| whole.main(dim))));
+            for (&operand, piece) in
+                op.operands.iter().zip(main.as_ref().map_or(&moved.pieces[..], std::slice::from_ref))
+            {
+                self.share([operand, op.results[0]], Some(piece));
+                self.offer_owners([operand, op.results[0]], piece);
+            }
         } else {
             let alike = op.blocks().into_iter().flat_map(|block| [&block.params, &block.results]).chain([&op.operands]);
             for (&value, &result) in alike.flat_map(|values| values.iter().zip(&op.results)) {
                 if graph[value].shape == graph[result].shape {
-                    self.share(value, result);
+                    self.share([value, result], None);
                 }
             }
         }
     }
 
-    /// Offers each of two tensors of one rank the other's blocks.
-    fn share(&mut self, a: Value, b: Value) {
-        for [from, to] in [[a, b], [b, a]] {
+    /// Offers a thin source or result of a piece the PE that has its part of the other, if that lies in even blocks.
+    fn offer_owners(&mut self, ends: [Value; 2], piece: &Piece) {
+        let [from, to] = ends.map(|value| &self.graph[value].shape);
+        for (axis, (dim, &range)) in
+            Axis::BOTH.into_iter().flat_map(|axis| piece.iter().enumerate().map(move |it| (axis, it)))
+        {
+            let block = from[dim].max(to[dim]).div_ceil(self.size[axis as usize]);
+            let (thin, owner) = match from[dim] < to[dim] {
+                true => (ends[0], dist::sole_receiver(range, block, block)),
+                false => (ends[1], dist::sole_sender(range, block)),
+            };
+            if let Some(at @ 1..) = owner.filter(|_| {
+                self.graph[thin].shape[dim] <= block && SPARSEST * from[dim].max(to[dim]) >= self.size[axis as usize]
+            }) {
+                self.thickest = self.thickest.max(self.graph[thin].elements());
+                self.learn(thin, Layout::REPLICATED.with(axis, Spread::Owner(at)));
+            }
+        }
+    }
+
+    /// Offers each of two tensors of one rank the other's blocks: the same or, through a piece, those with as many of its steps.
+    fn share(&mut self, ends: [Value; 2], piece: Option<&Piece>) {
+        for side in [0, 1] {
+            let (from, to) = (ends[side], ends[1 - side]);
+            let scaled = |spread| match (spread, piece) {
+                (Spread::Split { dim, block }, Some(piece)) => {
+                    let Range { from_step, to_step, .. } = piece[dim];
+                    let steps = [from_step.unsigned_abs() as usize, to_step];
+                    Spread::Split { dim, block: block.div_ceil(steps[side]) * steps[1 - side] }
+                }
+                (other, _) => other,
+            };
             let shape = &self.graph[from].shape;
             let even = |axis: Axis| {
                 let length = self.size[axis as usize];
@@ -106,12 +149,22 @@ impl<'a> Shardings<'a> {
             };
             let shardings: Vec<_> =
                 self.of(from).iter().copied().chain(Axis::BOTH.into_iter().flat_map(even)).collect();
-            shardings.into_iter().for_each(|sharding| self.learn(to, layouts::without_halos(sharding)));
+            shardings.into_iter().for_each(|sharding| self.learn(to, layouts::without_halos(sharding).map(scaled)));
         }
     }
 
     fn learn(&mut self, value: Value, layout: Layout) {
         let (shape, known) = (&self.graph[value].shape, &mut self.known[value.0 as usize]);
+        for axis in Axis::BOTH.into_iter().filter(|_| self.graph[value].elements() <= self.thickest) {
+            let (Spread::Owner(at), sharding) = (layout.along(axis), layout.with(axis.other(), Spread::Replicated))
+            else {
+                continue;
+            };
+            let owners = known.iter().filter(|it| matches!(it.along(axis), Spread::Owner(_))).count();
+            let is_new =
+                !known.contains(&sharding) && layouts::owners(self.size[axis as usize]).all(|usual| usual != at);
+            known.extend((is_new && owners < MOST_OWNERS).then_some(sharding));
+        }
         let parts = Axis::BOTH
             .map(|axis| if dist::is_nested(layout) { layout } else { layout.with(axis.other(), Spread::Replicated) });
         for (axis, sharding) in Axis::BOTH.into_iter().zip(parts) {

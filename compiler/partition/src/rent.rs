@@ -53,8 +53,7 @@ impl Rent {
     /// is better done once for each birth, outside the reader's loop.
     pub fn reshard(&self, step: Cost, times: f64, born: f64) -> (f64, bool) {
         let inside = self.price(step, times) + self.overflow(step.bytes);
-        let outside =
-            Self { working: self.looped, ..*self }.price(step, born) + self.overflow(RESIDENT_FACTOR * step.bytes);
+        let outside = Self { working: self.looped, ..*self }.price(step, born) + self.overflow(step.bytes);
         (inside.min(outside), outside < inside)
     }
 }

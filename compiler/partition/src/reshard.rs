@@ -32,11 +32,18 @@ pub enum Fit {
     Panels(Axis),
     /// The reader takes it from wherever it is, by an exchange; the layout is its result's.
     Exchanged,
+    /// The reader knows its values, and does not read it.
+    Unread,
 }
 
 impl Need {
     pub fn new(layout: Layout, fit: Fit) -> Self {
         Self { layout: if matches!(fit, Fit::Panels(_) | Fit::Exact) { layout } else { layout.merged() }, fit }
+    }
+
+    /// Whether the tensor lies in this layout while its reader runs.
+    pub fn takes_memory(&self) -> bool {
+        !matches!(self.fit, Fit::Exchanged | Fit::Unread)
     }
 
     pub fn is_met_by(&self, have: Placed<'_>) -> bool {
@@ -52,6 +59,7 @@ impl Need {
                 have.layout.order == whole.order && dist::swept_axis(have, whole, dim) == Some(axis)
             }
             Fit::Exchanged => !dist::is_windowed(have.layout),
+            Fit::Unread => true,
         }
     }
 }

@@ -39,7 +39,7 @@ impl Costs for Toy {
         Cost::of(terms.elements() + 30.0)
     }
 
-    fn shift(&self, _: &Move, tensors: &[Placed<'_>]) -> Cost {
+    fn shift(&self, _: (&Move, bool), tensors: &[Placed<'_>]) -> Cost {
         Cost::of(tensors[0].elements())
     }
 

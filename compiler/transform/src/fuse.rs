@@ -80,6 +80,7 @@ fn halve_reshapes(tensors: &mut Vec<Tensor>, block: &mut Block) {
 pub(crate) fn read_through_views(graph: &mut Graph) {
     tidy::hoist_loop_invariants(&mut graph.body);
     inline_views(&graph.tensors, &mut graph.body, &mut HashMap::new());
+    skip_copies(&graph.tensors, &mut graph.body, &mut HashMap::new());
     tidy::remove_dead(&mut graph.body);
 }
 
@@ -99,6 +100,22 @@ fn inline_views(tensors: &[Tensor], block: &mut Block, makers: &mut HashMap<Valu
         }
         if op.kind == OpKind::Reshape || is_view(op) {
             makers.extend(op.results.iter().map(|&result| (result, op.clone())));
+        }
+    }
+}
+
+/// Has moves read the source of a view that changes nothing, such as one that drops a dimension of size 1 and adds it again.
+fn skip_copies(tensors: &[Tensor], block: &mut Block, sources: &mut HashMap<Value, Value>) {
+    for op in &mut block.ops {
+        op.blocks_mut().into_iter().for_each(|inner| skip_copies(tensors, inner, sources));
+        match (&op.kind, &op.operands[..], &op.results[..]) {
+            (OpKind::Move(_), ..) => op.operands.iter_mut().for_each(|it| *it = *sources.get(it).unwrap_or(it)),
+            (OpKind::Kernel(view), &[source], &[result]) if is_view(op) && view.body.nodes.len() == 1 => {
+                let stays = |(dim, index): (usize, &Affine)| view.factors[dim] == 1 || index.as_factor() == Some(dim);
+                let is_alike = tensors[source.0 as usize] == tensors[result.0 as usize];
+                sources.extend((is_alike && view.reads[0].iter().enumerate().all(stays)).then_some((result, source)));
+            }
+            _ => {}
         }
     }
 }

@@ -17,5 +17,5 @@ pub use renaming::Renaming;
 pub use rewrite::{Rounding, rewrite};
 pub use rows::{Row, Rows};
 pub use tidy::remove_dead;
-pub use tile::Tiling;
+pub use tile::{Tiling, gathers_in_panels, lookups_in_strips};
 pub use trips::Trips;

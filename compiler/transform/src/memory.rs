@@ -21,6 +21,11 @@ pub trait Storage {
         None
     }
 
+    /// If a move can write its result over its first operand, how many of its operands may be that tensor.
+    fn overwrites(&self, _: &Op) -> Option<usize> {
+        None
+    }
+
     /// For how many later steps an op may still be reading its operands.
     fn lingers(&self, _: &Op) -> usize {
         0

@@ -3,10 +3,13 @@
 //! Each op and its nearest sources are a window. The rules fill an e-graph with its equivalents, for a fixed number of
 //! rounds, and the cheapest replaces it. No rule drops an operand, so a NaN reaches the results that it would have.
 
+mod gathers;
 mod halos;
 mod moves;
 mod multiply_add;
 mod products;
+mod separable;
+mod sparse;
 mod window;
 
 use std::collections::HashMap;
@@ -28,11 +31,16 @@ pub enum Rounding {
 
 pub fn rewrite(graph: &mut Graph, rounding: Rounding) {
     fuse::read_through_views(graph);
+    sparse::inspect(graph);
+    gathers::join(graph);
+    each_block(graph, &mut separable::compose);
+    fuse::read_through_views(graph);
     each_block(graph, &mut |tensors, block, readers| window::improve(tensors, block, readers, rounding));
     each_block(graph, &mut halos::gather);
     if rounding > Rounding::Exact {
         fuse::read_through_views(graph);
         each_block(graph, &mut multiply_add::contract);
+        each_block(graph, &mut multiply_add::add_negated);
     }
 }
 

@@ -7,12 +7,16 @@
 mod arguments;
 mod causal;
 mod follow;
+mod lookups;
 mod peak;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use waferc_ir::{Graph, Op, OpKind, Value};
+
+pub(crate) use self::follow::operand_dims;
+pub use self::lookups::{gathers_in_panels, lookups_in_strips};
 
 /// A factor, and the ops that can take it in strips.
 #[derive(Clone, Debug, PartialEq)]

@@ -291,6 +291,12 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + 
             );
             Error::Fault(Diagnostic::new("", cause, "raise the limit on memory (`ulimit -v`) or on processes"))
         })?;
+        // A caller on one of rayon's threads goes on serving its pool, for which the compiler has work.
+        while let (false, Some(found)) = (worker.is_finished(), rayon::yield_now()) {
+            if found == rayon::Yield::Idle {
+                std::thread::sleep(std::time::Duration::from_micros(200));
+            }
+        }
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -9,13 +9,17 @@ mod placed;
 mod relay;
 mod reshape;
 mod segment;
+mod shift;
+mod take;
 
-pub use agree::{layouts_agree, reduce_agrees, segment_agrees};
+pub use agree::{layouts_agree, reduce_agrees, segment_agrees, shift_agrees};
 pub use lookup::{Dispatch, Lookup, LookupSharding};
 pub use placed::Placed;
 pub use relay::Lines;
 pub use reshape::reshaped;
 pub use segment::Segment;
+pub use shift::{shift_parts, sole_receiver, sole_sender};
+pub use take::Picks;
 
 use crate::{Affine, Axis, Layout, Order, Piece, Range, Ring, Spread};
 
@@ -140,17 +144,6 @@ pub fn is_local(piece: &Piece, from: &[usize], to: &[usize], layout: Layout) -> 
 }
 
 // The rules from here on are for plain layouts, such as those of a [`Segment`].
-
-/// Whether a piece only slides along each axis, between blocks of one size.
-pub fn can_shift(piece: &Piece, from: Layout, to: Layout) -> bool {
-    let slides = |axis| match (from.along(axis), to.blocks(axis)) {
-        (have, Some((dim, block, _))) => {
-            have == Spread::Split { dim, block } && (piece[dim].from_step, piece[dim].to_step) == (1, 1)
-        }
-        (have, None) => have == to.along(axis) || have == Spread::Replicated,
-    };
-    !is_nested(from) && Axis::BOTH.into_iter().all(slides)
-}
 
 /// Whether each PE along `axis` has a whole block of a ring's dimension, and passes its part to only one other.
 pub fn can_rotate(shape: &[usize], layout: Layout, axis: Axis, ring: Ring) -> bool {

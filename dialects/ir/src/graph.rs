@@ -45,6 +45,11 @@ impl Op {
         }
     }
 
+    /// Whether all its operands are the same tensor.
+    pub fn has_one_source(&self) -> bool {
+        self.operands.iter().all(|&operand| operand == self.operands[0])
+    }
+
     pub fn is_transfer(&self) -> bool {
         matches!(self.kind, OpKind::Send(_) | OpKind::Receive(_))
     }

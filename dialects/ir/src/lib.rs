@@ -24,7 +24,7 @@ pub use graph::ops::{Address, Collective, CollectiveKind, Kernel, OpKind, Reduct
 pub use graph::ops::{Fetch, Panels, Sharding, Transfer};
 pub use graph::{Block, Boundary, Extent, Graph, Op, Value};
 pub use module::{Channel, ChannelKind, Mesh, Module, Pace, Pattern, Program, Stage, Step, System};
-pub use moves::{Move, Piece, Range};
+pub use moves::{Move, Piece, Range, Separable};
 pub use replace::replace_ops;
 pub use ring::Ring;
 pub use scalar::{Body, Node, Scalar, ScalarOp};

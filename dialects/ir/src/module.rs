@@ -110,8 +110,9 @@ pub enum ChannelKind {
     Ring,
     /// A ring that goes out over the even PEs and back over the odd; toward the west or north, the other way round.
     Interleaved,
-    /// Buses into the PEs beside each cut of a line, a few cuts at a time, and a barrier. The two directions share their
-    /// colours.
+    /// The first PE sends to the `root`, past those between; or, toward the west or north, the other way.
+    Wrap,
+    /// Buses into each group of PEs of a line, from either side, and a barrier. The two directions share their colours.
     Cuts,
     /// One that a hand-written kernel declares, and the buses of its reduction. `root` is its number in the program.
     Named,

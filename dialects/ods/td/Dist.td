@@ -38,6 +38,14 @@ def RotateOp : RelayoutOp<"rotate", !con(Axis, (ins I64Attr:$by, UnitAttr:$inter
   let summary = "Turns the dimension that an axis splits as a ring";
 }
 
+def TakeOp : TensorOp<Dist_Dialect, "take", (ins Tensor:$input, Count:$dim, Dense:$value), "$input `dim` $dim", [Pure]> {
+  let summary = "The rows of a tensor along one dimension, at places that are constants";
+  let assemblyFormat = [{
+    $input `dim` $dim `rows` ` ` `(` $value `)` (`at` $addresses^)? (`scratch` $scratch^)? attr-dict
+    `:` functional-type(operands, results)
+  }];
+}
+
 def NarrowOp : RelayoutOp<"narrow", (ins), ""> {
   let summary = "Keeps the part of what a PE holds that the result's layout gives it";
 }

@@ -41,7 +41,7 @@ def RowsOp : ItemOp<"rows", "BindingOp", (ins Count:$count, IntLists:$runs), "$c
 }
 
 def ChannelOp : ListOp<"channel", "RegionOp",
-    (ins Word<["hop", "multicast", "roving", "bus", "pair", "ring", "interleaved", "cuts", "named",
+    (ins Word<["hop", "multicast", "roving", "bus", "pair", "ring", "interleaved", "wrap", "cuts", "named",
                 "namedbus", "broadcast"]>:$pattern,
          Word<["north", "south", "east", "west"]>:$toward,
          OptionalAttr<Count>:$root, OptionalAttr<Count>:$period, Count:$input, Count:$output),

@@ -5,6 +5,7 @@
 
 mod collectives;
 mod control;
+mod grids;
 mod indexing;
 mod kernels;
 mod moves;
@@ -87,7 +88,7 @@ struct Generator {
 
 impl Generator {
     fn step(&mut self) {
-        let results = match self.rng.random_range(0..if self.depth < 2 { 25 } else { 23 }) {
+        let results = match self.rng.random_range(0..if self.depth < 2 { 31 } else { 29 }) {
             0..5 => self.map(),
             5..8 => self.reduce(),
             8 => self.contract(),
@@ -98,7 +99,9 @@ impl Generator {
             18..20 => vec![self.collective()],
             20..22 => self.stencil(),
             22 => vec![self.transpose()],
-            23 => self.repeat(),
+            29 => self.repeat(),
+            23..27 => vec![self.rearranged()],
+            27..29 => vec![self.listed()],
             _ => self.branch(),
         };
         self.visible.extend(results);

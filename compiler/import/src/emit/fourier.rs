@@ -2,7 +2,8 @@
 //!
 //! A signal is an f32 tensor whose first dimension holds the real part and, unless it is zero, the imaginary part.
 //! A length is split into small radices (Cooley and Tukey), and a large prime becomes a convolution (Bluestein).
-//! Tables depend on the length alone, and are computed in f64.
+//! Tables depend on the length alone, and are computed in f64. The stages of a real transform leave out the terms that are zero, and the
+//! points and the parts that are not wanted.
 
 use std::f64::consts::TAU;
 
@@ -29,6 +30,21 @@ pub struct Transform {
     pub inverse: bool,
     /// The signal is real, and the spectrum holds only the first half along its last dimension.
     pub real: bool,
+}
+
+/// A transform along one dimension: its sense, 1 or -1, and its length; and the points and the parts of it that are wanted.
+#[derive(Clone, Copy)]
+struct Pass {
+    turn: f64,
+    length: usize,
+    count: usize,
+    parts: usize,
+}
+
+impl Pass {
+    fn whole(turn: f64, length: usize) -> Self {
+        Self { turn, length, count: length, parts: 2 }
+    }
 }
 
 /// The radices of similar size that take the fewest cycles.
@@ -96,8 +112,9 @@ impl Emitter {
             if halved && inverse {
                 signal = self.count_mirror_images(signal, dim, length);
             }
-            signal =
-                self.transform(signal, dim, turn, length, if halved && !inverse { length / 2 + 1 } else { length });
+            let (count, parts) =
+                (if halved && !inverse { length / 2 + 1 } else { length }, if halved && inverse { 1 } else { 2 });
+            signal = self.transform(signal, dim, Pass { turn, length, count, parts });
         }
 
         let shape = self.shape(signal).split_off(1);
@@ -125,44 +142,45 @@ impl Emitter {
         })
     }
 
-    /// The first `count` points of the transform along one dimension, which zeros extend to `length`.
-    fn transform(&mut self, signal: Value, dim: usize, turn: f64, length: usize, count: usize) -> Value {
-        let radices = radices(length, self.shape(signal)[1..].iter().product::<usize>() / self.shape(signal)[dim]);
+    /// The transform along one dimension, which zeros extend to its length.
+    fn transform(&mut self, signal: Value, dim: usize, pass @ Pass { turn, length, count, parts }: Pass) -> Value {
+        let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
+        let radices = radices(length, self.shape(signal)[1..].iter().product::<usize>() / given);
         if radices.len() == 1 && length <= LONGEST_MATRIX {
-            let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
-            let table = self.table(signal, &[count, given], |at| root(turn, at[0] * at[1], length));
+            let table = self.table(signal, parts, &[count, given], |at| root(turn, at[0] * at[1], length));
             return self.weighted_sums(signal, dim, count, table, along([dim, rank + 1]));
         }
         if radices.len() == 1 {
-            return self.chirp(signal, dim, turn, length, count);
+            return self.chirp(signal, dim, pass);
         }
-        let signal = self.pad_dim(signal, dim, length, 0);
-        let mut signal = self.reshape(signal, &spliced(&self.shape(signal), dim, &radices));
-        for (stage, &radix) in radices.iter().enumerate() {
-            signal = self.transform(signal, dim + stage, turn, radix, radix);
+        // The first stage takes the highest digit of a place, and the last gives the highest of a frequency.
+        let (last, mut digits) = (radices.len() - 1, radices.clone());
+        digits[0] = given.div_ceil(length / radices[0]);
+        let signal = self.pad_dim(signal, dim, digits.iter().product(), 0);
+        let mut signal = self.reshape(signal, &spliced(&self.shape(signal), dim, &digits));
+        for (stage, &radix) in radices[..last].iter().enumerate() {
             let rest = &radices[stage..];
-            if rest.len() > 1 {
-                let later = |at: &[usize]| at.iter().zip(rest).skip(1).fold(0, |outer, (at, radix)| outer * radix + at);
-                signal =
-                    self.scaled(signal, dim + stage, rest, |at| root(turn, at[0] * later(at), rest.iter().product()));
-            }
+            let later = |at: &[usize]| at.iter().zip(rest).skip(1).fold(0, |outer, (at, radix)| outer * radix + at);
+            signal = self.transform(signal, dim + stage, Pass::whole(turn, radix));
+            signal = self.scaled(signal, dim + stage, rest, |at| root(turn, at[0] * later(at), rest.iter().product()));
         }
-        // The first stage gave the lowest digit of the frequency.
+        let highest = count.div_ceil(length / radices[last]);
+        let signal = self.transform(signal, dim + last, Pass { length: radices[last], count: highest, ..pass });
         let (mut order, mut shape) = (Vec::from_iter(0..self.rank(signal)), self.shape(signal));
-        order[dim..dim + radices.len()].reverse();
-        shape.splice(dim..dim + radices.len(), [length]);
+        order[dim..=dim + last].reverse();
+        shape.splice(dim..=dim + last, [highest * length / radices[last]]);
         let signal = self.transpose(signal, &order);
         let signal = self.reshape(signal, &shape);
         self.slice_dim(signal, dim, 0, count)
     }
 
     /// Since 2jk = j² + k² - (k - j)², a transform is a convolution between two multiplications by a chirp.
-    fn chirp(&mut self, signal: Value, dim: usize, turn: f64, length: usize, count: usize) -> Value {
+    fn chirp(&mut self, signal: Value, dim: usize, Pass { turn, length, count, .. }: Pass) -> Value {
         let chirp = |at: usize| root(turn, at * at, 2 * length);
         let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
         let signal = self.scaled(signal, dim, &[given], |at| chirp(at[0]));
         let convolved = if length <= LONGEST_DIRECT_CHIRP {
-            let filter = self.table(signal, &[count + given - 1], |at| chirp(at[0].abs_diff(given - 1)).conj());
+            let filter = self.table(signal, 2, &[count + given - 1], |at| chirp(at[0].abs_diff(given - 1)).conj());
             self.weighted_sums(
                 signal,
                 dim,
@@ -174,30 +192,36 @@ impl Emitter {
             let size = (2 * length - 1).next_power_of_two();
             let filter =
                 spectrum(&(0..size).map(|at| chirp(at.min(size - at)).conj() / size as f64).collect::<Vec<_>>());
-            let signal = self.transform(signal, dim, -1.0, size, size);
+            let signal = self.transform(signal, dim, Pass::whole(-1.0, size));
             let signal = self.scaled(signal, dim, &[size], |at| filter[at[0]]);
-            self.transform(signal, dim, 1.0, size, count)
+            self.transform(signal, dim, Pass { count, ..Pass::whole(1.0, size) })
         };
         self.scaled(convolved, dim, &[count], |at| chirp(at[0]))
     }
 
-    /// Complex weights as real ones: by part of the product, part of the signal, and then `shape`.
-    fn table(&mut self, signal: Value, shape: &[usize], weight: impl Fn(&[usize]) -> Complex64) -> Value {
+    /// Complex weights as real ones: by each of the `wanted` parts of the product, part of the signal, and then `shape`.
+    fn table(
+        &mut self,
+        signal: Value,
+        wanted: usize,
+        shape: &[usize],
+        weight: impl Fn(&[usize]) -> Complex64,
+    ) -> Value {
         let (parts, weights) = (self.shape(signal)[0], indices(shape).map(|at| weight(&at)).collect::<Vec<_>>());
-        let planes = (0..2).flat_map(|to| (0..parts).map(move |from| (to, from)));
+        let planes = (0..wanted).flat_map(|to| (0..parts).map(move |from| (to, from)));
         let bits = planes.flat_map(|(to, from)| {
             weights.iter().map(move |weight| {
                 u64::from(([[weight.re, -weight.im], [weight.im, weight.re]][to][from] as f32).to_bits())
             })
         });
-        self.constant(Array::from_bits(Element::F32, [&[2, parts], shape].concat(), bits))
+        self.constant(Array::from_bits(Element::F32, [&[wanted, parts], shape].concat(), bits))
     }
 
     /// `count` weighted sums along a dimension. In `read`, the factor after the signal's part counts the terms.
     fn weighted_sums(&mut self, signal: Value, dim: usize, count: usize, table: Value, read: Vec<Affine>) -> Value {
         let shape = self.shape(signal);
         let rank = shape.len();
-        let factors = [with(&with(&shape, 0, 2), dim, count), vec![shape[0], shape[dim]]].concat();
+        let factors = [with(&with(&shape, 0, self.shape(table)[0]), dim, count), vec![shape[0], shape[dim]]].concat();
         let terms = along(with(&with(&Vec::from_iter(0..rank), 0, rank), dim, rank + 1));
         self.contract(&factors, 2, [(table, [along([0, rank]), read].concat()), (signal, terms)], Element::F32)
     }
@@ -210,7 +234,7 @@ impl Emitter {
         sizes: &[usize],
         weight: impl Fn(&[usize]) -> Complex64,
     ) -> Value {
-        let (shape, table) = (self.shape(signal), self.table(signal, sizes, weight));
+        let (shape, table) = (self.shape(signal), self.table(signal, 2, sizes, weight));
         let rank = shape.len();
         let reads = [
             (table, along([0, rank].into_iter().chain(first..first + sizes.len()))),

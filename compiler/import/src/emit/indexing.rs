@@ -1,9 +1,11 @@
-//! Reads and writes at indices that are data. Where the indices are constants that form a box, a move serves.
+//! Reads and writes at indices that are data. Where the indices are constants that form a box, or a few, a move serves.
 
 use waferc_ir::{Address, Affine, Body, Element, OpKind, Piece, Range, ScalarOp, Tensor, Value};
 
-use super::known::indices;
-use super::{Emitter, Scalars, along, in_place};
+use super::{Emitter, Scalars, along, in_place, with};
+
+/// Constant indices that fall into up to so many runs of consecutive rows are a move.
+const MOST_RUNS: usize = 9;
 
 /// The index along one dimension of a table: a start, plus the position along a factor.
 #[derive(Clone, Default)]
@@ -69,28 +71,19 @@ impl Emitter {
             let last = size.saturating_sub(access.span(factors));
             access.start = access.start.take().filter(|_| last > 0).and_then(|start| {
                 let indices = self.clamp_indices(start.indices, 0, last);
-                let zero = self.known(indices).is_some_and(|known| known.iter().all(|&bits| bits == 0));
-                (!zero).then_some(Start { indices, ..start })
+                (self.uniform(indices) != Some(0)).then_some(Start { indices, ..start })
             });
         }
-    }
-
-    /// The first index and the step along the one factor, if any, that a constant start follows in even steps.
-    fn progression(&self, start: &Start) -> Option<(i128, Option<(usize, i128)>)> {
-        let (values, shape) = (self.known_integers(start.indices)?, self.shape(start.indices));
-        let first = values[0];
-        let Some((index, value)) = indices(&shape).zip(&values).find(|(_, value)| **value != first) else {
-            return Some((first, None));
-        };
-        let (dim, step) = (index.iter().position(|&position| position > 0)?, value - first);
-        let even = indices(&shape).zip(&values).all(|(index, &value)| value == first + step * index[dim] as i128);
-        even.then_some((first, Some((start.factors[dim], step))))
     }
 
     fn reach(&self, table: &[usize], factors: &[usize], accesses: &[Access]) -> Option<Reach> {
         let mut reach = Reach { piece: Vec::new(), factors: Vec::new() };
         for (access, &size) in accesses.iter().zip(table) {
-            let (first, stepping) = access.start.as_ref().map_or(Some((0, None)), |start| self.progression(start))?;
+            let walk = |start: &Start| {
+                let (dim, [first, step]) = self.progression(start.indices)?;
+                Some((first, dim.map(|dim| (start.factors[dim], step))))
+            };
+            let (first, stepping) = access.start.as_ref().map_or(Some((0, None)), walk)?;
             let (factor, step) = match stepping {
                 Some(_) if access.span(factors) > 1 => return None,
                 Some((factor, step)) => (Some(factor), step),
@@ -108,14 +101,38 @@ impl Emitter {
         Some(reach)
     }
 
+    /// The factor along which a constant start varies, and its runs of rows, if those are few and one has most of a dimension of this size.
+    fn runs(&self, start: &Start, size: usize) -> Option<(usize, Vec<Range>)> {
+        let (line, mut runs) = (self.known.line(start.indices, &self.shape(start.indices))?, Vec::<Range>::new());
+        for (to, &row) in line.bits.iter().enumerate() {
+            match runs.last_mut().filter(|last| last.from + last.count == row as usize) {
+                Some(last) => last.count += 1,
+                None => runs.push(Range::new(1, row as usize, to)),
+            }
+        }
+        let is_worth =
+            (2..=MOST_RUNS).contains(&runs.len()) && runs.iter().any(|run| 2 * run.count >= size.max(MOST_RUNS));
+        is_worth.then_some((start.factors[line.dim?], runs))
+    }
+
     /// The table's elements at each access, with starts clamped. The result's dimensions are the factors.
-    pub fn gather(&mut self, table: Value, factors: &[usize], mut accesses: Vec<Access>) -> Value {
+    pub fn gather(&mut self, mut table: Value, factors: &[usize], mut accesses: Vec<Access>) -> Value {
         let (shape, result) = (self.shape(table), Tensor::new(self.element(table), factors));
         if self.is_empty(table) || super::is_empty(factors) {
             return self.zeros(&result);
         }
         self.clamp_starts(&shape, factors, &mut accesses);
-        if let Some(reach) = self.reach(&shape, factors, &accesses) {
+        for dim in 0..shape.len() {
+            let runs = accesses[dim].start.as_ref().and_then(|start| self.runs(start, shape[dim]));
+            let is_free =
+                |factor: usize| accesses[dim].span(factors) == 1 && accesses.iter().all(|it| it.factor != Some(factor));
+            if let Some((factor, runs)) = runs.filter(|runs| is_free(runs.0)) {
+                let (own, piece) = (self.shape(table), |run| (table, with(&in_place(&self.shape(table)), dim, run)));
+                table = self.assemble(&with(&own, dim, factors[factor]), None, runs.into_iter().map(piece).collect());
+                accesses[dim] = Access { start: None, factor: Some(factor) };
+            }
+        }
+        if let Some(reach) = self.reach(&self.shape(table), factors, &accesses) {
             let part = self.slice(table, reach.piece.clone());
             return self.view(part, factors, reach.read());
         }

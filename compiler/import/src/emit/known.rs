@@ -2,11 +2,14 @@
 //!
 //! They guide the choice of a lowering, and give the shapes that a program computes. Only exact or correctly rounded
 //! operations are followed, so a value is what the fabric would make of it. Any other leaves its results unknown.
+//!
+//! A large tensor is followed if it varies along one dimension at most, as the indices of a strided update do.
 
 use std::collections::HashMap;
 
 use waferc_ir::{
-    Address, Body, Element, Graph, Kernel, Move, Node, Op, OpKind, ScalarOp, Tensor, Value, row_major_strides,
+    Address, Affine, Body, Element, Graph, Kernel, Move, Node, Op, OpKind, Piece, Range, ScalarOp, Tensor, Value,
+    row_major_strides,
 };
 
 use super::scalars::{bits_of, float_of, integer_of};
@@ -15,13 +18,25 @@ use super::scalars::{bits_of, float_of, integer_of};
 pub const SMALL: usize = 32;
 /// The most elements of a tensor of integers that are followed.
 const LARGEST: usize = 4096;
+/// The longest dimension along which a large tensor is followed.
+const LONGEST_LINE: usize = 1 << 16;
 /// The elements that are followed in all, which bounds time and memory.
 const BUDGET: usize = 1 << 22;
 
 #[derive(Default)]
 pub struct Known {
     values: HashMap<Value, Vec<u64>>,
+    lines: HashMap<Value, Line>,
+    /// The concatenations of large tensors.
+    stacks: HashMap<Value, Op>,
     spent: usize,
+}
+
+/// The elements of a tensor along the one dimension, if any, on which they depend.
+#[derive(Clone)]
+pub struct Line {
+    pub dim: Option<usize>,
+    pub bits: Vec<u64>,
 }
 
 /// Each index of a shape, in row-major order.
@@ -62,7 +77,81 @@ impl Known {
         if let Some(bits) = followed.then(|| self.evaluate(op, graph)).flatten() {
             self.spent += count;
             self.values.insert(result, bits);
+        } else if let Some(line) = self.evaluate_line(op, graph) {
+            self.spent += line.bits.len();
+            self.lines.insert(result, line);
+        } else if matches!(op.kind, OpKind::Move(_)) && graph[result].element.is_integer() {
+            self.stacks.insert(result, op.clone());
         }
+    }
+
+    pub fn line(&self, value: Value, shape: &[usize]) -> Option<Line> {
+        let Some(bits) = self.get(value) else { return self.lines.get(&value).cloned() };
+        let strides = row_major_strides(shape);
+        let along = |dim: Option<usize>| {
+            let (size, stride) = dim.map_or((1, 1), |dim| (shape[dim], strides[dim]));
+            let holds = bits.iter().enumerate().all(|(at, own)| *own == bits[at / stride % size * stride]);
+            holds.then(|| Line { dim, bits: (0..size).map(|at| bits[at * stride]).collect() })
+        };
+        [None].into_iter().chain((0..shape.len()).map(Some)).find_map(along)
+    }
+
+    /// The line that a kernel reads, which may be one component of a stack.
+    fn line_read(&self, value: Value, read: &[Affine], graph: &Graph) -> Option<Line> {
+        let Some(Op { kind: OpKind::Move(moved), operands, .. }) = self.stacks.get(&value) else {
+            return self.line(value, &graph[value].shape);
+        };
+        let is_read = |piece: &Piece| {
+            let covers = |(dim, range): (usize, &Range)| {
+                *range == Range::new(graph[value].shape[dim], 0, 0)
+                    || *range == Range::new(1, 0, range.to) && read[dim] == Affine::constant(range.to as i64)
+            };
+            piece.iter().enumerate().all(covers)
+        };
+        let (at, is_apart) = (
+            moved.pieces.iter().position(is_read)?,
+            moved.pieces.iter().map(|it| it.iter().map(|it| it.count).product::<usize>()).sum::<usize>()
+                == graph[value].elements(),
+        );
+        let is_whole = graph[operands[at]].shape.iter().eq(moved.pieces[at].iter().map(|range| &range.count));
+        self.line(operands[at], &graph[operands[at]].shape).filter(|_| is_apart && is_whole && moved.fill.is_none())
+    }
+
+    fn evaluate_line(&self, op: &Op, graph: &Graph) -> Option<Line> {
+        let Tensor { element, shape, .. } = &graph[op.results[0]];
+        if op.kind == OpKind::Reshape {
+            let (from, long) = (&graph[op.operands[0]].shape, |shape: &[usize]| {
+                Vec::from_iter((0..shape.len()).filter(|&dim| shape[dim] > 1))
+            });
+            let (line, [old, new]) = (self.line(op.operands[0], from)?, [long(from), long(shape)]);
+            let Some(dim) = line.dim else { return Some(line) };
+            let dim = new.get(old.iter().position(|&it| it == dim)?).copied();
+            return old.iter().map(|&it| from[it]).eq(new.iter().map(|&it| shape[it])).then_some(Line { dim, ..line });
+        }
+        let OpKind::Kernel(Kernel { reads, body, reduction: None, .. }) = &op.kind else { return None };
+        let lines: Vec<_> =
+            op.operands.iter().zip(reads).map(|(&it, read)| self.line_read(it, read, graph)).collect::<Option<_>>()?;
+        let walked = lines
+            .iter()
+            .zip(reads)
+            .filter_map(|(line, read)| Some(&read[line.dim?].terms))
+            .flatten()
+            .map(|term| term.0);
+        let counted =
+            body.nodes.iter().filter_map(|(node, _)| if let Node::Index(factor) = node { Some(*factor) } else { None });
+        let factors = Vec::from_iter(walked.chain(counted).filter(|&factor| shape[factor] > 1));
+        let dim = factors.first().copied();
+        let is_short = dim.is_none_or(|dim| is_integral(*element) && shape[dim] <= LONGEST_LINE && self.spent < BUDGET);
+        (is_short && factors.iter().all(|&factor| Some(factor) == dim)).then_some(())?;
+        let at = |position: usize| {
+            let index = Vec::from_iter((0..shape.len()).map(|factor| if Some(factor) == dim { position } else { 0 }));
+            run(
+                body,
+                |at| lines[at].bits[lines[at].dim.map_or(0, |dim| located(&reads[at][dim], &index) as usize)],
+                &index,
+            )
+        };
+        Some(Line { dim, bits: (0..dim.map_or(1, |dim| shape[dim])).map(at).collect::<Option<_>>()? })
     }
 
     fn evaluate(&self, op: &Op, graph: &Graph) -> Option<Vec<u64>> {
@@ -106,12 +195,14 @@ fn gathered(addresses: &[Address], operands: &[(&[u64], &[usize])], shape: &[usi
     indices(shape).map(element).collect()
 }
 
+fn located(read: &Affine, index: &[usize]) -> i64 {
+    read.offset + read.terms.iter().map(|&(factor, by)| index[factor] as i64 * by).sum::<i64>()
+}
+
 fn computed(kernel: &Kernel, operands: &[(&[u64], &[usize])]) -> Option<Vec<u64>> {
     let element = |index: Vec<usize>| {
         let param = |at: usize| {
-            let positions = kernel.reads[at].iter().map(|read| {
-                read.offset + read.terms.iter().map(|&(factor, by)| index[factor] as i64 * by).sum::<i64>()
-            });
+            let positions = kernel.reads[at].iter().map(|read| located(read, &index));
             operands[at].0[offset(positions, operands[at].1)]
         };
         run(&kernel.body, param, &index)

@@ -1,6 +1,6 @@
 //! Factorisations and solvers, on batches of matrices of f32 or complex64.
 //!
-//! Each is a loop whose steps work on whole matrices under a mask, so its code does not grow with their size.
+//! Each is a loop whose steps work on whole matrices, with rows and columns that are masked, so its code does not grow with their size.
 //!
 //! Those that square elements first scale them by a power of two, which is exact, so that no square overflows or vanishes.
 
@@ -11,7 +11,7 @@ mod tridiagonal;
 
 pub use triangular::Triangle;
 
-use waferc_ir::{Body, Element, Scalar, ScalarOp, Value};
+use waferc_ir::{Array, Body, Element, Scalar, ScalarOp, Value};
 
 use super::{Access, Emitter, Read, Scalars, Start, along};
 
@@ -110,14 +110,56 @@ impl Batch {
         [self.map(emit, [height, width], operands, |body, [x, factor], _| scaled(body, x, factor)), inverse]
     }
 
-    /// A row (`I`) or a column (`J`) of a matrix, or an element (`I`) of a vector. The index may differ in the batch.
-    fn pick(&self, emit: &mut Emitter, table: Value, dim: usize, index: Value) -> Value {
-        let shape = super::spliced(&emit.shape(table), self.0.len() + dim, &[]);
+    /// The shape of a row (`I`) or a column (`J`) of a table, or of so many, and the accesses to it.
+    fn line(
+        &self,
+        emit: &Emitter,
+        table: Value,
+        dim: usize,
+        index: Value,
+        count: Option<usize>,
+    ) -> (Vec<usize>, Vec<Access>) {
+        let dim = self.0.len() + dim;
+        let shape = super::spliced(&emit.shape(table), dim, count.as_slice());
         let mut accesses: Vec<_> =
             (0..shape.len()).map(|factor| Access { start: None, factor: Some(factor) }).collect();
-        let start = Start { indices: index, factors: (0..emit.rank(index)).collect() };
-        accesses.insert(self.0.len() + dim, Access { start: Some(start), factor: None });
+        accesses.splice(dim..dim, count.is_none().then(Access::default));
+        accesses[dim].start = Some(Start { indices: index, factors: (0..emit.rank(index)).collect() });
+        (shape, accesses)
+    }
+
+    /// A row (`I`) or a column (`J`) of a matrix, or an element (`I`) of a vector. The index may differ in the batch.
+    fn pick(&self, emit: &mut Emitter, table: Value, dim: usize, index: Value) -> Value {
+        let (shape, accesses) = self.line(emit, table, dim, index, None);
         emit.gather(table, &shape, accesses)
+    }
+
+    /// So many rows or columns, from an index on.
+    fn panel(&self, emit: &mut Emitter, table: Value, dim: usize, index: Value, count: usize) -> Value {
+        let (shape, accesses) = self.line(emit, table, dim, index, Some(count));
+        emit.gather(table, &shape, accesses)
+    }
+
+    /// A matrix with a row or a column replaced, or a panel of them.
+    fn replaced(&self, emit: &mut Emitter, table: Value, dim: usize, index: Value, new: Value) -> Value {
+        let count = (emit.rank(new) == emit.rank(table)).then(|| emit.shape(new)[self.0.len() + dim]);
+        let (_, accesses) = self.line(emit, table, dim, index, count);
+        emit.scatter(&[table], &[new], accesses, &Body::build(&[emit.element(table); 2], |_, params| vec![params[1]]))
+            [0]
+    }
+
+    /// A matrix plus the product of a column and a row.
+    fn plus_outer(&self, emit: &mut Emitter, matrix: Value, column: Value, row: Value) -> Value {
+        let (_, height, width) = Self::of(emit, matrix);
+        self.map(
+            emit,
+            [height, width],
+            [(matrix, &[I, J]), (column, &[I]), (row, &[J])],
+            |body, [old, left, right], _| {
+                let product = body.of(ScalarOp::Mul, left, right);
+                body.of(ScalarOp::Add, old, product)
+            },
+        )
     }
 
     /// A vector with one element replaced.
@@ -206,8 +248,13 @@ impl Emitter {
         self.transpose(matrix, &order)
     }
 
+    /// The integers up to `count`. A loop reads them faster than it counts them anew.
+    fn counting(&mut self, count: usize) -> Value {
+        self.constant(Array::from_bits(Element::I32, vec![count], 0..count as u64))
+    }
+
     /// The number of a step that counts down from `count - 1`, given one that counts up from 0.
-    fn counted_down(&mut self, step: Value, count: usize) -> Value {
+    pub(super) fn counted_down(&mut self, step: Value, count: usize) -> Value {
         self.map(&[step], |body, params| {
             let last = body.number(count as f64 - 1.0, Element::I32);
             body.of(ScalarOp::Sub, last, params[0])

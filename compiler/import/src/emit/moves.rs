@@ -4,6 +4,9 @@ use waferc_ir::{Move, OpKind, Piece, Range, Tensor, Value};
 
 use super::{Emitter, with};
 
+/// A piece is compared with so many before it at most, which bounds the work on a long concatenation.
+const MOST_COMPARED: usize = 16;
+
 /// What is added along one dimension. Negative edges crop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Padding {
@@ -48,13 +51,23 @@ impl Emitter {
         let covers = |piece: &Piece| piece.iter().zip(shape).all(|(range, &size)| range.count == size);
         let last_whole = pieces.iter().rposition(|(_, piece)| covers(piece));
         pieces.drain(..last_whole.unwrap_or(0));
+        // Pieces that are all one number, and cover nothing else, are a fill.
+        let mut fill = fill.filter(|_| last_whole.is_none());
+        let meet = |a: &Piece, b: &Piece| a.iter().zip(b).all(|(a, b)| a.to < b.end() && b.to < a.end());
+        for (operand, piece) in std::mem::take(&mut pieces) {
+            let is_bare = pieces.len() <= MOST_COMPARED && !pieces.iter().any(|earlier| meet(&earlier.1, &piece));
+            match self.uniform(operand).filter(|&bits| is_bare && fill.is_none_or(|fill| fill == bits)) {
+                Some(bits) => fill = Some(bits),
+                None => pieces.push((operand, piece)),
+            }
+        }
         match &pieces[..] {
             [] => return self.splat(element, shape, fill.unwrap_or(0)),
             [(operand, piece)] if self.shape(*operand) == shape && *piece == in_place(shape) => return *operand,
             _ => {}
         }
         let (operands, pieces): (Vec<_>, _) = pieces.into_iter().unzip();
-        let kind = OpKind::Move(Move { fill: fill.filter(|_| last_whole.is_none()), pieces });
+        let kind = OpKind::Move(Move { fill, pieces });
         self.op(kind, &operands, vec![Tensor::new(element, shape)])[0]
     }
 

@@ -1,7 +1,9 @@
 //! Stable sorting, with no branch on the data.
 //!
 //! A short run is ranked by counting, which is one kernel, and scattered to its ranks. A long one goes through a
-//! bitonic network whose steps are all alike, so that they are one loop.
+//! [bitonic network](network).
+
+mod network;
 
 use waferc_ir::{Affine, Body, Element, Node, Scalar, ScalarOp, ScalarOp::*, Tensor, Value};
 
@@ -69,7 +71,8 @@ impl Order {
         let less = body.inline(&self.less, &[first, second].concat())[0];
         let greater = body.inline(&self.less, &[second, first].concat())[0];
         let not_greater = body.not(greater);
-        body.select(stood_before, not_greater, less)
+        let keeps_place = body.of(And, stood_before, not_greater);
+        body.of(Or, less, keeps_place)
     }
 }
 
@@ -111,43 +114,6 @@ impl Emitter {
             elements.iter().map(|&element| self.splat(element, &with(&shape, dim, count), 0)).collect();
         let replace = Body::build(&elements.repeat(2), |_, params| params[elements.len()..].to_vec());
         self.scatter(&tables, operands, along_dim(rank, dim, ranks), &replace)
-    }
-
-    /// Stone's network: each step pairs the two halves and interleaves them, which rotates the bits of a position.
-    fn bitonic(&mut self, operands: &[Value], dim: usize, order: &Order) -> Vec<Value> {
-        let shape = self.shape(operands[0]);
-        let (rank, length, size) = (shape.len(), shape[dim], shape[dim].next_power_of_two());
-        let (bits, padded) = (size.ilog2() as usize, with(&shape, dim, size));
-        let mut state = vec![self.iota(Element::I32, &padded, dim)];
-        state.extend(operands.iter().map(|&operand| self.pad_dim(operand, dim, size, 0)));
-        let (halves, pairs) = (spliced(&shape, dim, &[2, size / 2]), spliced(&shape, dim, &[size / 2, 2]));
-
-        let sorted = self.repeat(0..bits * bits, &state, |this, step, state| {
-            let state: Vec<_> = state.iter().map(|&value| this.reshape(value, &halves)).collect();
-            let half = |half| {
-                let read = with(&with(&along(0..=rank), dim, Affine::constant(half)), dim + 1, Affine::factor(dim));
-                state.iter().map(move |&value| (value, read.clone()))
-            };
-            let reads: Vec<_> = [(step, Vec::new())].into_iter().chain(half(0)).chain(half(1)).collect();
-            let shuffled = this.kernel(&pairs, &reads, None, |body, params| {
-                let (low, high) = params[1..].split_at(state.len());
-                let (active, descending) = network_step(body, params[0], bits, dim);
-                let [low_keys, high_keys] = [low, high].map(|side| body.inline(&order.keys, &side[1..]));
-                let stood_before = body.of(Lt, high[0], low[0]);
-                let by_keys = order.precedes(body, &high_keys, &low_keys, stood_before);
-                // Padding stood last, and stays there.
-                let later = body.of(Max, low[0], high[0]);
-                let both_real = body.with(Lt, later, length as f64);
-                let inverted = body.select(both_real, by_keys, stood_before);
-                let misplaced = body.of(Xor, inverted, descending);
-                let (swaps, place) = (body.of(And, active, misplaced), body.index(dim + 1));
-                let second = body.with(Ne, place, 0.0);
-                let takes_high = body.of(Xor, swaps, second);
-                low.iter().zip(high).map(|(&low, &high)| body.select(takes_high, high, low)).collect()
-            });
-            shuffled.into_iter().map(|value| this.reshape(value, &padded)).collect()
-        });
-        sorted[1..].to_vec()
     }
 
     /// The `count` largest or smallest elements along a dimension, in order, and their positions. Floats are in IEEE 754's
@@ -232,19 +198,4 @@ impl Emitter {
             vec![best, position, positions]
         })[2]
     }
-}
-
-/// Whether a step of the network compares at all, and whether the pair at the position along `factor` descends.
-///
-/// Stage `s`, from 0, merges runs of `2 << s` in the last `s + 1` of its steps. The bit of a position that gives a
-/// run's direction has by then been rotated to the bottom of the pair's number, and moves up with each step.
-fn network_step(body: &mut Body, step: Scalar, bits: usize, factor: usize) -> (Scalar, Scalar) {
-    let (stage, turn) = (body.with(Div, step, bits as f64), body.with(Rem, step, bits as f64));
-    let sum = body.of(Add, stage, turn);
-    let merged = body.with(Sub, sum, bits as f64 - 1.0);
-    let (idle, early, pair) = (body.with(Lt, merged, 0.0), body.with(Lt, stage, bits as f64 - 1.0), body.index(factor));
-    let shifted = body.of(ShiftRightLogical, pair, merged);
-    let bit = body.with_bits(And, shifted, 1);
-    let odd = body.with(Ne, bit, 0.0);
-    (body.not(idle), body.of(And, early, odd))
 }

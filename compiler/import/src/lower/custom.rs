@@ -4,7 +4,7 @@ use waferc_ir::spatial::Role;
 use waferc_ir::{OpKind, ScalarOp, Tensor};
 
 use super::table::{ANY, BOOL, Entry, FLOAT, INEXACT, INTEGER, identity, scalar, with};
-use super::{Lowered, Lowering, Site, collectives, devices, linear, list, reduction};
+use super::{Lowered, Lowering, Site, collectives, devices, indexing, linear, list, reduction};
 
 pub const OPERATIONS: &[Entry] =
     &[with("stablehlo.custom_call", ANY, custom_call).note("Only the targets that are listed here")];
@@ -16,6 +16,8 @@ pub const TARGETS: &[Entry] = &[
     with("LayoutConstraint", ANY, identity).note(HINT),
     with("Sharding", ANY, identity).note(devices::CONSTRAINT),
     with("annotate_device_placement", ANY, identity).note(HINT),
+    with("cpu_csr_sparse_dense_ffi", INTEGER | INEXACT, indexing::sparse_product)
+        .note("The product of a BCSR matrix and a vector or a matrix"),
     scalar("mhlo.erf", FLOAT, ScalarOp::Erf),
     scalar("mhlo.tan", INEXACT, ScalarOp::Tan),
     with("mhlo.topk", BOOL | INTEGER | FLOAT, |this, site| reduction::top_k(this, &site.within("mhlo.attributes"))),

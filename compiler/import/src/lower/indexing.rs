@@ -107,6 +107,24 @@ fn scatter<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
     Ok(this.emit.scatter(&tables, &updates, accesses, &combine))
 }
 
+/// Its operands are a matrix's entries, the number of each row's first entry, each entry's column, and the dense factor.
+pub fn sparse_product(this: &mut Lowering, site: &Site) -> Lowered {
+    let (&[entries, firsts, columns, dense], result) = (&site.operands[..], site.result()?) else {
+        return Err(site.refused("needs four operands", "export it with JAX's `sparse.BCSR`"));
+    };
+    let [own, starts, places, factor] = [0, 1, 2, 3].map(|at| &site.inputs[at]);
+    let is_sound = own.shape.len() == 1
+        && own.shape == places.shape
+        && result.shape.first().is_some_and(|rows| starts.shape == [rows + 1])
+        && factor.shape.get(1..) == result.shape.get(1..)
+        && [own.element, factor.element] == [result.element; 2];
+    site.require(
+        is_sound && starts.element.is_integer() && places.element.is_integer(),
+        "has operands that do not match",
+    )?;
+    Ok(vec![this.emit.sparse_product([entries, firsts, columns], dense)])
+}
+
 /// A box of this size in the first operand, whose corner the operands from `first` on give.
 fn corner(site: &Site, first: usize, sizes: &[usize]) -> Result<Vec<Access>> {
     let table = &site.inputs[0].shape;

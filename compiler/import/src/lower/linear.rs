@@ -91,7 +91,7 @@ fn letter(site: &Site, name: &str, letters: &str) -> Result<char> {
 
 fn cholesky(this: &mut Lowering, site: &Site) -> Lowered {
     square(site)?;
-    solve(this, site, |this, [matrix]| {
+    solve_any(this, site, |this, [matrix]| {
         let [factor, info] = this.emit.cholesky(matrix, site.flag("lower"));
         let reads = [this.emit.whole(factor), this.emit.whole(info)];
         vec![this.emit.compute(&site.inputs[0].shape, &reads, |body, params| {
@@ -103,14 +103,14 @@ fn cholesky(this: &mut Lowering, site: &Site) -> Lowered {
 
 fn potrf(this: &mut Lowering, site: &Site) -> Lowered {
     let (_, lower) = (square(site)?, letter(site, "uplo", "LU")? == 'L');
-    solve(this, site, |this, [matrix]| this.emit.cholesky(matrix, lower).to_vec())
+    solve_any(this, site, |this, [matrix]| this.emit.cholesky(matrix, lower).to_vec())
 }
 
 fn substitute(this: &mut Lowering, site: &Site, triangle: Triangle) -> Lowered {
     let (batch, height, width) = matrix(site, 1)?;
     let fits = matrix(site, 0)?.0 == batch && square(site)? == if triangle.left { height } else { width };
     site.require(fits, "has a matrix and right-hand sides that do not match")?;
-    solve(this, site, |this, [matrix, sides]| vec![this.emit.solve_triangular(matrix, sides, triangle)])
+    solve_any(this, site, |this, [matrix, sides]| vec![this.emit.solve_triangular(matrix, sides, triangle)])
 }
 
 fn triangular_solve(this: &mut Lowering, site: &Site) -> Lowered {
@@ -148,7 +148,7 @@ fn trsm(this: &mut Lowering, site: &Site) -> Lowered {
 
 fn getrf(this: &mut Lowering, site: &Site) -> Lowered {
     matrix(site, 0)?;
-    solve(this, site, |this, [matrix]| this.emit.lu(matrix))
+    solve_any(this, site, |this, [matrix]| this.emit.lu(matrix))
 }
 
 fn geqrf(this: &mut Lowering, site: &Site) -> Lowered {

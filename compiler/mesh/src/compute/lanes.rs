@@ -191,6 +191,7 @@ impl LaneCode {
             ScalarOp::Not => self.apply(LaneOp::Xor, bits, &[args[0], Source::Const(ones)]),
             ScalarOp::ShiftRightLogical => self.apply(LaneOp::Shr, bits, args),
             ScalarOp::ShiftRightArithmetic => self.apply(LaneOp::Shr, signed_lane(bytes), args),
+            ScalarOp::Select if let Source::Const(mask) = args[0] => args[if mask == 0 { 2 } else { 1 }],
             ScalarOp::Select if args[2] == Source::Const(0) => self.masked(args[0], args[1], bytes),
             ScalarOp::Select => {
                 let difference = match (args[1], args[2]) {

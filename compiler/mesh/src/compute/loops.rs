@@ -53,7 +53,10 @@ pub fn write(asm: &mut Asm, plan: &NestPlan, site: &Site<'_>, descriptors: usize
 
     // Cursors: an address for each access, then a position for each factor.
     let start = [site.bases, site.origins].concat();
-    let Some(chunk) = plan.chunk else { return writer.strips(asm, &start) };
+    let Some(chunk) = plan.chunk else {
+        writer.open_all(asm, &start);
+        return writer.level(asm, 0, &start);
+    };
     let (dim, total) = (&plan.vector[0], writer.lengths[0]);
     let mut cursors: Vec<_> =
         writer.cursors(&start, dim).into_iter().map(|(at, step)| (at, step * chunk as i64)).collect();
@@ -61,10 +64,15 @@ pub fn write(asm: &mut Asm, plan: &NestPlan, site: &Site<'_>, descriptors: usize
     cursors.push((total, if even { 0 } else { -(chunk as i64) }));
     let rounded_up = asm.add(total, imm(chunk - 1));
     let chunks = asm.quotient(rounded_up, chunk, dim.extent + chunk);
+    let opened = plan.keeps_descriptors().then(|| asm.var(imm(0)));
     asm.repeat(chunks, &cursors, |asm, cursors| {
         let (left, cursors) = cursors.split_last().expect("pushed above");
         writer.lengths[0] = asm.op(LaneOp::Min, *left, imm(chunk));
-        writer.strips(asm, cursors);
+        match opened {
+            Some(opened) => writer.reopen(asm, cursors, opened),
+            None => writer.open_all(asm, cursors),
+        }
+        writer.level(asm, 0, cursors);
     });
 }
 
@@ -105,8 +113,22 @@ impl Writer<'_> {
         asm.branch(Condition::Lt, done, span, top);
     }
 
-    /// Opens the descriptors, and runs the loops.
-    fn strips(&self, asm: &mut Asm, cursors: &[Val]) {
+    /// Moves the descriptors on to a chunk. They are opened only if its length is not that for which they were `opened`.
+    fn reopen(&self, asm: &mut Asm, cursors: &[Val], opened: Var) {
+        asm.unless(Condition::Eq, opened, self.lengths[0], |asm| {
+            asm.assign(opened, self.lengths[0]);
+            self.open_all(asm, cursors);
+        });
+        for (at, &flow) in self.resident.iter().enumerate() {
+            if let Flow::Of(Source::Access(access)) = flow
+                && self.plan.vector[0].strides[access] != 0
+            {
+                asm.describe(Desc(at as u8), Field::Base, cursors[access]);
+            }
+        }
+    }
+
+    fn open_all(&self, asm: &mut Asm, cursors: &[Val]) {
         let mut products = HashMap::new();
         for (at, &flow) in self.resident.iter().enumerate() {
             self.open(asm, Desc(at as u8), flow, cursors, &mut products);
@@ -116,7 +138,6 @@ impl Writer<'_> {
                 asm.describe(Desc(at as u8), Field::Step, imm(self.cursors(cursors, inner)[access].1));
             }
         }
-        self.level(asm, 0, cursors);
     }
 
     /// `products` remembers the lengths of runs of dimensions, which many descriptors share.

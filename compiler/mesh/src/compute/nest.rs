@@ -14,6 +14,8 @@ const MOST_DIMS: usize = 4;
 /// Scratch for the slots of one strip. More would save little: the issue of an instruction is two cycles.
 const STRIP_BYTES: usize = 2048;
 const SHORTEST_STRIP: usize = 8;
+/// From so many chunks on, the cycles of opening their descriptors outweigh the code that spares it.
+const MANY_CHUNKS: usize = 8;
 /// A loop round an instruction or two is unrolled so far, if the nest makes at least so many trips. Each doubling
 /// halves the two cycles a trip that the loop costs, and doubles its code; so it is taken only while it saves `UNROLLING_GAIN`
 /// of the cycles.
@@ -191,6 +193,11 @@ impl NestPlan {
         4 * (self.strip.slots * self.strip_length() + self.iotas().map(|at| self.span(at)).sum::<usize>())
     }
 
+    /// Whether the chunks leave their descriptors open, and only move them on.
+    pub fn keeps_descriptors(&self) -> bool {
+        self.loops.is_empty() && self.chunk.is_some_and(|chunk| self.vector[0].extent >= MANY_CHUNKS * chunk)
+    }
+
     /// Whether one strip does the whole reduction of one result, which can then start in a register.
     pub fn reduces_at_once(&self) -> bool {
         self.chunk.is_none() && self.vector.iter().all(|dim| dim.reduced) && self.loops.iter().all(|dim| !dim.reduced)
@@ -284,6 +291,9 @@ impl NestPlan {
         let iotas: f64 =
             self.iotas().map(|at| 11.0 * (self.span(at) as f64).log2().ceil() + self.span(at) as f64 / 2.0).sum();
         match self.chunk.map(|chunk| self.vector[0].extent.div_ceil(chunk)) {
+            Some(chunks) if self.keeps_descriptors() => {
+                iotas + 2.0 * setup as f64 + chunks as f64 * (cycles + 2.0 * self.lanes.len() as f64 + 2.0)
+            }
             Some(chunks) => iotas + chunks as f64 * (cycles + (setup + self.lanes.len()) as f64 + 2.0),
             None => iotas + cycles + setup as f64 + 1.0,
         }

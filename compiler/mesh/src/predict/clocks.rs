@@ -74,6 +74,18 @@ impl Clocks {
         }
     }
 
+    /// On each line, the second PE of each journey waits for words from the first. Returns the longest flight.
+    pub fn send(&mut self, axis: Axis, cells: &Cells, journeys: &[([usize; 2], f64)]) -> f64 {
+        for line in self.lines(axis, cells).into_iter().filter(|line| !line.is_empty()) {
+            let nearest = |at: usize| line.iter().min_by_key(|sample| sample.0.abs_diff(at)).expect("there is one").1;
+            let arrival = |&([from, to], flight): &([usize; 2], f64)| (nearest(to), self.times[nearest(from)] + flight);
+            for (pe, time) in Vec::from_iter(journeys.iter().map(arrival)) {
+                self.wait(pe, time.max(self.times[pe]));
+            }
+        }
+        journeys.iter().map(|journey| journey.1).fold(0.0, f64::max)
+    }
+
     /// A stream stalls until the last PE on its way is ready for it.
     pub fn fetch(&mut self, cycles: f64) {
         self.fetched = self.latest() + cycles;

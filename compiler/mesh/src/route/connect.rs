@@ -91,6 +91,10 @@ fn connect(
             twin = Some((Pattern { toward: toward.opposite(), ..pattern }, ways[0]));
             ways[1]
         }
+        ChannelKind::Wrap => {
+            let line = Line { nodes: root + 1, ..line };
+            wiring.connect(&[if toward == line.inward() { line } else { line.flipped() }.bus(0, &[root])])?
+        }
         ChannelKind::Ring | Interleaved => {
             let ring = Ring { by: if toward == forward(axis) { 1 } else { -1 }, interleaved: kind == Interleaved };
             wiring.connect(&strands(&Line { nodes: root + 1, ..line }, ring))?

@@ -9,7 +9,7 @@ use waferc_ir::{Axis, Channel, ChannelKind, Pattern, row_major_strides};
 use super::traffic::{Lines, Traffic};
 use super::{CALL, Step, Tiles, Timing, Unary};
 use crate::asm::{Asm, Val, Var, imm};
-use crate::collectives::all_to_all::{BusAllToAll, Cuts, FEWEST_COLORS, Runs, THREADS};
+use crate::collectives::all_to_all::{BusAllToAll, Cuts, FILTERS, Runs, THREADS};
 use crate::collectives::barrier::{self, Barrier};
 use crate::collectives::line::Line;
 use crate::machine::Machine;
@@ -18,8 +18,10 @@ use crate::tile;
 use crate::tile::{Tile, bits_lane, keep_to_lines};
 use crate::writer::Writer;
 
-/// The instructions of a pass on the buses, with its two barriers.
-const PASS: f64 = 120.0;
+/// The instructions of the two barriers, and those that copy a PE's own block.
+const BARRIERS: f64 = 60.0;
+/// The colours that a region is expected to have left for its buses.
+const LIKELY_COLORS: usize = 7;
 
 pub struct AllToAll<'a> {
     on: Unary<'a>,
@@ -51,11 +53,8 @@ impl EqualBlocks {
     }
 
     fn cycles(self, machine: &Machine<'_>, colors: usize) -> f64 {
-        let (nodes, passes) = (self.nodes, (self.nodes + 1).div_ceil(colors));
-        let moving = BusAllToAll::cycles(nodes, passes, self.runs[0].iter().product())
-            + BusAllToAll::rerouting(nodes + 1, machine.target);
-        let each = PASS + machine.issues(3.0) + 4.0 * machine.flight(nodes as f64);
-        moving as f64 + passes as f64 * each + machine.issues(nodes as f64)
+        let moving = BusAllToAll::cycles(self.nodes, colors, self.runs[0].iter().product(), machine.target);
+        moving as f64 + BARRIERS + machine.issues(3.0 + colors as f64) + 4.0 * machine.flight(self.nodes as f64)
     }
 }
 
@@ -75,9 +74,11 @@ fn bus_colors(machine: &Machine<'_>) -> Option<std::ops::Range<usize>> {
 impl<'a> AllToAll<'a> {
     pub fn new(on: Unary<'a>, axis: Axis) -> Self {
         let (machine, relayed) = (on.machine, Self { on, axis, blocks: None });
-        let pays = |blocks: &EqualBlocks| blocks.cycles(machine, FEWEST_COLORS) < relayed.cycles();
+        let pays = |blocks: &EqualBlocks| blocks.cycles(machine, LIKELY_COLORS) < relayed.cycles();
         let can_go = |blocks: &EqualBlocks| {
-            machine.target.microthreads >= THREADS && cuts(axis, blocks.nodes).iter().all(|&it| machine.has(it))
+            machine.target.microthreads >= THREADS
+                && machine.target.filters >= FILTERS
+                && cuts(axis, blocks.nodes).iter().all(|&it| machine.has(it))
         };
         Self { blocks: EqualBlocks::of(on, axis).filter(can_go).filter(pays), ..relayed }
     }
@@ -107,7 +108,7 @@ impl Step for AllToAll<'_> {
     fn cycles(&self) -> f64 {
         let Unary { machine, from, to } = self.on;
         if let Some(blocks) = self.blocks {
-            return blocks.cycles(machine, bus_colors(machine).map_or(FEWEST_COLORS, |colors| colors.len()));
+            return blocks.cycles(machine, bus_colors(machine).map_or(LIKELY_COLORS, |colors| colors.len()));
         }
         // Each sender's stream has the line to itself, and on average half of a tile goes each way.
         let (senders, receivers) = (machine.holders(from, self.axis), machine.holders(to, self.axis));
@@ -132,12 +133,13 @@ impl Step for AllToAll<'_> {
         let ways = patterns.map(|pattern| machine.needed(pattern));
         let first_color = machine.channel(patterns[1]).map_or(0, |channel| colors(channel).start);
         let cuts = Cuts { line: Line { nodes, ..Line::whole(axis, machine.size) }, ways, colors: shared };
-        let (barrier, first_route) = (Barrier { first_color, ways, nodes }, writer.routes(&cuts.routes()));
         keep_to_lines(asm, axis, from.tensor, machine.size, done);
         tile::keep_to(asm, axis, 0..nodes, machine.size, done);
         let [from, to] =
             [(from, runs[0]), (to, runs[1])].map(|(tile, [outer, inner])| Runs { address: tile.address, outer, inner });
-        BusAllToAll { cuts, lane, from, to }.write(asm, asm.coordinate(axis).into(), barrier, first_route);
+        let buses = BusAllToAll { cuts, lane, from, to };
+        let first_route = writer.routes(&buses.routes());
+        buses.write(asm, asm.coordinate(axis).into(), Barrier { first_color, ways, nodes }, first_route);
         asm.place(done);
     }
 }

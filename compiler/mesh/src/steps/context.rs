@@ -16,8 +16,10 @@ use super::multicast::Multicast;
 use super::overlap::Overlaps;
 use super::segments::Scope;
 use super::shift::{HaloOptions, reads_margins_only};
+use super::slice::Slice;
 use super::spatial::KernelCall;
 use super::summa::Summa;
+use super::take::Take;
 use super::transfer::{Await, Crossing, HostFetch};
 use super::{Step, Unary, reduce, reshard, rotate, shift};
 use crate::machine::Machine;
@@ -72,9 +74,14 @@ impl Context {
             &OpKind::Summa(ref kernel, panels) => ask(&Summa { machine, kernel, panels, operands, results }),
             OpKind::Gather(_) | OpKind::Scatter { .. } => {
                 let lookup = Lookup::new(&op.kind, operands, results[0]).expect("it is one");
+                let picks = lookup.as_slice().filter(|_| lookup.combine.is_none());
+                if let Some(slice) = picks.and_then(|picks| Slice::new(machine, picks, operands[0], results[0])) {
+                    return Some(ask(&slice));
+                }
                 let sharding = lookup.sharding(operands, results[0]);
                 ask(&Indexed { machine, lookup, sharding, element: results[0].element, tensors: [operands, results] })
             }
+            OpKind::Take { dim, rows } => ask(&Take::new(on(), *dim, rows)),
             OpKind::Move(moved) => {
                 ask(&LocalMove { machine, moved, result: results[0], is_inset: is_inset(graph, op, machine.size) })
             }
@@ -82,7 +89,7 @@ impl Context {
                 let (margins_only, is_inset) =
                     (self.margins_only.contains(&op.results[0]), is_inset(graph, op, machine.size));
                 let options = HaloOptions { margins_only, is_inset, unfinished: self.overlaps.left_by(op) };
-                shift(machine, &[operands, results].concat(), moved, options, ask)
+                shift(machine, &[operands, results].concat(), (moved, op.has_one_source()), options, ask)
             }
             OpKind::Exchange(moved) => ask(&Exchange::new(machine, moved.as_ref(), operands, results[0])),
             &OpKind::Reduce { axis, ref combine, ref tree } => {

@@ -173,7 +173,21 @@ impl Step for LocalMove<'_> {
             (!is_dense).then(|| elements * (1.0 - copy / self.result.elements()).max(0.0))
         };
         let slowed: f64 = self.moved.pieces.iter().filter_map(slowed).sum();
-        if self.is_inset { 2.0 * MARGIN } else { copy + slowed + others * copy.min(8.0) }
+        match self.is_inset {
+            true if others == 0.0 => 2.0 * MARGIN,
+            true => {
+                let shares = self.moved.pieces.iter().map(|piece| {
+                    piece
+                        .iter()
+                        .zip(self.result.shape)
+                        .map(|(range, &size)| range.count as f64 / size as f64)
+                        .product::<f64>()
+                });
+                let (all, largest) = shares.fold((0.0, 0.0_f64), |(all, largest), it| (all + it, largest.max(it)));
+                (all - largest) * copy + slowed + others * copy.min(8.0)
+            }
+            false => copy + slowed + others * copy.min(8.0),
+        }
     }
 
     fn write(&self, _: &mut Writer<'_>, asm: &mut Asm, Tiles { operands, results, .. }: Tiles<'_>) {

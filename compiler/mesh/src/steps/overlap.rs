@@ -72,7 +72,8 @@ fn moving(graph: &Graph, op: &Op, size: [usize; 2], target: &Target) -> Vec<Slid
     if !graph[op.results[0]].spread().is_plain() || !graph[source].spread().is_plain() {
         return Vec::new();
     }
-    let plan = ShiftPlan::new(&moved.pieces[0], true, (&graph[source]).into(), (&graph[op.results[0]]).into(), size);
+    let plan =
+        ShiftPlan::new((&moved.pieces[0]).into(), true, (&graph[source]).into(), (&graph[op.results[0]]).into(), size);
     let moving: Vec<_> = plan.slides.into_iter().filter(|slide| slide.reach() != [0; 2]).collect();
     let can_go_on = |slide: &Slide| {
         slide.reach().iter().all(|&rows| rows < slide.block) && u32::from(slide.threads().end) <= target.microthreads

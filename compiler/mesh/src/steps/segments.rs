@@ -120,6 +120,7 @@ impl Step for InSegments<'_> {
         let is_cut = |axis: Axis| self.scope.machine.periods[axis as usize].is_some();
         match self.step.timing() {
             Timing::Wave { axis, .. } if is_cut(axis) => Timing::Together(vec![axis]),
+            Timing::Edges(turns) if turns.iter().any(|turn| is_cut(turn.0)) => Timing::Local,
             timing => timing,
         }
     }

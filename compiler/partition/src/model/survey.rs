@@ -4,7 +4,8 @@ use waferc_ir::spatial::Role;
 use waferc_ir::{Block, Graph, Layout, Op, OpKind, Value, dist};
 use waferc_transform::Trips;
 
-use super::{Kind, Model, Node, is_splat};
+use super::{Kind, Model, Node};
+use crate::choices::is_splat;
 use crate::choices::{Choice, Chooser};
 use crate::layouts::{self, distinct};
 use crate::propagate::Shardings;

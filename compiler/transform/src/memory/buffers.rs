@@ -328,7 +328,7 @@ impl Sharing<'_> {
                 };
                 (0..op.operands.len()).find(|&at| spent(at) && unclaimed(at) && sharers(at).all(in_step))
             }
-            _ => None,
+            _ => self.lives.storage.overwrites(op).filter(|&count| spent(0) && sharers(0).count() == count).map(|_| 0),
         };
         // In another state's buffer, it would have to be swapped out at the end of the trip.
         let is_result = self.lives.last_use(op.results[result]) == usize::MAX;

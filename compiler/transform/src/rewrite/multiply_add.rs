@@ -35,6 +35,36 @@ pub fn contract(tensors: &mut Vec<Tensor>, block: &mut Block, readers: &Readers)
     }
 }
 
+/// Adds the negative of a broadcast product in place of subtracting it, which is the same and runs at the rate of additions.
+#[expect(clippy::ptr_arg, reason = "every pass has this signature")]
+pub fn add_negated(tensors: &mut Vec<Tensor>, block: &mut Block, readers: &Readers) {
+    let mut scalings = HashMap::new();
+    for at in 0..block.ops.len() {
+        let op = &block.ops[at];
+        let Some((operation, body)) = lone_operation(op) else { continue };
+        if let Some(found) = scaling(body, body.results[0]).filter(|_| readers.get(&op.results[0]) == Some(&1)) {
+            scalings.insert(op.results[0], (at, found));
+        } else if let (ScalarOp::Sub, Node::Apply(_, args)) = (operation, body.node(body.results[0]))
+            && let &Node::Param(subtracted) = body.node(args[1])
+            && let Some(&(maker, (operand, bits))) = scalings.get(&op.operands[subtracted])
+            && args[0] != args[1]
+            && tensors[op.operands[subtracted].0 as usize].elements() < tensors[op.results[0].0 as usize].elements()
+        {
+            let args = args.clone();
+            let mut change = |at: usize, result: &dyn Fn(&mut Body) -> Scalar| {
+                let OpKind::Kernel(kernel) = &mut block.ops[at].kind else { return };
+                kernel.body.results = vec![result(&mut kernel.body)];
+                kernel.body = kernel.body.pruned();
+            };
+            change(at, &|body| body.apply(ScalarOp::Add, &args));
+            change(maker, &|body| {
+                let scale = body.push(Node::Const(bits ^ SIGN), Element::F32);
+                body.apply(ScalarOp::Mul, &[operand, scale])
+            });
+        }
+    }
+}
+
 fn lone_operation(op: &Op) -> Option<(ScalarOp, &Body)> {
     let OpKind::Kernel(kernel) = &op.kind else { return None };
     let Node::Apply(operation, _) = kernel.body.node(kernel.body.results[0]) else { return None };

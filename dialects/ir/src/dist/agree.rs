@@ -1,7 +1,7 @@
 //! Whether an op finds its operands where its results' layouts need them.
 
 use super::{Lines, Lookup, LookupSharding, Placed, Segment, aligned, contains, covers, is_partial, is_windowed};
-use super::{can_all_to_all, can_collect, can_exchange, can_rotate, can_scatter, can_shift, can_transpose};
+use super::{Picks, can_all_to_all, can_collect, can_exchange, can_rotate, can_scatter, can_transpose, shift_parts};
 use super::{is_local, kernel_space, read_layout, reshaped, swept_axis, swept_dim};
 use crate::spatial::Role;
 use crate::{Affine, Axis, Body, Graph, Kernel, Layout, Move, Op, OpKind, Order, Panels, Spread, Value};
@@ -46,6 +46,10 @@ pub fn layouts_agree(graph: &Graph, op: &Op, size: [usize; 2]) -> bool {
                 && op.results.iter().map(|&result| graph[result].spread()).eq(declared(Role::Output))
         }
         OpKind::Send(transfer) => operands.iter().all(|operand| operand.covers(transfer.layout)),
+        OpKind::Shift { moved, .. } => {
+            let tensors = [operands, graph.placed(&op.results)].concat();
+            !tensors.iter().any(|it| is_partial(it.layout)) && shift_agrees(moved, op.has_one_source(), &tensors, size)
+        }
         _ => op.results.first().is_some_and(|&first| {
             op.results.iter().all(|&other| graph[other].layout == graph[first].layout)
                 && step_agrees(&op.kind, &operands, (&graph[first]).into(), size)
@@ -82,6 +86,9 @@ fn lookup_agrees(lookup: Lookup<'_>, operands: &[Placed<'_>], result: Placed<'_>
             .all(|(it, read)| contains(it.layout, read_layout(space, lookup.factors, &read, it.shape), it.shape))
     };
     let Some(combine) = lookup.combine else {
+        if lookup.as_slice().and_then(|picks| picks.multicast_axis(operands[0], result.layout)).is_some() {
+            return reads(&operands[1..], &mut lookup.start_reads());
+        }
         return is_partial_only_over(result.layout, |over| {
             addresses.get(over).is_some_and(|address| address.start.is_some())
         }) && counts_agree(result.layout, table, lookup.table, size)
@@ -154,6 +161,7 @@ fn step_agrees(kind: &OpKind, operands: &[Placed<'_>], result: Placed<'_>, size:
             .iter()
             .zip(pieces)
             .all(|(operand, piece)| is_local(piece, operand.shape, result.shape, layout) && operand.covers(layout)),
+        &OpKind::Take { dim, ref rows } => Picks { dim, factors: rows.shape.len() }.can_take(operands[0], layout),
         OpKind::Reblock(axis) => Lines::of(operands[0], result, None, *axis).is_some(),
         OpKind::Narrow => contains(operands[0].layout, layout, result.shape),
         OpKind::Exchange(moved) => {
@@ -169,6 +177,14 @@ fn step_agrees(kind: &OpKind, operands: &[Placed<'_>], result: Placed<'_>, size:
         OpKind::Spatial(_) => false,
         _ => segment_agrees(kind, &[operands, &[result]].concat(), size),
     }
+}
+
+/// Whether a shift can make a move from these operands, which may be one tensor, to the last tensor.
+pub fn shift_agrees(moved: &Move, is_one_source: bool, wholes: &[Placed<'_>], size: [usize; 2]) -> bool {
+    let Some(segment) = Segment::of(wholes) else { return false };
+    let tensors = segment.placed();
+    tensors.iter().all(|tensor| tensor.layout.suits(tensor.shape, segment.size(size)))
+        && segment.moved(moved, wholes).is_some_and(|moved| shift_parts(&moved, is_one_source, &tensors).is_some())
 }
 
 /// Whether a step that runs within each segment can take these operands to the last tensor.
@@ -187,9 +203,7 @@ pub fn segment_agrees(kind: &OpKind, wholes: &[Placed<'_>], size: [usize; 2]) ->
             OpKind::Collect(axis) => can_collect(from, axis) && to == from.with(axis, Spread::Owner(0)),
             OpKind::AllToAll(axis) => can_all_to_all(shape, from, to, axis),
             OpKind::Transpose => can_transpose(to) && from == Layout::new(to.along(Axis::Y), to.along(Axis::X)),
-            OpKind::Shift { ref moved, .. } => segment.moved(moved, wholes).is_some_and(|Move { pieces, .. }| {
-                tensors.iter().zip(&pieces).all(|(operand, piece)| can_shift(piece, operand.layout, to))
-            }),
+            OpKind::Shift { ref moved, .. } => shift_agrees(moved, false, wholes, size),
             OpKind::Rotate(axis, ring) => {
                 let is_whole = to.split(axis).is_some_and(|(dim, _)| !segment.fixed.is_split(dim));
                 segment.fixed.order == Order::ROW_MAJOR

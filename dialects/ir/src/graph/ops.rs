@@ -51,7 +51,7 @@ pub enum OpKind {
     AllToAll(Axis),
     /// Swaps what x and y do: each tile goes to the PE across the diagonal.
     Transpose,
-    /// A move that only slides blocks along the axes, from neighbour to neighbour. It alone makes windows.
+    /// A move that slides blocks along the axes, from neighbour to neighbour, and sends only edges further. It alone makes windows.
     Shift {
         moved: Move,
         /// It may end while its margins are on their way, if the next kernel can compute without them meanwhile.
@@ -59,6 +59,12 @@ pub enum OpKind {
     },
     /// Turns the dimension that an axis splits, by a block at most: each PE sends to one other.
     Rotate(Axis, Ring),
+    /// The operand's `rows` along one dimension, for which their own dimensions stand in the result. As they are known, each
+    /// PE is sent only those that it needs.
+    Take {
+        dim: usize,
+        rows: Arc<Array>,
+    },
     /// A kernel that takes one factor a panel at a time. An operand that is split along that factor, on an axis where
     /// it is needed whole, is multicast panel by panel, so it never exists whole.
     Summa(Kernel, Panels),

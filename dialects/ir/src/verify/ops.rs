@@ -35,6 +35,7 @@ pub fn check(graph: &Graph, op: &Op) -> Check {
             tensor::all_alike("results", &[only("result", results)?], operands)
         }
         OpKind::Gather(addresses) => gather(addresses, operands, only("result", results)?),
+        OpKind::Take { dim, rows } => take(*dim, rows, only("operand", operands)?, results),
         OpKind::Scatter { addresses, combine } => scatter(addresses, combine, operands, results),
         OpKind::While { .. } | OpKind::Case(_) => control(graph, op),
         OpKind::Collective(ragged @ Collective { kind: CollectiveKind::Ragged, .. }) => {
@@ -157,6 +158,18 @@ fn gather(addresses: &[Address], operands: &[&Tensor], result: &Tensor) -> Check
     let Some((table, starts)) = operands.split_first() else { return Err("a gather needs a table".into()) };
     ensure!(table.element == result.element, "{result} cannot be gathered from {table}");
     addressing(addresses, &table.shape, &result.shape, starts)
+}
+
+fn take(dim: usize, rows: &crate::Array, table: &Tensor, results: &[&Tensor]) -> Check {
+    tensor::array(rows)?;
+    ensure!(dim < table.shape.len(), "{table} has no dimension {dim}");
+    let is_listed = rows.element == Element::I32 && !rows.shape.is_empty();
+    ensure!(
+        is_listed && rows.bits().all(|row| row < table.shape[dim] as u64),
+        "the rows must be an i32 list of those of {table}"
+    );
+    let shape = [&table.shape[..dim], &rows.shape, &table.shape[dim + 1..]].concat();
+    tensor::all_alike("results", results, &[&Tensor::new(table.element, shape)])
 }
 
 fn scatter(addresses: &[Address], combine: &Body, operands: &[&Tensor], results: &[&Tensor]) -> Check {

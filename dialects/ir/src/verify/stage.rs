@@ -83,7 +83,7 @@ fn operation(graph: &Graph, op: &Op, stage: Stage) -> Check {
             distributed()
         }
         OpKind::AllGather(_) | OpKind::AllToAll(_) | OpKind::Reblock(_) | OpKind::Transpose => distributed(),
-        OpKind::Shift { .. } | OpKind::Rotate(..) => distributed(),
+        OpKind::Shift { .. } | OpKind::Rotate(..) | OpKind::Take { .. } => distributed(),
         OpKind::Send(_) | OpKind::Receive(_) | OpKind::Fetch(_) | OpKind::Await => distributed(),
         OpKind::Constant(_) | OpKind::Reshape | OpKind::Move(_) | OpKind::Gather(_) => Ok(()),
         OpKind::While { .. } | OpKind::Case(_) | OpKind::Spatial(_) => Ok(()),

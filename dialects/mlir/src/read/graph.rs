@@ -150,6 +150,7 @@ impl<'c> GraphReader<'c, '_> {
             "dist.rotate" => {
                 OpKind::Rotate(item.word("axis")?, Ring { by: item.count("by")?, interleaved: item.has("interleaved") })
             }
+            "dist.take" => OpKind::Take { dim: item.count("dim")?, rows: self.reader.array(item)?.into() },
             "dist.narrow" => OpKind::Narrow,
             "dist.reduce" => {
                 let tree = item.maybe("tree", Item::counts)?.unwrap_or_default();

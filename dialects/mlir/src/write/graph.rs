@@ -79,6 +79,7 @@ fn op_name(kind: &OpKind) -> &'static str {
         OpKind::Transpose => "dist.transpose",
         OpKind::Shift { .. } => "dist.shift",
         OpKind::Rotate(..) => "dist.rotate",
+        OpKind::Take { .. } => "dist.take",
         OpKind::Narrow => "dist.narrow",
         OpKind::Reduce { .. } => "dist.reduce",
         OpKind::Exchange(Some(_)) => "dist.exchange",
@@ -131,6 +132,7 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
             .results(&self.types(results));
         match kind {
             OpKind::Constant(array) => draft.attribute("value", self.writer.array(array)),
+            OpKind::Take { dim, rows } => draft.count("dim", *dim).attribute("value", self.writer.array(rows)),
             OpKind::Kernel(kernel) => self.kernel(draft, kernel),
             OpKind::Summa(kernel, Panels { factor, size, ahead }) => {
                 self.kernel(draft, kernel).counts("panels", [*factor, *size]).flag("ahead", *ahead)

@@ -219,7 +219,8 @@ pub fn cycles(
         outbox: if footprint.travels == [false; 2] { usize::MAX } else { footprint.outbox_words },
     };
     let [columns, rows] = Axis::BOTH.map(|axis| {
-        let holders = from.holders(axis, machine.size);
+        // Where every PE of a line has the source, only those that hold the result send.
+        let holders = if from.layout.along(axis) == Spread::Replicated { to } else { from }.holders(axis, machine.size);
         let Some((dim, block)) =
             from.layout.split(axis).filter(|_| axis == Axis::Y || !waferc_ir::dist::is_nested(from.layout))
         else {
