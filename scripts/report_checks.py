@@ -158,7 +158,7 @@ def wafer_map(page: Page, position: str) -> None:
         figure.get_by_role("button", name=name).click()
         seen.append(picture(canvas))
     figure.get_by_role("button", name="SRAM").click()
-    expect(figure.locator(".legend")).to_contain_text("bytes in use")
+    expect(figure.locator(".stage + .legend")).to_contain_text("bytes in use")
     figure.get_by_role("combobox").select_option(index=1)
     seen.append(picture(canvas))
     figure.get_by_role("textbox").fill(position)
@@ -293,8 +293,8 @@ def check(browser: Browser, pages: dict[str, Path], screenshots: Path | None) ->
     with opened(browser, pages["tried"]) as page:
         require("options" in facts(pages["tried"])["advice"][0], "no option has won")
         first_screen(page, facts(pages["tried"]))
-    with opened(browser, pages["small"]) as page:
-        memory_map(page, facts(pages["small"]))
+    with opened(browser, pages["run"]) as page:
+        memory_map(page, facts(pages["run"]))
     with opened(browser, pages["stages"]) as page:
         stages(page, facts(pages["stages"]))
     with opened(browser, pages["ties"]) as page:

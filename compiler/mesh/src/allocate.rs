@@ -5,7 +5,7 @@ use std::ops::Range;
 use waferc_fabric::target::Target;
 use waferc_ir::dist::Placed;
 use waferc_ir::spatial::{Memory, Role};
-use waferc_ir::{Diagnostic, Extent, Graph, Mesh, Op, OpKind, Tensor, Value};
+use waferc_ir::{Diagnostic, Extent, Graph, Location, Mesh, Op, OpKind, Tensor, Value};
 use waferc_partition::Usage;
 use waferc_transform::memory::{Buffers, Storage, Times, pack_around};
 
@@ -114,6 +114,9 @@ pub fn data_bytes(graph: &Graph) -> u32 {
     end
 }
 
+/// A refusal lists so many buffers.
+const MOST_LISTED: usize = 6;
+
 /// Refuses a program that takes `bytes` on each PE, `code_bytes` among them, if that is more than there is.
 pub fn check_fit(
     graph: &Graph,
@@ -128,7 +131,9 @@ pub fn check_fit(
         "the program does not fit a {}x{} region: each PE needs {bytes} bytes{code}, which is {over} bytes over its {}",
         size[0], size[1], target.sram_bytes
     );
-    let (mut location, largest) = (&graph.location, buffers(graph, size, target).largest_at_peak());
+    let found = buffers(graph, size, target);
+    let peak = found.at_peak();
+    let largest = peak.iter().find_map(|buffer| buffer.value);
     let own = graph.kernels().into_iter().flat_map(|(_, kernel)| kernel.memories());
     let own = own.max_by_key(|(_, memory)| memory.tensor.tile_bytes());
     let remedy = own.map_or("compile for a larger region", |_| "use smaller tiles and buffers, on more PEs if need be");
@@ -138,21 +143,29 @@ pub fn check_fit(
         cause += &format!("; the largest that a kernel declares is `{name}`, with {} bytes", tensor.tile_bytes());
         return Err(Diagnostic::new(&statement.location, cause, remedy));
     }
-    if let Some(value) = largest {
-        let mut name = graph
-            .argument_planes()
-            .find(|&(argument, _)| argument == value)
-            .map(|(_, port)| format!("argument {}", port.name));
-        graph.body.walk(&mut |op| {
-            if op.results.contains(&value) {
-                (name, location) = (Some(format!("a result or operand of {}", op.location.op)), &op.location);
-            }
-        });
-        let (tensor, name) = (&graph[value], name.unwrap_or_else(|| "the state of a loop".into()));
-        cause += &format!(
-            "; the largest tensor at the peak is {tensor}, {name}, with {} bytes on each PE",
-            tensor.tile_bytes()
-        );
+    let maker = |value: Value| {
+        let mut maker = None;
+        graph.body.walk(&mut |op| maker = op.results.contains(&value).then_some(&op.location).or(maker));
+        maker
+    };
+    let describe = |value: Value| {
+        let argument = graph.argument_planes().find(|&(argument, _)| argument == value);
+        let name = match (maker(value), argument) {
+            (Some(Location { op, line, .. }), _) => format!("a result or operand of {op} at line {line}"),
+            (None, Some((_, port))) => format!("argument {}", port.name),
+            (None, None) => "the state of a loop".into(),
+        };
+        format!("{}, {name}", graph[value])
+    };
+    let (listed, others) = peak.split_at(peak.len().min(MOST_LISTED));
+    cause.extend((!listed.is_empty()).then_some("; at the peak, each PE holds"));
+    for buffer in listed {
+        cause += &format!("\n  {:>8} bytes of {}", buffer.bytes, buffer.value.map_or("scratch".into(), describe));
     }
+    if !others.is_empty() {
+        let bytes = others.iter().map(|buffer| buffer.bytes).fold(0, usize::saturating_add);
+        cause += &format!("\n  {bytes:>8} bytes in {} more", others.len());
+    }
+    let location = largest.and_then(maker).unwrap_or(&graph.location);
     Err(Diagnostic::new(location, cause, remedy))
 }

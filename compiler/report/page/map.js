@@ -268,9 +268,11 @@ class WaferMap {
       if (!leaves && !enters) continue;
       const [across, down] = points(wire).at(leaves ? -1 : 0);
       const [x, y] = [pen.x(across) + 4, pen.y(down) + 4];
-      if (tagged.some((it) => Math.abs(it[0] - x) < 160 && Math.abs(it[1] - y) < 60)) continue;
-      tagged.push([x, y]);
-      pen.tag(`${leaves ? "to" : "from"} ${this.wafers.regionName(wire.ends[leaves ? 1 : 0])}`, x, y);
+      const text = `${leaves ? "to" : "from"} ${this.wafers.regionName(wire.ends[leaves ? 1 : 0])}`;
+      const covers = (it) => Math.abs(it.x - x) < 160 && Math.abs(it.y - y) < (it.text === text ? 200 : 16);
+      if (tagged.some(covers)) continue;
+      tagged.push({ x, y, text });
+      pen.tag(text, x, y);
     }
   }
 
@@ -323,7 +325,7 @@ function mapLegend({ wafers, layer, colour }) {
     ["spare", "spare wire"],
     ["seam", "reticle seam"],
   ];
-  if (wafers.wires.length > 0) always.push(["move", "wire, with its arrow at the region that receives"]);
+  if (wafers.wires.length > 0) always.push(["move", "wire, with an arrow where it leads"]);
   const frames = [sample("outline", "region"), sample("marked", "inspected PE"), sample("dashed", "PEs of the selection")];
   return [...own, ...always.map((it) => swatch(...it)), ...frames];
 }

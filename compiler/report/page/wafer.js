@@ -109,8 +109,10 @@ class Wafers {
     this.pitch = Math.ceil(this.size[0] * 1.08);
     this.regions = atlas.regions.map((data, number) => new Region(data, number, data.wafer * this.pitch));
     this.whole = [0, 0, this.pitch * (this.wafers.length - 1) + this.size[0], this.size[1]];
-    const [west, north] = [0, 1].map((axis) => Math.min(...this.regions.map(({ box }) => box[axis])));
-    const [east, south] = [0, 1].map((axis) => Math.max(...this.regions.map(({ box }) => box[axis] + box[axis + 2])));
+    const turns = this.wires.flatMap(({ wafer, corners }) => corners.map(([x, y]) => [wafer * this.pitch + x, y, 1, 1]));
+    const boxes = [...this.regions.map(({ box }) => box), ...turns];
+    const [west, north] = [0, 1].map((axis) => boxes.reduce((least, box) => Math.min(least, box[axis]), Infinity));
+    const [east, south] = [0, 1].map((axis) => boxes.reduce((most, box) => Math.max(most, box[axis] + box[axis + 2]), 0));
     this.used = [west, north, east - west, south - north];
     // A route's ports in and out, over all its switch positions, as bits.
     this.ports = this.routes.map(([, all]) =>

@@ -165,7 +165,7 @@ impl Cell {
 }
 
 /// Arguments as a POSIX shell takes them. One that the shell could read as anything else is quoted.
-pub fn command(arguments: &[String]) -> String {
+fn command(arguments: &[String]) -> String {
     let is_plain =
         |word: &str| !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_.,/".contains(it));
     let quoted =

@@ -39,7 +39,9 @@ fn follow(folder: &Folder, command: &str) -> Vec<String> {
 fn each_option_that_is_advised_wins_half_its_promise_and_none_that_loses_is_shown() {
     let folder = Folder::new();
     folder.write("gemm.mlir", product("f32", [48, 32, 40]));
-    assert_eq!(follow(&folder, "run gemm.mlir --region 2x2"), ["--region 8x8"]);
+    // A smaller region is tried too, and loses.
+    let followed = follow(&folder, "run gemm.mlir --region 2x2");
+    assert!(followed.iter().filter(|it| it.starts_with("--region")).eq(["--region 8x8"]), "{followed:?}");
     assert!(read(&folder, "r.json")["trials"]["compiled"].as_u64() > Some(2));
     folder.write("gemv.mlir", product("f32", [1, 96, 64]));
     assert!(follow(&folder, "run gemv.mlir --region 8x8").contains(&"--weights arg1".into()));
@@ -68,9 +70,9 @@ fn trials_keep_to_their_number_and_say_what_is_left() {
 fn a_pin_on_the_command_line_is_that_of_a_plan() {
     let folder = Folder::new();
     folder.write("gemm.mlir", product("f32", [16; 3]));
-    folder.write("plan.toml", "version = 1\n[[layout]]\ntensor = \"arg0\"\nx = \"owner\"");
+    folder.write("plan.toml", "version = 1\n[[layout]]\ntensor = \"arg0\"\nx = \"owner\"\ny = \"owner\"");
     let compile = "compile gemm.mlir --region 4x4";
-    for options in ["-o plan --plan plan.toml", "-o pin --pin arg0:owner,any", "-o free"] {
+    for options in ["-o plan --plan plan.toml", "-o pin --pin arg0:owner,owner", "-o free"] {
         folder.succeed(&format!("{compile} {options}"));
     }
     assert!(folder.read("plan") == folder.read("pin") && folder.read("pin") != folder.read("free"));

@@ -89,3 +89,15 @@ fn a_build_over_its_budget_can_be_compared_and_diff_fails_on_a_threshold() {
     folder.refuse("diff old.wafer new.json --max-increase speed=1", 2, &["`speed`", "peak_sram_bytes"]);
     folder.refuse("diff old.wafer new.json --max-increase nan", 2, &["5%"]);
 }
+
+#[test]
+fn a_refusal_for_memory_lists_the_buffers() {
+    let folder = Folder::new();
+    folder.write("gemm.mlir", product("f32", [96, 128, 64]));
+    let buffers = ["49152 bytes of f32[96,128], argument arg0", "32768 bytes of f32[128,64], argument arg1"];
+    let message = folder.refuse("compile gemm.mlir --region 1x1 -o a", 1, &buffers);
+    assert!(
+        message.contains("24576 bytes of f32[96,64], a result or operand of stablehlo.dot_general at line 2"),
+        "{message}"
+    );
+}

@@ -37,9 +37,10 @@ pub fn lower_bound(build: &Build, steps: &Steps) -> LowerBound {
 
     let short = (computing - bound as f64, tally(&|it| it.arithmetic * weight(it) - work(build, it) / all).1);
     let communication = tally(&|it| it.communication * weight(it));
-    // A PE that a kernel leaves out stalls in a later step. That, and a wait for another stage, is idleness.
+    // A PE that a kernel leaves out stalls in a later step. That is idleness, as is a wait for another stage or item.
     let (unused, least_spread) = tally(&|it| left_out(it) * weight(it));
-    let stalls = tally(&|it| if it.joins_stages() { 0.0 } else { it.stalls * weight(it) });
+    let is_between = |step: &Step| step.joins_stages() || matches!(step.kind(), "start" | "halt");
+    let stalls = tally(&|it| if is_between(it) { 0.0 } else { it.stalls * weight(it) });
     let waiting = ((stalls.0 - unused).max(0.0), stalls.1);
     let rest = cycles as f64 - computing - communication.0 - waiting.0;
     let idle = (rest, least_spread.filter(|_| unused > rest / 2.0));

@@ -5,9 +5,7 @@ use serde_json::json;
 use super::facts::{Bound, Candidate, Cause, Color, Limit, Loss, LowerBound, Peak, Region, Trials};
 use super::steps::only_moves;
 use super::{Atlas, Mesh, Op, Slice};
-use crate::document::{
-    Cell, Change, Document, Headline, Section, Subject, Table, command, count, counted, duration, percent,
-};
+use crate::document::{Cell, Change, Document, Headline, Section, Subject, Table, count, counted, duration, percent};
 use crate::facts::Basis::{Exact, Predicted};
 use crate::facts::{Basis, Head, Total};
 use crate::html::Figure;
@@ -85,19 +83,17 @@ fn headlines(mesh: &Mesh, basis: Basis) -> Vec<Headline> {
 
 fn trials(trials: Option<&Trials>) -> String {
     let Some(Trials { compiled, untried }) = trials else {
-        return "No option was tried. That takes `waferc compile` or `waferc run` on the model itself.".into();
+        return "No option was tried. For that, give the model itself to waferc compile or waferc run.".into();
     };
     let tried = match compiled {
         0 => "No other build was compiled.".into(),
         _ => format!("Options were tried in {}, and one is shown only if it wins.", counted(*compiled, "other build")),
     };
-    match untried.first() {
-        None => tried,
-        Some(first) => format!(
-            "{tried} The budget left {} untried, such as {}. To try all, add --trials {}.",
-            untried.len(),
-            command(first),
-            compiled.saturating_add(untried.len())
+    match untried.len() {
+        0 => tried,
+        left => format!(
+            "{tried} The budget left {left} untried. To try all, add --trials {}.",
+            compiled.saturating_add(left)
         ),
     }
 }

@@ -7,6 +7,7 @@ use waferc_fabric::array::Port;
 use waferc_fabric::artifact::Artifact;
 
 /// An argument with less than this share of the largest one's bytes has little to gain as a weight, and is likelier an input.
+/// The largest counts as no less than this share of all that is moved.
 const LEAST_WEIGHT: f64 = 0.1;
 
 pub struct Roles {
@@ -29,7 +30,7 @@ impl Roles {
             artifact.wholes().map(|side| Vec::from_iter(side.into_iter().map(|it| it.port)));
         results.retain(|result| arguments.iter().all(|it| it.donated.as_ref() != Some(&result.name)));
         arguments.retain(|it| !it.weight && it.donated.is_none());
-        let moved_bytes = arguments.iter().chain(&results).map(bytes).sum();
+        let moved_bytes: f64 = arguments.iter().chain(&results).map(bytes).sum();
         let mut alike = HashMap::<_, [Vec<&Port>; 2]>::new();
         for (side, ports) in [&arguments, &results].into_iter().enumerate() {
             ports.iter().for_each(|it| alike.entry((it.element, &it.shape)).or_default()[side].push(it));
@@ -46,7 +47,7 @@ impl Roles {
         }
         weights.sort_by(|a, b| bytes(b).total_cmp(&bytes(a)));
         state.sort_by(|a, b| bytes(&b[0]).total_cmp(&bytes(&a[0])));
-        let largest = weights.first().map_or(0.0, bytes);
+        let largest = weights.first().map_or(0.0, bytes).max(LEAST_WEIGHT * moved_bytes);
         weights.retain(|port| bytes(port) >= LEAST_WEIGHT * largest);
         weights.truncate(arguments.len().saturating_sub(1));
         Self { state, weights, moved_bytes }

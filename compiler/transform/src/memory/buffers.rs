@@ -78,15 +78,14 @@ impl Buffers {
         sharing.buffers
     }
 
-    /// The largest tensor that is alive when most bytes are.
-    pub fn largest_at_peak(&self) -> Option<Value> {
+    /// The buffers that are alive when most bytes are, the largest first.
+    pub fn at_peak(&self) -> Vec<&Buffer> {
         let alive = |time: usize| self.all.iter().filter(move |buffer| (buffer.born..=buffer.dies).contains(&time));
-        let peak = self
-            .all
-            .iter()
-            .map(|buffer| buffer.born)
-            .max_by_key(|&time| alive(time).map(|b| b.bytes).sum::<usize>())?;
-        alive(peak).filter(|buffer| buffer.value.is_some()).max_by_key(|buffer| buffer.bytes)?.value
+        let peak = self.all.iter().map(|it| it.born).max_by_key(|&time| alive(time).map(|it| it.bytes).sum::<usize>());
+        let mut buffers = Vec::from_iter(peak.into_iter().flat_map(alive));
+        buffers.sort_by_key(|buffer| buffer.bytes);
+        buffers.reverse();
+        buffers
     }
 }
 
