@@ -18,6 +18,14 @@ LINKED = ["transformer_block", "fsdp_step", "rfft_filter", "top_p_sampling", "qu
 SANITISED = ["ring_attention", "k_means", "sparse_experts"]
 SOAKED = 10_000
 LAUNCHED, GATE = "fsdp_step", "spmd_ingress_gate"
+LONG_SORT = """func.func @main(%x: tensor<100000xi32>) -> tensor<100000xi32> {
+  %0 = "stablehlo.sort"(%x) <{dimension = 0 : i64}> ({
+   ^bb0(%a: tensor<i32>, %b: tensor<i32>):
+    %less = stablehlo.compare LT, %a, %b, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %less : tensor<i1>
+  }) : (tensor<100000xi32>) -> tensor<100000xi32>
+  return %0 : tensor<100000xi32>
+}"""
 
 
 def make(project: Path, name: str, *goals: str) -> None:
@@ -47,7 +55,43 @@ def branches(project: Path) -> tuple[int, int]:
     return kernels, len(re.findall(r"\b(?:BRA|BRX|JMP|JMX|CALL)\b", sass)) - kernels
 
 
+def many_reductions(count: int) -> str:
+    """A loop that one block runs, with so many different column sums that each cannot have its own shared memory."""
+    types = [f"tensor<32x{16 + at}xf32>" for at in range(count)]
+    state, results = ", ".join(["tensor<i32>", *types]), ", ".join(types)
+
+    def each(form: str, separator: str = ", ") -> str:
+        return separator.join(
+            form.format(at=at, next=at + 1, x=x, y=f"tensor<{16 + at}xf32>") for at, x in enumerate(types)
+        )
+
+    centre = """%sum{at} = stablehlo.reduce(%x{at} init: %zero) applies stablehlo.add across dimensions = [0]
+          : ({x}, tensor<f32>) -> {y}
+        %wide{at} = stablehlo.broadcast_in_dim %sum{at}, dims = [1] : ({y}) -> {x}
+        %new{at} = stablehlo.subtract %x{at}, %wide{at} : {x}
+    """
+    return f"""func.func @main({each("%a{at}: {x}")}, %trips: tensor<i32>) -> ({results}) {{
+      %zero = stablehlo.constant dense<0.0> : tensor<f32>
+      %one = stablehlo.constant dense<1> : tensor<i32>
+      %0:{count + 1} = stablehlo.while(%trip = %one, {each("%x{at} = %a{at}")}) : {state}
+      cond {{
+        %more = stablehlo.compare LT, %trip, %trips, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+        stablehlo.return %more : tensor<i1>
+      }} do {{
+        {each(centre, "")}
+        %next = stablehlo.add %trip, %one : tensor<i32>
+        stablehlo.return %next, {each("%new{at}")} : {state}
+      }}
+      return {each("%0#{next}")} : {results}
+    }}"""
+
+
 def check_toolkit(project: Path) -> None:
+    for what, text in ("a sort by CUB", LONG_SORT), ("a loop of 50 reductions in one kernel", many_reductions(50)):
+        (project / "program.mlir").write_text(text)
+        call("compile", project / "program.mlir", "--target", "cuda", "-o", project)
+        subprocess.run(["make", f"-sj{os.cpu_count()}"], cwd=project, check=True)
+        print(f"ok  {what} builds with nvcc", flush=True)
     jumps = 0
     for name in LINKED:
         make(project, name)
@@ -120,10 +164,11 @@ def check_launchers(project: Path) -> None:
         mpirun = ["mpirun", "--oversubscribe", "-np", str(processes), *["--allow-run-as-root"] * (os.geteuid() == 0)]
         subprocess.run([*mpirun, *driver(project, LAUNCHED)], cwd=project, check=True)
         hold_results(project, LAUNCHED, f"in {processes} processes of mpirun")
-    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "4", "SLURM_LOCALID": "0"}
+    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "4"}
     command = driver(project, LAUNCHED)
     tasks = [
-        subprocess.Popen(command, cwd=project, env=os.environ | step | {"SLURM_PROCID": str(at)}) for at in range(4)
+        subprocess.Popen(command, cwd=project, env=os.environ | step | {"SLURM_PROCID": at, "SLURM_LOCALID": at})
+        for at in "0123"
     ]
     if any([task.wait() for task in tasks]):
         raise SystemExit("a task with Slurm's variables has failed")

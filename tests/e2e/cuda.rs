@@ -1,5 +1,10 @@
 //! Projects for GPUs, under emulation.
 
+mod programs;
+mod ranks;
+mod sharding;
+mod speed;
+
 use std::process::{Command, Output};
 
 use crate::support::Folder;
@@ -122,6 +127,8 @@ fn the_emulation_catches_planted_faults() {
     // Each of these puts the edge of a capture between a collective and the wait for it.
     let (graph, end) =
         ("rank.graph(0, [&]", "cudaGraph_t old; cudaStreamEndCapture(rank.stream(), &old); cudaGraphDestroy(old);");
+    let when_captured =
+        |fault: &str| format!("static thread_local int runs; if (runs++ == 0) rank.await(0); else {{ {fault} }}");
     let begin = "cudaStreamBeginCapture(rank.stream(), cudaStreamCaptureModeThreadLocal);";
     for (old, new, naming) in [
         (
@@ -129,8 +136,8 @@ fn the_emulation_catches_planted_faults() {
             format!("rank.communicate(0, [](cudaStream_t) {{}}); {graph} {{ rank.await(0); }}); {graph}"),
             "outside this capture",
         ),
-        ("rank.await(0);", end.into(), "before another stream has rejoined"),
-        ("rank.await(0);", format!("rank.await(0); {end} {begin} rank.await(0);"), "capture has ended"),
+        ("rank.await(0);", when_captured(end), "before another stream has rejoined"),
+        ("rank.await(0);", when_captured(&format!("rank.await(0); {end} {begin} rank.await(0);")), "capture has ended"),
     ] {
         let stderr = String::from_utf8(run(old, &new, &[]).stderr).unwrap();
         assert!(stderr.contains(naming), "{new}: {stderr}");

@@ -11,6 +11,7 @@ mod scalar;
 mod standalone;
 mod tables;
 mod text;
+mod times;
 
 use std::collections::HashMap;
 
@@ -18,13 +19,15 @@ use waferc_collectives::Network;
 use waferc_ir::{Boundary, Diagnostic, Graph, Op, Value};
 use waferc_transform::Trips;
 
+pub use self::lookup::threads as lookup_threads;
 use self::plans::Plans;
 pub use self::standalone::collective_project;
 use self::tables::Tables;
 use self::text::{Code, comment};
 use crate::memory::Arena;
 use crate::network::Communication;
-use crate::{Options, Project, Statistics, overlap};
+use crate::predict::{self, Step};
+use crate::{Options, Prediction, Project, Statistics, overlap};
 
 /// Indices have 32 bits if every count of elements is below this, and otherwise 64.
 const NARROW_INDICES: f64 = (1u64 << 31) as f64;
@@ -44,6 +47,9 @@ struct Writer<'g> {
     graphs: usize,
     plans: Plans<'g>,
     statistics: Statistics,
+    steps: Vec<Step>,
+    /// How often the open block is expected to run.
+    times: f64,
 }
 
 pub fn write<'g>(
@@ -51,6 +57,7 @@ pub fn write<'g>(
     ranks: usize,
     options: &'g Options,
     network: Option<&'g Network<'g>>,
+    roofline_us: f64,
 ) -> Result<Project, Diagnostic> {
     let wait_distances = overlap::wait_distances(&graph.body);
     let (arena, trips) = (Arena::plan(graph, &wait_distances), Trips::new(graph));
@@ -69,6 +76,8 @@ pub fn write<'g>(
         graphs,
         plans: Plans::new(network),
         statistics,
+        steps: Vec::new(),
+        times: 1.0,
     };
     let mut code = writer.run()?;
     let mut statistics = Statistics { communications: writer.communications.len(), ..writer.statistics };
@@ -85,6 +94,7 @@ pub fn write<'g>(
         ("rank.h", true),
         ("schedule.h", text.contains("follow(")),
         ("slices.h", text.contains("trade_slices(")),
+        ("sort.cuh", text.contains("rank_keys(")),
         ("special.cuh", is_special),
     ];
     headers
@@ -94,6 +104,10 @@ pub fn write<'g>(
     let index = if writer.largest_count() < NARROW_INDICES { "uint32_t" } else { "uint64_t" };
     // A value that two kernels compute must round the same way in both.
     let flags = if options.fast_math { "--prec-div=false --prec-sqrt=false" } else { "--fmad=false" };
+    let steps = std::mem::take(&mut writer.steps);
+    let predicted_us = predict::total_us(&steps);
+    // A result that is only another name for an argument takes no launch at all.
+    let roofline_us = roofline_us.min(predicted_us);
     let files = vec![
         (
             "model.cu",
@@ -101,8 +115,10 @@ pub fn write<'g>(
         ),
         ("options.mk", format!("MATH_FLAGS := {flags}\n").into_bytes()),
         ("constants.bin", constants),
+        ("kernels.md", times::table(&steps, predicted_us, roofline_us).into_bytes()),
     ];
-    Ok(Project { files, statistics, planned: writer.plans.planned(graph) })
+    let prediction = Some(Prediction { steps, predicted_us, roofline_us });
+    Ok(Project { files, statistics, prediction, planned: writer.plans.planned(graph) })
 }
 
 impl Writer<'_> {

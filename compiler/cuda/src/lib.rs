@@ -2,13 +2,18 @@
 //!
 //! `spmd` gives each rank its share and inserts collectives. `plan`'s rewrites and fusion follow, as for a wafer, and
 //! `tune` then reshapes what a GPU would do badly. `overlap` orders the steps, `network` proves that messages match,
-//! and `cuda` writes the text. Given a cluster, a collective follows a schedule of `waferc_collectives` where that wins.
+//! `cuda` writes the text, and `predict` gives each launch a time.
+//! Given a cluster, a collective follows a schedule of `waferc_collectives` where that wins.
 
 mod cuda;
+mod donation;
+mod lanes;
 mod memory;
 mod network;
 mod overlap;
+mod predict;
 mod product;
+mod ranking;
 mod spmd;
 mod tune;
 
@@ -18,6 +23,7 @@ use waferc_collectives::{Job, Network, Outcome, Rules, Topology};
 use waferc_ir::{Diagnostic, Graph, Location};
 
 pub use self::cuda::collective_project;
+pub use self::predict::{Cost, Step};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -39,8 +45,18 @@ pub struct Cluster<'t> {
 pub struct Project {
     pub files: Vec<(&'static str, Vec<u8>)>,
     pub statistics: Statistics,
+    /// None for a project that is one collective.
+    pub prediction: Option<Prediction>,
     /// The planned collectives, if the program was compiled for a cluster.
     pub planned: Option<Planned>,
+}
+
+/// Times on an H100 SXM.
+#[derive(Clone, Debug)]
+pub struct Prediction {
+    pub steps: Vec<Step>,
+    pub predicted_us: f64,
+    pub roofline_us: f64,
 }
 
 /// A program's collectives, on the part of the cluster that it takes.
@@ -89,13 +105,16 @@ pub fn compile(graph: Graph, options: &Options, cluster: Option<Cluster<'_>>) ->
         .map_err(refusal(&graph.location))?;
     let rules = Rules { rail_only: cluster.is_some_and(|cluster| cluster.rail_only), line_rate: false };
     let network = topology.as_ref().map(|it| Network::new(it, rules)).transpose().map_err(refusal(&graph.location))?;
-    let graph = spmd::partition(&waferc_legalize::for_cluster(graph, grid.ranks()), &grid);
+    let graph = spmd::partition(&waferc_legalize::for_cluster(graph, grid.ranks()), &grid, options.rounding);
     let mut graph = tune::before_fusion(graph);
     waferc_transform::rewrite(&mut graph, options.rounding);
     waferc_transform::fuse(&mut graph);
-    graph = tune::after_fusion(graph);
+    graph = donation::scatter_updates(graph);
+    // Tuning repeats arithmetic and adds copies, which are no part of the roofline.
+    let roofline_us = predict::roofline_us(&graph, options.fast_math);
+    graph = donation::preserve_old_values(tune::after_fusion(graph));
     overlap::order(&mut graph.body);
-    cuda::write(&graph, grid.ranks(), options, network.as_ref())
+    cuda::write(&graph, grid.ranks(), options, network.as_ref(), roofline_us)
 }
 
 fn refusal(location: &Location) -> impl FnOnce(waferc_collectives::Fault) -> Diagnostic {

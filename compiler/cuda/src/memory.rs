@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use waferc_ir::{Graph, Op, OpKind, Value};
 use waferc_transform::memory::{Buffers, Storage, pack};
 
+use crate::ranking::Ranking;
+
 /// Buffers have the alignment that `cudaMalloc` gives.
 pub const ALIGNMENT: usize = 256;
 
@@ -13,6 +15,8 @@ pub struct Arena {
     pub constants: Vec<u8>,
     /// The address of each value.
     addresses: Vec<usize>,
+    /// The address of each op's scratch, if it has any.
+    scratch: HashMap<*const Op, usize>,
 }
 
 struct AsyncStorage<'a>(&'a HashMap<*const Op, usize>);
@@ -22,6 +26,10 @@ impl Storage for AsyncStorage<'_> {
         op.kind == OpKind::Reshape
     }
 
+    fn scratch(&self, op: &Op) -> usize {
+        Ranking::of(op).map_or(0, |ranking| ranking.scratch_bytes())
+    }
+
     fn lingers(&self, op: &Op) -> usize {
         self.0.get(&std::ptr::from_ref(op)).copied().unwrap_or(0)
     }
@@ -29,7 +37,7 @@ impl Storage for AsyncStorage<'_> {
 
 impl Arena {
     pub fn plan(graph: &Graph, wait_distances: &HashMap<*const Op, usize>) -> Self {
-        let Buffers { mut all, of_value, .. } = Buffers::find(graph, &AsyncStorage(wait_distances));
+        let Buffers { mut all, of_value, of_op } = Buffers::find(graph, &AsyncStorage(wait_distances));
         all.iter_mut().for_each(|buffer| buffer.bytes = buffer.bytes.next_multiple_of(ALIGNMENT));
         let (mut constants, mut fixed) = (Vec::new(), HashMap::new());
         graph.body.walk(&mut |op| {
@@ -43,7 +51,15 @@ impl Arena {
         let places = pack(&all);
         let address = |buffer: usize| fixed.get(&buffer).copied().unwrap_or(constants.len() + places[buffer]);
         let bytes = (0..all.len()).map(|buffer| address(buffer) + all[buffer].bytes).fold(constants.len(), usize::max);
-        Self { bytes, addresses: of_value.iter().map(|buffer| buffer.map_or(0, address)).collect(), constants }
+        let (mut scratch, mut of_op) = (HashMap::new(), of_op.into_iter());
+        graph
+            .body
+            .walk(&mut |op| scratch.extend(of_op.next().flatten().map(|it| (std::ptr::from_ref(op), address(it)))));
+        Self { bytes, addresses: of_value.iter().map(|buffer| buffer.map_or(0, address)).collect(), scratch, constants }
+    }
+
+    pub fn scratch(&self, op: &Op) -> usize {
+        self.scratch[&std::ptr::from_ref(op)]
     }
 
     pub fn address(&self, value: Value) -> usize {

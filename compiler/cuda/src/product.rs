@@ -4,13 +4,12 @@ use waferc_ir::{
     Affine, Builder, Element, Graph, Kernel, Node, Op, OpKind, Scalar, ScalarOp, Value, row_major_strides,
 };
 
-/// A product goes to cuBLAS only if every side is this long and it has `LEAST_WORK` multiply-adds. A smaller one gains
-/// more from being fused. It is an estimate, and has not been timed on a GPU.
+/// A product goes to cuBLAS only if it has `LEAST_WORK` multiply-adds, and at most one side of its result is shorter
+/// than this. A smaller one gains more from being fused. It is an estimate, and has not been timed on a GPU.
 const SHORTEST_SIDE: usize = 8;
 const LEAST_WORK: usize = 1 << 18;
-/// The most elements of a copy that lays an operand out as a matrix. It trades memory for cuBLAS's speed. It was set by
-/// judgement, and not tuned.
-const LARGEST_COPY: usize = 1 << 28;
+/// cuBLAS multiplies bytes only if each row starts on a word.
+const BYTES_A_WORD: usize = 4;
 
 const BATCH: usize = 0;
 /// The classes of the rows and columns of the left operand, and of the right.
@@ -40,15 +39,25 @@ pub fn strides(read: &[Affine], shape: &[usize], factors: usize) -> (Vec<i64>, i
     ((0..factors).map(|factor| weigh(&|index| index.coefficient(factor))).collect(), weigh(&|index| index.offset))
 }
 
+/// Whether a read visits all of a tensor, in the row-major order of these factors.
+pub fn is_in_order(read: &[Affine], shape: &[usize], factors: &[usize]) -> bool {
+    let (own, (strides, _)) = (row_major_strides(factors), strides(read, shape, factors.len()));
+    (0..own.len()).all(|factor| factors[factor] == 1 || strides[factor] == own[factor] as i64)
+        && shape.iter().product::<usize>() == factors.iter().product::<usize>()
+}
+
 fn sums_products(kernel: &Kernel) -> bool {
     let body = &kernel.body;
     let unwidened = |scalar: Scalar| match body.node(scalar) {
-        Node::Apply(ScalarOp::Convert, args) if body.element(scalar) == Element::F32 => args[0],
+        Node::Apply(ScalarOp::Convert, args) if body.element(scalar) == body.element(body.results[0]) => args[0],
         _ => scalar,
     };
-    let Node::Apply(ScalarOp::Mul, args) = body.node(unwidened(body.results[0])) else { return false };
+    // A product of bytes that is widened only afterwards has wrapped.
+    let term = if body.element(body.results[0]).is_float() { unwidened(body.results[0]) } else { body.results[0] };
+    let Node::Apply(ScalarOp::Mul, args) = body.node(term) else { return false };
     let types = (&Vec::from_iter(body.params())[..], &body.result_elements()[..]);
     let is_offered = matches!(types, ([a, b], [sum]) if a == b && (a.is_float() && a.bytes() <= 4 && *sum == Element::F32 || a == sum && matches!(a, Element::C64 | Element::F64)));
+    let is_offered = is_offered || matches!(types, ([Element::I8, Element::I8], [Element::I32]));
     let sums = kernel
         .reduction
         .as_ref()
@@ -78,7 +87,11 @@ impl<'a> Product<'a> {
         }
         let product = Self { kernel, classes, operands };
         let sizes = product.sizes();
-        let is_large = sizes[1..].iter().all(|&side| side >= SHORTEST_SIDE)
+        let ([_, m, n, k], bytes) = (sizes, product.operand_bytes());
+        // A fused kernel reads a matrix of wide elements once for a vector, which is all that cuBLAS could do.
+        let is_large = k.min(m.max(n)) >= SHORTEST_SIDE
+            && (m > 1 || bytes <= 2)
+            && (bytes > 1 || n.is_multiple_of(BYTES_A_WORD) && k.is_multiple_of(BYTES_A_WORD))
             && sizes.iter().map(|&it| it as f64).product::<f64>() >= LEAST_WORK as f64;
         (is_large && sizes.iter().all(|&size| i32::try_from(size).is_ok())).then_some(product)
     }
@@ -86,6 +99,10 @@ impl<'a> Product<'a> {
     /// The batch, m, n and k.
     pub fn sizes(&self) -> [usize; 4] {
         self.classes.each_ref().map(|class| class.iter().map(|&factor| self.kernel.factors[factor]).product())
+    }
+
+    fn operand_bytes(&self) -> usize {
+        self.kernel.body.params().next().map_or(0, Element::bytes)
     }
 
     fn matrix(&self, graph: &Graph, side: usize) -> Option<Matrix> {
@@ -99,11 +116,23 @@ impl<'a> Product<'a> {
                 .then(|| self.classes[class].last().map_or(0, |&factor| strides[factor]))
         };
         let transposed = stride(SIDES[side][1])? != 1;
+        // A single row has no stride of its own.
+        let stride = |class: usize| match class {
+            1 if sizes[1] == 1 => Some(if transposed { 1 } else { sizes[3] as i64 }),
+            _ => stride(class),
+        };
         let [outer, inner] = if transposed { [SIDES[side][1], SIDES[side][0]] } else { SIDES[side] };
         let (leading, batch_stride) = (stride(outer)?, stride(BATCH)?);
         let is_dense =
             stride(inner)? == 1 && (sizes[inner] as i64..=i32::MAX.into()).contains(&leading) && batch_stride >= 0;
-        is_dense.then_some(Matrix { offset, transposed, leading, batch_stride })
+        let suits_bytes = transposed == (side == 1)
+            && [offset, leading, batch_stride].iter().all(|distance| distance % BYTES_A_WORD as i64 == 0);
+        (is_dense && (self.operand_bytes() > 1 || suits_bytes)).then_some(Matrix {
+            offset,
+            transposed,
+            leading,
+            batch_stride,
+        })
     }
 
     /// The layouts of both operands, if they and the result are laid out as cuBLAS needs.
@@ -117,10 +146,9 @@ impl<'a> Product<'a> {
     pub fn laid_out(&self, builder: &mut Builder) -> Option<Value> {
         let (kernel, sizes) = (self.kernel, self.sizes());
         let lies_well = [0, 1].map(|side| self.matrix(&builder.graph, side).is_some());
-        let is_small = |side: usize| {
-            lies_well[side] || sizes[BATCH] * sizes[SIDES[side][0]] <= LARGEST_COPY / sizes[SIDES[side][1]]
-        };
-        (self.matrices(&builder.graph).is_none() && is_small(0) && is_small(1)).then_some(())?;
+        // A copy pays only if the product uses each of its elements several times.
+        let pays = |side: usize| lies_well[side] || sizes[2 - side] >= SHORTEST_SIDE;
+        (self.matrices(&builder.graph).is_none() && pays(0) && pays(1)).then_some(())?;
         let shape = |factors: &[usize]| Vec::from_iter(factors.iter().map(|&factor| kernel.factors[factor]));
         let renamed = |read: &[Affine], factors: &[usize]| {
             let place =
@@ -131,8 +159,9 @@ impl<'a> Product<'a> {
         let along = |factors: &[usize]| Vec::from_iter(factors.iter().copied().map(Affine::factor));
         let all = self.classes.concat();
         let operand = |side: usize| {
+            let [outer, inner] = if self.operand_bytes() == 1 { [1 + side, 3] } else { SIDES[side] };
             let ((value, read), own) =
-                (self.operands[side], [BATCH, SIDES[side][0], SIDES[side][1]].map(|it| &self.classes[it][..]).concat());
+                (self.operands[side], [BATCH, outer, inner].map(|it| &self.classes[it][..]).concat());
             match lies_well[side] {
                 true => (value, renamed(read, &all)),
                 false => (builder.view(value, &shape(&own), renamed(read, &own)), renamed(&along(&own), &all)),

@@ -1,8 +1,9 @@
 //! Turns a program on whole tensors into the program of one rank.
 //!
 //! Splits spread forward from the annotations, through the factors of each op. A reader that needs another split gets it
-//! by a collective, or by slicing; a kernel whose result would be sliced computes only that slice. `shard_map` is the
-//! case in which dimension 0 is split among all ranks.
+//! by a collective, or by slicing; an op whose result would be sliced computes only that slice, and so splits spread
+//! backward too, as far as the arguments. `shard_map` is the case
+//! in which dimension 0 is split among all ranks.
 //!
 //! Predicates are never split, so all ranks take the same branches, and so issue their collectives in one order.
 //! The last parameter of the new graph is the rank, and its ports' `shards` say which box a rank holds.
@@ -10,13 +11,13 @@
 mod collectives;
 mod control;
 mod grid;
+mod halos;
 mod rules;
 
 use std::collections::HashMap;
 
-use waferc_ir::{
-    Address, Block, Boundary, Builder, Element, Graph, Op, OpKind, Sharding, Shards, Start, Tensor, Value,
-};
+use waferc_ir::{Address, Block, Boundary, Builder, Element, Graph, Op, OpKind, Shards, Start, Tensor, Value};
+use waferc_transform::Rounding;
 
 pub use self::grid::Grid;
 use self::grid::Split;
@@ -37,8 +38,11 @@ struct Partitioner<'g> {
     /// For each unsharded value, the depth of its block and its shards, which are all defined in that block. The first
     /// shard is the one that its op produced.
     parts: HashMap<Value, (usize, Vec<Shard>)>,
-    /// The kernel that produced each value, if it needed no sum across ranks.
+    /// The op that produced each value, if it needed no sum across ranks.
     producers: HashMap<Value, &'g Op>,
+    stencils: halos::Stencils<'g>,
+    /// The sums that are only read as 16-bit floats, and so may travel as those. None if rounding may not change.
+    narrowed: Option<&'g HashMap<Value, Element>>,
     rank: Value,
 }
 
@@ -51,18 +55,30 @@ fn includes(have: &Split, need: &Split) -> bool {
     have.iter().zip(need).all(|(have, need)| need.starts_with(have))
 }
 
-pub fn partition(whole: &Graph, grid: &Grid) -> Graph {
+/// The first pass takes whole arguments, and shows which parts of them the program reads. The second takes only those.
+pub fn partition(whole: &Graph, grid: &Grid, rounding: Rounding) -> Graph {
+    let narrowed = if rounding == Rounding::Exact { None } else { Some(collectives::narrowed(whole)) };
+    let (graph, wanted) = partition_with(whole, grid, narrowed.as_ref(), &HashMap::new());
+    if wanted.is_empty() { graph } else { partition_with(whole, grid, narrowed.as_ref(), &wanted).0 }
+}
+
+/// Also returns the split of each argument of which a rank turns out to read only a part.
+fn partition_with(
+    whole: &Graph,
+    grid: &Grid,
+    narrowed: Option<&HashMap<Value, Element>>,
+    splits: &HashMap<Value, Split>,
+) -> (Graph, HashMap<Value, Split>) {
     let (name, location) = (whole.name.clone(), whole.location.clone());
     let mut builder = Builder::new(Graph { name, location, ..Graph::default() });
     let rank = builder.graph.add(Tensor::new(Element::I32, []));
-    let (outer, parts, producers) = Default::default();
-    let mut this = Partitioner { whole, grid, builder, outer, parts, producers, rank };
+    let (outer, parts, producers, stencils) = Default::default();
+    let mut this = Partitioner { whole, grid, builder, outer, parts, producers, stencils, narrowed, rank };
 
-    let requested_splits = requested_splits(whole, grid);
     let resident = |value: Value| grid.by_device(whole[value].shape.len());
     let mut params = Vec::new();
     for (param, port) in whole.argument_planes() {
-        let wish = requested_splits.get(&param).cloned().flatten().unwrap_or_else(|| unsplit(&whole[param]));
+        let wish = splits.get(&param).cloned().unwrap_or_else(|| unsplit(&whole[param]));
         params.push(this.parameter(param, if port.shards.is_some() { resident(param) } else { wish }));
     }
     whole.body.ops.iter().for_each(|op| this.op(op));
@@ -76,26 +92,29 @@ pub fn partition(whole: &Graph, grid: &Grid) -> Graph {
     graph.body.params = params.iter().map(|part| part.value).chain([rank]).collect();
     graph.body.results = results.iter().map(|part| part.value).collect();
     (graph.arguments, graph.results) = (boxes(&whole.arguments, params, grid), boxes(&whole.results, results, grid));
-    // Nothing overwrites an argument.
-    graph.arguments.iter_mut().for_each(|argument| argument.port.weight = true);
+    crate::donation::protect_arguments(&mut graph);
     waferc_transform::remove_dead(&mut graph.body);
-    graph
+
+    let mut uses = HashMap::new();
+    graph.body.uses().into_iter().for_each(|value| *uses.entry(value).or_default() += 1);
+    let free = whole.argument_planes().filter(|(_, port)| port.shards.is_none());
+    let wanted = free.filter_map(|(param, _)| Some((param, part_read(&this.parts[&param].1, &uses)?))).collect();
+    (graph, wanted)
 }
 
-/// For each value, the split that all its readers ask for, if there is one.
-fn requested_splits(whole: &Graph, grid: &Grid) -> HashMap<Value, Option<Split>> {
-    let mut requested_splits = HashMap::new();
-    whole.body.walk(&mut |op| {
-        let wish = match &op.kind {
-            OpKind::Shard(Sharding::Advise | Sharding::Divide, shards) => Some(grid.split(shards)),
-            _ => None,
-        };
-        for &operand in &op.operands {
-            let known = requested_splits.entry(operand).or_insert_with(|| wish.clone());
-            *known = known.take().filter(|known| Some(known) == wish.as_ref());
+/// The finest split that covers all the slices of a whole argument, if it is read only through those.
+fn part_read(parts: &[Shard], uses: &HashMap<Value, usize>) -> Option<Split> {
+    let (whole, slices) = parts.split_first()?;
+    let live = Vec::from_iter(slices.iter().filter(|slice| uses.contains_key(&slice.value)));
+    (uses.get(&whole.value).copied().unwrap_or(0) == live.len()).then_some(())?;
+    // An argument that nothing reads still follows its annotation.
+    let mut split = live.first().copied().or(slices.first())?.split.clone();
+    for slice in live {
+        for (axes, other) in split.iter_mut().zip(&slice.split) {
+            axes.truncate(axes.iter().zip(other).take_while(|(own, other)| own == other).count());
         }
-    });
-    requested_splits
+    }
+    split.iter().any(|axes| !axes.is_empty()).then_some(split)
 }
 
 fn boxes(boundaries: &[Boundary], parts: Vec<Shard>, grid: &Grid) -> Vec<Boundary> {

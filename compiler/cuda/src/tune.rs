@@ -1,30 +1,32 @@
 //! Rewrites what a GPU would do slowly into ops that it does well.
 
+mod rounds;
+mod strips;
+
 use waferc_ir::dist::Lookup;
-use waferc_ir::{Address, Affine, Body, Builder, Element, Graph, Kernel, Move, Op, OpKind, Range, Reduction, Scalar};
+use waferc_ir::{Address, Affine, Block, Body, Builder, Element, Graph, Kernel, Move, Op, OpKind, Range, Scalar};
 use waferc_ir::{ScalarOp, Start, Tensor, Value, replace_ops, row_major_strides};
 
-use crate::product::{Product, strides};
+use crate::product::{Product, is_in_order};
+use crate::ranking::Ranking;
 
 /// The operations that a GPU does in the time of a launch, and the lengths of the bodies that are worth recomputing.
 /// Larger values save launches and memory traffic, and repeat more arithmetic. They are estimates, and have not been
 /// timed on a GPU.
 const WORK_OF_A_LAUNCH: f64 = 4e6;
-const SHORT_BODY: usize = 8;
+const SHORT_BODY: usize = 16;
 const LONG_BODY: usize = 48;
 /// The most pieces that one kernel assembles, because its parameters are limited to 4 KiB.
 const MOST_PIECES: usize = 128;
-/// A reduction to fewer than `FEW_RESULTS` results would leave most of a GPU idle. It is split among up to
-/// `MOST_BLOCKS` blocks of at least `TERMS_A_BLOCK` terms, at the cost of a second launch. These are estimates, and
-/// have not been timed on a GPU.
-const FEW_RESULTS: usize = 128;
-const TERMS_A_BLOCK: usize = 4096;
-const MOST_BLOCKS: usize = 1024;
+/// A temporary with more bytes than this is computed in strips, at the cost of copying each strip in and out. It was
+/// set by judgement, and not tuned.
+const LARGEST_TEMPORARY: f64 = (1 << 30) as f64;
 /// Up to this many windows overwrite a table one after another. More are resolved in parallel, which takes several
 /// kernels. It is an estimate, and has not been timed on a GPU.
 const FEW_WINDOWS: usize = 32;
 
-pub fn before_fusion(graph: Graph) -> Graph {
+pub fn before_fusion(mut graph: Graph) -> Graph {
+    separate_tables(&graph.tensors, &mut graph.body);
     replace_ops(graph, &mut |builder, op| match &op.kind {
         OpKind::Move(moved) => slice_as_view(builder, op, moved),
         OpKind::Scatter { .. } => last_writer_wins(builder, op),
@@ -34,12 +36,17 @@ pub fn before_fusion(graph: Graph) -> Graph {
 
 pub fn after_fusion(mut graph: Graph) -> Graph {
     waferc_transform::recompute(&mut graph, &saves_a_launch);
-    replace_ops(graph, &mut |builder, op| match (&op.kind, Product::of(op)) {
-        (_, Some(product)) => product.laid_out(builder),
-        (OpKind::Kernel(kernel), _) => as_reshape(builder, op, kernel).or_else(|| in_two_rounds(builder, op, kernel)),
-        (OpKind::Move(moved), _) => in_batches(builder, op, moved),
-        _ => None,
-    })
+    // The second round of strips is for the copies that the first layout makes, such as an im2col matrix.
+    for _ in 0..2 {
+        graph = replace_ops(strips::bound_temporaries(graph, LARGEST_TEMPORARY), &mut |builder, op| match &op.kind {
+            _ if let Some(product) = Product::of(op) => product.laid_out(builder),
+            _ if let Some(ranking) = Ranking::of(op) => ranking.laid_out(builder, op),
+            OpKind::Kernel(kernel) => as_reshape(builder, op, kernel),
+            OpKind::Move(moved) => in_batches(builder, op, moved),
+            _ => None,
+        });
+    }
+    rounds::split_reductions(graph)
 }
 
 /// Arithmetic is cheap beside a launch and a trip to memory. So it is repeated if it is little in all, or if it is short
@@ -53,7 +60,7 @@ fn saves_a_launch(reader: &Op, source: &Op) -> bool {
         (inner.body.operations(), reader.operands.iter().filter(|it| source.results.contains(it)).count());
     let is_little = points(outer) * (reads * length.max(1)) as f64 <= WORK_OF_A_LAUNCH;
     let is_short = reads * length <= SHORT_BODY && (loads.count() <= 1 || points(inner) < points(outer));
-    Product::of(reader).is_none() && length <= LONG_BODY && (is_little || is_short)
+    Product::of(reader).is_none() && Ranking::of(reader).is_none() && length <= LONG_BODY && (is_little || is_short)
 }
 
 /// A copy that keeps the order of the elements needs no memory of its own.
@@ -61,10 +68,7 @@ fn as_reshape(builder: &mut Builder, op: &Op, kernel: &Kernel) -> Option<Value> 
     let (&[source], [Scalar(0)], None) = (&op.operands[..], &kernel.body.results[..], &kernel.reduction) else {
         return None;
     };
-    let (own, (strides, _)) =
-        (row_major_strides(&kernel.factors), strides(&kernel.reads[0], &builder.shape(source), kernel.factors.len()));
-    let in_order = (0..own.len()).all(|factor| kernel.factors[factor] == 1 || strides[factor] == own[factor] as i64);
-    (in_order && builder.graph[source].elements() == builder.graph[op.results[0]].elements())
+    is_in_order(&kernel.reads[0], &builder.shape(source), &kernel.factors)
         .then(|| builder.reshape(source, &kernel.factors))
 }
 
@@ -87,35 +91,24 @@ fn in_batches(builder: &mut Builder, op: &Op, moved: &Move) -> Option<Value> {
     })
 }
 
-/// Many blocks each reduce a stretch of the first reduced factor, and a second kernel joins their totals.
-fn in_two_rounds(builder: &mut Builder, op: &Op, kernel: &Kernel) -> Option<Value> {
-    let (reduction, rank) = (kernel.reduction.as_ref().filter(|_| op.results.len() == 1)?, kernel.rank());
-    let [results, terms] =
-        [&kernel.factors[..rank], &kernel.factors[rank..]].map(|sizes| sizes.iter().product::<usize>());
-    let first =
-        (rank..kernel.factors.len()).find(|&factor| kernel.factors[factor] > 1).filter(|_| results < FEW_RESULTS)?;
-    let count =
-        (4..=MOST_BLOCKS.min(terms / TERMS_A_BLOCK)).rfind(|&count| kernel.factors[first].is_multiple_of(count))?;
-    let stretch = kernel.factors[first] / count;
-    let index = |factor: usize| match factor {
-        _ if factor == first => Affine::sum([(rank, stretch as i64), (first + 1, 1)], 0),
-        _ => Affine::factor(factor + usize::from(factor >= rank)),
-    };
-    let (indices, mut factors) = (Vec::from_iter((0..kernel.factors.len()).map(index)), kernel.factors.clone());
-    factors[first] = stretch;
-    factors.insert(rank, count);
-    let joined = factors[..=rank].to_vec();
-    let reads = kernel.reads.iter().map(|read| read.iter().map(|index| index.substitute(&indices)).collect()).collect();
-    let body = Body::build(&Vec::from_iter(kernel.body.params()), |body, params| {
-        body.inline_with(&kernel.body, params, |body, factor| body.position(&indices[factor]))
-    });
-    let totals = builder.kernel(Kernel { factors, reads, body, reduction: Some(reduction.clone()) }, &op.operands);
-    let body = Body::build(&[builder.element(totals[0])], |_, total| total.to_vec());
-    let reduction = Some(Reduction { factors: 1, ..reduction.clone() });
-    Some(
-        builder.kernel(Kernel { factors: joined, reads: vec![Affine::identity(rank + 1)], body, reduction }, &totals)
-            [0],
-    )
+/// Gives each table its own scatter where updates only overwrite, so that `last_writer_wins` can make them parallel.
+fn separate_tables(tensors: &[Tensor], block: &mut Block) {
+    for mut op in std::mem::take(&mut block.ops) {
+        op.blocks_mut().into_iter().for_each(|inner| separate_tables(tensors, inner));
+        let tables = op.results.len();
+        let overwrites = |combine: &Body| combine.results.iter().map(|it| it.0 as usize).eq(tables..2 * tables);
+        match &op.kind {
+            OpKind::Scatter { addresses, combine } if overwrites(combine) => {
+                block.ops.extend(op.results.iter().enumerate().map(|(at, &result)| {
+                    let combine = Body::build(&[tensors[result.0 as usize].element; 2], |_, params| vec![params[1]]);
+                    let operands = [&[op.operands[at], op.operands[tables + at]], &op.operands[2 * tables..]].concat();
+                    let kind = OpKind::Scatter { addresses: addresses.clone(), combine };
+                    Op { kind, operands, results: vec![result], ..op.clone() }
+                }))
+            }
+            _ => block.ops.push(op),
+        }
+    }
 }
 
 /// Where several windows overwrite an element, the last one wins. A parallel scatter finds the number of that update

@@ -1,5 +1,7 @@
 //! Programs for GPUs: a project of CUDA and NCCL, and running it on GPUs or under emulation.
 
+mod folder;
+
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -66,6 +68,49 @@ pub struct CudaSummary {
     pub device_loops: usize,
     /// All that a GPU holds, arguments included.
     pub gpu_bytes: usize,
+    /// The predicted time of a run on an H100 SXM. It is 0 for a project that is one collective, as is the roofline.
+    pub predicted_ns: u64,
+    /// The time of one ideal launch that stores no temporary, and runs at that GPU's peak rates.
+    pub roofline_ns: u64,
+    pub steps: Vec<CudaStep>,
+}
+
+/// A kernel, a copy or a library's call, with the figures of one of its runs on an H100 SXM.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CudaStep {
+    /// A kernel's name in `model.cu`; or `cuBLAS`, `CUB`, `NCCL`, `copy` or `swap`.
+    pub name: String,
+    /// Its line of the model.
+    pub place: String,
+    /// How often it is expected to run, rounded up.
+    pub runs: u64,
+    pub launches: u64,
+    /// Those that it reads and writes or, for a collective, that a rank sends.
+    pub bytes: u64,
+    pub flops: u64,
+    /// Of the threads that would keep the GPU busy.
+    pub occupancy_percent: u8,
+    pub predicted_ns: u64,
+}
+
+fn nanoseconds(microseconds: f64) -> u64 {
+    (1e3 * microseconds).round() as u64
+}
+
+impl CudaStep {
+    fn of(waferc_cuda::Step { name, place, times, cost }: &waferc_cuda::Step) -> Self {
+        Self {
+            name: name.clone(),
+            place: place.clone(),
+            runs: times.ceil() as u64,
+            launches: cost.launches as u64,
+            bytes: cost.bytes as u64,
+            flops: cost.flops as u64,
+            occupancy_percent: (100.0 * cost.occupancy).round() as u8,
+            predicted_ns: nanoseconds(cost.predicted_us),
+        }
+    }
 }
 
 fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
@@ -76,7 +121,7 @@ impl CudaProject {
     pub fn summary(&self) -> CudaSummary {
         let waferc_cuda::Statistics { ranks, kernels, products, communications, planned, device_loops, bytes } =
             self.project.statistics;
-        let name = self.name.clone();
+        let (name, prediction) = (self.name.clone(), self.project.prediction.as_ref());
         CudaSummary {
             name,
             gpus: ranks,
@@ -86,31 +131,16 @@ impl CudaProject {
             planned_collectives: planned,
             device_loops,
             gpu_bytes: bytes,
+            predicted_ns: prediction.map_or(0, |it| nanoseconds(it.predicted_us)),
+            roofline_ns: prediction.map_or(0, |it| nanoseconds(it.roofline_us)),
+            steps: prediction.iter().flat_map(|it| &it.steps).map(CudaStep::of).collect(),
         }
     }
 
     /// Writes it into a folder that is new, empty, or holds an earlier project. A file that has not changed keeps its date.
+    /// A file that the user has edited is never replaced: it is kept if it has no newer version, and is otherwise an error.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        let folder = folder.as_ref();
-        let is_taken = |(path, _): (&str, _)| folder.join(path).exists();
-        let is_project = folder.join("runtime/program.h").exists();
-        if !is_project && self.project.all_files().any(is_taken) {
-            let (cause, remedy) = ("this folder has files that a CUDA project would replace", "name a new folder");
-            return Err(Error::Format(Diagnostic::new(folder, cause, remedy)));
-        }
-        // The file that marks a project goes first, so that a failure can be made good by a second try.
-        let mut files: Vec<_> = self.project.all_files().collect();
-        files.sort_by_key(|(path, _)| *path != "runtime/program.h");
-        let mut files = Vec::from_iter(files.into_iter().map(|(path, bytes)| (folder.join(path), bytes)));
-        files.retain(|(path, bytes)| fs::read(path).ok().as_deref() != Some(*bytes));
-        for parent in files.iter().filter_map(|(path, _)| path.parent()) {
-            fs::create_dir_all(parent).map_err(unwritable(parent))?;
-        }
-        let stale = folder.join(DEFAULTS);
-        if !self.project.all_files().any(|(path, _)| path == DEFAULTS) && is_project && stale.exists() {
-            fs::remove_file(&stale).map_err(unwritable(&stale))?;
-        }
-        files::write_together(files.iter().map(|(path, bytes)| (path.as_path(), *bytes)))
+        folder::save(&self.project, folder.as_ref())
     }
 
     /// Adds the file of its arguments' default values, if any has one.
@@ -183,6 +213,8 @@ impl CudaProject {
 
     fn make(&self, folder: &Path, goals: &[&str]) -> Result<(), Error> {
         let mut command = Command::new("make");
+        // The compilers' own temporary files then go with the folder, even if they are interrupted.
+        command.env("TMPDIR", folder);
         command.current_dir(folder).arg(format!("-sj{}", rayon::current_num_threads())).args(goals);
         self.execute(&mut command, "the build", "GPUs need make, nvcc and NCCL; --emulate needs only make and g++")
     }

@@ -57,7 +57,7 @@ pub use arrays::{Array, Arrays, Comparison, Tolerance, Weights};
 pub use artifact::{Artifact, Pe, Port, Summary};
 pub use budget::Budget;
 pub use compile_options::CompileOptions;
-pub use cuda::{CudaOptions, CudaProject, CudaSummary, Devices};
+pub use cuda::{CudaOptions, CudaProject, CudaStep, CudaSummary, Devices};
 pub use defects::{Census, DefectMap, DefectModel, Survey};
 pub use divergence::{Divergence, Mismatch};
 pub use error::{Diagnostic, Error};

@@ -7,6 +7,8 @@
 # SANITIZE=address|thread                     for `emulated`, which is then in build/emulated-address...
 
 include options.mk
+# Your own settings and rules, which waferc never writes.
+-include local.mk
 
 ARCH ?= sm_90
 PYTHON ?= python3
@@ -21,6 +23,7 @@ HOST_FLAGS += $(if $(ZLIB),-DWITH_ZLIB)
 
 .PHONY: all emulated clean
 .DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
 all: build/libmodel.so build/run
 
 clean:

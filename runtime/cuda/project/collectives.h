@@ -18,7 +18,8 @@ extern "C" {
 /* As model_create, but on the caller's own communicator, which may be blocking or not and must have model_ranks()
  * ranks. It gives the rank and the device, so those options and the id are not read. Arithmetic goes on `stream`, or on
  * a stream of the model's own if that is NULL. Both must outlive the model, which never destroys or aborts them: after
- * a failure, abort the communicator before model_destroy. The time-out cannot end a call that blocks inside NCCL. */
+ * a failure, abort the communicator before model_destroy. The time-out cannot end a call that blocks inside NCCL.
+ * Such models cannot find the other ranks of their process, so set without_graphs if a process has several. */
 int model_create_on(const model_options* options, ncclComm_t comm, cudaStream_t stream, model** result);
 
 ncclResult_t wafercBroadcast(const void* send, void* receive, size_t count, ncclDataType_t type, int root, model* self,

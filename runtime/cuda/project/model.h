@@ -59,8 +59,9 @@ int model_create(const model_options* options, model** result);
 /* Collective, unless a call has failed. */
 void model_destroy(model* self);
 
-/* This rank's box, in device memory, at an address that never changes. Arguments are never overwritten, so weights
- * need loading only once. Results last until the next launch. */
+/* This rank's box, in device memory, at an address that never changes. A launch leaves arguments as they are, so weights
+ * need loading only once. The exception is an argument that the program donates to a result with the same boxes: it
+ * then holds that result, ready for the next launch. Results last until the next launch or upload. */
 void* model_argument(model* self, int index);
 const void* model_result(model* self, int index);
 /* The cudaStream_t on which arguments are read and results become ready. */
@@ -68,7 +69,8 @@ void* model_stream(model* self);
 
 /* Copies this rank's box out of a whole array on the host. */
 int model_upload(model* self, int index, const void* whole);
-/* Collective. Queues one run; it waits only where a loop or a branch on the host depends on data. */
+/* Collective. Queues one run; it waits only where a loop or a branch on the host depends on data, and for the other
+ * ranks of this process to launch too. Code that runs for the first time is waited for, and then captured as a graph. */
 int model_launch(model* self);
 /* Waits for the runs queued so far. */
 int model_wait(model* self);

@@ -27,6 +27,7 @@ pub const FILES: &[(&str, &str)] = files![
     "emulation/fiber.h",
     "emulation/hub.cc",
     "emulation/hub.h",
+    "emulation/include/cub/device/device_radix_sort.cuh",
     "emulation/include/cublas_v2.h",
     "emulation/include/cuda/std/complex",
     "emulation/include/cuda_bf16.h",
@@ -42,6 +43,7 @@ pub const FILES: &[(&str, &str)] = files![
     "gpu.mk",
     "model.h",
     "runtime/api.cc",
+    "runtime/barrier.h",
     "runtime/check.h",
     "runtime/collectives.cc",
     "runtime/complex.cuh",
@@ -63,5 +65,6 @@ pub const FILES: &[(&str, &str)] = files![
     "runtime/skew.h",
     "runtime/slices.cc",
     "runtime/slices.h",
+    "runtime/sort.cuh",
     "runtime/special.cuh",
 ];

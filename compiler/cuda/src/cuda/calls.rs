@@ -1,4 +1,4 @@
-//! Calls to cuBLAS and NCCL.
+//! Calls to cuBLAS, CUB and NCCL.
 
 use waferc_collectives::{Job, Kind};
 use waferc_ir::{Collective, CollectiveKind, Diagnostic, Element, Op, Reduction, ScalarOp, Value};
@@ -8,6 +8,7 @@ use super::tables::{array, numbers};
 use super::text::{Code, comment, list};
 use crate::network::{Communication, Participants};
 use crate::product::{Matrix, Product};
+use crate::ranking::Ranking;
 
 impl Writer<'_> {
     pub(super) fn multiply(&mut self, op: &Op, product: &Product<'_>) -> Option<String> {
@@ -19,6 +20,7 @@ impl Writer<'_> {
         let math = match self.graph[op.operands[0]].element {
             Element::F16 => "kF16",
             Element::BF16 => "kBf16",
+            Element::I8 => "kI8",
             Element::F64 => "kF64",
             Element::C64 => "kC64",
             _ if self.options.fast_math => "kTf32",
@@ -32,6 +34,12 @@ impl Writer<'_> {
         );
         self.statistics.products += 1;
         Some(call)
+    }
+
+    pub(super) fn rank_keys(&self, op: &Op, ranking: &Ranking<'_>) -> String {
+        let ([keys, ranks], runs) = ([ranking.keys, op.results[0]].map(|it| self.pointer(it)), list(ranking.runs()));
+        let (scratch, bytes) = (self.arena.scratch(op), ranking.scratch_bytes());
+        format!("rank_keys(rank, {{{runs}}}, {keys}, {ranks}, rank.at<char>({scratch}), {bytes});")
     }
 
     /// The world communicator if the group is all ranks in order. Otherwise a communicator is split off, once for all
@@ -206,6 +214,8 @@ fn operation(reduction: &Reduction) -> String {
         element if element.is_integer() => {
             format!("nccl{}{}, {operator}", if element.is_signed() { "Int" } else { "Uint" }, 8 * element.bytes())
         }
+        Element::F16 => format!("ncclFloat16, {operator}"),
+        Element::BF16 => format!("ncclBfloat16, {operator}"),
         Element::F64 => format!("ncclFloat64, {operator}"),
         _ => format!("ncclFloat32, {operator}"),
     }

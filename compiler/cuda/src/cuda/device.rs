@@ -4,10 +4,11 @@ use waferc_ir::dist::Lookup;
 use waferc_ir::{Block, Diagnostic, Op, OpKind, Value};
 use waferc_transform::memory::{Handover, hand_over};
 
-use super::kernels::{self, THREADS, Work};
+use super::kernels::{self, Work};
 use super::scalar::type_name;
 use super::text::{Code, comment, list};
 use super::{Writer, lookup};
+use crate::lanes::THREADS;
 use crate::product::Product;
 
 /// A loop runs in one thread block if no step has more points than this. That saves a launch for each step, but leaves

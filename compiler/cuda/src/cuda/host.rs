@@ -1,15 +1,17 @@
 //! The host's code. Whatever lies between two waits for a predicate is one CUDA graph.
 
-use waferc_ir::{Block, Diagnostic, Op, OpKind, Value};
+use waferc_ir::{Block, Diagnostic, Location, Op, OpKind, Value};
 use waferc_transform::memory::Handover;
 
 use super::Writer;
 use super::device::{Launch, label};
-use super::kernels::THREADS;
 use super::scalar::type_name;
 use super::text::{Code, list};
+use crate::lanes::THREADS;
 use crate::overlap::is_ragged;
+use crate::predict::{Cost, Step};
 use crate::product::Product;
+use crate::ranking::Ranking;
 
 /// A counted loop is captured whole if it makes at most this many launches, and otherwise one trip is captured. A
 /// larger graph saves launches by the host, but takes longer to instantiate. It is an estimate, and has not been timed
@@ -31,7 +33,7 @@ impl Statements {
     }
 }
 
-impl Writer<'_> {
+impl<'g> Writer<'g> {
     pub(super) fn run(&mut self) -> Result<Code, Diagnostic> {
         let (body, mut code) = (&self.graph.body, Code::default());
         let rank = body.params.last().copied().filter(|rank| body.uses().contains(rank));
@@ -39,7 +41,9 @@ impl Writer<'_> {
             Statements::launch(format!("rank.launch(store<int32_t>, 1, 1, {}, rank.rank());", self.pointer(rank)))
         };
         let mut sequence = Vec::from_iter(rank.map(announce));
-        sequence.extend(self.block(body, &[])?);
+        sequence.extend(self.block(body, &[], &self.graph.location)?);
+        let (donated, heirs): (Vec<_>, Vec<_>) = self.graph.updates_in_place().into_iter().unzip();
+        sequence.extend(self.assign(&donated, &heirs, &self.graph.location));
         code.scope("void run([[maybe_unused]] Rank& rank)", |code| self.capture(code, &sequence));
         Ok(code)
     }
@@ -62,7 +66,7 @@ impl Writer<'_> {
     }
 
     /// A block's steps, and then the assignment of its results to `targets`.
-    fn block(&mut self, block: &Block, targets: &[Value]) -> Result<Vec<Statements>, Diagnostic> {
+    fn block(&mut self, block: &'g Block, targets: &[Value], owner: &Location) -> Result<Vec<Statements>, Diagnostic> {
         let (mut sequence, mut in_flight) = (Vec::new(), Vec::new());
         for (at, op) in block.ops.iter().enumerate() {
             if let Some(length) = self.wait_distances.get(&std::ptr::from_ref(op)) {
@@ -73,11 +77,32 @@ impl Writer<'_> {
             sequence.extend(self.op(op)?);
             sequence.extend(in_flight.extract_if(.., |(end, _)| *end == at + 1).map(|(_, wait)| wait));
         }
-        sequence.extend(self.assign(targets, &block.results));
+        sequence.extend(self.assign(targets, &block.results, owner));
         Ok(sequence)
     }
 
-    fn assign(&self, targets: &[Value], sources: &[Value]) -> Vec<Statements> {
+    fn record(&mut self, name: &str, location: &Location, cost: Cost) {
+        self.steps.push(Step { name: name.into(), place: super::text::place(location), times: self.times, cost });
+    }
+
+    /// One of an op's blocks, which hands its results to `targets`.
+    fn nested(&mut self, op: &Op, block: &'g Block, targets: &[Value]) -> Result<Vec<Statements>, Diagnostic> {
+        let outer = self.times;
+        self.times *= self.trips.of(op);
+        let steps = self.block(block, targets, &op.location);
+        self.times = outer;
+        steps
+    }
+
+    fn assign(&mut self, targets: &[Value], sources: &[Value], owner: &Location) -> Vec<Statements> {
+        let handovers = self.handovers(targets, sources);
+        for handover in &handovers {
+            let (name, value, passes) = match *handover {
+                Handover::Copy(to, _) => ("copy", to, 2.0),
+                Handover::Swap(to, _) => ("swap", to, 4.0),
+            };
+            self.record(name, owner, Cost::of_copy(passes * self.graph[value].bytes()));
+        }
         let step = |step| match step {
             Handover::Copy(to, from) => {
                 format!("rank.copy({}, {}, {});", self.pointer(to), self.pointer(from), self.bytes(to))
@@ -92,28 +117,28 @@ impl Writer<'_> {
                 )
             }
         };
-        self.handovers(targets, sources).into_iter().map(step).map(Statements::launch).collect()
+        handovers.into_iter().map(step).map(Statements::launch).collect()
     }
 
-    fn op(&mut self, op: &Op) -> Result<Vec<Statements>, Diagnostic> {
-        let mut code = Code::default();
+    fn op(&mut self, op: &'g Op) -> Result<Vec<Statements>, Diagnostic> {
+        let (mut code, graph, fast_math) = (Code::default(), self.graph, self.options.fast_math);
+        let cost = || Cost::of(graph, op, fast_math);
         Ok(match &op.kind {
             OpKind::Constant(_) | OpKind::Reshape => Vec::new(),
             OpKind::While { .. } | OpKind::Case(_) if self.fits_a_block(op) => {
-                vec![Statements::launch(format!(
-                    "rank.launch({}, 1, {THREADS}, rank.at<char>(0));",
-                    self.device_loop(op)?
-                ))]
+                let name = self.device_loop(op)?;
+                self.record(&name, &op.location, Cost::of_block(graph, &self.trips, op));
+                vec![Statements::launch(format!("rank.launch({name}, 1, {THREADS}, rank.at<char>(0));"))]
             }
             OpKind::While { condition, body } => {
-                let mut sequence = self.assign(&op.results, &op.operands);
+                let mut sequence = self.assign(&op.results, &op.operands, &op.location);
                 sequence.push(self.repeat(op, condition, body)?);
                 sequence
             }
             OpKind::Case(branches) => {
                 code.scope(format!("switch (rank.read({}))", self.pointer(op.operands[0])), |code| {
                     branches.iter().enumerate().try_for_each(|(number, branch)| {
-                        let steps = self.block(branch, &op.results);
+                        let steps = self.nested(op, branch, &op.results);
                         steps.map(|steps| {
                             code.scope_with(label(number, branches.len()), " break;", |code| self.capture(code, &steps))
                         })
@@ -122,16 +147,23 @@ impl Writer<'_> {
                 vec![Statements { code, launches: None }]
             }
             OpKind::Collective(collective) => {
+                self.record("NCCL", &op.location, cost());
                 let launches = (!is_ragged(op)).then_some(2.0);
                 vec![Statements { code: self.communicate(op, collective)?, launches }]
             }
             _ if let Some(call) = Product::of(op).and_then(|product| self.multiply(op, &product)) => {
+                self.record("cuBLAS", &op.location, cost());
                 vec![Statements::launch(call)]
+            }
+            _ if let Some(ranking) = Ranking::of(op) => {
+                self.record("CUB", &op.location, cost());
+                vec![Statements { launches: Some(cost().launches), ..Statements::launch(self.rank_keys(op, &ranking)) }]
             }
             _ => {
                 let tables = if matches!(op.kind, OpKind::Scatter { .. }) { &op.results[..] } else { &[] };
                 let (mut sequence, Launch { name, blocks, arguments }) =
-                    (self.assign(tables, &op.operands), self.function(op, false)?);
+                    (self.assign(tables, &op.operands, &op.location), self.function(op, false)?);
+                self.record(&name, &op.location, cost());
                 let arguments = list(arguments.iter().map(|&value| self.pointer(value)));
                 sequence.push(Statements::launch(format!("rank.launch({name}, {blocks}, {THREADS}, {arguments});")));
                 sequence
@@ -140,10 +172,10 @@ impl Writer<'_> {
     }
 
     /// The host counts the trips if it can, and else waits for each test.
-    fn repeat(&mut self, op: &Op, condition: &Block, body: &Block) -> Result<Statements, Diagnostic> {
+    fn repeat(&mut self, op: &Op, condition: &'g Block, body: &'g Block) -> Result<Statements, Diagnostic> {
         let mut code = Code::default();
         let Some(trips) = self.trips.exactly(op) else {
-            let (test, steps) = (self.block(condition, &[])?, self.block(body, &op.results)?);
+            let (test, steps) = (self.nested(op, condition, &[])?, self.nested(op, body, &op.results)?);
             code.scope("for (;;)", |code| {
                 self.capture(code, &test);
                 code.line(format_args!("if (!rank.read({})) break;", self.pointer(condition.results[0])));
@@ -151,7 +183,7 @@ impl Writer<'_> {
             });
             return Ok(Statements { code, launches: None });
         };
-        let steps = self.block(body, &op.results)?;
+        let steps = self.nested(op, body, &op.results)?;
         let launches = steps
             .iter()
             .map(|step| Some(trips * step.launches?))

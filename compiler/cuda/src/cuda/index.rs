@@ -57,7 +57,7 @@ impl Counter {
     }
 
     /// Whether consecutive counts touch adjacent elements in this access, so that it is coalesced.
-    pub fn walks(&self, access: usize) -> bool {
+    fn walks(&self, access: usize) -> bool {
         self.digits.last().is_some_and(|digit| digit.strides[access].abs() == 1)
     }
 

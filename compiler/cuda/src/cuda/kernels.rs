@@ -7,14 +7,8 @@ use waferc_ir::{Affine, Graph, Kernel, Move, Node, Op, Range, Reduction, Tensor,
 use super::index::{Access, Counter, place, sum};
 use super::scalar::{literal, statements, type_name};
 use super::text::{Code, list};
+use crate::lanes::{Lanes, THREADS};
 use crate::product::strides;
-
-/// The threads of a block. This is the usual choice: it allows full occupancy, and leaves each thread enough registers.
-pub const THREADS: usize = 256;
-const WARP: usize = 32;
-/// This many threads keep a large GPU busy. Below it, more threads share each result of a reduction, at the cost of
-/// combining their totals. It is an estimate, and has not been timed on a GPU.
-const ENOUGH_THREADS: usize = 1 << 17;
 
 pub struct Work {
     pub code: Code,
@@ -56,8 +50,8 @@ pub fn kernel(graph: &Graph, op: &Op, kernel: &Kernel) -> Result<Work, String> {
     let largest = (0..operands.len()).max_by_key(|&at| operands[at].elements());
     let mut outer = Counter::new("i", 0..kernel.rank(), &kernel.factors, &accesses);
     let writer = Writer { kernel, operands, accesses };
-    if let Some(reduction) = &kernel.reduction {
-        return writer.reduction(reduction, &outer, largest);
+    if let Some((reduction, lanes)) = kernel.reduction.as_ref().zip(Lanes::of(graph, kernel, &op.operands)) {
+        return writer.reduction(reduction, &outer, &lanes);
     }
     largest.into_iter().for_each(|largest| outer.tile_for(largest));
     for_each(&outer, |code| {
@@ -83,21 +77,12 @@ impl Writer<'_> {
         results.iter().enumerate().for_each(|(at, result)| code.line(format_args!("out{at}[{place}] = {result};")));
     }
 
-    /// Some lanes share each result. They are neighbours where the terms are, and else lie in different warps, so that a
-    /// warp always reads a stretch of memory. Terms that do not commute are taken in stretches, in order.
-    fn reduction(&self, reduction: &Reduction, outer: &Counter, largest: Option<usize>) -> Result<Work, String> {
+    /// Terms that do not commute are taken in stretches, in order.
+    fn reduction(&self, reduction: &Reduction, outer: &Counter, shared: &Lanes) -> Result<Work, String> {
         let factors = &self.kernel.factors;
         let inner = Counter::new("r", self.kernel.rank()..factors.len(), factors, &self.accesses);
-        let (results, terms) = (outer.count(), inner.count());
-        let in_columns = results >= WARP / 2 && largest.is_some_and(|it| outer.walks(it) || !inner.walks(it));
-        let lanes = match in_columns {
-            true if terms >= WARP && results < ENOUGH_THREADS / 4 => THREADS / WARP,
-            false if terms >= 8 => {
-                (ENOUGH_THREADS / results).next_power_of_two().clamp(WARP, THREADS).min(terms.next_power_of_two())
-            }
-            _ => 1,
-        };
-        let (each, steps, mut code) = (THREADS / lanes, terms.div_ceil(lanes), Code::default());
+        let &Lanes { results, terms, in_columns, is_ordered, count: lanes } = shared;
+        let (each, steps, mut code) = (THREADS / lanes, shared.steps(), Code::default());
         let (slot, lane) = if in_columns {
             (format!("% {each}"), format!("/ {each}"))
         } else {
@@ -113,11 +98,7 @@ impl Writer<'_> {
             reduction.identities.iter().zip(self.kernel.body.result_elements()).map(|(&bits, it)| literal(bits, it));
         code.line(format_args!("Sum sum = {};", pack(identities.collect())));
         code.scope(format!("for (Index step = 0; step < {steps}; ++step)"), |code| {
-            let term = if reduction.combine.as_monoid().is_some() {
-                format!("step * {lanes} + lane")
-            } else {
-                format!("lane * {steps} + step")
-            };
+            let term = if is_ordered { format!("lane * {steps} + step") } else { format!("step * {lanes} + lane") };
             code.line(format_args!("[[maybe_unused]] const Index r = {term};"));
             code.guarded(&Vec::from_iter((terms % lanes != 0).then(|| format!("r < {terms}"))), |code| {
                 inner.decode(code);

@@ -19,6 +19,25 @@ struct Writer<'a> {
     accesses: Vec<Access>,
 }
 
+fn may_meet(lookup: Lookup<'_>) -> bool {
+    let is_addressed = |factor| lookup.addresses.iter().any(|address| address.factor == Some(factor));
+    (0..lookup.factors.len()).any(|factor| lookup.factors[factor] > 1 && !is_addressed(factor))
+}
+
+fn takes_turns(lookup: Lookup<'_>) -> bool {
+    lookup.combine.is_some() && may_meet(lookup) && lookup.is_ordered()
+}
+
+/// Whether updates that differ along a factor can never meet.
+fn keeps_apart(lookup: Lookup<'_>, factor: usize) -> bool {
+    lookup.addresses.iter().any(|address| address.factor == Some(factor) && address.start.is_none())
+}
+
+pub fn threads(lookup: Lookup<'_>) -> usize {
+    let is_parallel = |&factor: &usize| !takes_turns(lookup) || keeps_apart(lookup, factor);
+    (0..lookup.factors.len()).filter(is_parallel).map(|factor| lookup.factors[factor]).product()
+}
+
 pub fn lookup(graph: &Graph, op: &Op, lookup: Lookup<'_>) -> Result<Work, String> {
     let (count, tables) = (lookup.factors.len(), op.results.len());
     let first_start = if lookup.combine.is_some() { 2 * tables } else { 1 };
@@ -41,13 +60,10 @@ pub fn lookup(graph: &Graph, op: &Op, lookup: Lookup<'_>) -> Result<Work, String
         });
     };
 
-    let address = |factor: usize| lookup.addresses.iter().find(|address| address.factor == Some(factor));
-    let may_meet = (0..count).any(|factor| lookup.factors[factor] > 1 && address(factor).is_none());
-    if !may_meet || !lookup.is_ordered() {
-        return for_each(&all, |code| writer.update(code, &[&all], combine, may_meet));
+    if !takes_turns(lookup) {
+        return for_each(&all, |code| writer.update(code, &[&all], combine, may_meet(lookup)));
     }
-    let (apart, mut in_turn): (Vec<_>, Vec<_>) =
-        (0..count).partition(|&factor| address(factor).is_some_and(|it| it.start.is_none()));
+    let (apart, mut in_turn): (Vec<_>, Vec<_>) = (0..count).partition(|&factor| keeps_apart(lookup, factor));
     in_turn.sort_by_key(|&factor| !lookup.selects(factor));
     let (outer, inner) = (counter("i", apart), counter("r", in_turn));
     for_each(&outer, |code| {

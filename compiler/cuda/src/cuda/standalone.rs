@@ -67,5 +67,5 @@ pub fn collective_project(network: &Network<'_>, job: &Job, outcome: &Outcome) -
         ("options.mk", b"MATH_FLAGS :=\n".to_vec()),
         ("constants.bin", constants),
     ];
-    (Project { files, statistics, planned: None }, ports)
+    (Project { files, statistics, prediction: None, planned: None }, ports)
 }

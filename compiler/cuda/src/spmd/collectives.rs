@@ -1,16 +1,20 @@
 //! Collectives as NCCL has them: on whole buffers, with the members along a first dimension, and with its few operators.
 //! Kernels before and after make up the difference.
 
+use std::collections::HashMap;
+
 use waferc_ir::Element::{self, BF16, Bool, C64, F16, F32, F64, I16, I32, I64, U8, U16};
 use waferc_ir::ScalarOp::{self, Add, And, Max, Min, Mul, Or};
-use waferc_ir::{Affine, Body, Collective, CollectiveKind, Kernel, Node, OpKind, Reduction, Scalar, Tensor, Value};
+use waferc_ir::{
+    Affine, Body, Collective, CollectiveKind, Graph, Kernel, Node, OpKind, Reduction, Scalar, Tensor, Value,
+};
 
 use super::Partitioner;
 
 type Groups = [Vec<usize>];
 
 /// The type and the operator with which NCCL can stand in for a reduction.
-fn native(combine: &Body) -> Option<(Element, ScalarOp)> {
+fn native(combine: &Body, may_round: bool) -> Option<(Element, ScalarOp)> {
     let (op, _) = combine.as_monoid()?;
     match (combine.result_elements()[0], op) {
         (Bool, Or | Add | Max) => Some((U8, Max)),
@@ -20,10 +24,27 @@ fn native(combine: &Body) -> Option<(Element, ScalarOp)> {
         // Its own minimum and maximum would drop a NaN.
         (F16 | BF16 | F32, Min | Max) | (I16 | U16, Add | Mul | Min | Max) => Some((I32, op)),
         (F64, Min | Max) => Some((I64, op)),
+        (element @ (F16 | BF16), Add) if may_round => Some((element, Add)),
         (F16 | BF16, Add | Mul) => Some((F32, op)),
         (element, Add | Mul | Min | Max) => Some((element, op)),
         _ => None,
     }
+}
+
+/// Each f32 whose one reader only converts it to a 16-bit float, with that type.
+pub fn narrowed(graph: &Graph) -> HashMap<Value, Element> {
+    let (mut uses, mut narrowed) = (HashMap::<Value, usize>::new(), HashMap::new());
+    graph.body.uses().into_iter().for_each(|value| *uses.entry(value).or_default() += 1);
+    graph.body.walk(&mut |op| {
+        if let (OpKind::Kernel(Kernel { body, reduction: None, .. }), &[sum], &[result]) =
+            (&op.kind, &op.operands[..], &op.results[..])
+            && *body.node(body.results[0]) == Node::Apply(ScalarOp::Convert, vec![Scalar(0)])
+            && matches!((graph[sum].element, graph[result].element, uses[&sum]), (F32, F16 | BF16, 1))
+        {
+            narrowed.insert(sum, graph[result].element);
+        }
+    });
+    narrowed
 }
 
 /// Maps the bits of a float to an integer with the same order. The map is its own inverse.
@@ -60,8 +81,20 @@ impl Partitioner<'_> {
         }
     }
 
-    pub(super) fn all_reduce(&mut self, value: Value, reduction: &Reduction, groups: &Groups) -> Value {
+    fn all_reduce(&mut self, value: Value, reduction: &Reduction, groups: &Groups) -> Value {
         self.reduced(value, reduction, groups, false)
+    }
+
+    /// Joins the ranks' partial totals of `whole`. They travel as 16-bit floats if it is only read as those.
+    pub(super) fn total(&mut self, whole: Value, part: Value, reduction: &Reduction, groups: &Groups) -> Value {
+        let narrow =
+            self.narrowed.and_then(|all| all.get(&whole)).filter(|_| reduction.combine.as_binary() == Some(Add));
+        let Some(&narrow) = narrow else { return self.all_reduce(part, reduction, groups) };
+        let (shape, combine) = (self.builder.shape(part), Body::binary(Add, narrow));
+        let identities = Vec::from_iter(combine.as_monoid().map(|(_, identity)| identity));
+        let terms = self.builder.map(&shape, &[part], |body, term| vec![body.convert(term[0], narrow)])[0];
+        let total = self.all_reduce(terms, &Reduction { factors: 1, identities, combine }, groups);
+        self.builder.map(&shape, &[total], |body, total| vec![body.convert(total[0], F32)])[0]
     }
 
     pub(super) fn all_gather(&mut self, value: Value, dim: usize, groups: &Groups) -> Value {
@@ -75,7 +108,7 @@ impl Partitioner<'_> {
         self.stacked(blocks, joined)
     }
 
-    fn call(&mut self, kind: CollectiveKind, groups: &Groups, value: Value, shape: Vec<usize>) -> Value {
+    pub(super) fn call(&mut self, kind: CollectiveKind, groups: &Groups, value: Value, shape: Vec<usize>) -> Value {
         let result = Tensor::new(self.builder.element(value), shape);
         self.builder.op(OpKind::Collective(Collective { kind, groups: groups.to_vec() }), &[value], vec![result])[0]
     }
@@ -93,7 +126,7 @@ impl Partitioner<'_> {
     fn reduced(&mut self, value: Value, reduction: &Reduction, groups: &Groups, scatters: bool) -> Value {
         let (element, given) = (self.builder.element(value), self.builder.shape(value));
         let shape = given[usize::from(scatters)..].to_vec();
-        let Some((carrier, op)) = native(&reduction.combine) else {
+        let Some((carrier, op)) = native(&reduction.combine, self.narrowed.is_some()) else {
             let terms = if scatters { self.traded(value, groups) } else { self.gathered(value, groups) };
             let reads = vec![[shape.len()].into_iter().chain(0..shape.len()).map(Affine::factor).collect()];
             let (factors, body) =

@@ -11,7 +11,9 @@ impl<'g> Partitioner<'g> {
         let (outer, location) =
             (std::mem::replace(&mut self.builder.graph.body, std::mem::take(block)), self.builder.location.clone());
         self.outer.push(outer);
+        let stencils = std::mem::take(&mut self.stencils);
         let outcome = work(self);
+        self.stencils = stencils;
         *block = std::mem::replace(&mut self.builder.graph.body, self.outer.pop().expect("it was pushed"));
         self.builder.location = location;
         outcome

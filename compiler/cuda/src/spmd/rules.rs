@@ -5,6 +5,7 @@ use waferc_ir::{Affine, Body, Element, Kernel, Move, Op, OpKind, ScalarOp, Shard
 
 use super::grid::Split;
 use super::{Partitioner, unsplit};
+use crate::ranking::Ranking;
 
 /// For each dimension of a tensor, the factor that walks the whole of it, if one does.
 type View = Vec<Option<usize>>;
@@ -18,6 +19,7 @@ impl<'g> Partitioner<'g> {
         self.builder.location = op.location.clone();
         let result = &self.whole[op.results[0]];
         match &op.kind {
+            _ if self.by_halos(op) => {}
             OpKind::Kernel(kernel) => {
                 let (views, free) = self.views(op, kernel);
                 let factors = self.inherit(&op.operands, &views, &free, kernel.rank());
@@ -25,15 +27,23 @@ impl<'g> Partitioner<'g> {
                 let mut results = self.kernel(op, kernel, &views, &factors);
                 match &kernel.reduction {
                     Some(reduction) if !reduced.concat().is_empty() => {
-                        results[0] = self.all_reduce(results[0], reduction, &self.grid.groups(&reduced.concat()));
+                        let groups = self.grid.groups(&reduced.concat());
+                        results[0] = self.total(op.results[0], results[0], reduction, &groups);
                         self.producers.remove(&op.results[0]);
                     }
                     _ => self.producers.extend(op.results.iter().map(|&result| (result, op))),
                 }
                 op.results.iter().zip(results).for_each(|(&whole, part)| self.define(whole, kept.to_vec(), part));
             }
-            OpKind::Reshape => self.reshape(op),
-            OpKind::Move(moved) => self.moved(op, moved),
+            OpKind::Reshape => {
+                let (need, split) = self.across_reshape(op.operands[0], op.results[0], self.split_of(op.operands[0]));
+                self.copy(op, OpKind::Reshape, &[need], split);
+                self.producers.insert(op.results[0], op);
+            }
+            OpKind::Move(moved) => {
+                self.moved(op, moved);
+                self.producers.insert(op.results[0], op);
+            }
             OpKind::Gather(_) | OpKind::Scatter { .. } => self.lookup(op),
             OpKind::While { condition, body } => self.repeat(op, condition, body),
             OpKind::Case(branches) => self.branch(op, branches),
@@ -87,6 +97,8 @@ impl<'g> Partitioner<'g> {
     fn views(&self, op: &Op, kernel: &Kernel) -> (Vec<View>, Vec<bool>) {
         let sums = kernel.reduction.as_ref().is_some_and(|reduction| reduction.combine.as_monoid().is_some());
         let mut free: Vec<_> = (0..kernel.factors.len()).map(|factor| sums || factor < kernel.rank()).collect();
+        // A sort needs the whole of each run.
+        Ranking::of(op).into_iter().for_each(|it| (free[it.along], free[kernel.rank()]) = (false, false));
         let mut view = |(&value, read): (&Value, &Vec<Affine>)| {
             let mut view = vec![None; read.len()];
             for (factor, free) in free.iter_mut().enumerate() {
@@ -123,45 +135,64 @@ impl<'g> Partitioner<'g> {
         results
     }
 
-    /// Computes just this part of a kernel's result, if its factors allow.
+    /// Computes just this part of an op's result, if its factors allow.
     pub(super) fn recomputed(&mut self, op: &Op, result: Value, need: &Split) -> Option<Value> {
-        let OpKind::Kernel(kernel) = &op.kind else { return None };
-        let ((views, free), mut factors) = (self.views(op, kernel), need.clone());
-        factors.resize(kernel.factors.len(), Vec::new());
-        factors.iter().zip(free).all(|(axes, free)| free || axes.is_empty()).then_some(())?;
-        Some(self.kernel(op, kernel, &views, &factors)[op.results.iter().position(|&it| it == result)?])
+        match &op.kind {
+            OpKind::Kernel(kernel) => {
+                let ((views, free), mut factors) = (self.views(op, kernel), need.clone());
+                factors.resize(kernel.factors.len(), Vec::new());
+                factors.iter().zip(free).all(|(axes, free)| free || axes.is_empty()).then_some(())?;
+                Some(self.kernel(op, kernel, &views, &factors)[op.results.iter().position(|&it| it == result)?])
+            }
+            OpKind::Reshape => {
+                let (kept, source) = self.across_reshape(result, op.operands[0], need.clone());
+                let operand = (kept == *need).then(|| self.obtain(op.operands[0], &source))?;
+                Some(self.builder.reshape(operand, &self.tensor(result, need).shape))
+            }
+            OpKind::Move(moved) => {
+                need.iter().zip(self.kept_dims(op, moved)).all(|(axes, kept)| kept || axes.is_empty()).then_some(())?;
+                let operands = Vec::from_iter(op.operands.iter().map(|&operand| self.obtain(operand, need)));
+                Some(self.builder.op(self.local_move(moved, need), &operands, vec![self.tensor(result, need)])[0])
+            }
+            _ => None,
+        }
     }
 
-    /// A split survives on the dimension that starts at the same place in row-major order.
-    fn reshape(&mut self, op: &Op) {
-        let [from, to] = [op.operands[0], op.results[0]].map(|value| &self.whole[value]);
-        let (mut need, mut split) = (self.split_of(op.operands[0]), unsplit(to));
-        let before = |shape: &[usize], dim: usize| shape[..dim].iter().product::<usize>();
-        for (dim, axes) in need.iter_mut().enumerate().filter(|(_, axes)| !axes.is_empty()) {
+    /// What survives of a split of `from`, and the split of `to` that it becomes. A split survives on the dimension that
+    /// starts at the same place in row-major order.
+    fn across_reshape(&self, from: Value, to: Value, mut kept: Split) -> (Split, Split) {
+        let (from, to) = (&self.whole[from], &self.whole[to]);
+        let (mut split, before) = (unsplit(to), |shape: &[usize], dim: usize| shape[..dim].iter().product::<usize>());
+        for (dim, axes) in kept.iter_mut().enumerate().filter(|(_, axes)| !axes.is_empty()) {
             let heir = (0..to.shape.len()).rfind(|&other| before(&to.shape, other) == before(&from.shape, dim));
             while heir.is_none_or(|heir| !to.shape[heir].is_multiple_of(self.grid.pieces(axes))) && axes.pop().is_some()
             {
             }
             heir.into_iter().for_each(|heir| split[heir] = axes.clone());
         }
-        self.copy(op, OpKind::Reshape, &[need], split);
+        (kept, split)
+    }
+
+    /// For each dimension, whether every piece leaves the whole of it where it is.
+    fn kept_dims(&self, op: &Op, moved: &Move) -> Vec<bool> {
+        let (shape, pieces) = (&self.whole[op.results[0]].shape, || op.operands.iter().zip(&moved.pieces));
+        let keeps = |dim| pieces().all(|(&it, piece)| dist::keeps(piece, &self.whole[it].shape, shape, dim));
+        (0..shape.len()).map(keeps).collect()
+    }
+
+    fn local_move(&self, moved: &Move, split: &Split) -> OpKind {
+        let mut local = moved.clone();
+        for piece in &mut local.pieces {
+            piece.iter_mut().zip(split).for_each(|(range, axes)| range.count /= self.grid.pieces(axes));
+        }
+        OpKind::Move(local)
     }
 
     fn moved(&mut self, op: &Op, moved: &Move) {
-        let shape = &self.whole[op.results[0]].shape;
-        let keeps = |dim| {
-            op.operands
-                .iter()
-                .zip(&moved.pieces)
-                .all(|(&it, piece)| dist::keeps(piece, &self.whole[it].shape, shape, dim))
-        };
-        let views = vec![(0..shape.len()).map(Some).collect(); op.operands.len()];
-        let split = self.inherit(&op.operands, &views, &Vec::from_iter((0..shape.len()).map(keeps)), shape.len());
-        let mut local = moved.clone();
-        for piece in &mut local.pieces {
-            piece.iter_mut().zip(&split).for_each(|(range, axes)| range.count /= self.grid.pieces(axes));
-        }
-        self.copy(op, OpKind::Move(local), &vec![split.clone(); op.operands.len()], split);
+        let kept = self.kept_dims(op, moved);
+        let views = vec![(0..kept.len()).map(Some).collect(); op.operands.len()];
+        let split = self.inherit(&op.operands, &views, &kept, kept.len());
+        self.copy(op, self.local_move(moved, &split), &vec![split.clone(); op.operands.len()], split);
     }
 
     /// A rank looks up in its own part of a table only along dimensions that no start addresses.

@@ -1,7 +1,8 @@
 //! Stable sorting, with no branch on the data.
 //!
 //! A short run is ranked by counting, which is one kernel, and scattered to its ranks. A long one goes through a
-//! [bitonic network](network).
+//! [bitonic network](network). For GPUs, a run of any length is ranked if one `I32` orders it, because their back end
+//! finds such ranks with a radix sort.
 
 mod network;
 
@@ -66,6 +67,28 @@ impl Order {
         Self { keys, less: less.pruned() }
     }
 
+    /// The same order as that of one ascending `I32`, if it compares one integer that is no wider.
+    fn by_one_word(&self) -> Option<Self> {
+        let (&[element], Node::Apply(Lt, args)) =
+            (&self.keys.result_elements()[..], self.less.node(self.less.results[0]))
+        else {
+            return None;
+        };
+        let sides = [args[0].0, args[1].0];
+        (element.is_integer() && element.bytes() <= 4 && matches!(sides, [0, 1] | [1, 0])).then_some(())?;
+        let keys = Body::build(&Vec::from_iter(self.keys.params()), |body, params| {
+            let key = body.inline(&self.keys, params)[0];
+            let key = if element == Element::U32 {
+                let flipped = body.with_bits(Xor, key, 1 << 31);
+                body.bitcast(flipped, Element::I32)
+            } else {
+                body.convert(key, Element::I32)
+            };
+            vec![if sides == [0, 1] { key } else { body.not(key) }]
+        });
+        Some(Self { keys, less: Body::binary(Lt, Element::I32) })
+    }
+
     /// Whether one element goes before another, given their keys and whether it stood before it.
     fn precedes(&self, body: &mut Body, first: &[Scalar], second: &[Scalar], stood_before: Scalar) -> Scalar {
         let less = body.inline(&self.less, &[first, second].concat())[0];
@@ -94,10 +117,13 @@ impl Emitter {
         if shape[dim] <= 1 || order.keys.results.is_empty() || self.is_empty(operands[0]) {
             return operands.iter().map(|&operand| self.slice_dim(operand, dim, 0, count)).collect();
         }
-        if shape[dim] > LONGEST_COUNTED {
+        let fits_a_radix_sort = self.for_cluster && i32::try_from(shape.iter().product::<usize>()).is_ok();
+        let by_one_word = order.by_one_word().filter(|_| fits_a_radix_sort);
+        if shape[dim] > LONGEST_COUNTED && by_one_word.is_none() {
             let sorted = self.bitonic(operands, dim, &order);
             return sorted.into_iter().map(|operand| self.slice_dim(operand, dim, 0, count)).collect();
         }
+        let order = by_one_word.unwrap_or(order);
         let (rank, keys) = (shape.len(), self.map_many(operands, |body, params| body.inline(&order.keys, params)));
         let read = |factor| keys.iter().map(move |&key| (key, with(&along(0..rank), dim, Affine::factor(factor))));
         let reads: Vec<_> = read(rank).chain(read(dim)).collect();

@@ -12,16 +12,20 @@ namespace {
 
 // The names of a launcher's variables.
 struct Launcher {
-  const char *process, *processes, *local_process;
+  // Only this launcher sets `marker`.
+  const char *marker, *process, *processes, *local_process;
   // Together they tell this job from every other.
   const char* job[3];
 };
 
 // mpirun comes first, since it may run inside a Slurm job. A batch script is no step, and has no count of a step's tasks.
 constexpr Launcher kLaunchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
+    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
      {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "OMPI_MCA_ess_base_jobid"}},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
+    // Hydra, of MPICH, Intel MPI and MVAPICH. It names no job of its own.
+    {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"}},
+    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
+     {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
 };
 
 int number_in(const char* variable, int least, int most) {
@@ -38,7 +42,7 @@ int number_in(const char* variable, int least, int most) {
 Job::Job(int ranks, const std::string& shared_folder) {
   int local_process = 0;
   for (const Launcher& launcher : kLaunchers) {
-    if (!getenv(launcher.processes)) continue;
+    if (!getenv(launcher.marker)) continue;
     processes_ = number_in(launcher.processes, 1, 1 << 20);
     process_ = number_in(launcher.process, 0, processes_ - 1);
     local_process = number_in(launcher.local_process, 0, processes_ - 1);
@@ -47,6 +51,11 @@ Job::Job(int ranks, const std::string& shared_folder) {
     // Hashed, because one of Open MPI's variables is a key that other users should not see.
     id_file_ = shared_folder + "/.nccl-id-" + std::to_string(std::hash<std::string>()(job));
     break;
+  }
+  for (const char* variable : {"PMI_RANK", "PMIX_RANK"}) {
+    if (!id_file_.empty() || !getenv(variable)) continue;
+    throw std::runtime_error(std::string(variable) + " is set by an unknown launcher, so each process would run every rank" +
+                             "\n  help: use srun, or the mpirun of Open MPI or MPICH; or set PMI_RANK, PMI_SIZE and MPI_LOCALRANKID");
   }
   const auto text = [](int number) { return std::to_string(number); };
   if (ranks % processes_ != 0) {
@@ -60,8 +69,9 @@ Job::Job(int ranks, const std::string& shared_folder) {
     throw std::runtime_error(std::string("no GPU can be used: ") + cudaGetErrorString(status) +
                              "\n  help: check nvidia-smi; `make emulated` builds a driver that needs none");
   }
-  // A launcher may show each process only its own GPUs, as srun's --gpus-per-task does.
-  first_device_ = devices == ranks_here_ ? 0 : local_process * ranks_here_;
+  // A launcher may show each process only its own GPUs, as srun's --gpus-per-task does. If it shows two processes the
+  // same ones, NCCL refuses them as duplicates.
+  first_device_ = devices == ranks_here_ && getenv("CUDA_VISIBLE_DEVICES") ? 0 : local_process * ranks_here_;
   if (first_device_ + ranks_here_ > devices) {
     throw std::runtime_error("this host needs " + text(first_device_ + ranks_here_) + " GPUs or more, and has " +
                              text(devices) + "\n  help: spread the program's " + text(ranks) +

@@ -140,11 +140,14 @@ void run_rank(const Settings& settings, const Job& job, const model_options& opt
   model* self;
   check(model_create(&options, &self));
   if (options.rank == 0) job.withdraw_id();
-  for (size_t index = 0; index < arguments.size(); ++index) {
-    check(model_upload(self, int(index), arguments[index].bytes.data()));
-  }
-  check(model_launch(self));
-  check(model_wait(self));
+  const auto run_on_inputs = [&] {
+    for (size_t index = 0; index < arguments.size(); ++index) {
+      check(model_upload(self, int(index), arguments[index].bytes.data()));
+    }
+    check(model_launch(self));
+    check(model_wait(self));
+  };
+  run_on_inputs();
 
   const auto start = std::chrono::steady_clock::now();
   for (int run = 0; run < settings.repeat; ++run) {
@@ -152,6 +155,8 @@ void run_rank(const Settings& settings, const Job& job, const model_options& opt
     check(model_wait(self));
   }
   const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
+  // The timed runs have updated the donated arguments. The results are those of the inputs, by the graphs that were timed.
+  if (settings.repeat > 0) run_on_inputs();
 
   const std::vector<std::string> labels = result_labels();
   std::vector<std::pair<std::string, Array>> results;

@@ -17,7 +17,10 @@ namespace {
 
 using Complex = std::complex<float>;
 
-size_t width_of(cudaDataType type) { return type == CUDA_C_32F || type == CUDA_R_64F ? 8 : type == CUDA_R_32F ? 4 : 2; }
+size_t width_of(cudaDataType type) {
+  if (type == CUDA_R_8I) return 1;
+  return type == CUDA_C_32F || type == CUDA_R_64F ? 8 : type == CUDA_R_32F || type == CUDA_R_32I ? 4 : 2;
+}
 
 float to_tf32(float x) {
   uint32_t bits;
@@ -36,6 +39,8 @@ struct Operand {
   long long stride;
 
   bool valid() const { return leading >= std::max(1, transposed ? columns : rows); }
+
+  bool is_word_aligned() const { return (uintptr_t(data) | leading | stride) % 4 == 0; }
 
   size_t offset(int batch, int row, int column) const {
     return batch * stride + (transposed ? size_t(row) * leading + column : size_t(column) * leading + row);
@@ -57,6 +62,9 @@ struct Operand {
   }
 
   void read(size_t at, bool, double& value) const { value = static_cast<const double*>(data)[at]; }
+
+  // Sums of integers wrap.
+  void read(size_t at, bool, uint32_t& value) const { value = static_cast<const int8_t*>(data)[at]; }
 
   void read(size_t at, bool tf32, Complex& value) const {
     value = static_cast<const Complex*>(data)[at];
@@ -137,12 +145,18 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
   const Operand right{b, b_type, op_b == CUBLAS_OP_T, k, n, ldb, b_stride};
   const Operand out{c, c_type, false, m, n, ldc, c_stride};
   const bool tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32, complex = a_type == CUDA_C_32F;
-  const bool wide = a_type == CUDA_R_64F;
+  const bool wide = a_type == CUDA_R_64F, whole = a_type == CUDA_R_8I;
   if (m < 1 || n < 1 || k < 1 || batches < 1 || !left.valid() || !right.valid() || !out.valid()) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  if (a_type != b_type || c_type != (complex || wide ? a_type : CUDA_R_32F) || (tf32 && width_of(a_type) == 2) ||
-      wide != (compute == CUBLAS_COMPUTE_64F)) {
+  if (a_type != b_type || c_type != (complex || wide ? a_type : whole ? CUDA_R_32I : CUDA_R_32F) ||
+      (tf32 && width_of(a_type) == 2) || wide != (compute == CUBLAS_COMPUTE_64F) ||
+      whole != (compute == CUBLAS_COMPUTE_32I)) {
+    return CUBLAS_STATUS_NOT_SUPPORTED;
+  }
+  // These are the rules of its integer tensor-core kernels.
+  if (whole && !(left.transposed && !right.transposed && left.is_word_aligned() && right.is_word_aligned() &&
+                 m % 4 == 0 && k % 4 == 0)) {
     return CUBLAS_STATUS_NOT_SUPPORTED;
   }
   if (handle->stream && handle->stream->graph && !handle->has_workspace) {
@@ -154,7 +168,7 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
       emulation::violation("a matrix product overwrites its own operand");
     }
   }
-  const auto work = complex ? product<Complex> : wide ? product<double> : product<float>;
+  const auto work = complex ? product<Complex> : wide ? product<double> : whole ? product<uint32_t> : product<float>;
   emulation::submit(handle->stream, "a matrix product",
                     {left.access(batches, false), right.access(batches, false), written},
                     work(left, right, out, batches, alpha, beta, tf32));

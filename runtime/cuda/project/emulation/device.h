@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <map>
@@ -38,6 +39,7 @@ struct Stream {
   };
 
   Device* device = nullptr;
+  int priority = 0;
   std::deque<Task> tasks;
   uint64_t finished = 0;
   Clock clock;
@@ -64,6 +66,8 @@ struct Device {
   // The captures that are under way, and the count of all that have begun.
   int captures = 0;
   uint64_t captures_begun = 0;
+  // Other ranks read this, to see whether a graph is launched before theirs is made.
+  std::atomic<uint64_t> graphs_made{0};
 
   // The allocation that holds all of these bytes, if there is one.
   const Allocation* find(const void* start, size_t bytes) const;

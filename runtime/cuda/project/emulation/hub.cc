@@ -73,6 +73,8 @@ void Hub::join(int socket, const Call& call) {
     error_ = "the ranks disagree on how many they are";
   } else if (ranks_[call.rank].joined) {
     error_ = "two callers are rank " + std::to_string(call.rank);
+  } else if (const auto [owner, is_new] = rank_of_gpu_.emplace(call.count, call.rank); !is_new) {
+    error_ = "duplicate GPU: ranks " + std::to_string(owner->second) + " and " + std::to_string(call.rank) + " have the same one";
   } else {
     ranks_[call.rank] = {socket, true, {}};
     rank_of_socket_[socket] = call.rank;
@@ -133,7 +135,7 @@ void Hub::pair_collective(int comm) {
   const Call first = calls[0]->call;
   const auto terms = [](const Call& call) { return std::tuple(call.other, call.count, call.type, call.op); };
   for (const Posted* posted : calls) {
-    if (posted->call.kind != first.kind || (first.kind != Call::kSplit && terms(posted->call) != terms(first))) {
+    if (posted->call.kind != first.kind || (first.kind > Call::kSplit && terms(posted->call) != terms(first))) {
       error_ = "mismatch: " + describe(first) + " meets " + describe(posted->call);
       return;
     }

@@ -39,6 +39,7 @@ class Hub {
 
   std::vector<Rank> ranks_;
   std::map<int, int> rank_of_socket_;
+  std::map<int64_t, int> rank_of_gpu_;
   // The world ranks of each communicator's members.
   std::vector<std::vector<int>> comms_;
   // The first fault, which every later post is answered with.

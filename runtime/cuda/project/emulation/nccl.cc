@@ -3,6 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <mutex>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "device.h"
@@ -28,10 +31,21 @@ struct Link {
   uint64_t issued = 0, completed = 0;
   bool posted = false;
   std::string error;
+  // For each communicator that has not been aborted, how many of its calls have been issued and have not completed.
+  std::map<int, int> in_flight;
+  // The communicator, kind and peer of each call that has been made outside a capture. NCCL connects at the first.
+  std::set<std::tuple<int, int, int>> connected;
+  // The run that it belongs to, unless the caller made the communicator.
+  std::string run;
+  const Device* device = &current_device();
+  const uint64_t earlier_graphs = device->graphs_made;
+
+  uint64_t graphs_made() const { return device->graphs_made - earlier_graphs; }
 
   ~Link() { close(socket); }
 
   Task issue(std::shared_ptr<Link> self, std::vector<Pending> group) {
+    for (const Pending& pending : group) ++in_flight[pending.call.comm];
     return [self = std::move(self), group = std::move(group), turn = issued++] { return self->advance(turn, group); };
   }
 
@@ -53,6 +67,7 @@ struct Link {
     error = receive_message(socket, answer) ? answer.at(0) : "the process that made the unique id has ended";
     if (!error.empty()) return false;
     for (size_t at = 0; at < group.size(); ++at) {
+      --in_flight[group[at].call.comm];
       if (group[at].to) answer.at(at + 1).copy(static_cast<char*>(group[at].to), group[at].received_bytes);
     }
     posted = false;
@@ -79,7 +94,12 @@ struct Group {
   std::vector<Pending> calls;
   std::vector<ncclComm_t> comms;
   cudaStream_t stream = nullptr;
+  std::vector<ncclComm_t> aborted;
 };
+
+// The links of this process.
+std::mutex links_mutex;
+std::vector<std::weak_ptr<Link>> links;
 
 thread_local Group group;
 thread_local std::string last_error;
@@ -130,6 +150,42 @@ void check_independence(const std::vector<Pending>& calls) {
   }
 }
 
+void check_connections(Link& link, const std::vector<Pending>& calls, bool is_captured) {
+  for (const Pending& pending : calls) {
+    if (link.connected.emplace(pending.call.comm, pending.call.kind, pending.call.other).second && is_captured) {
+      violation("NCCL would first connect inside a capture: the call needs a warm-up");
+    }
+  }
+}
+
+// Making a graph may wait for every GPU of the process, and so for a collective that is waiting for the maker.
+void check_graphs_are_made(const Link& link) {
+  const std::lock_guard<std::mutex> lock(links_mutex);
+  for (const std::weak_ptr<Link>& each : links) {
+    const std::shared_ptr<Link> other = each.lock();
+    if (other && !link.run.empty() && other->run == link.run && other->graphs_made() < link.graphs_made()) {
+      violation("a graph is launched with no barrier, while another rank of the process has yet to make its own");
+    }
+  }
+}
+
+// An abort waits for the device, which the calls of a communicator that is not being aborted would keep busy for ever.
+void abort_together(const std::vector<ncclComm_t>& comms) {
+  for (const ncclComm_t comm : comms) comm->link->in_flight.erase(comm->membership.comm);
+  for (const ncclComm_t comm : comms) {
+    for (const auto& [other, calls] : comm->link->in_flight) {
+      if (calls > 0) violation("an abort would hang behind another communicator's calls: abort all in one group");
+    }
+    delete comm;
+  }
+}
+
+// What tells a GPU from the others of the host. Each list of visible devices stands for GPUs of its own.
+int64_t gpu_identity() {
+  const char* visible = getenv("CUDA_VISIBLE_DEVICES");
+  return std::hash<std::string>()(std::to_string(current_device().number) + " of " + (visible ? visible : ""));
+}
+
 }  // namespace
 
 const char* ncclGetErrorString(ncclResult_t result) {
@@ -149,7 +205,12 @@ ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int ranks, ncclUniqueId id
     last_error = "emulated ranks must share one host with the process that made the unique id";
     return ncclSystemError;
   }
-  const Call call{Call::kInit, 0, rank, ranks, 0, ncclInt8, ncclSum};
+  {
+    const std::lock_guard<std::mutex> lock(links_mutex);
+    link->run.assign(id.internal, sizeof id.internal);
+    links.push_back(link);
+  }
+  const Call call{Call::kInit, 0, rank, ranks, gpu_identity(), ncclInt8, ncclSum};
   *comm = new ncclComm{link, {0, rank, ranks}, link->issue(link, {{call, nullptr, 0, nullptr, 0}})};
   return ncclInProgress;
 }
@@ -159,6 +220,10 @@ ncclResult_t ncclCommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int 
   const ncclResult_t state = ncclCommInitRankConfig(comm, ranks, id, rank, &config);
   if (state != ncclInProgress) return state;
   (*comm)->is_blocking = true;
+  {
+    const std::lock_guard<std::mutex> lock(links_mutex);
+    (*comm)->link->run.clear();
+  }
   return finish_call(*comm);
 }
 
@@ -198,8 +263,9 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm) {
 }
 
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
-  delete comm;
-  return ncclSuccess;
+  ncclGroupStart();
+  group.aborted.push_back(comm);
+  return ncclGroupEnd();
 }
 
 ncclResult_t ncclGroupStart() {
@@ -210,11 +276,16 @@ ncclResult_t ncclGroupStart() {
 // The work reaches its stream only once polling has seen the call end, so an event recorded too early misses it.
 ncclResult_t ncclGroupEnd() {
   if (group.depth == 0) violation("ncclGroupEnd has no ncclGroupStart");
-  if (--group.depth > 0 || group.calls.empty()) return ncclSuccess;
+  if (--group.depth > 0) return ncclSuccess;
   const Group ended = std::exchange(group, {});
+  abort_together(ended.aborted);
+  if (ended.calls.empty()) return ncclSuccess;
+  const bool is_captured = ended.stream && ended.stream->graph;
+  check_connections(*ended.comms[0]->link, ended.calls, is_captured);
   check_independence(ended.calls);
-  Work work{"an NCCL call", {}, [link = std::weak_ptr<Link>(ended.comms[0]->link), calls = ended.calls] {
+  Work work{"an NCCL call", {}, [link = std::weak_ptr<Link>(ended.comms[0]->link), calls = ended.calls, is_captured] {
               if (link.expired()) violation("a graph is launched after its communicator has gone");
+              if (is_captured) check_graphs_are_made(*link.lock());
               return link.lock()->issue(link.lock(), calls);
             }};
   for (const Pending& call : ended.calls) {

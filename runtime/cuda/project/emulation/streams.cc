@@ -30,7 +30,7 @@ struct Graph {
   std::vector<Node> nodes;
   // The number of the capture that made it. Its address would not do, since a later graph may reuse that.
   uint64_t capture = 0;
-  // Only while capturing: the streams that take part, the origin first, and the order among them.
+  // The streams that take part in the capture, the origin first, and the order among them.
   std::vector<Stream*> members;
   std::deque<Stream> lanes;
 
@@ -160,8 +160,9 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int priority) {
   *stream = new_stream(current_device());
+  (*stream)->priority = priority;
   return cudaSuccess;
 }
 
@@ -240,8 +241,19 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* result) {
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long) {
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t graph, unsigned long long flags) {
+  for (const Stream* member : graph->members) {
+    if (member->priority != graph->members[0]->priority && !(flags & cudaGraphInstantiateFlagUseNodePriority)) {
+      violation("a graph loses the priority of a stream that it was captured from");
+    }
+  }
   *exec = new Graph{graph->nodes, graph->capture, {}, {}};
+  ++current_device().graphs_made;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t, cudaStream_t handle) {
+  if (checked(handle).graph) violation("a graph is uploaded during a capture");
   return cudaSuccess;
 }
 

@@ -15,7 +15,7 @@ struct Call {
   int comm, rank;
   // The peer or the root; the count of ranks for kInit; the colour for kSplit.
   int other;
-  // The key for kSplit.
+  // The key for kSplit; the identity of the GPU for kInit.
   int64_t count;
   ncclDataType_t type;
   ncclRedOp_t op;

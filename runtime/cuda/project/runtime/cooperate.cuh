@@ -5,7 +5,7 @@
 
 namespace waferc {
 
-constexpr int kWarp = 32;
+constexpr int kWarp = 32, kMostThreads = 256;
 
 // A value of any type, as the words that shuffles and shared memory take.
 template <class T>
@@ -26,6 +26,16 @@ struct Words {
   }
 };
 
+// Shows each thread's word to the whole block, which must pass a barrier after reading them.
+//
+// This is a program's only shared memory. It is no template, so a kernel has one copy however many reductions it runs.
+__device__ inline const uint32_t* share(uint32_t word) {
+  __shared__ uint32_t words[kMostThreads];
+  words[threadIdx.x] = word;
+  __syncthreads();
+  return words;
+}
+
 // Combines the values of each `Lanes` neighbouring threads, in their order, into the first of them.
 //
 // `Lanes` is a power of two. Every thread of the warp must call it; if `Lanes` is more than a warp, of the block.
@@ -41,14 +51,14 @@ __device__ __forceinline__ T reduce(T value, Combine combine) {
     return value;
   } else {
     constexpr int kWarps = Lanes / kWarp;
-    __shared__ Words<T> partial[kWarp];
-    const int warp = threadIdx.x / kWarp;
-    value = reduce<kWarp>(value, combine);
-    if (threadIdx.x % kWarp == 0) partial[warp] = Words<T>::of(value);
-    __syncthreads();
-    value = partial[warp / kWarps * kWarps + threadIdx.x % kWarps].value();
-    // The next call may overwrite them.
-    __syncthreads();
+    const unsigned source = (threadIdx.x / Lanes * kWarps + threadIdx.x % kWarps) * kWarp;
+    Words<T> partial = Words<T>::of(reduce<kWarp>(value, combine));
+    for (uint32_t& word : partial.words) {
+      const uint32_t* const all = share(word);
+      word = all[source];
+      __syncthreads();
+    }
+    value = partial.value();
     return reduce<kWarps>(value, combine);
   }
 }
@@ -56,13 +66,19 @@ __device__ __forceinline__ T reduce(T value, Combine combine) {
 // Combines the values that the block's `Warps` warps hold in each lane, in their order, into the first warp.
 template <int Warps, class T, class Combine>
 __device__ __forceinline__ T reduce_across_warps(T value, Combine combine) {
-  __shared__ Words<T> partial[Warps * kWarp];
-  partial[threadIdx.x] = Words<T>::of(value);
-  __syncthreads();
-  if (threadIdx.x < kWarp) {
-    for (int warp = 1; warp < Warps; ++warp) value = combine(value, partial[warp * kWarp + threadIdx.x].value());
+  const Words<T> own = Words<T>::of(value);
+  Words<T> partial[Warps] = {};
+#pragma unroll
+  for (int word = 0; word < Words<T>::kCount; ++word) {
+    const uint32_t* const all = share(own.words[word]);
+    if (threadIdx.x < kWarp) {
+      for (int warp = 1; warp < Warps; ++warp) partial[warp].words[word] = all[warp * kWarp + threadIdx.x];
+    }
+    __syncthreads();
   }
-  __syncthreads();
+  if (threadIdx.x < kWarp) {
+    for (int warp = 1; warp < Warps; ++warp) value = combine(value, partial[warp].value());
+  }
   return value;
 }
 

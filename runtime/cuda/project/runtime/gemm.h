@@ -15,9 +15,9 @@ struct Matrix {
   long long batch_stride;
 };
 
-enum class Math { kF32, kTf32, kF16, kBf16, kC64, kF64 };
+enum class Math { kF32, kTf32, kF16, kBf16, kC64, kF64, kI8 };
 
-// c[batches, m, n] = a[batches, m, k] b[batches, k, n]. Sums, and c, are f32 unless the operands are wider.
+// c[batches, m, n] = a[batches, m, k] b[batches, k, n]. Sums, and c, are f32 unless the operands are wider, or i32 for i8.
 struct Product {
   Math math;
   int batches, m, n, k;

@@ -56,6 +56,7 @@ void Gemm::operator()(const Product& product, const Matrix& a, const Matrix& b, 
     case Math::kBf16: return launch<bf16, float>(product, a, b, c, stream_);
     case Math::kC64: return launch<c64, c64>(product, a, b, c, stream_);
     case Math::kF64: return launch<double, double>(product, a, b, c, stream_);
+    case Math::kI8: return launch<int8_t, uint32_t>(product, a, b, c, stream_);
     default: return launch<float, float>(product, a, b, c, stream_);
   }
 }

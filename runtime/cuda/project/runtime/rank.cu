@@ -87,6 +87,13 @@ void Rank::finish() {
   if (network_) synchronize(network_);
 }
 
+void Rank::meet() {
+  if (!barrier_) return;
+  const uint64_t ticket = barrier_->arrive();
+  if (barrier_->is_open(ticket)) return;
+  poll([&](bool) { return barrier_->is_open(ticket); }, [] { return "the wait for the other ranks of this process"; });
+}
+
 const char* Rank::communication_name(int number) const {
   if (number < 0) return "the arithmetic before any communication";
   if (number == outside_call()) return "a call of collectives.h";
@@ -140,9 +147,12 @@ void Rank::connect() {
   config.blocking = 0;
   comms_.resize(1 + program_->splits.count);
   comms_[0] = lent_comm_;
-  if (!lent_comm_) CHECK(ncclCommInitRankConfig(&comms_[0], program_->ranks, id, rank(), &config));
+  if (!lent_comm_) {
+    barrier_ = Barrier::join(options_.id);
+    CHECK(ncclCommInitRankConfig(&comms_[0], program_->ranks, id, rank(), &config));
+  }
   settle("the meeting of the ranks");
-  ncclComm_t* part = &comms_[1];
+  ncclComm_t* part = comms_.data() + 1;
   for (const Split& split : program_->splits) {
     CHECK(ncclCommSplit(world(), split.colors[rank()], split.keys[rank()], part++, &config));
     settle("the splitting of a communicator");
@@ -164,9 +174,12 @@ void Rank::end_capture(int number) {
   cudaGraph_t captured;
   capturing_ = false;
   CHECK(cudaStreamEndCapture(compute_, &captured));
-  const cudaError_t instantiation = cudaGraphInstantiateWithFlags(&graphs_[number], captured, 0);
+  // Without this flag, every node would take the priority of the stream that launches the graph.
+  const cudaError_t instantiation =
+      cudaGraphInstantiateWithFlags(&graphs_[number], captured, cudaGraphInstantiateFlagUseNodePriority);
   CHECK(cudaGraphDestroy(captured));
   CHECK(instantiation);
+  CHECK(cudaGraphUpload(graphs_[number], compute_));
 }
 
 void Rank::abort() noexcept {
@@ -180,10 +193,14 @@ void Rank::abort() noexcept {
   for (cudaGraphExec_t& graph : graphs_) {
     if (graph) REPORT(cudaGraphExecDestroy(std::exchange(graph, nullptr)));
   }
+  if (lent_comm_) comms_[0] = nullptr;
+  if (std::none_of(comms_.begin(), comms_.end(), [](ncclComm_t comm) { return comm; })) return;
+  // An abort waits for its communicator's work, which may be stuck behind another's. One group stops them all first.
+  REPORT(ncclGroupStart());
   for (auto comm = comms_.rbegin(); comm != comms_.rend(); ++comm) {
-    if (*comm == lent_comm_) *comm = nullptr;
     if (*comm) REPORT(ncclCommAbort(std::exchange(*comm, nullptr)));
   }
+  REPORT(ncclGroupEnd());
 }
 
 Rank::~Rank() {

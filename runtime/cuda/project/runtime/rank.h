@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "barrier.h"
 #include "check.h"
 #include "gemm.h"
 #include "program.h"
@@ -89,16 +90,25 @@ class Rank {
   void await(int number, cudaStream_t stream) const { CHECK(cudaStreamWaitEvent(stream, done_[number], 0)); }
   void await(int number) const { await(number, compute_); }
 
-  // Captures `work` the first time, and launches the graph each time.
+  // The first time, runs `work` and then captures it. Later calls launch the graph.
+  //
+  // That first run is the warm-up: NCCL connects, and kernels load, outside any capture. Making a graph can wait for
+  // every GPU of the process, so no rank does it while another's collective is waiting on its GPU.
   template <class Work>
   void graph(int number, Work work) {
     if (options_.without_graphs) return work();
-    if (!graphs_[number]) {
-      begin_capture();
-      work();
-      end_capture(number);
+    if (graphs_[number]) {
+      meet();
+      CHECK(cudaGraphLaunch(graphs_[number], compute_));
+      return;
     }
-    CHECK(cudaGraphLaunch(graphs_[number], compute_));
+    work();
+    finish();
+    meet();
+    begin_capture();
+    work();
+    end_capture(number);
+    meet();
   }
 
   // Waits for a scalar that steers the host.
@@ -132,6 +142,8 @@ class Rank {
   };
 
   void connect();
+  // Waits for the other ranks of this process.
+  void meet();
   void begin_communication(int number, cudaStream_t after);
   void begin_capture();
   void end_capture(int number);
@@ -150,7 +162,9 @@ class Rank {
   cudaStream_t compute_ = nullptr, network_ = nullptr;
   cudaEvent_t ready_ = nullptr;
   std::vector<cudaEvent_t> done_;
-  std::vector<ncclComm_t> comms_;
+  // The world, and then each split.
+  std::vector<ncclComm_t> comms_{nullptr};
+  std::shared_ptr<Barrier> barrier_;
   std::vector<cudaGraphExec_t> graphs_;
   bool capturing_ = false, aborted_ = false;
 };

@@ -38,6 +38,8 @@ pub fn print(
         planned_collectives,
         device_loops,
         gpu_bytes,
+        predicted_ns,
+        roofline_ns,
         ..
     } = summary;
     output::print(|out| {
@@ -46,6 +48,8 @@ pub fn print(
         writeln!(out, "  GPUs      {gpus}{how}, with {} bytes on each", HumanCount(gpu_bytes as u64))?;
         writeln!(out, "  kernels   {kernels}, of which {device_loops} run a loop or a branch")?;
         writeln!(out, "  calls     {cublas_calls} to cuBLAS, {collectives} to NCCL")?;
+        let [predicted, roofline] = [predicted_ns, roofline_ns].map(|ns| ns as f64 / 1e3);
+        writeln!(out, "  time      {predicted:.1} us predicted on an H100, against a roofline of {roofline:.1}")?;
         if planned_collectives > 0 {
             writeln!(
                 out,

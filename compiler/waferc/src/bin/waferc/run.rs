@@ -1,6 +1,7 @@
 //! `waferc run`.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use waferc::{
     Arrays, Artifact, Budget, Comparison, CudaOptions, Devices, Diagnostic, Divergence, Error, Mapping, Mismatch,
@@ -144,13 +145,19 @@ fn on_gpus(
     model.add_weights(&mut inputs, &[])?;
     args.reports.write(|| project.report(options))?;
     let devices = if args.emulate { Devices::Emulated } else { Devices::Gpus };
-    let outputs = project.run(&inputs, devices)?;
-    args.outputs.iter().try_for_each(|path| outputs.save(path))?;
-    let comparisons = expected.map(|expected| project.compare(&outputs, &expected, args.tolerance())).transpose()?;
-    cuda::print(&project, Some(args.emulate), comparisons.as_deref(), args.json)?;
-    let mismatch = comparisons.as_deref().and_then(|all| Mismatch::new(&inputs, &outputs, all, args.tolerance()));
-    let divergence = mismatch.and_then(|mismatch| mismatch.on_gpus(&model, options, devices));
-    Ok((comparisons, divergence))
+    watch::interruptible(|stop| {
+        let outputs = project.run(&inputs, devices)?;
+        if stop.load(Ordering::Relaxed) {
+            return Err(Error::Cancelled.into());
+        }
+        args.outputs.iter().try_for_each(|path| outputs.save(path))?;
+        let comparisons =
+            expected.map(|expected| project.compare(&outputs, &expected, args.tolerance())).transpose()?;
+        cuda::print(&project, Some(args.emulate), comparisons.as_deref(), args.json)?;
+        let mismatch = comparisons.as_deref().and_then(|all| Mismatch::new(&inputs, &outputs, all, args.tolerance()));
+        let divergence = mismatch.and_then(|mismatch| mismatch.on_gpus(&model, options, devices));
+        Ok((comparisons, divergence))
+    })
 }
 
 fn on_wafer(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Result<Verdict, Failure> {

@@ -24,12 +24,6 @@ pub fn over<T>(
     options: RunOptions,
     simulate: impl FnOnce(&RunOptions) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    // The first Ctrl-C asks the simulator to stop. Once the flag is set, Ctrl-C ends the process as usual.
-    let stop = Arc::new(AtomicBool::new(false));
-    flag::register_conditional_default(SIGINT, Arc::clone(&stop))
-        .and_then(|_| flag::register(SIGINT, Arc::clone(&stop)))
-        .expect("SIGINT can be handled");
-
     let style = ProgressStyle::with_template(BAR).expect("the template is well formed").progress_chars("=> ");
     let bar = ProgressBar::new(artifact.summary().predicted_cycles * items as u64).with_style(style);
     let started = Instant::now();
@@ -38,10 +32,23 @@ pub fn over<T>(
             bar.set_position(cycle);
         }
     };
-    let mut options = options;
-    options.progress = Some(&progress);
-    options.cancel = Some(&stop);
-    let outcome = simulate(&options);
+    let outcome = interruptible(|stop| {
+        let mut options = options;
+        options.progress = Some(&progress);
+        options.cancel = Some(stop);
+        simulate(&options)
+    });
     bar.finish_and_clear();
-    if stop.swap(true, Ordering::Relaxed) { Err(Error::Cancelled) } else { outcome }
+    outcome
+}
+
+/// The first Ctrl-C sets the flag, and lets `work` end and remove its temporary files. The terminal interrupts its child
+/// processes too. A second Ctrl-C, or one after `work`, ends the process as usual.
+pub fn interruptible<T, E: From<Error>>(work: impl FnOnce(&AtomicBool) -> Result<T, E>) -> Result<T, E> {
+    let stop = Arc::new(AtomicBool::new(false));
+    flag::register_conditional_default(SIGINT, Arc::clone(&stop))
+        .and_then(|_| flag::register(SIGINT, Arc::clone(&stop)))
+        .expect("SIGINT can be handled");
+    let outcome = work(&stop);
+    if stop.swap(true, Ordering::Relaxed) { Err(Error::Cancelled.into()) } else { outcome }
 }

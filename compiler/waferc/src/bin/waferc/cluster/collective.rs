@@ -103,7 +103,7 @@ pub fn main(args: &Args) -> Result<(), Failure> {
     let collective = topology.plan(&request)?;
     let schedule = args.schedule.as_ref().map(|path| collective.schedule().map(|text| (path, text))).transpose()?;
     let msccl = args.msccl.as_ref().map(|path| collective.msccl().map(|text| (path, text))).transpose()?;
-    args.emulate.then(|| collective.emulate(0)).transpose()?;
+    args.emulate.then(|| crate::watch::interruptible(|_| collective.emulate(0))).transpose()?;
     args.output.iter().try_for_each(|folder| collective.project()?.save(folder))?;
     schedule.into_iter().chain(msccl).try_for_each(|(path, text)| waferc::write_atomically(path, text.as_bytes()))?;
     args.reports.write(|| Ok(collective.report()))?;

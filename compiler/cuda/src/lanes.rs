@@ -1,0 +1,67 @@
+//! How the threads of a reduction share its terms.
+
+use waferc_ir::{Graph, Kernel, Value};
+
+use crate::product::strides;
+
+/// The threads of a block. This is the usual choice: it allows full occupancy, and leaves each thread enough registers.
+pub const THREADS: usize = 256;
+const WARP: usize = 32;
+/// This many threads keep an H100's memory busy: about half of the 132 x 2,048 that it holds. It is an estimate, and
+/// has not been timed on a GPU.
+pub const ENOUGH_THREADS: usize = 1 << 17;
+/// A lane takes terms that do not commute in one stretch. Up to this many of them fill one 32-byte sector.
+pub const ORDERED_STEPS: usize = 8;
+
+/// Some lanes share each result. They are neighbours where the terms are, and else lie in different warps, so that a
+/// warp always reads a stretch of memory.
+pub struct Lanes {
+    pub results: usize,
+    pub terms: usize,
+    /// Whether neighbouring threads take neighbouring results.
+    pub in_columns: bool,
+    /// Whether the terms must be combined in order.
+    pub is_ordered: bool,
+    pub count: usize,
+}
+
+impl Lanes {
+    /// There is no answer for a kernel that reduces nothing.
+    pub fn of(graph: &Graph, kernel: &Kernel, operands: &[Value]) -> Option<Self> {
+        let is_ordered = kernel.reduction.as_ref()?.combine.as_monoid().is_none();
+        let (factors, rank) = (&kernel.factors, kernel.rank());
+        let [results, terms] = [&factors[..rank], &factors[rank..]].map(|sizes| sizes.iter().product::<usize>());
+        let largest = (0..operands.len()).max_by_key(|&at| graph[operands[at]].elements());
+        let strides = largest.map(|at| strides(&kernel.reads[at], &graph[operands[at]].shape, factors.len()).0);
+        let in_columns = results >= WARP / 2
+            && strides.is_some_and(|strides| {
+                let walks = |mut range: std::ops::Range<usize>| {
+                    range.rfind(|&factor| factors[factor] > 1).is_some_and(|factor| strides[factor].abs() == 1)
+                };
+                walks(0..rank) || !walks(rank..factors.len())
+            });
+        let count = match in_columns {
+            true if terms >= WARP && results < ENOUGH_THREADS => THREADS / WARP,
+            false if terms >= 8 => {
+                let wanted = (ENOUGH_THREADS / results).max(if is_ordered { terms / ORDERED_STEPS } else { 0 });
+                wanted.next_power_of_two().clamp(WARP, THREADS).min(terms.next_power_of_two())
+            }
+            _ => 1,
+        };
+        Some(Self { results, terms, in_columns, is_ordered, count })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.results * self.count
+    }
+
+    /// The terms that each thread takes.
+    pub fn steps(&self) -> usize {
+        self.terms.div_ceil(self.count)
+    }
+
+    /// Whether neighbouring lanes read so far apart that a warp's loads are not coalesced.
+    pub fn is_scattered(&self) -> bool {
+        self.is_ordered && !self.in_columns && self.steps() > 2 * ORDERED_STEPS
+    }
+}
