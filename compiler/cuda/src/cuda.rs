@@ -19,7 +19,6 @@ use waferc_collectives::Network;
 use waferc_ir::{Boundary, Diagnostic, Graph, Op, Value};
 use waferc_transform::Trips;
 
-pub use self::lookup::threads as lookup_threads;
 use self::plans::Plans;
 pub use self::standalone::collective_project;
 use self::tables::Tables;

@@ -1,5 +1,6 @@
-//! How the threads of a reduction share its terms.
+//! How threads share the terms of a reduction, and the updates of a scatter.
 
+use waferc_ir::dist::Lookup;
 use waferc_ir::{Graph, Kernel, Value};
 
 use crate::product::strides;
@@ -64,4 +65,23 @@ impl Lanes {
     pub fn is_scattered(&self) -> bool {
         self.is_ordered && !self.in_columns && self.steps() > 2 * ORDERED_STEPS
     }
+}
+
+pub fn may_meet(lookup: Lookup<'_>) -> bool {
+    let is_addressed = |factor| lookup.addresses.iter().any(|address| address.factor == Some(factor));
+    (0..lookup.factors.len()).any(|factor| lookup.factors[factor] > 1 && !is_addressed(factor))
+}
+
+pub fn takes_turns(lookup: Lookup<'_>) -> bool {
+    lookup.combine.is_some() && may_meet(lookup) && lookup.is_ordered()
+}
+
+/// Whether updates that differ along a factor can never meet.
+pub fn keeps_apart(lookup: Lookup<'_>, factor: usize) -> bool {
+    lookup.addresses.iter().any(|address| address.factor == Some(factor) && address.start.is_none())
+}
+
+pub fn lookup_threads(lookup: Lookup<'_>) -> usize {
+    let is_parallel = |&factor: &usize| !takes_turns(lookup) || keeps_apart(lookup, factor);
+    (0..lookup.factors.len()).filter(is_parallel).map(|factor| lookup.factors[factor]).product()
 }

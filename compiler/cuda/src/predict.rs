@@ -9,7 +9,7 @@ use waferc_ir::dist::Lookup;
 use waferc_ir::{Affine, Collective, CollectiveKind, Element, Graph, Op, OpKind, Value};
 use waferc_transform::Trips;
 
-use crate::lanes::{ENOUGH_THREADS, Lanes, THREADS};
+use crate::lanes::{ENOUGH_THREADS, Lanes, THREADS, lookup_threads};
 use crate::product::Product;
 use crate::ranking::Ranking;
 
@@ -98,7 +98,7 @@ impl Cost {
             }
             _ => {
                 let lookup = Lookup::of(graph, op);
-                let threads = lookup.map_or(elements, |it| crate::cuda::lookup_threads(it) as f64);
+                let threads = lookup.map_or(elements, |it| lookup_threads(it) as f64);
                 Self::new(bytes, (0.0, INSTRUCTIONS), whole_blocks(threads), 1.0)
             }
         }

@@ -10,6 +10,7 @@ use super::index::{Access, Counter, place, sum};
 use super::kernels::{Work, access, for_each};
 use super::scalar::{statements, type_name};
 use super::text::Code;
+use crate::lanes::{keeps_apart, may_meet, takes_turns};
 
 struct Writer<'a> {
     lookup: Lookup<'a>,
@@ -17,25 +18,6 @@ struct Writer<'a> {
     first_start: usize,
     /// The accesses of the table, of the updates or results, and of each start.
     accesses: Vec<Access>,
-}
-
-fn may_meet(lookup: Lookup<'_>) -> bool {
-    let is_addressed = |factor| lookup.addresses.iter().any(|address| address.factor == Some(factor));
-    (0..lookup.factors.len()).any(|factor| lookup.factors[factor] > 1 && !is_addressed(factor))
-}
-
-fn takes_turns(lookup: Lookup<'_>) -> bool {
-    lookup.combine.is_some() && may_meet(lookup) && lookup.is_ordered()
-}
-
-/// Whether updates that differ along a factor can never meet.
-fn keeps_apart(lookup: Lookup<'_>, factor: usize) -> bool {
-    lookup.addresses.iter().any(|address| address.factor == Some(factor) && address.start.is_none())
-}
-
-pub fn threads(lookup: Lookup<'_>) -> usize {
-    let is_parallel = |&factor: &usize| !takes_turns(lookup) || keeps_apart(lookup, factor);
-    (0..lookup.factors.len()).filter(is_parallel).map(|factor| lookup.factors[factor]).product()
 }
 
 pub fn lookup(graph: &Graph, op: &Op, lookup: Lookup<'_>) -> Result<Work, String> {
