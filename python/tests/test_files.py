@@ -116,6 +116,8 @@ def test_other_threads_go_on_during_a_run_and_ctrl_c_ends_it() -> None:
             threading.Event().wait(0.01)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         compiled(True)
