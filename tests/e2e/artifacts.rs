@@ -128,7 +128,7 @@ fn a_compile_and_a_check_refuse_an_edit_that_cannot_run() {
 #[test]
 fn a_check_says_where_its_work_ended() {
     let folder = Folder::new();
-    folder.succeed("collective all-reduce --region 128x128 --words 1 -o a.wafer");
+    folder.succeed("collective all-reduce --region 700x700 --words 1 -o a.wafer");
     let [short, whole] = ["check a.wafer --work 1", "check a.wafer"].map(|arguments| folder.json(arguments));
     assert!(short["assumptions"][0]["reason"] == "work_limit" && whole["assumptions"] == json!([]), "{short}{whole}");
     assert!(whole["proved"].as_array().unwrap().contains(&json!("progress")));

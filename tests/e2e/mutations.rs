@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use waferc::collective::{Algorithm, Collective, Kind};
 use waferc::{Arrays, Mapping, Model, Plan};
-use waferc_check::Property;
+use waferc_check::{Property, Reason};
 use waferc_fabric::array::Array;
 use waferc_fabric::artifact::Artifact;
 
@@ -45,6 +45,7 @@ impl Subject {
         let arguments: Vec<_> = good.arguments().iter().enumerate().map(argument).collect();
         let cycles = waferc_sim::run(&artifact, &arguments, &Default::default()).unwrap().cycles;
         assert!(waferc_check::check(&artifact, &Default::default()).unwrap().doubts.is_empty(), "{}", artifact.name);
+        assert!(by_classes(&artifact).unwrap().doubts.is_empty(), "{}", artifact.name);
         Self { artifact, arguments, cycles }
     }
 
@@ -62,6 +63,12 @@ impl Subject {
         let zeros = |array: &Array| Array { bytes: vec![0; array.bytes.len()], ..array.clone() };
         self.fault_on(mutant, &Vec::from_iter(self.arguments.iter().map(zeros))).is_none()
     }
+}
+
+fn by_classes(artifact: &Artifact) -> Result<waferc_check::Report, waferc_check::Finding> {
+    let mut options = waferc_check::Options::default();
+    (options.only_classes, options.work) = (true, Some(30_000_000));
+    waferc_check::check(artifact, &options)
 }
 
 /// Between them they have every protocol: trees, buses, barriers, the general exchange, wires, and loops on data.
@@ -126,11 +133,15 @@ fn the_checker_refuses_every_mutant_that_fails_in_the_runtime() {
             // Wrong values may keep a loop on data going, or end it on some PEs only. The checker has then said that
             // it assumes otherwise.
             let is_assumed = |fault: &waferc_sim::Fault, report: &waferc_check::Report| {
-                report.assumptions.iter().any(|it| it.reason == waferc_check::Reason::DataProtocol)
+                report.assumptions.iter().any(|it| it.reason == Reason::DataProtocol)
                     && (matches!(fault, waferc_sim::Fault::TooLong { .. }) || subject.fails_by_data(&mutant))
             };
             let passed = fault.as_ref().zip(verdict.as_ref().ok()).filter(|(fault, report)| !is_assumed(fault, report));
-            let miss = passed.map(|(fault, report)| {
+            // Classes alone, as a large program gets, try no orders and no samples: they may only doubt, or assume timing.
+            let large = by_classes(&mutant).ok().filter(|it| it.doubts.is_empty());
+            let is_steady = |it: &&waferc_check::Report| it.assumptions.iter().all(|it| it.reason != Reason::Timing);
+            let overlooked = fault.as_ref().zip(large.as_ref().filter(is_steady)).filter(|it| !is_assumed(it.0, it.1));
+            let miss = passed.or(overlooked).map(|(fault, report)| {
                 format!("{kind}, seed {seed}, in {}: {fault}\n{:?}", mutant.name, (&report.assumptions, &report.doubts))
             });
             (fault.is_some(), verdict.is_err(), miss)
@@ -171,7 +182,7 @@ fn flipped_bits_of_code_never_make_the_checker_wrong() {
     let verdicts = waferc_oracle::seeds("0..300").into_par_iter().map(|seed| {
         let (subject, mutant) = mutant(&subjects, flip_a_bit, seed);
         let mut options = waferc_check::Options::default();
-        options.work = Some(3_000_000);
+        options.work = Some(10_000_000);
         match (waferc_check::check(&mutant, &options), subject.fault(&mutant)) {
             (Ok(report), fault) if report.proved.contains(&Property::Progress) => {
                 assert!(fault.is_none(), "seed {seed}: {fault:?}");

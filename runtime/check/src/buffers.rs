@@ -5,7 +5,7 @@ use std::ops::Range;
 use waferc_fabric::array::{Array, Element, row_major_strides};
 use waferc_fabric::artifact::{Artifact, Region, Storage};
 use waferc_fabric::isa::{Lane, LaneOp, Operation};
-use waferc_fabric::layout::{Axis, Layout};
+use waferc_fabric::layout::{Axis, Digit, Layout, Spread};
 
 use crate::ledger::Ledger;
 use crate::memory::Memory;
@@ -21,6 +21,8 @@ pub(crate) struct Buffer<'a> {
     element: Element,
     layout: Layout,
     shape: Vec<usize>,
+    /// For each dimension, its extent in a tile and its stride in the array.
+    dims: Vec<(usize, usize)>,
     region: [usize; 2],
     constant: Option<&'a Array>,
 }
@@ -84,6 +86,7 @@ impl Buffer<'_> {
             element,
             layout,
             shape: shape.to_vec(),
+            dims: tile.into_iter().zip(row_major_strides(shape)).collect(),
             region: region.size(),
             constant: None,
         }
@@ -108,20 +111,71 @@ impl Buffer<'_> {
                 return 1;
             }
         }
-        self.bytes.len()
+        self.bytes.len() / 2
+    }
+
+    /// All that a check can tell of it but its name.
+    pub fn contents(&self) -> impl PartialEq {
+        (&self.bytes, self.weight, self.element, self.layout, &self.shape, self.constant.filter(|_| self.is_table()))
+    }
+
+    /// Whether it is a constant that is known, which one of floats is not.
+    pub fn is_table(&self) -> bool {
+        self.constant.is_some() && !self.element.is_float()
+    }
+
+    /// For each coordinate along an axis, a key. PEs that differ only in coordinates with one key hold the same.
+    pub fn roles(&self, axis: usize) -> impl Iterator<Item = Vec<usize>> {
+        (0..self.region[axis]).map(move |at| {
+            let role = |role @ (digit, spread): (Digit, Spread)| match self.layout.values(
+                role,
+                &self.shape,
+                self.region[axis],
+            ) {
+                values if !values.contains(&digit.of(at)) => usize::MAX,
+                _ => spread.blocks().map_or(0, |_| digit.of(at)),
+            };
+            self.layout.digits_along(Axis::BOTH[axis]).map(role).collect()
+        })
+    }
+
+    /// The bits that a constant has of the aligned word at an address, on a PE that holds a tile.
+    pub fn word(&self, position: [u32; 2], address: u32) -> u32 {
+        let (Some(array), width) = (self.constant, self.element.bytes()) else { return 0 };
+        let byte = |address: u32| {
+            let local = self.bytes.contains(&address).then(|| (address - self.bytes.start) as usize)?;
+            Some(array.bytes[self.element_at(position, local / width)? * width + local % width])
+        };
+        u32::from_le_bytes([0, 1, 2, 3].map(|at| byte(address + at).unwrap_or(0)))
+    }
+
+    /// The place in the array of an element of a PE's tile, unless that is padding.
+    fn element_at(&self, position: [u32; 2], local: usize) -> Option<usize> {
+        let place = self.layout.order.dims(self.shape.len()).rev().try_fold((local, 0), |(rest, offset), dim| {
+            let (span, (extent, stride)) =
+                (self.layout.span(dim, self.shape[dim], position.map(|at| at as usize)), self.dims[dim]);
+            let at = span.start + rest % extent;
+            (at < span.end).then(|| (rest / extent, offset + at * stride))
+        });
+        place.map(|(_, offset)| offset)
     }
 
     fn load_constant(&self, array: &Array, memory: &mut Memory, position: [u32; 2]) {
-        let (strides, width) = (row_major_strides(&array.shape), self.element.bytes());
-        let (tile, rank, position) = (self.layout.tile(&self.shape), self.shape.len(), position.map(|at| at as usize));
-        let spans = Vec::from_iter((0..rank).map(|dim| self.layout.span(dim, self.shape[dim], position)));
-        for (local, address) in self.bytes.clone().step_by(width).enumerate() {
-            let place = self.layout.order.dims(rank).rev().try_fold((local, 0), |(rest, offset), dim| {
-                let at = spans[dim].start + rest % tile[dim];
-                (at < spans[dim].end).then(|| (rest / tile[dim], offset + at * strides[dim]))
-            });
-            let bytes = place.map_or(&[][..], |(_, offset)| &array.bytes[offset * width..][..width]);
-            (address..).zip(bytes).for_each(|(at, &byte)| memory.write(at, 1, Word::known(byte.into())));
+        let (width, innermost) = (self.element.bytes(), self.layout.order.dims(self.shape.len()).next_back());
+        let (extent, stride) = innermost.map_or((1, 1), |dim| self.dims[dim]);
+        let held =
+            innermost.map_or(1, |dim| self.layout.span(dim, self.shape[dim], position.map(|at| at as usize)).len());
+        for first in (0..self.bytes.len() / width).step_by(extent) {
+            let Some(start) = self.element_at(position, first) else { continue };
+            for (local, at) in (first..first + held).zip((start..).step_by(stride)) {
+                for (address, bytes) in (self.bytes.start + (local * width) as u32..)
+                    .step_by(4)
+                    .zip(array.bytes[at * width..][..width].chunks(4))
+                {
+                    let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte));
+                    memory.write(address, bytes.len() as u32, Word::known(bits));
+                }
+            }
         }
     }
 

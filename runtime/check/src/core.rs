@@ -6,21 +6,23 @@
 mod branch;
 mod fabric;
 mod loops;
+mod script;
 mod sharing;
 mod stream;
 mod transfer;
 mod vector;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use waferc_fabric::isa::{Inst, Lane, LaneOp, Operand, Reg};
+use waferc_fabric::isa::{Inst, Lane, LaneOp, Operand, Operation, Reg};
 use waferc_fabric::target::{MAX_QUEUES, MAX_REGISTERS};
 
+pub(crate) use self::branch::{Trips, descriptors, guess_branch, registers};
 pub(crate) use self::fabric::{Change, Port, Wavelet};
 use self::loops::Summaries;
-use self::sharing::Access;
-pub(crate) use self::stream::MAX_ELEMENTS;
-use self::stream::{Descriptor, Pattern};
-pub(crate) use self::transfer::Transfer;
+pub(crate) use self::script::{Cue, Script, Traffic};
+pub(crate) use self::sharing::{Sharing, Touched};
+pub(crate) use self::stream::{Descriptor, Kind, MAX_ELEMENTS, Pattern};
+pub(crate) use self::transfer::{RESULT, Transfer};
 use crate::ledger::Ledger;
 use crate::memory::Memory;
 use crate::nets::Nets;
@@ -61,7 +63,45 @@ pub(crate) struct Core {
     /// How many calls it is in, and the outermost.
     calls: (u32, u32),
     /// The loops that it is in on a guess.
-    trips: Vec<branch::Trips>,
+    trips: Vec<Trips>,
+}
+
+impl Core {
+    /// One that has got so far, with nothing in flight.
+    pub fn resumed(
+        pc: u32,
+        calls: (u32, u32),
+        registers: [Word; MAX_REGISTERS],
+        descriptors: Vec<Descriptor>,
+        memory: Memory,
+    ) -> Self {
+        Self { pc, calls, registers, descriptors, memory, ..Self::default() }
+    }
+
+    pub fn ended() -> Self {
+        Self { halted: true, ..Self::default() }
+    }
+
+    /// Whether it stands at an instruction, outside any routine.
+    pub fn is_at(&self, index: u32) -> bool {
+        self.pc == index && self.calls.0 == 0 && !self.halted
+    }
+
+    pub fn register(&self, reg: Reg) -> Word {
+        self.registers[usize::from(reg.0)]
+    }
+}
+
+/// The result of a scalar operation.
+#[inline(always)]
+pub(crate) fn scalar(op: Operation, words: [Word; 3]) -> Word {
+    let trust = words[..op.op.arity()].iter().fold(Trust::Known, |trust, word| trust.max(word.trust()));
+    // A guess is of use for indices. Comparing guesses would fix a predicate, and hide one of its ways.
+    let counts = || !op.lane.is_float() && !matches!(op.op, LaneOp::Eq | LaneOp::Ne | LaneOp::Lt | LaneOp::Le);
+    match trust == Trust::Known || counts() {
+        true => Word::new(op.apply(words[0].bits, words[1].bits, words[2].bits), trust.min(Trust::Guessed)),
+        false => Word::BLANK,
+    }
 }
 
 /// What one region's cores have found out, and need not again.
@@ -70,6 +110,10 @@ pub(crate) struct Lore {
     forks: FxHashMap<u32, Fork>,
     apart: FxHashSet<[Pattern; 2]>,
     summaries: Summaries,
+    /// An instruction at which they go no further.
+    pub stop: Option<u32>,
+    /// What they have accessed, if that is wanted.
+    pub touched: Option<Touched>,
 }
 
 /// A core, with all that it works with.
@@ -90,7 +134,7 @@ pub(crate) struct Walker<'a> {
 }
 
 /// What follows an instruction.
-enum Next {
+pub(crate) enum Next {
     At(u32),
     Blocked,
     Change(Change),
@@ -102,7 +146,7 @@ impl Walker<'_> {
         if self.core.halted || !self.finish(None) {
             return Ok(None);
         }
-        while !self.ledger.is_spent() {
+        while !self.ledger.is_spent() && !self.lore.stop.is_some_and(|stop| self.core.is_at(stop)) {
             if let Some(&Some(last)) = self.program.loop_ends.get(self.core.pc as usize)
                 && self.pass_loop(last)?
             {
@@ -118,7 +162,7 @@ impl Walker<'_> {
     }
 
     #[inline(always)]
-    fn step(&mut self) -> Result<Next, Violation> {
+    pub fn step(&mut self) -> Result<Next, Violation> {
         self.ledger.spend(1);
         let Some(&inst) = self.program.code.get(self.core.pc as usize) else {
             return violation("lies outside the program".into(), "end the code with `halt`");
@@ -127,18 +171,7 @@ impl Walker<'_> {
         match inst {
             Inst::Set { dst, value } => self.set(dst, Word::known(value as u32)),
             Inst::Coordinate { dst, axis } => self.set(dst, Word::known(self.position()[axis as usize])),
-            Inst::Scalar { op, dst, a, b } => {
-                let words = [self.get(a), self.value(b), self.get(dst)];
-                let trust = words[..op.op.arity()].iter().fold(Trust::Known, |trust, word| trust.max(word.trust()));
-                // A guess is of use for indices. Comparing guesses would fix a predicate, and hide one of its ways.
-                let counts =
-                    || !op.lane.is_float() && !matches!(op.op, LaneOp::Eq | LaneOp::Ne | LaneOp::Lt | LaneOp::Le);
-                let word = match trust == Trust::Known || counts() {
-                    true => Word::new(op.apply(words[0].bits, words[1].bits, words[2].bits), trust.min(Trust::Guessed)),
-                    false => Word::BLANK,
-                };
-                self.set(dst, word);
-            }
+            Inst::Scalar { op, dst, a, b } => self.set(dst, scalar(op, [self.get(a), self.value(b), self.get(dst)])),
             Inst::Load { lane, dst, base, offset } => {
                 let address = self.address(lane, base, offset, false)?.filter(|_| self.blind.is_none());
                 self.set(dst, address.map_or(Word::BLANK, |address| self.core.memory.read(address, lane)));
@@ -168,8 +201,8 @@ impl Walker<'_> {
                 return Ok(Next::At(self.decide(Operand::Reg(link))));
             }
             Inst::Open { desc, stream } => {
-                let opened = Descriptor::open(stream, |base| self.value(base));
-                *self.core.descriptor(desc) = opened;
+                let (kind, base) = Kind::of(stream);
+                *self.core.descriptor(desc) = Descriptor::open(kind, self.value(base));
             }
             Inst::Describe { desc, field, value } => {
                 let value = self.value(value);
@@ -194,13 +227,13 @@ impl Walker<'_> {
 
     #[inline]
     fn get(&self, reg: Reg) -> Word {
-        self.core.registers[usize::from(reg.0)]
+        self.core.register(reg)
     }
 
     #[inline]
     fn set(&mut self, reg: Reg, word: Word) {
         let (Data::Unknown(guess) | Data::Sample(guess)) = self.data;
-        self.core.registers[usize::from(reg.0)] = if word.blank != 0 { Word::new(guess, Trust::Blank) } else { word };
+        self.core.registers[usize::from(reg.0)] = word.or_guess(guess);
     }
 
     #[inline]
@@ -226,9 +259,9 @@ impl Walker<'_> {
     }
 
     fn assume(&mut self, reason: Reason) {
-        match &mut self.blind {
-            Some(sight) => *sight = loops::Sight::Needed,
-            None => self.ledger.assume(reason, self.program.number, self.core.pc, self.pe),
+        match self.blind {
+            Some(_) => self.blind = Some(loops::Sight::Needed),
+            None => self.ledger.assume(reason, self.program.number, self.core.pc, self.position()),
         }
     }
 
@@ -241,7 +274,7 @@ impl Walker<'_> {
         }
         let element = Descriptor::element(base.bits.wrapping_add(offset as u32));
         let pattern = element.pattern(lane.bytes() as u32, self.program.region.data_bytes)?;
-        self.check_sharing(&pattern, Access::new(written))?;
+        self.check_sharing(&pattern, Sharing::new(written))?;
         Ok(Some(pattern.hull().start))
     }
 }

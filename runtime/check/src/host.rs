@@ -12,6 +12,12 @@ use waferc_fabric::routing::{Area, Direction, Flow, QueueSpan, Route, RouteSpan,
 
 use crate::core::MAX_ELEMENTS;
 
+/// The words that each PE gets from the feed of a valid artifact, if it has one.
+pub(crate) fn words_fed(artifact: &Artifact) -> Option<u64> {
+    let deliveries = artifact.regions[0].feed.as_ref()?.deliveries.iter();
+    Some(deliveries.map(|it| it.words(&artifact.arguments[it.argument as usize].port) as u64).sum())
+}
+
 /// A valid artifact with the routes of its feed, if it has one, and with the host as region 1.
 pub(crate) fn with_host(artifact: &Artifact) -> Cow<'_, Artifact> {
     let Region { width, height, feed: Some(feed), binding, .. } = &artifact.regions[0] else {
@@ -21,7 +27,7 @@ pub(crate) fn with_host(artifact: &Artifact) -> Cow<'_, Artifact> {
     whole.regions[0].routes.extend(routes);
     whole.regions[0].queues.push(queue);
 
-    let tiles: usize = feed.deliveries.iter().map(|it| it.words(&artifact.arguments[it.argument as usize].port)).sum();
+    let tiles = words_fed(artifact).unwrap_or(0) as usize;
     // No limit on work reaches the end of a longer stream.
     let words = tiles.saturating_mul((width * feed.pitch) as usize).min(i32::MAX as usize);
     let part = |first: usize| {

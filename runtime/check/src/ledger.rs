@@ -4,6 +4,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use waferc_fabric::isa::Condition;
+
 use crate::report::Reason;
 
 pub(crate) struct Ledger {
@@ -11,7 +13,7 @@ pub(crate) struct Ledger {
     pub left: i64,
     pub certain: bool,
     /// For each reason, region and instruction, the first PE.
-    pub assumed: BTreeMap<(Reason, u32, u32), u32>,
+    pub assumed: BTreeMap<(Reason, u32, u32), [u32; 2]>,
     /// The ways that guessed branches have gone: region, instruction, and whether taken.
     pub guessed: BTreeSet<(u32, u32, bool)>,
     /// Whether such a branch has held a guess against a bound.
@@ -34,9 +36,22 @@ impl Ledger {
         self.left <= 0
     }
 
-    pub fn assume(&mut self, reason: Reason, region: u32, index: u32, pe: u32) {
+    pub fn assume(&mut self, reason: Reason, region: u32, index: u32, pe: [u32; 2]) {
         self.certain &= !matches!(reason, Reason::DataAccess | Reason::DataProtocol);
         self.assumed.entry((reason, region, index)).or_insert(pe);
+    }
+
+    /// Takes over what other books have assumed and guessed, as of a region.
+    pub fn adopt(&mut self, other: &Self, region: u32) {
+        other.assumed.iter().for_each(|(&(reason, _, index), &pe)| self.assume(reason, region, index, pe));
+        self.guessed.extend(other.guessed.iter().map(|&(_, index, taken)| (region, index, taken)));
+        self.has_guessed_index |= other.has_guessed_index;
+    }
+
+    /// A guess has decided a branch of a region.
+    pub fn note_guess(&mut self, (region, index): (u32, u32), when: Condition, taken: bool) {
+        self.guessed.insert((region, index, taken));
+        self.has_guessed_index |= !matches!(when, Condition::Eq | Condition::Ne);
     }
 
     /// Whether some guessed branch has gone only one way.

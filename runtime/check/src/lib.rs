@@ -3,10 +3,15 @@
 //! The nets are rebuilt from the route tables. Then each core's code is followed with its coordinates and constants
 //! known and its data not, and what it sends goes over those nets as counted runs of words, with the least buffering.
 //!
+//! PEs are followed by classes. Where that leaves anything assumed, they are also followed one by one, as far as a
+//! share of the work goes: that forgets less, and tries the orders in which a change of route could race with a word.
+//!
 //! An artifact is refused only for a fault that is certain. Where data steers, a guess is followed and the report says
 //! so; a fault that is met after a guess counts only if sample arguments, with nothing guessed, meet one too.
 
 mod buffers;
+mod bytes;
+mod classes;
 mod core;
 mod devices;
 mod host;
@@ -30,11 +35,14 @@ use self::program::Program;
 pub use self::report::{Assumption, Finding, Property, Reason, Report, Site};
 use self::trials::{Outcome, Trials};
 
-/// The default limit on work: so much for any artifact, and so much more for each PE.
-const BASE_WORK: u64 = 30_000_000;
-const PE_WORK: u64 = 220;
-/// Two wafers' worth. Beyond it the cores would take too many gigabytes.
-const MAX_PES: u64 = 1 << 21;
+/// The default limit on work.
+const WORK: u64 = 450_000_000;
+/// Following PEs one by one gets one part in so many of the limit, and that on top of it.
+const SINGLE_SHARE: u64 = 15;
+/// It is not begun unless that would take each PE through its code, or through so many instructions.
+const LEAST_DEPTH: u64 = 1000;
+/// Some 18 wafers' worth. Beyond it the routes would take too many gigabytes.
+const MAX_PES: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -43,6 +51,8 @@ pub struct Options<'a> {
     pub defects: &'a [&'a DefectMap],
     /// Replaces the limit on work. A unit is about one instruction followed.
     pub work: Option<u64>,
+    /// Checks a small program as a large one is checked, by classes alone.
+    pub only_classes: bool,
 }
 
 /// Returns what was proved and assumed, or the first certain fault.
@@ -62,7 +72,7 @@ pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> 
     }
     let (regions, artifact) = (artifact.regions.len(), &*replicas::first(artifact));
     let copies = (regions / artifact.regions.len().max(1)).max(1) as u64;
-    let limit = if pes / copies > MAX_PES { 0 } else { options.work.unwrap_or(BASE_WORK + PE_WORK * (pes / copies)) };
+    let limit = if pes / copies > MAX_PES { 0 } else { options.work.unwrap_or(WORK) };
     let (artifact, mut ledger) = (&*host::with_host(artifact), Ledger::new(limit));
     let programs = (0..artifact.regions.len() as u32).map(|number| Program::new(artifact, number, &mut ledger));
     let programs = programs.collect::<Result<Vec<_>, _>>()?;
@@ -74,13 +84,28 @@ pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> 
     report.proved.extend([Property::Routes, Property::Buffers]);
 
     let (count, broken) = nets.survey(artifact.regions.iter().any(|region| !region.reroutes.is_empty()));
-    let Outcome { unread, doubt } = Trials { programs: &programs, nets: &nets, limit: ledger.left }.run(&mut ledger)?;
+    let trials = Trials { artifact, programs: &programs, nets: &nets, limit: ledger.left, by_class: true };
+    let mut outcome = trials.run(&mut ledger);
+    let mut work = Ledger::new(limit).left - ledger.left;
+    let is_proved = outcome.as_ref().is_ok_and(|it| it.unread.is_none() && it.doubt.is_none())
+        && ledger.assumed.keys().all(|key| key.0 == Reason::Refill);
+    let mut single = Ledger::new(options.work.unwrap_or(WORK) / SINGLE_SHARE);
+    let depth = |it: &Program| nets.pes_of(it.number).len() as u64 * LEAST_DEPTH.min(it.code.len() as u64);
+    if !is_proved && !options.only_classes && programs.iter().map(depth).sum::<u64>() <= single.left as u64 {
+        let limit = single.left;
+        let own = Trials { limit, by_class: false, ..trials }.run(&mut single)?;
+        work += limit - single.left;
+        if own.unread.is_none() {
+            (outcome, ledger) = (Ok(own), single);
+        }
+    }
+    let Outcome { unread, doubt } = outcome?;
     report.doubts.extend(doubt);
     for (&(reason, region, index), &pe) in &ledger.assumed {
         match report.assumptions.last_mut().filter(|last| last.reason == reason) {
             Some(last) => last.instructions += 1,
             None => {
-                let site = Some(programs[region as usize].site(nets.places[pe as usize].position(), index));
+                let site = Some(programs[region as usize].site(pe, index));
                 report.assumptions.push(Assumption { reason, site, instructions: 1 });
             }
         }
@@ -95,5 +120,5 @@ pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> 
     } else if report.doubts.is_empty() {
         report.conditional.extend(followed);
     }
-    Ok(Report { nets: copies * count, work: (Ledger::new(limit).left - ledger.left) as u64, ..report })
+    Ok(Report { nets: copies * count, work: work as u64, ..report })
 }

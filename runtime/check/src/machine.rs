@@ -13,14 +13,14 @@ use std::collections::VecDeque;
 use waferc_fabric::routing::{Direction, Flow};
 
 use self::traffic::Group;
-use crate::core::{Change, Core, Data, Lore, Walker, Wavelet};
+use crate::core::{Change, Core, Data, Lore, Script, Walker, Wavelet};
 use crate::ledger::Ledger;
 use crate::nets::{Nets, Reach};
 use crate::program::Program;
 use crate::report::{Finding, Property, Reason, Site};
 
 /// Making a core is worth so many instructions, and waking one so many.
-const CORE_WORK: usize = 16;
+pub(crate) const CORE_WORK: usize = 16;
 const WAKE_WORK: usize = 4;
 /// The cores that run before words move, those woken last first. It is enough for a line's receivers to be ready
 /// together, and few enough to stay in the host's cache.
@@ -62,9 +62,11 @@ impl Agenda {
 
 pub(crate) struct Machine<'a> {
     programs: &'a [Program<'a>],
-    lores: Vec<Lore>,
-    nets: Nets,
-    cores: Vec<Core>,
+    pub lores: Vec<Lore>,
+    pub nets: Nets,
+    pub cores: Vec<Core>,
+    /// What the cores follow, if not their code.
+    pub script: Option<Script<'a>>,
     ledger: &'a mut Ledger,
     data: Data,
     order: Order,
@@ -89,12 +91,13 @@ impl<'a> Machine<'a> {
         });
         let [ready, offers, stalled, postponed] = [pes; 4].map(Agenda::new);
         let (lores, watchers) = (programs.iter().map(|_| Lore::default()).collect(), vec![Vec::new(); pes]);
-        let (cores, reach, group) = (Vec::with_capacity(pes), Reach::default(), Group::default());
+        let (cores, reach, group) = (Vec::new(), Reach::default(), Group::default());
         Self {
             programs,
             lores,
             nets,
             cores,
+            script: None,
             ledger,
             data,
             order,
@@ -109,8 +112,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Runs to the end. If the work is spent first, returns where the first core that has not halted stands.
-    pub fn run(mut self) -> Result<Option<Site>, Finding> {
+    /// Runs from the start to the end. If the work is spent first, returns where the first core that has not halted stands.
+    pub fn run(self) -> Result<Option<Site>, Finding> {
+        let mut cores = Vec::with_capacity(self.nets.places.len());
         for pe in self.nets.pes() {
             let (mut core, position) = (Core::default(), self.nets.places[pe as usize].position());
             let sample = if let Data::Sample(value) = self.data { Some(value) } else { None };
@@ -121,8 +125,29 @@ impl<'a> Machine<'a> {
             if self.ledger.is_spent() {
                 return Ok(Some(self.site(pe, 0)));
             }
-            self.cores.push(core);
+            cores.push(core);
         }
+        self.finish(cores)
+    }
+
+    /// The same, from wherever these cores stand.
+    pub fn finish(mut self, cores: Vec<Core>) -> Result<Option<Site>, Finding> {
+        self.settle(cores)?;
+        if !self.ledger.is_spent() {
+            return self.diagnose().map_or(Ok(None), Err);
+        }
+        let pe = self.nets.pes().find(|&pe| !self.cores[pe as usize].halted).unwrap_or(0);
+        Ok(Some(self.site(pe, self.cores[pe as usize].pc)))
+    }
+
+    /// Whether no queue holds anything, and all cores are as wanted.
+    pub fn is_quiet(&self, is_wanted: impl Fn(&Core) -> bool) -> bool {
+        self.cores.iter().all(|core| core.ports().next().is_none() && is_wanted(core))
+    }
+
+    /// Runs these cores until nothing can move, or the work is spent.
+    pub fn settle(&mut self, cores: Vec<Core>) -> Result<(), Finding> {
+        self.cores = cores;
         self.nets.pes().rev().for_each(|pe| self.ready.add(pe));
         // Every wait is looked at once more before it is believed.
         let mut is_rechecked = false;
@@ -147,11 +172,10 @@ impl<'a> Machine<'a> {
                 let unsettled = |core: &Core| !core.halted || core.ports().next().is_some();
                 self.nets.pes().filter(|&pe| unsettled(&self.cores[pe as usize])).for_each(|pe| self.offers.add(pe));
             } else {
-                return self.diagnose().map_or(Ok(None), Err);
+                break;
             }
         }
-        let pe = self.nets.pes().find(|&pe| !self.cores[pe as usize].halted).unwrap_or(0);
-        Ok(Some(self.site(pe, self.cores[pe as usize].pc)))
+        Ok(())
     }
 
     fn program(&self, pe: u32) -> &'a Program<'a> {
@@ -177,7 +201,8 @@ impl<'a> Machine<'a> {
             let (core, lore) = (&mut self.cores[pe as usize], &mut self.lores[program.number as usize]);
             let (nets, ledger, data, room) =
                 (&self.nets, &mut *self.ledger, self.data, &self.room[Flow::Output as usize]);
-            let change = Walker { core, pe, program, nets, lore, ledger, data, room, blind: None, probes: 0 }.run();
+            let mut walker = Walker { core, pe, program, nets, lore, ledger, data, room, blind: None, probes: 0 };
+            let change = if let Some(script) = self.script { walker.play(script) } else { walker.run() };
             let pc = self.cores[pe as usize].pc;
             let change = change.map_err(|broken| {
                 let site = self.site(pe, pc);
@@ -197,7 +222,7 @@ impl<'a> Machine<'a> {
                     return Ok(());
                 }
                 may_change = self.order == Order::Early;
-                self.ledger.assume(Reason::Timing, program.number, pc, pe);
+                self.ledger.assume(Reason::Timing, program.number, pc, self.nets.places[pe as usize].position());
                 self.check_race(pe, color, port, change)?;
             }
             match change {

@@ -28,7 +28,7 @@ pub(crate) struct Memory {
 }
 
 /// Which bytes of the word at `address` lie in a range.
-fn bytes_in(range: &Range<u32>, address: u32) -> u8 {
+pub(crate) fn bytes_in(range: &Range<u32>, address: u32) -> u8 {
     let [first, end] = [range.start, range.end].map(|edge| edge.clamp(address, address + 4) - address);
     (1 << end) - (1 << first)
 }

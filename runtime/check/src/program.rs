@@ -3,22 +3,21 @@
 //! Code is *quiet* if it cannot touch the fabric. What quiet code does concerns no other PE.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use waferc_fabric::artifact::{Artifact, Region};
 use waferc_fabric::encoding::decode;
-use waferc_fabric::isa::{Inst, LaneOp, Operand, Place, Reg, Stream};
-use waferc_fabric::target::{MAX_REGISTERS, Target};
+pub(crate) use waferc_fabric::isa::Slots;
+use waferc_fabric::isa::{Inst, Stream};
+use waferc_fabric::target::Target;
 
 use crate::buffers::{Buffer, buffers, check_apart};
 use crate::ledger::Ledger;
 use crate::lifetimes::Lifetimes;
 use crate::report::{Finding, Site};
-
-/// A set of registers, and above them of descriptors.
-pub(crate) type Slots = u64;
 
 pub(crate) struct Program<'a> {
     pub number: u32,
@@ -31,6 +30,10 @@ pub(crate) struct Program<'a> {
     pub within: Vec<&'a [u32]>,
     /// The places of the weights among `buffers`.
     pub weights: Vec<usize>,
+    /// No weight reaches this address.
+    weights_end: u32,
+    /// A bit for each colour that one of its wires has.
+    pub gate_colors: u32,
     /// For the head of a loop with nothing but arithmetic in it, its last instruction.
     pub loop_ends: Vec<Option<u32>>,
     post_dominators: OnceCell<Dominators<NodeIndex>>,
@@ -48,24 +51,6 @@ pub(crate) struct Fork {
     /// If the branch ends a loop, whether it is taken to leave.
     pub leaves_if: Option<bool>,
     pub size: usize,
-}
-
-/// What an instruction may read, and what it may write.
-pub(crate) fn slots(inst: Inst) -> (Slots, Slots) {
-    let bit = |Reg(reg)| 1 << reg;
-    let mut named = inst.descriptors().fold(0, |all, desc| all | 1 << (MAX_REGISTERS + usize::from(desc.0)));
-    let descriptors = named;
-    inst.map_registers(|reg| named |= bit(reg));
-    match inst {
-        Inst::Set { .. } | Inst::Coordinate { .. } | Inst::Receive { .. } | Inst::Call { .. } => (0, named),
-        Inst::Scalar { op, dst, .. } if op.op == LaneOp::MulAdd => (named, bit(dst)),
-        Inst::Scalar { dst, a, b: Operand::Reg(b), .. } => (bit(a) | bit(b), bit(dst)),
-        Inst::Scalar { dst, a, .. } => (bit(a), bit(dst)),
-        Inst::Load { dst, base, .. } => (base.map_or(0, bit), bit(dst)),
-        Inst::Open { .. } => (named & !descriptors, descriptors),
-        Inst::Vector { dst: Place::Reg(dst), .. } => (named, descriptors | bit(dst)),
-        _ => (named, descriptors),
-    }
 }
 
 /// A vector instruction counts as quiet: its descriptors decide.
@@ -96,6 +81,8 @@ impl<'a> Program<'a> {
         }
         let buffers = buffers(artifact, number);
         let weights = (0..buffers.len()).filter(|&at| buffers[at].weight).collect();
+        let weights_end = buffers.iter().filter(|it| it.weight).map(|it| it.bytes.end).max().unwrap_or(0);
+        let gate_colors = artifact.gate_settings(number as usize).fold(0, |all, (span, _)| all | 1 << span.color.0);
         let meant = |(index, inst): (u32, &Inst)| match (inst, region.origin(index)) {
             (Inst::Load { base: None, .. } | Inst::Store { base: None, .. }, _) | (_, None) => &[][..],
             (_, Some(origin)) => &origin.within,
@@ -104,7 +91,20 @@ impl<'a> Program<'a> {
         check_apart(&buffers, number, ledger)?;
         let (target, lifetimes, post_dominators) =
             (&artifact.target, Lifetimes::new(region, code.len(), ledger)?, OnceCell::new());
-        Ok(Self { number, target, region, code, buffers, lifetimes, within, weights, loop_ends, post_dominators })
+        Ok(Self {
+            number,
+            target,
+            region,
+            code,
+            buffers,
+            lifetimes,
+            within,
+            weights,
+            weights_end,
+            gate_colors,
+            loop_ends,
+            post_dominators,
+        })
     }
 
     pub fn site(&self, pe: [u32; 2], index: u32) -> Site {
@@ -112,7 +112,7 @@ impl<'a> Program<'a> {
     }
 
     /// Within a routine: a call comes back, and a return goes to the end of the code.
-    fn successors(&self, index: u32) -> impl Iterator<Item = u32> {
+    pub fn successors(&self, index: u32) -> impl Iterator<Item = u32> {
         let ways = match self.code[index as usize] {
             Inst::Branch { target, .. } => [Some(index + 1), Some(target)],
             Inst::Jump { target } => [Some(target), None],
@@ -122,14 +122,57 @@ impl<'a> Program<'a> {
         ways.into_iter().flatten()
     }
 
-    /// For the branch at `index`, which goes to `target`.
-    pub fn fork(&self, index: u32, target: u32) -> Fork {
+    /// Whether a core of the other would do all as one of this does, given the same routes and words.
+    pub fn is_twin(&self, other: &Self) -> bool {
+        let (a, b) = (self.region, other.region);
+        let lives = |buffer: &waferc_fabric::artifact::Buffer| (buffer.address, buffer.bytes, buffer.live.clone());
+        (self.size(), a.data_bytes, &a.code, &a.reroutes, &self.within)
+            == (other.size(), b.data_bytes, &b.code, &b.reroutes, &other.within)
+            && a.origins.iter().map(|it| it.first).eq(b.origins.iter().map(|it| it.first))
+            && a.buffers.iter().map(lives).eq(b.buffers.iter().map(lives))
+            && self.buffers.iter().map(Buffer::contents).eq(other.buffers.iter().map(Buffer::contents))
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.region.width, self.region.height]
+    }
+
+    /// The weights that have any of these addresses, on some PE.
+    #[inline]
+    pub fn weights_near(&self, bytes: &Range<u32>) -> impl Iterator<Item = &usize> {
+        let near = if bytes.start < self.weights_end { &self.weights[..] } else { &[] };
+        near.iter().filter(|&&at| bytes.start < self.buffers[at].bytes.end && self.buffers[at].bytes.start < bytes.end)
+    }
+
+    /// The instructions that can follow from `first` on, before `stop`; perhaps with those of the routines that they call.
+    pub fn between(&self, first: u32, stop: Option<u32>, enters_calls: bool) -> Vec<usize> {
+        let (mut seen, mut pending, mut all) = (FxHashSet::default(), vec![first], Vec::new());
+        while let Some(at) = pending.pop() {
+            let Some(&inst) = self.code.get(at as usize).filter(|_| Some(at) != stop && seen.insert(at)) else {
+                continue;
+            };
+            all.push(at as usize);
+            let callee = if let Inst::Call { target, .. } = inst { Some(target) } else { None };
+            pending.extend(self.successors(at).chain(callee.filter(|_| enters_calls)));
+        }
+        all
+    }
+
+    /// The instructions that every way from one to the end passes, in their order.
+    pub fn joins(&self, index: u32) -> impl Iterator<Item = u32> {
         let end = self.code.len() as u32;
         let post_dominators = self.post_dominators.get_or_init(|| {
             let edges = (0..end).flat_map(|from| self.successors(from).map(move |to| (to, from)));
             simple_fast(&DiGraph::<(), ()>::from_edges(edges.chain([(end, end)])), end.into())
         });
-        let join = post_dominators.immediate_dominator(index.into()).map_or(end, |node| node.index() as u32);
+        let next = move |&at: &u32| post_dominators.immediate_dominator(at.into()).map(|node| node.index() as u32);
+        std::iter::successors(Some(index), next).skip(1).take_while(move |&at| at < end)
+    }
+
+    /// For the branch at `index`, which goes to `target`.
+    pub fn fork(&self, index: u32, target: u32) -> Fork {
+        let end = self.code.len() as u32;
+        let join = self.joins(index).next().unwrap_or(end);
         let mut fork = Fork { join: (join < end).then_some(join), ..Fork::default() };
         for (taken, start) in [(false, index + 1), (true, target)] {
             // For each instruction, what has been set on every way to it so far.
@@ -141,7 +184,7 @@ impl<'a> Program<'a> {
                 } else if at != join && at != end && seen.get(&at).is_none_or(|before| before & !set != 0) {
                     let set = *seen.entry(at).and_modify(|before| *before &= set).or_insert(set);
                     let inst = self.code[at as usize];
-                    let (reads, writes) = slots(inst);
+                    let (reads, writes) = inst.slots();
                     (fork.reads, fork.writes) = (fork.reads | reads & !set, fork.writes | writes);
                     fork.join = fork.join.filter(|_| is_quiet(inst));
                     fork.touches_memory |= matches!(inst, Inst::Load { .. } | Inst::Store { .. } | Inst::Vector { .. });

@@ -2,6 +2,9 @@
 //!
 //! A fault is returned only from a run in which nothing had been guessed.
 
+use waferc_fabric::artifact::Artifact;
+
+use crate::classes::{self, Classes};
 use crate::core::Data;
 use crate::ledger::Ledger;
 use crate::machine::{Machine, Order};
@@ -15,9 +18,12 @@ const MAX_GUESSES: u32 = 8;
 const LATE_SHARE: i64 = 8;
 
 pub(crate) struct Trials<'a> {
+    pub artifact: &'a Artifact,
     pub programs: &'a [Program<'a>],
     pub nets: &'a Nets,
     pub limit: i64,
+    /// Follows classes of PEs, in one order, and tries no samples.
+    pub by_class: bool,
 }
 
 #[derive(Default)]
@@ -29,13 +35,21 @@ pub(crate) struct Outcome {
 
 impl Trials<'_> {
     pub fn run(&self, ledger: &mut Ledger) -> Result<Outcome, Finding> {
+        let mut classes = self.by_class.then(|| Classes::new(self.programs, self.nets));
         for guess in 0..MAX_GUESSES {
             let ways = ledger.guessed.len();
-            let unread = match self.both_orders(Data::Unknown(guess), ledger) {
+            ledger.certain = true;
+            let run = match &mut classes {
+                Some(classes) => classes::run(classes, self.artifact, self.programs, self.nets, guess, ledger),
+                None => self.both_orders(Data::Unknown(guess), ledger),
+            };
+            let unread = match run {
                 Ok(unread) => unread,
                 Err(finding) if ledger.certain => return Err(finding),
                 Err(finding) => {
-                    self.try_samples(ledger)?;
+                    if !self.by_class {
+                        self.try_samples(ledger)?;
+                    }
                     // Any table has an index 0, but a higher guess may lie beyond those that the data can hold.
                     let doubt = Some(finding).filter(|_| guess == 0 || !ledger.has_guessed_index);
                     return Ok(Outcome { unread: None, doubt });

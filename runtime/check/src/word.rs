@@ -47,6 +47,12 @@ impl Word {
         self.blank | self.guessed == 0
     }
 
+    /// As a register holds it: data has the guess for its bits.
+    #[inline]
+    pub fn or_guess(self, guess: u32) -> Self {
+        if self.blank != 0 { Self::new(guess, Trust::Blank) } else { self }
+    }
+
     pub fn has_value(self) -> bool {
         self.blank != ALL_BYTES
     }

@@ -6,7 +6,8 @@ mod bench;
 
 use waferc_check::{Finding, Options, Property, Reason, Report, check};
 use waferc_fabric::defects::{DefectMap, Defects};
-use waferc_fabric::routing::{Filter, Route};
+use waferc_fabric::isa::Queue;
+use waferc_fabric::routing::{Area, Color, Filter, Flow, QueueSpan, Route, RouteSpan, Span};
 use waferc_formats::target::wse3;
 
 use self::bench::{Bench, at, receive, route, send};
@@ -20,9 +21,16 @@ fn pair(west: &str, east: &str) -> Bench {
     row(&[west, east]).line(0, &["R>E", "W>R"]).line(1, &["E>R", "R>W"])
 }
 
+fn by_classes(bench: &Bench) -> Result<Report, Finding> {
+    let mut options = Options::default();
+    options.only_classes = true;
+    check(&bench.artifact, &options)
+}
+
 #[track_caller]
 fn passed(bench: &Bench) -> Report {
     bench.run();
+    by_classes(bench).unwrap_or_else(|finding| panic!("{finding}"));
     check(&bench.artifact, &Options::default()).unwrap_or_else(|finding| panic!("{finding}"))
 }
 
@@ -221,4 +229,43 @@ fn the_limit_on_work_is_owned_up_to_and_routes_are_surveyed_beyond_it() {
     assert!(report.assumptions[0].reason == Reason::WorkLimit && !report.proved.contains(&Property::Delivery));
     assert!(report.doubts[0].cause.contains("for which PE (1, 0) has no route"));
     refused(&bench, Property::Progress, &["for which PE (1, 0) has no route"]);
+}
+
+/// Each PE of a square passes words east, `trips` times. In trip `odd`, if there is one, it takes a word too few.
+fn shifts(side: u32, trips: u32, odd: u32) -> Bench {
+    let (sending, receiving) = (send(0, 9).replace("d0, 0", "d0, 400"), receive(1, 9).replace(", 9", ", r2"));
+    let code = format!(
+        "trip: set r2, 9; load.i32 r1, 800; branch.ne r1, {odd}, @even; set r2, 8
+         even: branch.eq r14, {}, @last; {sending}
+         last: branch.eq r14, 0, @first; {receiving}
+         first: add.i32 r1, r1, 1; store.i32 r1, 800; branch.lt r1, {trips}, @trip; halt",
+        side - 1
+    );
+    let mut bench = Bench::new(wse3(), [side; 2], &format!("store.i32 r0, 800; {code}"));
+    let area = |x| Area { x, y: Span::range(0..side) };
+    for (color, first) in [(0, 0), (1, 1)] {
+        let alternate = |start, end| area(Span { start, end, period: 2, run: 1 });
+        let (senders, receivers) = (alternate(first, side - 1), alternate(first + 1, side));
+        for (area, text, flow, queue) in [(senders, "R>E", Flow::Output, 0), (receivers, "W>R", Flow::Input, 1)] {
+            bench.region().routes.push(RouteSpan { area, color: Color(color), route: route(text) });
+            bench.region().queues.push(QueueSpan { area, flow, queue: Queue(queue), color: Color(color) });
+        }
+    }
+    bench
+}
+
+#[test]
+fn the_work_follows_the_code_and_not_its_pes_times_its_trips() {
+    assert_eq!(reasons(&shifts(4, 20, 99)), []);
+    let report = check(&shifts(300, 100_000, u32::MAX >> 1).artifact, &Options::default()).unwrap();
+    assert!(report.proved.contains(&Property::Progress) && report.work < 10_000_000, "{report:?}");
+}
+
+#[test]
+fn a_late_trip_that_differs_is_not_passed_over() {
+    for odd in [0, 1, 2, 3, 4, 777, 999] {
+        let finding = by_classes(&shifts(4, 1000, odd)).unwrap_err();
+        assert!(finding.cause.contains("colour"), "{finding}");
+    }
+    assert!(by_classes(&shifts(4, 1000, 1000)).unwrap().proved.contains(&Property::Progress));
 }

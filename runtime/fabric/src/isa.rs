@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, FromRepr};
 
 use crate::layout::Axis;
+use crate::target::MAX_REGISTERS;
 
 /// A 32-bit scalar register. A narrower value lies in its low bits: signed integers sign-extended, others
 /// zero-extended.
@@ -340,6 +341,9 @@ impl<R: Copy> Inst<R> {
     }
 }
 
+/// A set of registers, and above them of descriptors.
+pub type Slots = u64;
+
 impl Inst {
     /// The descriptors that the instruction names.
     pub fn descriptors(self) -> impl Iterator<Item = Desc> {
@@ -349,6 +353,24 @@ impl Inst {
             _ => [None; 4],
         };
         places.into_iter().filter_map(|place| if let Place::Stream(desc) = place? { Some(desc) } else { None })
+    }
+
+    /// What it may read, and what it may write.
+    pub fn slots(self) -> (Slots, Slots) {
+        let bit = |Reg(reg)| 1 << reg;
+        let mut named = self.descriptors().fold(0, |all, desc| all | 1 << (MAX_REGISTERS + usize::from(desc.0)));
+        let descriptors = named;
+        self.map_registers(|reg| named |= bit(reg));
+        match self {
+            Self::Set { .. } | Self::Coordinate { .. } | Self::Receive { .. } | Self::Call { .. } => (0, named),
+            Self::Scalar { op, dst, .. } if op.op == LaneOp::MulAdd => (named, bit(dst)),
+            Self::Scalar { dst, a, b: Operand::Reg(b), .. } => (bit(a) | bit(b), bit(dst)),
+            Self::Scalar { dst, a, .. } => (bit(a), bit(dst)),
+            Self::Load { dst, base, .. } => (base.map_or(0, bit), bit(dst)),
+            Self::Open { .. } => (named & !descriptors, descriptors),
+            Self::Vector { dst: Place::Reg(dst), .. } => (named, descriptors | bit(dst)),
+            _ => (named, descriptors),
+        }
     }
 
     /// The queue that the instruction names.

@@ -8,7 +8,7 @@ use waferc_fabric::target::MAX_REGISTERS;
 
 use super::stream::Kind;
 use super::{Next, Violation, Walker};
-use crate::program::Slots;
+use crate::program::{Fork, Slots};
 use crate::report::Reason;
 use crate::word::Word;
 
@@ -19,23 +19,45 @@ const TRIPS: u32 = 2;
 const PROBE_STEPS: usize = 1024;
 const MAX_PROBES: u32 = 16;
 
-pub(super) struct Trips {
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Trips {
     branch: u32,
     operands: [u32; 2],
     count: u32,
 }
 
-pub(super) fn registers(slots: Slots) -> impl Iterator<Item = Reg> {
+pub(crate) fn registers(slots: Slots) -> impl Iterator<Item = Reg> {
     bits(slots % (1 << MAX_REGISTERS)).map(Reg)
 }
 
-pub(super) fn descriptors(slots: Slots) -> impl Iterator<Item = Desc> {
+pub(crate) fn descriptors(slots: Slots) -> impl Iterator<Item = Desc> {
     bits(slots >> MAX_REGISTERS).map(Desc)
 }
 
 fn bits(set: Slots) -> impl Iterator<Item = u8> {
     let rests = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as u8)
+}
+
+/// Whether a branch is taken, on guessed operands. `loops` are those that have been entered on a guess.
+pub(crate) fn guess_branch(
+    loops: &mut Vec<Trips>,
+    branch: u32,
+    when: Condition,
+    operands: [u32; 2],
+    fork: Fork,
+) -> bool {
+    let mut taken = when.holds(operands[0], operands[1]);
+    if let Some(leaves) = fork.leaves_if {
+        let last = loops.extract_if(.., |trips| trips.branch == branch).next();
+        let count = last.filter(|last| last.operands == operands).map_or(1, |last| last.count + 1);
+        if count > TRIPS {
+            taken = leaves;
+        } else if taken != leaves {
+            loops.push(Trips { branch, operands, count });
+        }
+    }
+    taken
 }
 
 impl Walker<'_> {
@@ -72,18 +94,8 @@ impl Walker<'_> {
         }
 
         self.assume(Reason::DataProtocol);
-        let mut taken = when.holds(operands[0], operands[1]);
-        if let Some(leaves) = fork.leaves_if {
-            let last = self.core.trips.extract_if(.., |trips| trips.branch == branch).next();
-            let count = last.filter(|last| last.operands == operands).map_or(1, |last| last.count + 1);
-            if count > TRIPS {
-                taken = leaves;
-            } else if taken != leaves {
-                self.core.trips.push(Trips { branch, operands, count });
-            }
-        }
-        self.ledger.guessed.insert((self.program.number, branch, taken));
-        self.ledger.has_guessed_index |= !matches!(when, Condition::Eq | Condition::Ne);
+        let taken = guess_branch(&mut self.core.trips, branch, when, operands, fork);
+        self.ledger.note_guess((self.program.number, branch), when, taken);
         Ok(if taken { target } else { branch + 1 })
     }
 

@@ -14,7 +14,7 @@ use super::stream::{Descriptor, Pattern};
 use super::transfer::{End, RESULT};
 use super::{Data, Next, Violation, Walker, violation};
 use crate::memory::Memory;
-use crate::program::{Slots, slots};
+use crate::program::Slots;
 use crate::word::Word;
 
 /// The most summaries that are kept of one loop.
@@ -143,7 +143,7 @@ impl Walker<'_> {
                 marked = if trips.is_power_of_two() { Some(self.core.registers) } else { marked };
             }
             let inst = self.program.code[self.core.pc as usize];
-            let (uses, sets) = slots(inst);
+            let (uses, sets) = inst.slots();
             (reads, written) = (reads | uses & !written, written | sets);
             if self.keeps_index(inst, memory) || self.ledger.is_spent() {
                 return Ok(None);

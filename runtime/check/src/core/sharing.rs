@@ -5,26 +5,47 @@ use std::ops::Range;
 use super::stream::Pattern;
 use super::transfer::{End, RESULT, Transfer};
 use super::{Violation, Walker, violation};
+use crate::bytes::Bytes;
 use crate::report::{Property, Reason};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Access {
+pub(crate) enum Sharing {
     Read,
     Write,
     /// A plain copy from a queue. A multicast in place may so give a weight the words that it has already.
     Receive,
 }
 
-impl Access {
+impl Sharing {
     pub fn new(written: bool) -> Self {
         if written { Self::Write } else { Self::Read }
     }
 }
 
+/// What some cores may have accessed at addresses that are known: the whole words, and the bytes that were written.
+pub(crate) struct Touched {
+    pub words: Bytes,
+    pub written: Bytes,
+}
+
+impl Touched {
+    pub fn new(data_bytes: u32) -> Self {
+        Self { words: Bytes::new(data_bytes), written: Bytes::new(data_bytes) }
+    }
+
+    fn add(&mut self, bytes: Range<u32>, is_written: bool) {
+        self.words.add(&(bytes.start & !3..bytes.end.next_multiple_of(4)));
+        self.written.add(&if is_written { bytes } else { 0..0 });
+    }
+}
+
 impl Walker<'_> {
     #[inline]
-    pub(super) fn check_sharing(&mut self, pattern: &Pattern, access: Access) -> Result<(), Violation> {
-        let written = access != Access::Read;
+    pub(super) fn check_sharing(&mut self, pattern: &Pattern, access: Sharing) -> Result<(), Violation> {
+        let written = access != Sharing::Read;
+        if let Some(touched) = &mut self.lore.touched {
+            touched.add(pattern.hull(), written);
+        }
         for at in 0..self.core.transfers.len() {
             for position in if written { 0 } else { RESULT }..=RESULT {
                 let Transfer { ends, index, thread, .. } = &self.core.transfers[at];
@@ -44,13 +65,11 @@ impl Walker<'_> {
             }
         }
         let (Range { start, end }, program) = (pattern.hull(), self.program);
-        for weight in program.weights.iter().filter(|_| written).map(|&at| &program.buffers[at]) {
-            if start < weight.bytes.end
-                && weight.bytes.start < end
-                && weight.is_on(self.position())
+        for weight in program.weights_near(&(start..end)).filter(|_| written).map(|&at| &program.buffers[at]) {
+            if weight.is_on(self.position())
                 && let Some(address) = self.shared_byte([*pattern, Pattern::bytes(&weight.bytes)])
             {
-                if access == Access::Receive {
+                if access == Sharing::Receive {
                     self.assume(Reason::Refill);
                     continue;
                 }
@@ -59,7 +78,6 @@ impl Walker<'_> {
                 return violation(problem, "write to another buffer, or do not declare it as a weight");
             }
         }
-        self.ledger.spend(program.weights.len() / 16);
         let within = program.within[self.core.pc as usize];
         match program.lifetimes.fault(program.region, self.caller().unwrap_or(self.core.pc), start..end, within) {
             Some(problem) => Err(Box::new((problem, "correct the index, length or stride", Property::Buffers))),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use waferc_fabric::isa::{Desc, Field, Operand, Stream};
+use waferc_fabric::isa::{Desc, Field, Operand, Queue, Stream};
 use waferc_fabric::routing::Flow;
 
 use super::{Core, Violation, violation};
@@ -12,7 +12,7 @@ use crate::word::Word;
 pub(crate) const MAX_ELEMENTS: u64 = 1 << 26;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     #[default]
     Closed,
     Memory,
@@ -23,8 +23,20 @@ pub(super) enum Kind {
     },
 }
 
+impl Kind {
+    /// That of a stream, and its base.
+    pub fn of(stream: Stream) -> (Self, Operand) {
+        let of_queue = |flow, queue: Queue, packed| (Self::Queue { flow, queue: queue.0, packed }, Operand::Imm(0));
+        match stream {
+            Stream::Memory(base) => (Self::Memory, base),
+            Stream::Input { queue, packed } => of_queue(Flow::Input, queue, packed),
+            Stream::Output { queue, packed } => of_queue(Flow::Output, queue, packed),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Descriptor {
+pub(crate) struct Descriptor {
     pub kind: Kind,
     /// Whether its place, and its length, are only guesses.
     pub vague_place: bool,
@@ -37,7 +49,7 @@ pub(super) struct Descriptor {
 
 impl Core {
     #[inline]
-    pub(super) fn descriptor(&mut self, Desc(desc): Desc) -> &mut Descriptor {
+    pub(crate) fn descriptor(&mut self, Desc(desc): Desc) -> &mut Descriptor {
         let at = usize::from(desc);
         if self.descriptors.len() <= at {
             self.descriptors.resize(at + 1, Descriptor::default());
@@ -51,17 +63,23 @@ impl Descriptor {
         Self { kind: Kind::Memory, base: address as i32, lengths: [1; 4], strides: [1; 4], ..Self::default() }
     }
 
-    pub fn open(stream: Stream, value: impl FnOnce(Operand) -> Word) -> Self {
-        let (kind, base) = match stream {
-            Stream::Memory(base) => (Kind::Memory, value(base)),
-            Stream::Input { queue, packed } => {
-                (Kind::Queue { flow: Flow::Input, queue: queue.0, packed }, Word::known(0))
-            }
-            Stream::Output { queue, packed } => {
-                (Kind::Queue { flow: Flow::Output, queue: queue.0, packed }, Word::known(0))
-            }
-        };
+    pub fn open(kind: Kind, base: Word) -> Self {
         Self { kind, vague_place: !base.is_known(), ..Self::element(base.bits) }
+    }
+
+    /// From its base, its step, its lengths and its strides.
+    #[inline]
+    pub fn from_words(kind: Kind, words: [Word; 10]) -> Self {
+        let is_vague = |words: &[Word]| words.iter().any(|word| !word.is_known());
+        let (vague_place, vague_length) = (is_vague(&words[..2]) || is_vague(&words[6..]), is_vague(&words[2..6]));
+        let [base, step, a, b, c, d, strides @ ..] = words.map(|word| word.bits as i32);
+        Self { kind, vague_place, vague_length, base, step, lengths: [a, b, c, d], strides }
+    }
+
+    pub fn words(&self) -> [Word; 10] {
+        let values = [&[self.base, self.step][..], &self.lengths, &self.strides].concat();
+        let is_vague = |at: usize| if (2..6).contains(&at) { self.vague_length } else { self.vague_place };
+        std::array::from_fn(|at| if is_vague(at) { Word::BLANK } else { Word::known(values[at] as u32) })
     }
 
     pub fn set(&mut self, field: Field, value: Word) {
@@ -117,7 +135,7 @@ impl Descriptor {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     base: u32,
     lengths: [u32; 4],
     strides: [i32; 4],

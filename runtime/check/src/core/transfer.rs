@@ -21,7 +21,7 @@ pub(super) enum End {
     },
 }
 
-pub(super) const RESULT: usize = 3;
+pub(crate) const RESULT: usize = 3;
 
 pub(crate) struct Transfer {
     /// The instruction's index.

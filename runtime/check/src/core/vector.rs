@@ -3,7 +3,7 @@
 use waferc_fabric::isa::{Desc, LaneOp, Operation, Place};
 use waferc_fabric::routing::Flow;
 
-use super::sharing::Access;
+use super::sharing::Sharing;
 use super::stream::Kind;
 use super::transfer::{End, RESULT, Transfer};
 use super::{Data, Next, Violation, Walker, violation};
@@ -39,7 +39,7 @@ impl Walker<'_> {
                 Some(Place::Stream(desc)) => {
                     let width = if at < 2 { op.lane } else { op.to }.bytes() as u32;
                     let refills = at == RESULT && op.op == LaneOp::Move && matches!(ends[0], End::Queue { .. });
-                    let access = if refills { Access::Receive } else { Access::new(at == RESULT) };
+                    let access = if refills { Sharing::Receive } else { Sharing::new(at == RESULT) };
                     let (end, count) = self.open_end(desc, width, access)?;
                     opaque |= end == End::Nothing;
                     let Some(count) = count else { continue };
@@ -89,8 +89,8 @@ impl Walker<'_> {
 
     /// Checks one stream, and returns it with its length, unless it is memory whose length data chooses.
     #[inline]
-    fn open_end(&mut self, desc: Desc, width: u32, access: Access) -> Result<(End, Option<u32>), Violation> {
-        let (stream, written) = (*self.core.descriptor(desc), access != Access::Read);
+    fn open_end(&mut self, desc: Desc, width: u32, access: Sharing) -> Result<(End, Option<u32>), Violation> {
+        let (stream, written) = (*self.core.descriptor(desc), access != Sharing::Read);
         match stream.kind {
             Kind::Queue { .. } if stream.vague_length || self.blind.is_some() => self.assume(Reason::DataProtocol),
             Kind::Closed | Kind::Memory if stream.vague_length || stream.vague_place => {

@@ -80,7 +80,7 @@ impl Nets {
         }
     }
 
-    fn count(&self, pe: u32, color: u8) -> u32 {
+    pub(super) fn count(&self, pe: u32, color: u8) -> u32 {
         self.counts.get(&(pe, color)).copied().unwrap_or(0)
     }
 

@@ -1,0 +1,315 @@
+//! Follows a program by classes of PEs that behave alike, so that the work goes with its code and not with its PEs.
+//!
+//! It goes a step at a time. All PEs of a region are followed at once up to the next step, and what they do to the fabric
+//! on the way is then shown to end with the fabric empty. That is one order in which the machine could run, and any one
+//! will do. A step that cannot be proved so is followed PE by PE; and if that does not end either, so is all the rest.
+//! Every fault is therefore found, and explained, by the machine that follows single PEs.
+
+mod board;
+mod events;
+mod field;
+mod group;
+mod invariant;
+mod lockstep;
+mod matching;
+mod memory;
+mod needs;
+mod walk;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use waferc_fabric::artifact::Artifact;
+
+use self::board::{Board, Way};
+use self::field::Fields;
+use self::group::Group;
+use self::invariant::Trip;
+use self::lockstep::{Front, Lockstep, Notes};
+use self::matching::{Matcher, Matches};
+use self::walk::Walk;
+use crate::core::Data;
+use crate::ledger::Ledger;
+use crate::machine::{Machine, Order};
+use crate::nets::{Nets, Slot};
+use crate::program::Program;
+use crate::report::{Finding, Site};
+
+/// So many steps may be taken together, where one leaves words for the next.
+const MAX_STEPS: usize = 3;
+
+/// Classes cannot prove a step, which may yet be right.
+struct Unproved;
+
+/// One region.
+struct Track {
+    /// Where all has been proved up to, with no events; and beyond that, where it waits for other regions.
+    proved: Front,
+    waiting: Option<Front>,
+    /// For each loop, by its first step: how often it has come round, and as what last.
+    laps: FxHashMap<u32, (u32, Front)>,
+    trip: Option<Trip>,
+}
+
+/// What one run finds out that serves the next, with another guess.
+pub(crate) struct Classes<'a> {
+    fields: Fields,
+    matches: Matches,
+    notes: Vec<Notes<'a>>,
+    /// By region: its place among `notes`, and its board at the start.
+    kinds: Vec<usize>,
+    boards: Vec<Board>,
+}
+
+impl<'a> Classes<'a> {
+    pub fn new(programs: &'a [Program<'a>], nets: &Nets) -> Self {
+        let (mut fields, mut models) = (Fields::new(), Vec::<&Program>::new());
+        let kind = |program| {
+            models.iter().position(|model| model.is_twin(program)).unwrap_or_else(|| {
+                models.push(program);
+                models.len() - 1
+            })
+        };
+        let kinds = programs.iter().map(kind).collect();
+        let notes = models.into_iter().map(|model| Notes::new(&mut fields, model)).collect();
+        let boards = programs.iter().map(|program| Board::read(&mut fields, nets, program.number)).collect();
+        fields.work = 0;
+        Self { fields, matches: Matches::default(), notes, kinds, boards }
+    }
+}
+
+struct Prover<'a, 'b> {
+    artifact: &'a Artifact,
+    programs: &'a [Program<'a>],
+    nets: &'a Nets,
+    ledger: &'b mut Ledger,
+    guess: u32,
+    classes: &'b mut Classes<'a>,
+    tracks: Vec<Track>,
+    /// The words that each PE has taken from the feed.
+    fed: u64,
+}
+
+/// Runs to the end. If it gets no further first, returns where a region stands.
+pub(crate) fn run<'a>(
+    classes: &mut Classes<'a>,
+    artifact: &'a Artifact,
+    programs: &'a [Program<'a>],
+    nets: &'a Nets,
+    guess: u32,
+    ledger: &mut Ledger,
+) -> Result<Option<Site>, Finding> {
+    // The host that streams weights follows the one region that it feeds.
+    let feed = crate::host::words_fed(artifact);
+    let track = |(program, board): (&Program, &Board)| {
+        let proved =
+            Front { group: Some(Group::new(program)), board: board.clone(), events: Vec::new(), trips: Vec::new() };
+        Track { proved, waiting: None, laps: FxHashMap::default(), trip: None }
+    };
+    let tracks = programs.iter().zip(&classes.boards).take(programs.len() - feed.iter().len()).map(track).collect();
+    let mut prover = Prover { artifact, programs, nets, ledger, guess, classes, tracks, fed: 0 };
+    match prover.prove()? && prover.fed == feed.unwrap_or(0) {
+        true => Ok(None),
+        false if feed.is_some() || prover.ledger.is_spent() => Ok(Some(prover.site())),
+        false => prover.walk_the_rest(),
+    }
+}
+
+impl<'a> Prover<'a, '_> {
+    /// Says whether every region has been taken to its end.
+    fn prove(&mut self) -> Result<bool, Finding> {
+        loop {
+            for region in 0..self.tracks.len() {
+                while let Track { waiting: None, proved: Front { group: Some(Group { pc, .. }), .. }, .. } =
+                    self.tracks[region]
+                {
+                    let fed = self.fed;
+                    if self.take_step(region).is_err() && !self.walk(region)? {
+                        return Ok(false);
+                    }
+                    self.pass_trips(region, pc, self.fed > fed);
+                }
+            }
+            if self.tracks.iter().all(|track| track.waiting.is_none()) {
+                return Ok(true);
+            } else if self.cross_wires().is_err() {
+                return Ok(false);
+            }
+        }
+    }
+
+    /// After a step from `before`: if a loop has come round, records its next trip, or passes over those that are like it.
+    fn pass_trips(&mut self, region: usize, before: u32, is_fed: bool) {
+        let Track { proved, waiting, laps, trip, .. } = &mut self.tracks[region];
+        if is_fed || waiting.is_some() || trip.as_ref().is_some_and(Trip::is_too_long) {
+            *trip = None;
+            proved
+                .group
+                .iter_mut()
+                .chain(waiting.iter_mut().flat_map(|it| &mut it.group))
+                .for_each(|it| it.counted = Default::default());
+        }
+        let Some(pc) = proved.group.as_ref().map(|group| group.pc).filter(|&pc| pc <= before && waiting.is_none())
+        else {
+            return;
+        };
+        let needs = self.classes.notes[self.classes.kinds[region]].needs[pc as usize];
+        if trip.take_if(|it| it.first() == Some(pc)).is_some_and(|it| it.finish(proved, needs, self.guess, self.ledger))
+        {
+            laps.remove(&pc);
+        }
+        let (count, last) = laps.entry(pc).or_insert_with(|| (0, proved.clone()));
+        *count += 1;
+        // A loop whose trips differ is recorded ever more seldom.
+        if *count > 1 && count.is_power_of_two() && trip.is_none() {
+            *trip = Trip::start(last, proved, needs);
+        }
+        last.clone_from(proved);
+    }
+
+    fn matcher(&mut self) -> Matcher<'a, '_> {
+        let Self { classes: Classes { fields, matches, .. }, programs, nets, ledger, .. } = self;
+        Matcher { fields, matches, programs, nets, ledger }
+    }
+
+    /// Follows a front through one more step.
+    fn extend(&mut self, region: usize, front: &mut Front) -> Result<(), Unproved> {
+        let Self { classes: Classes { fields, notes, kinds, .. }, programs, nets, ledger, guess, tracks, .. } = self;
+        let (pc, notes) = (front.group.as_ref().ok_or(Unproved)?.pc, &mut notes[kinds[region]]);
+        if !notes.walks.contains_key(&pc) {
+            notes.walks.insert(pc, notes.is_steered_by_words(pc).then(Vec::new));
+        }
+        if notes.walks[&pc].is_some() {
+            return Err(Unproved);
+        }
+        let (program, trip) = (&programs[region], tracks[region].trip.as_mut());
+        Lockstep { program, fields, notes, nets, ledger, guess: *guess, front, trip, parked: Vec::new() }.run()
+    }
+
+    /// Proves a region's next step, or leaves it waiting at its wires.
+    fn take_step(&mut self, region: usize) -> Result<(), Unproved> {
+        let mut front = self.tracks[region].proved.clone();
+        for _ in 0..MAX_STEPS {
+            self.extend(region, &mut front)?;
+            if front.events.iter().any(|event| event.way == Some(Way::Wire)) {
+                self.tracks[region].waiting = Some(front);
+                return Ok(());
+            }
+            let mut board = self.tracks[region].proved.board.clone();
+            if let Ok(fed) = self.matcher().settle(region as u32, &mut board, &front.events) {
+                (self.tracks[region].proved, self.fed) = (Front { board, events: Vec::new(), ..front }, self.fed + fed);
+                return Ok(());
+            }
+        }
+        Err(Unproved)
+    }
+
+    /// The regions at the other ends of the wires that a region waits at.
+    fn partners(&self, region: usize) -> BTreeSet<usize> {
+        let Track { proved, waiting, .. } = &self.tracks[region];
+        let events = waiting.iter().flat_map(|front| &front.events).filter(|event| event.way == Some(Way::Wire));
+        let ends = self.artifact.wires.iter().flat_map(|it| [(it.from, it.to, it.color), (it.to, it.from, it.color)]);
+        let used = ends.filter(|&(own, _, color)| {
+            let has_color = |&(flow, queue): &_| {
+                self.classes.fields.at(proved.board[Slot::Queue(flow, queue)], [0, own.row]).bits
+                    == u32::from(color.0) + 1
+            };
+            own.region as usize == region
+                && events
+                    .clone()
+                    .any(|it| self.classes.fields.holds(it.mask, [0, own.row]) && it.ports().iter().any(has_color))
+        });
+        used.map(|(_, other, _)| other.region as usize).collect()
+    }
+
+    /// Proves the steps of some regions that wait only for each other.
+    fn cross_wires(&mut self) -> Result<(), Unproved> {
+        let partners = Vec::from_iter((0..self.tracks.len()).map(|region| self.partners(region)));
+        let party = |first: usize| {
+            let (mut members, mut pending) = (BTreeSet::from([first]), vec![first]);
+            while let Some(region) = pending.pop() {
+                for &other in &partners[region] {
+                    partners[other].contains(&region).then_some(())?;
+                    pending.extend(members.insert(other).then_some(other));
+                }
+            }
+            Some(members).filter(|_| !partners[first].is_empty())
+        };
+        let members = (0..partners.len()).find_map(party).ok_or(Unproved)?;
+        let mut fronts = Vec::from_iter(members.iter().filter_map(|&region| self.tracks[region].waiting.take()));
+        for _ in 0..MAX_STEPS {
+            let parts = members.iter().zip(&fronts);
+            let mut parts = Vec::from_iter(
+                parts.map(|(&at, it)| (at as u32, self.tracks[at].proved.board.clone(), &it.events[..])),
+            );
+            let wires = &self.artifact.wires;
+            if self.matcher().settle_together(&mut parts, wires) {
+                let boards = Vec::from_iter(parts.into_iter().map(|part| part.1));
+                for ((region, front), board) in members.into_iter().zip(fronts).zip(boards) {
+                    self.tracks[region].proved = Front { board, events: Vec::new(), ..front };
+                }
+                return Ok(());
+            }
+            for (&region, front) in members.iter().zip(&mut fronts).filter(|it| it.1.group.is_some()) {
+                self.extend(region, front)?;
+            }
+        }
+        Err(Unproved)
+    }
+
+    /// Follows a region's next step PE by PE, and says whether it ends by itself.
+    fn walk(&mut self, region: usize) -> Result<bool, Finding> {
+        let Self { classes: Classes { fields, notes, kinds, .. }, programs, nets, ledger, guess, tracks, .. } = self;
+        let Track { proved: Front { group: Some(group), board, .. }, trip, .. } = &mut tracks[region] else {
+            unreachable!("a region that has halted takes no step");
+        };
+        let (program, notes, pc) = (&programs[region], &mut notes[kinds[region]], group.pc);
+        let walks = notes.walks.entry(pc).or_default().get_or_insert_default();
+        ledger.spend(walks.len() * 64);
+        let found = walks.iter().rposition(|walk| walk.suits(group, board, *guess));
+        let mut stops = program.joins(pc).filter(|&at| notes.starts[at as usize] && found.is_none()).take(MAX_STEPS);
+        let follow = |stop| {
+            Walk::new((fields, program, notes), (programs, nets), (group, board), stop, *guess, ledger).transpose()
+        };
+        let new = stops.find_map(follow).transpose()?;
+        drop(stops);
+        let walks = notes.walks.entry(pc).or_default().get_or_insert_default();
+        let Some(at) = found.or(new.is_some().then_some(walks.len())) else { return Ok(false) };
+        walks.extend(new);
+        let walk = &walks[at];
+        let is_touched = |cell: std::ops::Range<u32>| walk.touched.words.of_word(cell.start) != 0;
+        trip.iter_mut().for_each(|trip| trip.fix_where(group, walk.reads | walk.writes, is_touched));
+        walk.repeat(group, board, (program.number, ledger));
+        Ok(!ledger.is_spent())
+    }
+
+    fn walk_the_rest(self) -> Result<Option<Site>, Finding> {
+        let windows = Vec::from_iter(self.programs.iter().map(|it| (it.number, it.size().map(|length| 0..length))));
+        let (mut nets, mut cores, site) = (self.nets.window(&windows), Vec::new(), self.site());
+        let Classes { fields, notes, kinds, .. } = &*self.classes;
+        for ((Track { proved, .. }, program), &kind) in self.tracks.iter().zip(self.programs).zip(kinds) {
+            walk::spread(
+                (fields, program, &notes[kind]),
+                (proved.group.as_ref(), &proved.board),
+                &mut nets,
+                &mut cores,
+                self.ledger,
+            );
+        }
+        if self.ledger.is_spent() {
+            return Ok(Some(site));
+        }
+        Machine::new(self.programs, nets, Data::Unknown(self.guess), Order::Early, self.ledger).finish(cores)
+    }
+
+    /// Where the first region stands that neither has halted nor waits for another, or else the first.
+    fn site(&self) -> Site {
+        let stands = |(track, program): (&Track, &Program)| Some(program.site([0, 0], track.proved.group.as_ref()?.pc));
+        let all = || self.tracks.iter().zip(self.programs);
+        all()
+            .filter(|it| it.0.waiting.is_none())
+            .chain(all())
+            .find_map(stands)
+            .unwrap_or_else(|| self.programs[0].site([0, 0], 0))
+    }
+}
