@@ -14,6 +14,7 @@ use waferc_transform::Trips;
 use waferc_transform::memory::Times;
 
 use self::arithmetic::Arithmetic;
+use crate::machine::Machine;
 use crate::predict::Predictor;
 use crate::predict::clocks::Clocks;
 use crate::steps::context::Context;
@@ -33,7 +34,7 @@ struct Survey<'a> {
 
 /// Gives the first step of each op its note. `moments` holds the time of each step that is no routine.
 pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], steps: &mut [Step]) {
-    let (predictor, trips) = (Predictor::new(graph, mesh, target), Trips::new(graph));
+    let (predictor, trips) = (Predictor::new(graph, Machine::placed(mesh, target)), Trips::new(graph));
     let survey =
         Survey { graph, size: mesh.size, target, predictor, context: Context::of(graph, mesh.size, target), trips };
     let critical = survey.critical(&[&graph.body], &mut Clocks::new(mesh.size), 0);
@@ -64,10 +65,30 @@ pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], 
     }
 }
 
+/// The cycles in which one PE would do all of a graph's arithmetic, each operation at its full rate.
+pub fn work(graph: &Graph, target: &Target) -> u64 {
+    let mut cycles = 0.0;
+    Trips::new(graph).walk(&graph.body, 1.0, &mut |op, runs| cycles += runs * arithmetic(graph, op, target).cycles);
+    cycles as u64
+}
+
+fn arithmetic(graph: &Graph, op: &Op, target: &Target) -> Arithmetic {
+    match &op.kind {
+        OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
+            Arithmetic::of(kernel, &graph.tensors_of(&op.operands), target)
+        }
+        OpKind::Spatial(kernel) => Arithmetic::by_hand(kernel, estimate(kernel, target).flops, target),
+        _ => Arithmetic::default(),
+    }
+}
+
 impl Survey<'_> {
     fn note(&self, op: &Op, runs: f64) -> Note {
         let total = |each: f64| (each * runs) as u64;
-        let (work, traffic) = (self.arithmetic(op), self.traffic(op));
+        let (mut work, traffic) = (arithmetic(self.graph, op, self.target), self.traffic(op));
+        // Products with a constant's zeros need not be done, so they do not count.
+        let density = op.results.first().and_then(|result| self.context.entries.get(result)).map_or(1.0, |it| it.density);
+        (work.flops, work.cycles) = (density * work.flops, density * work.cycles);
         let trips = if op.blocks().is_empty() { 1.0 } else { self.trips.of(op) };
         Note {
             algorithm: self.algorithm(op),
@@ -104,16 +125,6 @@ impl Survey<'_> {
             _ => {
                 self.context.step(self.graph, op, &self.predictor.machine, |step| step.algorithm()).unwrap_or_default()
             }
-        }
-    }
-
-    fn arithmetic(&self, op: &Op) -> Arithmetic {
-        match &op.kind {
-            OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
-                Arithmetic::of(kernel, &self.graph.tensors_of(&op.operands), self.target)
-            }
-            OpKind::Spatial(kernel) => Arithmetic::by_hand(kernel, estimate(kernel, self.target).flops, self.target),
-            _ => Arithmetic::default(),
         }
     }
 

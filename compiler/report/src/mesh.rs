@@ -16,7 +16,7 @@ mod steps;
 mod traffic;
 mod trials;
 
-use waferc_fabric::artifact::Artifact;
+use waferc_fabric::artifact::{Artifact, Trials};
 use waferc_fabric::defects::DefectMap;
 use waferc_sim::Counters;
 
@@ -25,7 +25,7 @@ pub(crate) use self::facts::{Limit, Mesh, Op, Slice};
 pub(crate) use self::pages::{document, figures};
 pub use self::roles::Roles;
 use self::steps::Steps;
-pub use self::trials::{Trial, Trials};
+pub use self::trials::outcome;
 use crate::facts::{Advice, Basis};
 
 /// A valid artifact, and what else is known of it.
@@ -37,9 +37,7 @@ pub struct Build<'a> {
     pub depends_on_data: bool,
     /// By wafer, as far as they are known.
     pub defects: &'a [&'a DefectMap],
-    /// The names that the model gives its arguments, in order. An empty or a missing one is not known.
-    pub names: &'a [String],
-    /// There are none if the model is not at hand.
+    /// There are none unless the model is at hand, or the artifact keeps them.
     pub trials: Option<&'a Trials>,
     pub run: Option<Run<'a>>,
 }
@@ -81,11 +79,8 @@ impl Build<'_> {
         consumers
     }
 
-    /// An argument, as `arg3` is known to its user: `params['w'] (arg3)`, or else by its port's name alone.
     fn argument(&self, port: &str) -> String {
-        let position = port.strip_prefix("arg").and_then(|number| number.parse::<usize>().ok());
-        let name = position.and_then(|at| self.names.get(at)).filter(|name| !name.is_empty());
-        name.map_or_else(|| port.into(), |name| format!("{name} ({port})"))
+        self.artifact.model.argument(port)
     }
 
     fn pes(&self) -> f64 {

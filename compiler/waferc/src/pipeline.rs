@@ -7,7 +7,7 @@ mod source;
 pub mod weights;
 
 use strum::IntoEnumIterator;
-use waferc_fabric::artifact::Artifact;
+use waferc_fabric::artifact::{Artifact, ModelFacts};
 
 use waferc_ir::{Diagnostic, Part, Stage};
 use waferc_mlir::Upstream;
@@ -54,13 +54,19 @@ pub fn compile(
                 options.begin(&stage.to_string())?;
                 ir = waferc_mapper::advance(ir, stage, &options.mapper)?;
             }
+            // No pass so far has known the PEs, or a layout.
+            if stage == Stage::Fuse {
+                let work = ir.view()?.regions[0].graph.as_ref().map(|it| waferc_mesh::work(it, options.mapper.target));
+                ir = ir.noting(&ModelFacts { work, ..ModelFacts::default() });
+            }
             if let Some(dump) = &mut dump {
                 dump(&format!("{:02}-{stage}.mlir", stage as usize), &ir.print(true));
             }
         }
         options.begin("emit")?;
-        waferc_mesh::emit::emit(&ir.view()?, options.mapper.target)
-            .map_err(|fault| Diagnostic { location: ir.locate(0, Part::Program).unwrap_or(fault.location), ..fault })
+        let artifact = waferc_mesh::emit::emit(&ir.view()?, options.mapper.target)
+            .map_err(|fault| Diagnostic { location: ir.locate(0, Part::Program).unwrap_or(fault.location), ..fault })?;
+        Ok(Artifact { model: ir.facts()?, ..artifact })
     })
 }
 
@@ -69,7 +75,7 @@ pub fn for_cluster(
     source: Source,
     file: &str,
     options: &Options,
-    cluster: Option<waferc_cuda::Cluster<'_>>,
+    (cluster, largest_temporary): (Option<waferc_cuda::Cluster<'_>>, usize),
     mut dump: Option<Dump>,
 ) -> Result<CudaProject, Vec<Diagnostic>> {
     source::with_module(source, file, options, |ir| {
@@ -85,10 +91,8 @@ pub fn for_cluster(
         dump.take().into_iter().for_each(|dump| dump(&format!("00-{}.mlir", Stage::Import), &ir.print(true)));
         let graph = ir.view()?.regions.remove(0).graph.expect("an imported module has a graph");
         let ports = [&graph.arguments, &graph.results].map(|side| side.iter().map(|it| it.port.clone()).collect());
-        let (name, options) = (
-            graph.name.clone(),
-            waferc_cuda::Options { fast_math: options.mapper.fast_math, rounding: options.mapper.rounding() },
-        );
+        let (name, fast_math, rounding) = (graph.name.clone(), options.mapper.fast_math, options.mapper.rounding());
+        let options = waferc_cuda::Options { fast_math, rounding, largest_temporary };
         Ok(CudaProject { project: waferc_cuda::compile(graph, &options, cluster)?, name, ports, file: file.into() })
     })
 }

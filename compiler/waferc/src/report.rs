@@ -66,8 +66,12 @@ impl Artifact {
     ) -> Result<(Run, Report), Error> {
         let mut run = self.stream(items, &RunOptions { profiles: true, ..*options })?;
         let mut flawless_cycles = run.cycles;
-        if self.summary().spare_links > 0 {
+        let summary = self.summary();
+        if summary.spare_links > 0 || summary.relays > 0 {
             let mut flawless = self.clone();
+            if let ([only], 1..) = (&mut flawless.compiled.regions[..], summary.relays) {
+                only.binding = waferc_fabric::binding::Binding::unbroken(only.binding.wafer, only.height);
+            }
             flawless.compiled.target.spare_pitch_cycles = 0;
             flawless_cycles =
                 flawless.stream(items, &RunOptions { counters: false, max_cycles: None, ..*options })?.cycles;
@@ -89,8 +93,7 @@ impl Artifact {
             depends_on_data: summary.depends_on_data,
             defects: &Vec::from_iter(wafers.into_iter().flatten().map(|wafer| &wafer.map)),
             peak_flops_per_cycle: summary.peak_flops_per_cycle,
-            names: &study.names,
-            trials: study.trials.as_ref(),
+            trials: study.trials.as_ref().or(self.compiled.trials.as_ref()),
             run,
         })))
     }

@@ -3,11 +3,13 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
-use melior::ir::operation::{OperationLike, OperationPrintingFlags};
-use melior::ir::r#type::TypeId;
+use melior::ir::attribute::{ArrayAttribute, IntegerAttribute, StringAttribute};
+use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
+use melior::ir::r#type::{IntegerType, TypeId};
 use melior::ir::{Module, OperationRef};
 use melior::pass::{self, ExternalPass, Pass, PassManager};
 use strum::{Display, EnumIter, EnumString};
+use waferc_fabric::artifact::ModelFacts;
 use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Location, Part, Stage, System};
 
@@ -54,6 +56,24 @@ impl<'c> Ir<'c> {
         Ok(read::system(self.context, self.module.as_operation())?.0)
     }
 
+    pub fn facts(&self) -> Result<ModelFacts, Diagnostic> {
+        read::facts(self.module.as_operation())
+    }
+
+    /// Notes those of the facts that are known. Every pass keeps them, and so does a dump.
+    #[must_use]
+    pub fn noting(mut self, ModelFacts { names, work }: &ModelFacts) -> Self {
+        let (mlir, mut module) = (&self.context.mlir, self.module.as_operation_mut());
+        if names.iter().any(|name| !name.is_empty()) {
+            let names = Vec::from_iter(names.iter().map(|name| StringAttribute::new(mlir, name).into()));
+            module.set_attribute(read::FACTS[0], ArrayAttribute::new(mlir, &names).into());
+        }
+        if let Some(work) = work.map(|work| i64::try_from(work).unwrap_or(i64::MAX)) {
+            module.set_attribute(read::FACTS[1], IntegerAttribute::new(IntegerType::new(mlir, 64).into(), work).into());
+        }
+        self
+    }
+
     /// Where a part of a region was parsed from, unless a pass has written it since.
     pub fn locate(&self, region: usize, part: Part) -> Option<Location> {
         locate(&read::system(self.context, self.module.as_operation()).ok()?.1, region, part)
@@ -74,6 +94,7 @@ impl<'c> Ir<'c> {
     ) -> Result<Self, Diagnostic> {
         // MLIR tells kinds of pass apart by an address that is aligned to 8.
         static KIND: u64 = 0;
+        let facts = self.facts()?;
         let (context, compute, fault) = (self.context, Cell::new(Some(compute)), Cell::new(None));
         let rewrite = |module: OperationRef<'c, '_>| {
             let compute = compute.take().expect("a module is visited once");
@@ -96,7 +117,7 @@ impl<'c> Ir<'c> {
             }
         };
         let pass = pass::create_external(visit, TypeId::create(&KIND), name, name, "", "builtin.module", &[]);
-        self.manage([pass]).map_err(|reported| fault.take().unwrap_or(reported))
+        self.manage([pass]).map(|ir| ir.noting(&facts)).map_err(|reported| fault.take().unwrap_or(reported))
     }
 
     pub fn run_upstream(self, passes: &[Upstream]) -> Result<Self, Diagnostic> {

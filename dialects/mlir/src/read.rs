@@ -15,6 +15,7 @@ use melior::ir::r#type::{DimSize, RankedTensorType};
 use melior::ir::{self as mlir, Attribute, AttributeLike, OperationRef, ShapedTypeLike, Type};
 use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
+use waferc_fabric::artifact::ModelFacts;
 use waferc_ir::spatial::Spatial;
 use waferc_ir::{Array, Diagnostic, Element, Location, Module, Part, Port, Shards, Stage, System, Tensor, parts};
 
@@ -25,7 +26,10 @@ use crate::{Context, VERSION, sys};
 
 /// Of all constants together. A splat of a few characters may stand for any number of bytes.
 const MAX_CONSTANT_BYTES: usize = 1 << 32;
-const STAMP: [&str; 2] = ["prim.version", "prim.stage"];
+/// The attributes of the outermost module.
+const STAMP: [&str; 4] = ["prim.version", "prim.stage", FACTS[0], FACTS[1]];
+/// Those that hold [`ModelFacts`].
+pub const FACTS: [&str; 2] = ["prim.names", "prim.work"];
 
 type Read<T> = Result<T, Diagnostic>;
 
@@ -56,15 +60,22 @@ pub fn stage(module: OperationRef) -> Read<Stage> {
     module.word("prim.stage")
 }
 
+pub fn facts(module: OperationRef) -> Read<ModelFacts> {
+    let module = Item(module);
+    let names = module.maybe(FACTS[0], |module, name| module.each(name, "a list of strings", sys::text))?;
+    let names = names.into_iter().flatten().map(String::from).collect();
+    Ok(ModelFacts { names, work: module.maybe(FACTS[1], Item::count)? })
+}
+
 pub fn system<'c>(context: &'c Context, module: OperationRef<'c, '_>) -> Read<(System, Places<'c>)> {
     let (stage, module) = (stage(module)?, Item(module));
     let mut reader = Reader::new(context, stage);
     reader.note(Part::System, module);
     if !module.items()?.any(|item| item.name() == "builtin.module") {
-        let only = reader.module(module.only(&[STAMP[0], STAMP[1], "prim.name", UNROLLED[0], UNROLLED[1]])?)?;
+        let only = reader.module(module.only(&[&STAMP[..], &["prim.name"], &UNROLLED].concat())?)?;
         return Ok((System::single(only), reader.places));
     }
-    module.only(&[STAMP[0], STAMP[1], "dist.arguments", "dist.results"])?;
+    module.only(&[&STAMP[..], &["dist.arguments", "dist.results"]].concat())?;
     let (mut regions, mut wires) = (Vec::new(), Vec::new());
     for item in module.items()? {
         match item.name() {

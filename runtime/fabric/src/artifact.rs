@@ -2,6 +2,7 @@
 
 mod file;
 mod note;
+mod study;
 pub mod validate;
 mod wires;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::file::ArtifactError;
 pub use self::note::{Guess, Note};
+pub use self::study::{ModelFacts, Outcome, Trial, Trials};
 use crate::array::{Array, Port};
 use crate::binding::Binding;
 use crate::feed::Feed;
@@ -33,6 +35,11 @@ pub struct Artifact {
     /// A file lists these after the artifact.
     #[serde(skip)]
     pub trade: Vec<[u64; 2]>,
+    /// These two are for reports as well, and follow those in a file.
+    #[serde(skip)]
+    pub model: ModelFacts,
+    #[serde(skip)]
+    pub trials: Option<Trials>,
 }
 
 impl Artifact {

@@ -67,6 +67,33 @@ fn trials_keep_to_their_number_and_say_what_is_left() {
 }
 
 #[test]
+fn an_artifact_that_keeps_its_trials_gives_the_advice_of_its_model() {
+    let folder = Folder::new();
+    folder.write("gemm.mlir", product("f32", [48, 32, 40]));
+    folder.succeed("compile gemm.mlir --region 2x2 -o kept.wafer --keep-trials");
+    let [kept, direct] = ["run kept.wafer", "run gemm.mlir --region 2x2"].map(|command| advice(&folder, command));
+    assert!(kept == direct && options(&kept[0]) == ["--region", "8x8"], "{kept:?}");
+}
+
+#[test]
+fn a_program_too_large_for_the_fixed_budget_still_gets_its_likeliest_trial() {
+    let (folder, vector) = (Folder::new(), "tensor<1024xf32>");
+    // Each argument is an op of its own, and so a step.
+    let each = |form: &dyn Fn(usize) -> String, between| Vec::from_iter((0..450).map(form)).join(between);
+    let (arguments, types) = (each(&|at| format!("%x{at}: {vector}"), ", "), each(&|_| vector.into(), ", "));
+    let ops = each(&|at| format!("%y{at} = stablehlo.multiply %x{at}, %x{at} : {vector}"), "\n");
+    let results = each(&|at| format!("%y{at}"), ", ");
+    folder.write(
+        "wide.mlir",
+        format!("func.func @main({arguments}) -> ({types}) {{\n{ops}\nreturn {results} : {types}\n}}"),
+    );
+    let advice = advice(&folder, "compile wide.mlir --region 8x8 --no-check -o a.wafer");
+    let trials = &read(&folder, "r.json")["trials"];
+    assert!(trials["compiled"] == 1 && trials["untried"] != serde_json::json!([]), "{trials}");
+    assert_eq!(options(&advice[0]), ["--region", "16x16"]);
+}
+
+#[test]
 fn a_pin_on_the_command_line_is_that_of_a_plan() {
     let folder = Folder::new();
     folder.write("gemm.mlir", product("f32", [16; 3]));

@@ -40,7 +40,32 @@ fn the_slowest_stage_has_the_critical_path_though_it_blocks_the_sends_before_it(
 }
 
 #[test]
-fn the_lower_bound_is_the_same_in_any_layout_and_the_gap_says_what_a_bad_one_costs() {
+fn the_lower_bound_is_the_same_on_any_pes_and_changes_with_the_machine() {
+    let folder = Folder::new();
+    folder.write("gemm.mlir", product("f32", [2048; 3]));
+    let bound = |model: &str, options: &str| {
+        let (_, report) = report(&folder, &format!("compile {model} {options} --no-check"));
+        (report["lower_bound"]["cycles"].as_u64().unwrap(), loss(&report, "unused_pes"))
+    };
+    let on = |pes: u64| 2048_u64.pow(3).div_ceil(pes);
+    for (options, pes) in [("--region 64x64", 64 * 64), ("--region 100x90", 100 * 90)] {
+        assert_eq!(bound("gemm.mlir", options), (on(762 * 1172), on(pes) - on(762 * 1172)));
+    }
+    assert!(bound("gemm.mlir", "--region 64x64 --target wse2").0 > on(762 * 1172));
+
+    // Its transcendentals and sums have other rates than its products.
+    let work = |regions, region| {
+        let mut mapping = waferc::Mapping::default();
+        (mapping.regions, mapping.region, mapping.skip_check) = (regions, region, true);
+        let model = waferc::Model::open(folder.path("models/llama_block/model.mlir")).unwrap();
+        let bytes = model.compile(&mapping).unwrap().to_bytes();
+        waferc_fabric::artifact::Artifact::from_bytes(&bytes).unwrap().model.work.unwrap()
+    };
+    assert!([work(None, Some([30, 17])), work(Some(3), None)] == [work(None, Some([4, 4])); 2]);
+}
+
+#[test]
+fn the_bound_on_the_pes_in_use_is_the_same_in_any_layout_and_the_gap_says_what_a_bad_one_costs() {
     let folder = Folder::new();
     folder.write("gemm.mlir", product("f32", [32; 3]));
     let pin = |tensor: &str| format!("[[layout]]\ntensor = \"{tensor}\"\nx = \"owner\"\ny = \"owner\"\n");
@@ -48,7 +73,7 @@ fn the_lower_bound_is_the_same_in_any_layout_and_the_gap_says_what_a_bad_one_cos
     let [good, bad] =
         ["", "--plan plan.toml"].map(|plan| report(&folder, &format!("run gemm.mlir --region 8x8 {plan}")).1);
     for report in [&good, &bad] {
-        assert_eq!(report["lower_bound"]["cycles"], 32 * 32 * 32 / 64);
+        assert!(report["lower_bound"]["cycles"] == 1 && 1 + loss(report, "unused_pes") == 32 * 32 * 32 / 64);
         assert!(report["peak"]["flops_per_cycle"] == 2 * 64 && report["peak"]["of"] == "f32 multiply-adds");
     }
     let lost = |report| ["idle_pes", "communication", "waiting"].map(|cause| loss(report, cause)).iter().sum::<u64>();
@@ -100,4 +125,24 @@ fn a_refusal_for_memory_lists_the_buffers() {
         message.contains("24576 bytes of f32[96,64], a result or operand of stablehlo.dot_general at line 2"),
         "{message}"
     );
+}
+
+#[test]
+fn arguments_have_the_models_names_in_either_form_and_in_dumps_artifacts_and_refusals() {
+    let (folder, [a, b, c]) = (Folder::new(), ["tensor<96x128xf32>", "tensor<128x96xf32>", "tensor<96x96xf32>"]);
+    let (params, aliases) = (format!(r#"%a: {a} loc("x"), %b: {b} loc(#loc1)"#), r#"#loc1 = loc("params['w']")"#);
+    let body =
+        format!("%0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : ({a}, {b}) -> {c}\nreturn %0 : {c}");
+    let head = format!(r#""func.func"() <{{function_type = ({a}, {b}) -> {c}, sym_name = "main"}}>"#);
+    folder.write("pretty.mlir", format!("{aliases}\nfunc.func @main({params}) -> {c} {{\n{body}\n}}"));
+    folder.write("generic.mlir", format!("{aliases}\n{head} ({{\n^bb0({params}):\n{body}\n}}) : () -> ()"));
+    for model in ["pretty.mlir", "generic.mlir"] {
+        let names = ["f32[96,128], argument x (arg0)", "f32[128,96], argument params['w'] (arg1)"];
+        folder.refuse(&format!("compile {model} --region 1x1 -o a --dump-ir refused"), 1, &names);
+        folder.refuse("compile refused/00-import.mlir --region 1x1 -o a", 1, &names);
+    }
+    folder.resume_each(&folder.dump("generic.mlir", "--region 4x4"), "--region 4x4");
+    folder.succeed("compile generic.mlir --region 12x12 --keep-trials -o kept.wafer");
+    let artifact = waferc_fabric::artifact::Artifact::from_bytes(&folder.read("kept.wafer")).unwrap();
+    assert_eq!(artifact.model.names, ["x", "params['w']"]);
 }

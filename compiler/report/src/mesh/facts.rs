@@ -27,13 +27,13 @@ pub struct Mesh {
     pub peak: Option<Peak>,
     /// Whether a loop or a branch depends on the data. `flops` and `share_of_peak` then are predicted, from a guess.
     pub depends_on_data: bool,
-    /// The cycles that no mapping onto as many PEs can beat, and where the rest of `cycles` goes.
+    /// The cycles that no mapping onto these wafers can beat, and where the rest of `cycles` goes.
     #[serde(default)]
     pub lower_bound: Option<LowerBound>,
     /// Of stages that feed each other, the one with most of the critical path. It sets the pace of a stream.
     #[serde(default)]
     pub bottleneck_region: Option<usize>,
-    /// The other builds that were compiled for `advice`. There are none unless the model was at hand.
+    /// The other builds that were compiled for `advice`. There are none unless the model was at hand, or the artifact keeps them.
     #[serde(default)]
     pub trials: Option<Trials>,
     /// The limits of the layouts that were chosen, the greatest first. Other layouts may beat them. Always predicted.
@@ -64,9 +64,10 @@ pub struct Peak {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LowerBound {
-    /// All the program's arithmetic, shared evenly by all the PEs at the full rate for its type. Always predicted.
+    /// All the program's arithmetic, shared evenly by every PE of its wafers at the full rate for its type. It depends on no
+    /// region and no layout. Always predicted.
     pub cycles: u64,
-    /// The other cycles of the mean PE. With the bound, they add up to the report's `cycles`.
+    /// What it costs to leave PEs unused, and the other cycles of the mean PE in use. With the bound, they add up to the report's `cycles`.
     pub gap: Vec<Loss>,
 }
 
@@ -82,6 +83,8 @@ pub struct Loss {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
 pub enum Cause {
+    #[strum(to_string = "unused PEs")]
+    UnusedPes,
     #[strum(to_string = "idle PEs")]
     IdlePes,
     #[strum(to_string = "short vectors")]
@@ -219,8 +222,15 @@ pub struct Defects {
     /// Those that the regions' rows pass over, dead or alive.
     pub skipped_pes: u64,
     pub spare_links: u64,
-    /// What spare wires add to the way along the worst row, and down the worst column.
+    /// The PEs within regions that only pass words round holes.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub relays: u64,
+    /// What spare wires and relays add to the way along the worst row, and down the worst column.
     pub detour_cycles: [u64; 2],
-    /// `cycles`, less those of the same program with spare wires as fast as direct ones.
+    /// `cycles`, less those of the same program with spare wires as fast as direct ones and, on one region, no relays.
     pub cost_cycles: i64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }

@@ -1,4 +1,6 @@
-//! The lower bound, which no choice of layouts changes, and the cycles of the mean PE that lie beyond it.
+//! The lower bound, which only the program and the machine decide, and the cycles that lie beyond it.
+//!
+//! The same work on the PEs in use takes longer, by the loss to unused PEs. The rest is what the mean PE in use does beside that.
 
 use std::collections::BTreeMap;
 
@@ -31,11 +33,15 @@ pub fn lower_bound(build: &Build, steps: &Steps) -> LowerBound {
         (ops.values().sum::<f64>(), most)
     };
     let computing = tally(&|it| it.arithmetic * weight(it)).0;
-    let least = tally(&|it| work(build, it) / all).0;
-    // Notes guess the trips of a loop on data, and the arm of a branch, and a run may do less.
-    let bound = (if build.depends_on_data { least.min(computing) } else { least } as u64).min(cycles);
+    let total = build.artifact.model.work.map(|work| work as f64 * build.items() as f64);
+    let total = total.unwrap_or_else(|| tally(&|it| work(build, it)).0);
+    // The trips of a loop on data, and the arm of a branch, are guesses, and a run may do less.
+    let total = if build.depends_on_data { total.min(computing * all) } else { total };
+    let machine = build.artifact.target.logical.map(f64::from).iter().product::<f64>();
+    let least = ((total / all).ceil() as u64).min(cycles);
+    let bound = ((total / machine / f64::from(build.artifact.wafers())).ceil() as u64).min(least);
 
-    let short = (computing - bound as f64, tally(&|it| it.arithmetic * weight(it) - work(build, it) / all).1);
+    let short = (computing - least as f64, tally(&|it| it.arithmetic * weight(it) - work(build, it) / all).1);
     let communication = tally(&|it| it.communication * weight(it));
     // A PE that a kernel leaves out stalls in a later step. That is idleness, as is a wait for another stage or item.
     let (unused, least_spread) = tally(&|it| left_out(it) * weight(it));
@@ -53,13 +59,14 @@ pub fn lower_bound(build: &Build, steps: &Steps) -> LowerBound {
 
     // Predicted steps overlap, and all are rounded, so the parts are scaled to fill the gap exactly.
     let whole: f64 = parts.iter().map(|(_, part)| part.0.max(0.0)).sum();
-    let scale = (cycles - bound) as f64 / whole.max(f64::MIN_POSITIVE);
-    let (mut gap, mut left) = (Vec::new(), cycles - bound);
+    let scale = (cycles - least) as f64 / whole.max(f64::MIN_POSITIVE);
+    let (mut gap, mut left) = (Vec::new(), cycles - least);
     for (cause, (part, op)) in parts {
         let cycles = ((part.max(0.0) * scale) as u64).min(left);
         left -= cycles;
         gap.push(Loss { cause, cycles, op: op.filter(|_| cycles > 0) });
     }
     gap.iter_mut().max_by_key(|loss| loss.cycles).into_iter().for_each(|loss| loss.cycles += left);
+    gap.insert(0, Loss { cause: Cause::UnusedPes, cycles: least - bound, op: None });
     LowerBound { cycles: bound, gap }
 }

@@ -61,13 +61,15 @@ fn headlines(mesh: &Mesh, basis: Basis) -> Vec<Headline> {
     ];
     if let Some(LowerBound { cycles, gap }) = &mesh.lower_bound {
         let worst = gap.iter().filter(|loss| loss.cycles > 0).max_by_key(|loss| loss.cycles);
-        let cause = worst.map_or(String::new(), |it| format!("; it loses most to {}", it.cause));
-        let detail = match cycles {
-            0 => format!("as its arithmetic is under a cycle for each PE{cause}"),
-            _ => format!(
-                "cycles of arithmetic; the program takes {:.2} times that{cause}",
-                mesh.cycles as f64 / *cycles as f64
-            ),
+        let cause = worst.map_or(String::new(), |it| format!(", and loses most to {}", it.cause));
+        let unused = gap.iter().filter(|loss| loss.cause == Cause::UnusedPes).map(|loss| loss.cycles).sum::<u64>();
+        let wafers = if mesh.regions.iter().any(|it| it.wafer > 0) { "its wafers" } else { "a whole wafer" };
+        let here = cycles.saturating_add(unused);
+        let ratio = format!("; it takes {:.2} times that", mesh.cycles as f64 / here as f64);
+        let detail = match (here, unused) {
+            (0, _) => format!("as it has no arithmetic on floats{cause}"),
+            (_, 0) => format!("cycles of arithmetic on {wafers}{ratio}{cause}"),
+            _ => format!("on {wafers}, and {} cycles on the PEs in use{ratio}{cause}", count(here)),
         };
         headlines.push(Headline::new("Lower bound", count(*cycles), detail, Predicted, "gap"));
     }
@@ -83,7 +85,7 @@ fn headlines(mesh: &Mesh, basis: Basis) -> Vec<Headline> {
 
 fn trials(trials: Option<&Trials>) -> String {
     let Some(Trials { compiled, untried }) = trials else {
-        return "No option was tried. For that, give the model itself to waferc compile or waferc run.".into();
+        return "No option was tried. For that, give waferc the model itself, or compile it with --keep-trials.".into();
     };
     let tried = match compiled {
         0 => "No other build was compiled.".into(),
@@ -115,6 +117,7 @@ fn gap(mesh: &Mesh, basis: Basis) -> Option<Section> {
     };
     let loss = |&Loss { cause, cycles, op }: &Loss| {
         let meaning = match cause {
+            Cause::UnusedPes => "The same arithmetic takes longer on the PEs in use",
             Cause::IdlePes => "The PE has no part in a kernel, waits for another stage, or has ended",
             Cause::ShortVectors => {
                 "It computes below the full rate: loops, addresses, copies and work that others repeat"
@@ -124,14 +127,14 @@ fn gap(mesh: &Mesh, basis: Basis) -> Option<Section> {
         };
         row(cause.to_string(), cycles, basis, op, meaning)
     };
-    let least = "All the arithmetic, shared evenly by the PEs at the full rate for its type";
+    let least = "All the arithmetic, shared evenly by every PE of the machine at the full rate for its type";
     let rows = [row("lower bound".into(), *cycles, Predicted, None, least)].into_iter().chain(gap.iter().map(loss));
     let columns = ["Part", "Cycles", "Share", "Basis", "Most in", "Meaning"].map(|name| (name, None));
     let guess =
         if mesh.depends_on_data { " The data decides a loop or a branch, so the bound rests on a guess." } else { "" };
     let text = format!(
-        "The cycles of the mean PE, which add up to the whole. The bound depends on the program and the number of PEs, \
-         and on no layout.{guess}"
+        "The cycles of the mean PE in use, which add up to the whole. The bound depends only on the program and the \
+         machine.{guess}"
     );
     Some(Section { id: "gap", title: "Gap to the bound", text, tables: vec![Table::new(&columns, rows)] })
 }
@@ -266,7 +269,7 @@ fn defects(Mesh { defects, cycles, .. }: &Mesh, basis: Basis) -> Section {
     let [row, column] = defects.detour_cycles.map(count);
     let mut figures = vec![
         (
-            "Cycles that spare wires cost",
+            if defects.relays > 0 { "Cycles that spare wires and relays cost" } else { "Cycles that spare wires cost" },
             format!("{sign}{} ({})", count(cost.unsigned_abs()), percent(cost as f64 / *cycles as f64)),
             basis,
         ),
@@ -274,10 +277,14 @@ fn defects(Mesh { defects, cycles, .. }: &Mesh, basis: Basis) -> Section {
         ("PEs that rows pass over", count(defects.skipped_pes), Exact),
         ("Extra cycles from end to end", format!("{row} along the worst row, {column} down the worst column"), Exact),
     ];
+    figures.extend((defects.relays > 0).then(|| ("PEs that relay round holes", count(defects.relays), Exact)));
     figures.extend(defects.dead_pes.map(|dead| ("Dead PEs", count(dead), Exact)));
     figures.extend(defects.dead_links.map(|dead| ("Dead links", count(dead), Exact)));
     let how = match basis {
         Predicted => "The cost is that of each step's furthest word on the worst row and column.",
+        _ if defects.relays > 0 => {
+            "The cost is against a second run: on a flawless wafer if there is one region, and else with spare wires as fast as direct ones."
+        }
         _ => "The cost is against a second run, with spare wires as fast as direct ones.",
     };
     let text = format!("{how}{}", if defects.dead_pes.is_none() { " No defect map was given." } else { "" });

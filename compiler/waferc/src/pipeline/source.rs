@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use waferc_fabric::artifact::ModelFacts;
 use waferc_import::Dims;
 use waferc_ir::{Diagnostic, Graph, Location, Stage, System};
 use waferc_mlir::{Context, Ir, Sizes, parameters};
@@ -32,24 +33,47 @@ pub fn with_module<T>(
     let text = match source.form {
         Form::Text(text) if waferc_mlir::is_dump(text) && !waferc_mlir::is_kernel(text) => text,
         _ => {
-            let graph = import(&context, source, file, options)?;
+            let (graph, names) = import(&context, source, file, options)?;
+            let facts = ModelFacts { names, work: None };
+            let work = |ir: Ir| work(ir.noting(&facts)).map_err(|fault| with_names(fault, &facts));
             return imported(&context, graph, options).and_then(work).map_err(|fault| vec![fault]);
         }
     };
-    let mut resume = |text: &str| resumed(&context, text, file, options).and_then(&mut work);
+    let mut resume = |text: &str| {
+        let ir = resumed(&context, text, file, options)?;
+        let facts = ir.facts()?;
+        work(ir).map_err(|fault| with_names(fault, &facts))
+    };
     resume(text).map_err(|fault| {
         let is_placed = *fault.location.file == *file && fault.location.line > 0;
         vec![if is_placed { fault } else { resume(&waferc_mlir::without_locations(text)).err().unwrap_or(fault) }]
     })
 }
 
-fn import(context: &Context, source: Source, file: &str, options: &Options) -> Result<Graph, Vec<Diagnostic>> {
+/// The passes know an argument by its port. Wherever a fault speaks of one, this adds the model's name for it.
+fn with_names(fault: Diagnostic, facts: &ModelFacts) -> Diagnostic {
+    const LEAD: &str = "argument ";
+    let name = |(at, text): (usize, &str)| {
+        let end = text.find(|letter: char| !letter.is_alphanumeric()).filter(|_| at > 0);
+        let (port, rest) = text.split_at(end.unwrap_or(if at > 0 { text.len() } else { 0 }));
+        format!("{}{rest}", facts.argument(port))
+    };
+    Diagnostic { cause: Vec::from_iter(fault.cause.split(LEAD).enumerate().map(name)).join(LEAD), ..fault }
+}
+
+/// The graph, and the names that the model gives its arguments if they are not those of its ports.
+fn import(
+    context: &Context,
+    source: Source,
+    file: &str,
+    options: &Options,
+) -> Result<(Graph, Vec<String>), Vec<Diagnostic>> {
     // A GPU sums in f32 at no cost.
     let (Options { demote_f64, for_cluster, .. }, fast_math) =
         (*options, options.mapper.fast_math && !options.for_cluster);
     let choices = waferc_import::Options { demote_f64, fast_math, for_cluster };
     let text = match source.form {
-        Form::Onnx(onnx) => return onnx.import(source.dims, options.weights, &choices),
+        Form::Onnx(onnx) => return Ok((onnx.import(source.dims, options.weights, &choices)?, Vec::new())),
         Form::Text(text) => text,
     };
     let region = options.mapper.region.or(options.mapper.constraints.place(0).size);
@@ -58,12 +82,12 @@ fn import(context: &Context, source: Source, file: &str, options: &Options) -> R
         declared.borrow_mut().extend(parameters(text).map(str::to_owned));
         context.kernel(text, file, Sizes { named: source.dims, region })
     };
-    let graph = match waferc_mlir::is_kernel(text) {
-        true => Graph::of_kernel(kernel(text, file).map_err(|fault| vec![fault])?),
-        false => waferc_import::stablehlo(text, file, &choices, &kernel)?,
+    let named = match waferc_mlir::is_kernel(text) {
+        true => (Graph::of_kernel(kernel(text, file).map_err(|fault| vec![fault])?), Vec::new()),
+        false => waferc_import::stablehlo_with_names(text, file, &choices, &kernel)?,
     };
     refuse_unknown_sizes(source.dims, &declared.borrow()).map_err(|fault| vec![fault])?;
-    Ok(graph)
+    Ok(named)
 }
 
 /// `declared` are the parameters of all the program's kernels.

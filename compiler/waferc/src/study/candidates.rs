@@ -1,9 +1,9 @@
 //! The options that are worth a trial, the likeliest first. Each comes as a mapping, and as the arguments that give it.
 
-use waferc_fabric::artifact::{Note, Origin};
+use waferc_fabric::artifact::{Note, Origin, Trial};
 use waferc_fabric::layout::Axis;
 use waferc_partition::Subject;
-use waferc_report::mesh::{Roles, Trial};
+use waferc_report::mesh::Roles;
 
 use crate::{Artifact, Mapping, Objective};
 
@@ -22,11 +22,11 @@ pub struct Candidate {
 impl Candidate {
     fn new(change: &'static str, options: &[&str], mapping: Mapping) -> Self {
         let options = options.iter().map(|&word| word.into()).collect();
-        Self { mapping, trial: Trial { change, caveat: "", options, resident: Vec::new(), artifact: None } }
+        Self { mapping, trial: Trial { change: change.into(), options, ..Trial::default() } }
     }
 
     fn with_caveat(mut self, caveat: &'static str) -> Self {
-        self.trial.caveat = caveat;
+        self.trial.caveat = caveat.into();
         self
     }
 

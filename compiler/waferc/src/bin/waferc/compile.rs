@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use waferc::{Budget, CompileOptions, Model};
+use waferc::{Arrays, Budget, CompileOptions, Model, Weights};
 
 use crate::mapping::{MappingArgs, refuse_for_cuda};
 use crate::report::{ReportArgs, TrialArgs};
@@ -17,6 +17,9 @@ pub struct Args {
     /// The artifact to write or, with --target cuda, the project's folder
     #[arg(short, long, value_name = "OUT.wafer")]
     output: PathBuf,
+    /// With --target cuda, keep the arguments that this file has in the project, as `run` would take them; it may be repeated
+    #[arg(long, value_name = "FILE")]
+    weights_from: Vec<PathBuf>,
     /// Write the module after each pass to this folder, as NN-pass.mlir
     #[arg(long, value_name = "DIR")]
     dump_ir: Option<PathBuf>,
@@ -36,6 +39,9 @@ pub struct Args {
     reports: ReportArgs,
     #[command(flatten)]
     advice: TrialArgs,
+    /// Try other options as for a report, and store the outcome in the artifact, so that reports on it advise them
+    #[arg(long)]
+    keep_trials: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -49,8 +55,13 @@ pub fn main(args: &Args, project: Option<&Path>) -> Result<(), Failure> {
     if let Some(folder) = &args.dump_ir {
         std::fs::create_dir_all(folder).map_err(|source| waferc::Error::Write { path: folder.clone(), source })?;
     }
-    let model = args.mapping.sized(Model::open(&args.model)?);
-    let data = model.data_files();
+    if cuda.is_none() && !args.weights_from.is_empty() {
+        let cause = "an artifact holds no weights\n  help: give --weights-from to `run`, or add --target cuda";
+        return Err(Failure::Usage(cause.into()));
+    }
+    let (mut model, mut weights) = (args.mapping.sized(Model::open(&args.model)?), Weights::open(&args.weights_from)?);
+    let shards = weights.paths().map(Path::to_owned).filter(|path| !args.weights_from.contains(path));
+    let data = [model.data_files(), args.weights_from.clone(), shards.collect()].concat();
     let read = Vec::from_iter(
         [&args.model].into_iter().chain(&data).map(PathBuf::as_path).chain(args.mapping.files()).chain(project),
     );
@@ -67,10 +78,18 @@ pub fn main(args: &Args, project: Option<&Path>) -> Result<(), Failure> {
             ("--max-sram", args.max_sram.is_some()),
             ("--timings", args.timings),
             ("--trials", args.advice.trials.is_some()),
+            ("--keep-trials", args.keep_trials),
         ])?;
         let mut how = CompileOptions::default();
         how.dumps = args.dump_ir.as_deref();
-        let project = model.compile_cuda(&options, &how)?;
+        let mut stored = Arrays::default();
+        model.set_constants(&stored, &mut weights)?;
+        let mut project = model.compile_cuda(&options, &how)?;
+        if !args.weights_from.is_empty() {
+            weights.fall_back_on(&model);
+            project.add_weights(&mut stored, &weights)?;
+            project.set_defaults(&stored)?;
+        }
         args.reports.write(|| project.report(&options))?;
         write_rule()?;
         project.save(&args.output)?;
@@ -82,10 +101,14 @@ pub fn main(args: &Args, project: Option<&Path>) -> Result<(), Failure> {
         return cuda::print(&project, None, None, args.json);
     }
     let mapping = args.mapping.open()?;
-    let artifact = passes::compile(&model, &mapping, args.dump_ir.as_deref(), args.timings)?;
+    let mut artifact = passes::compile(&model, &mapping, args.dump_ir.as_deref(), args.timings)?;
     check::tell_gaps(&artifact);
     // A build that is over its budget still gets its report, which says why and which `waferc diff` takes.
-    let study = args.advice.study(&args.reports, (&model, &artifact), &mapping, false)?;
+    let study =
+        args.advice.study(args.keep_trials || args.reports.has_advice(), (&model, &artifact), &mapping, false)?;
+    if args.keep_trials {
+        artifact.keep(&study);
+    }
     args.reports.write(|| artifact.report_with(&mapping, &study))?;
     let mut budget = Budget::default();
     (budget.cycles, budget.sram_bytes) = (args.max_cycles, args.max_sram);

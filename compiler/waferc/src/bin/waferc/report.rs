@@ -44,29 +44,34 @@ pub struct ReportArgs {
 /// For the subcommands that compile a model.
 #[derive(clap::Args)]
 pub struct TrialArgs {
-    /// Compile at most so many other builds for the report's advice [default: as many as fit a few seconds' work]
+    /// Compile at most so many other builds for the report's advice [default: a few seconds' work, or two of a large program]
     #[arg(long, value_name = "N")]
     pub trials: Option<usize>,
 }
 
 impl TrialArgs {
-    /// Nothing is compiled for a trace alone, which holds no advice.
+    /// Nothing is compiled unless the advice `is_wanted`.
     pub fn study(
         &self,
-        reports: &ReportArgs,
+        is_wanted: bool,
         (model, artifact): (&Model, &Artifact),
         mapping: &Mapping,
         is_stream: bool,
     ) -> Result<Study, Error> {
         let mut options = StudyOptions::default();
         (options.trials, options.is_stream) = (self.trials, is_stream);
-        if reports.report.is_empty() { Ok(Study::default()) } else { model.study(artifact, mapping, &options) }
+        if is_wanted { model.study(artifact, mapping, &options) } else { Ok(Study::default()) }
     }
 }
 
 impl ReportArgs {
     pub fn paths(&self) -> impl Iterator<Item = Option<&Path>> {
         self.report.iter().map(|it| &it.path).chain(&self.trace).map(|path| Some(path.as_path()))
+    }
+
+    /// A trace holds none.
+    pub fn has_advice(&self) -> bool {
+        !self.report.is_empty()
     }
 
     pub fn is_wanted(&self) -> bool {
