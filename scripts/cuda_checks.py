@@ -10,6 +10,7 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
+from string import Template
 
 import numpy as np
 from tool import ROOT, call
@@ -26,6 +27,25 @@ LONG_SORT = """func.func @main(%x: tensor<100000xi32>) -> tensor<100000xi32> {
   }) : (tensor<100000xi32>) -> tensor<100000xi32>
   return %0 : tensor<100000xi32>
 }"""
+
+
+TENSOR_CORES = """func.func @main(%x: $i, %w: $w, %q: $s) -> ($i, $s) {
+  %image = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f],
+    window = {pad = [[1, 1], [1, 1]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : ($i, $w) -> $i
+  %0 = stablehlo.dot_general %q, %q, contracting_dims = [1] x [1] : ($s, $s) -> $s
+  %least = stablehlo.constant dense<0xFC00> : $e
+  %1 = stablehlo.reduce(%0 init: %least) applies stablehlo.maximum across dimensions = [1] : ($s, $e) -> $r
+  %2 = stablehlo.broadcast_in_dim %1, dims = [0] : ($r) -> $s
+  %3 = stablehlo.subtract %0, %2 : $s
+  %4 = stablehlo.exponential %3 : $s
+  %zero = stablehlo.constant dense<0.0> : $e
+  %5 = stablehlo.reduce(%4 init: %zero) applies stablehlo.add across dimensions = [1] : ($s, $e) -> $r
+  %6 = stablehlo.broadcast_in_dim %5, dims = [0] : ($r) -> $s
+  %7 = stablehlo.divide %4, %6 : $s
+  %8 = stablehlo.dot_general %7, %q, contracting_dims = [1] x [0] : ($s, $s) -> $s
+  return %image, %8 : $i, $s
+}"""
+TENSOR_TYPES = {"i": "8x56x56x64xbf16", "w": "3x3x64x64xbf16", "s": "128x128xf16", "r": "128xf16", "e": "f16"}
 
 
 def make(project: Path, name: str, *goals: str) -> None:
@@ -84,6 +104,19 @@ def many_reductions(count: int) -> str:
       }}
       return {each("%0#{next}")} : {results}
     }}"""
+
+
+def check_tensor_cores(project: Path) -> None:
+    """A spill, or an array that is not in registers, gives a kernel a stack."""
+    text = Template(TENSOR_CORES).substitute({name: f"tensor<{shape}>" for name, shape in TENSOR_TYPES.items()})
+    (project / "program.mlir").write_text(text)
+    call("compile", project / "program.mlir", "--target", "cuda", "-o", project)
+    subprocess.run(["make", f"-sj{os.cpu_count()}"], cwd=project, check=True)
+    code = subprocess.check_output(["cuobjdump", "-sass", "-res-usage", project / "build/gpu/model.cu.o"], text=True)
+    kernels, stacks = code.split("Function :")[1:], re.findall(r"STACK:(\d+)", code)
+    if stacks != ["0", "0"] or not all("HMMA" in kernel for kernel in kernels):
+        raise SystemExit(f"a convolution and attention are not two tensor-core kernels with no stack: {stacks}")
+    print("ok  a convolution and attention build with nvcc, for the tensor cores and with no spill", flush=True)
 
 
 def check_toolkit(project: Path) -> None:
@@ -177,5 +210,5 @@ def check_launchers(project: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for check in check_launchers, check_sanitizers, check_toolkit, check_callers:
+        for check in check_launchers, check_sanitizers, check_toolkit, check_tensor_cores, check_callers:
             check(Path(scratch))

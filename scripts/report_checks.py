@@ -113,6 +113,7 @@ def reports(folder: Path) -> dict[str, Path]:
         "ties": ["cluster", "collective", "all-to-all", "--topology", "dgx-h100:2", "--bytes", "64M", "--rail-only"],
         "torus": ["cluster", "collective", "all-gather", "--topology", "torus:4x4", "--bytes", "16M"],
         "cuda": ["compile", sharded, "--target", "cuda", "--topology", "dgx-a100:1", "-o", folder / "project"],
+        "kernels": ["compile", block, "--target", "cuda", "-o", folder / "project"],
     }
     return {name: write(folder, name, *arguments) for name, arguments in commands.items()}
 
@@ -312,6 +313,10 @@ def check(browser: Browser, pages: dict[str, Path], screenshots: Path | None) ->
         own, nccl = page.locator("#topology canvas").all()
         require(picture(own) != picture(nccl), "the two plans look alike")
         expect(page.locator("#links tbody tr")).to_have_count(len(facts(pages["rails"])["links"]))
+
+    with opened(browser, pages["kernels"]) as page:
+        expect(page.locator("#headlines")).to_contain_text("Roofline")
+        expect(page.locator("#kernels tbody tr")).to_have_count(len(facts(pages["kernels"])["steps"]))
 
     schemes: list[Literal["light", "dark"]] = ["light", "dark"]
     views = list(product([WIDE, NARROW], schemes))

@@ -2,6 +2,7 @@
 
 mod programs;
 mod ranks;
+mod routines;
 mod sharding;
 mod speed;
 
@@ -104,6 +105,7 @@ fn the_emulation_catches_planted_faults() {
     let receive = "if (source >= 0) CHECK(ncclRecv(";
     for (old, new, naming) in [
         ("rank.await(0);", "", "race"),
+        ("rank.launch(reduce", "rank.launch_sharing(200000, reduce", "invalid argument"),
         ("32768, ncclUint8, source", "32764, ncclUint8, source", "32764"),
         (receive, "if (source > 0) CHECK(ncclRecv(", "rank 0"),
         (

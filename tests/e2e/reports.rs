@@ -201,8 +201,6 @@ fn a_cluster_has_each_links_load_beside_nccls() {
     assert!(read(&folder, "t.json")["traceEvents"].as_array().unwrap().len() > 2);
 
     let program = "compile models/fsdp_step/model.mlir --target cuda";
-    folder.refuse(&format!("{program} -o lacking --report r.md"), 2, &["--topology"]);
-    assert!(!folder.path("lacking").exists());
     let (summary, all) = report(&folder, &format!("{program} --topology dgx-h100:1"));
     assert_eq!(summary["collectives"], each(&all["ops"], "line").filter(|&line| line > 0).count());
     assert!(all["ops"].as_array().unwrap().iter().all(|op| op["plan"]["time_us"].as_f64() >= op["bound_us"].as_f64()));

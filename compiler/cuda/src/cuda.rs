@@ -10,8 +10,8 @@ mod plans;
 mod scalar;
 mod standalone;
 mod tables;
+mod tensors;
 mod text;
-mod times;
 
 use std::collections::HashMap;
 
@@ -26,6 +26,7 @@ use self::text::{Code, comment};
 use crate::memory::Arena;
 use crate::network::Communication;
 use crate::predict::{self, Step};
+use crate::routines::Routines;
 use crate::{Options, Prediction, Project, Statistics, overlap};
 
 /// Indices have 32 bits if every count of elements is below this, and otherwise 64.
@@ -33,8 +34,9 @@ const NARROW_INDICES: f64 = (1u64 << 31) as f64;
 
 struct Writer<'g> {
     graph: &'g Graph,
+    routines: &'g Routines,
     options: &'g Options,
-    arena: Arena,
+    arena: &'g Arena,
     trips: Trips<'g>,
     wait_distances: HashMap<*const Op, usize>,
     /// The declarations that precede the host code, and the name of each function among them, keyed by its text.
@@ -52,20 +54,21 @@ struct Writer<'g> {
 }
 
 pub fn write<'g>(
-    graph: &'g Graph,
+    (graph, routines): (&'g Graph, &'g Routines),
     ranks: usize,
     options: &'g Options,
     network: Option<&'g Network<'g>>,
     roofline_us: f64,
 ) -> Result<Project, Diagnostic> {
     let wait_distances = overlap::wait_distances(&graph.body);
-    let (arena, trips) = (Arena::plan(graph, &wait_distances), Trips::new(graph));
+    let (arena, trips) = (Arena::plan(graph, &wait_distances, &|op| routines.scratch_bytes(op)), Trips::new(graph));
     let statistics = Statistics { ranks, bytes: arena.bytes, ..Statistics::default() };
     let (declarations, functions, communications, splits, graphs) = Default::default();
     let mut writer = Writer {
         graph,
+        routines,
         options,
-        arena,
+        arena: &arena,
         trips,
         wait_distances,
         declarations,
@@ -88,13 +91,15 @@ pub fn write<'g>(
     head.line("");
     let is_special = ["gamma(", "zeta(", "bessel_i1e("].iter().any(|name| text.contains(name));
     let headers = [
+        ("attention.cuh", text.contains("attend<")),
         ("complex.cuh", text.contains("c64")),
         ("cooperate.cuh", true),
         ("rank.h", true),
         ("schedule.h", text.contains("follow(")),
         ("slices.h", text.contains("trade_slices(")),
-        ("sort.cuh", text.contains("rank_keys(")),
+        ("sort.cuh", text.contains("sort_pairs(")),
         ("special.cuh", is_special),
+        ("tiles.cuh", text.contains("multiply_tiles<")),
     ];
     headers
         .iter()
@@ -114,7 +119,6 @@ pub fn write<'g>(
         ),
         ("options.mk", format!("MATH_FLAGS := {flags}\n").into_bytes()),
         ("constants.bin", constants),
-        ("kernels.md", times::table(&steps, predicted_us, roofline_us).into_bytes()),
     ];
     let prediction = Some(Prediction { steps, predicted_us, roofline_us });
     Ok(Project { files, statistics, prediction, planned: writer.plans.planned(graph) })

@@ -1,9 +1,9 @@
-//! How threads share the terms of a reduction, and the updates of a scatter.
+//! How threads share the terms of a reduction, the updates of a scatter, and the steps of a loop.
 
 use waferc_ir::dist::Lookup;
-use waferc_ir::{Graph, Kernel, Value};
+use waferc_ir::{Graph, Kernel, Op, OpKind, Value};
 
-use crate::product::strides;
+use crate::product::{Product, strides};
 
 /// The threads of a block. This is the usual choice: it allows full occupancy, and leaves each thread enough registers.
 pub const THREADS: usize = 256;
@@ -13,6 +13,9 @@ const WARP: usize = 32;
 pub const ENOUGH_THREADS: usize = 1 << 17;
 /// A lane takes terms that do not commute in one stretch. Up to this many of them fill one 32-byte sector.
 pub const ORDERED_STEPS: usize = 8;
+/// A loop runs in one thread block if no step has more points than this. That saves a launch for each step, but leaves
+/// the rest of the GPU idle. It is an estimate, and has not been timed on a GPU.
+const MOST_POINTS_FOR_A_BLOCK: usize = 1 << 14;
 
 /// Some lanes share each result. They are neighbours where the terms are, and else lie in different warps, so that a
 /// warp always reads a stretch of memory.
@@ -84,4 +87,20 @@ pub fn keeps_apart(lookup: Lookup<'_>, factor: usize) -> bool {
 pub fn lookup_threads(lookup: Lookup<'_>) -> usize {
     let is_parallel = |&factor: &usize| !takes_turns(lookup) || keeps_apart(lookup, factor);
     (0..lookup.factors.len()).filter(is_parallel).map(|factor| lookup.factors[factor]).product()
+}
+
+pub fn fits_a_block(graph: &Graph, op: &Op) -> bool {
+    let is_small = |&value: &Value| graph[value].elements() <= MOST_POINTS_FOR_A_BLOCK;
+    match &op.kind {
+        OpKind::Collective(_) | OpKind::Call(_) => false,
+        OpKind::Constant(_) | OpKind::Reshape => true,
+        OpKind::Kernel(kernel) => {
+            Product::of(op).is_none() && kernel.factors.iter().product::<usize>() <= MOST_POINTS_FOR_A_BLOCK
+        }
+        OpKind::Scatter { .. } => op.operands.iter().all(is_small),
+        _ => {
+            op.results.iter().all(is_small)
+                && op.blocks().iter().flat_map(|block| &block.ops).all(|op| fits_a_block(graph, op))
+        }
+    }
 }

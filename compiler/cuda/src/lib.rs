@@ -1,7 +1,8 @@
 //! Compiles `prim` for GPUs: one program that every rank runs, as a project of CUDA and NCCL.
 //!
 //! `spmd` gives each rank its share and inserts collectives. `plan`'s rewrites and fusion follow, as for a wafer, and
-//! `tune` then reshapes what a GPU would do badly. `overlap` orders the steps, `network` proves that messages match,
+//! `tune` then reshapes what a GPU would do badly, and hands groups of ops to `routines`.
+//! `overlap` orders the steps, `network` proves that messages match,
 //! `cuda` writes the text, and `predict` gives each launch a time.
 //! Given a cluster, a collective follows a schedule of `waferc_collectives` where that wins.
 
@@ -14,6 +15,7 @@ mod overlap;
 mod predict;
 mod product;
 mod ranking;
+mod routines;
 mod spmd;
 mod tune;
 
@@ -31,6 +33,8 @@ pub struct Options {
     pub fast_math: bool,
     /// How far rewrites may change rounding.
     pub rounding: waferc_transform::Rounding,
+    /// A temporary with more bytes than this is computed in strips.
+    pub largest_temporary: usize,
 }
 
 /// The cluster that a program runs on. The program takes its first GPUs.
@@ -106,15 +110,18 @@ pub fn compile(graph: Graph, options: &Options, cluster: Option<Cluster<'_>>) ->
     let rules = Rules { rail_only: cluster.is_some_and(|cluster| cluster.rail_only), line_rate: false };
     let network = topology.as_ref().map(|it| Network::new(it, rules)).transpose().map_err(refusal(&graph.location))?;
     let graph = spmd::partition(&waferc_legalize::for_cluster(graph, grid.ranks()), &grid, options.rounding);
-    let mut graph = tune::before_fusion(graph);
+    let mut routines = routines::Routines::default();
+    let mut graph = tune::before_fusion(graph, &mut routines);
     waferc_transform::rewrite(&mut graph, options.rounding);
     waferc_transform::fuse(&mut graph);
     graph = donation::scatter_updates(graph);
     // Tuning repeats arithmetic and adds copies, which are no part of the roofline.
     let roofline_us = predict::roofline_us(&graph, options.fast_math);
-    graph = donation::preserve_old_values(tune::after_fusion(graph));
+    let Options { fast_math, rounding, largest_temporary } = *options;
+    let choices = tune::Choices { exact: rounding == waferc_transform::Rounding::Exact, fast_math, largest_temporary };
+    graph = donation::preserve_old_values(tune::after_fusion(graph, &mut routines, &choices));
     overlap::order(&mut graph.body);
-    cuda::write(&graph, grid.ranks(), options, network.as_ref(), roofline_us)
+    cuda::write((&graph, &routines), grid.ranks(), options, network.as_ref(), roofline_us)
 }
 
 fn refusal(location: &Location) -> impl FnOnce(waferc_collectives::Fault) -> Diagnostic {

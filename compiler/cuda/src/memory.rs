@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 
 use waferc_ir::{Graph, Op, OpKind, Value};
-use waferc_transform::memory::{Buffers, Storage, pack};
-
-use crate::ranking::Ranking;
+use waferc_transform::memory::{Buffers, Handover, Storage, hand_over, pack};
 
 /// Buffers have the alignment that `cudaMalloc` gives.
 pub const ALIGNMENT: usize = 256;
@@ -19,7 +17,10 @@ pub struct Arena {
     scratch: HashMap<*const Op, usize>,
 }
 
-struct AsyncStorage<'a>(&'a HashMap<*const Op, usize>);
+struct AsyncStorage<'a> {
+    wait_distances: &'a HashMap<*const Op, usize>,
+    scratch_bytes: &'a dyn Fn(&Op) -> usize,
+}
 
 impl Storage for AsyncStorage<'_> {
     fn is_alias(&self, op: &Op) -> bool {
@@ -27,17 +28,22 @@ impl Storage for AsyncStorage<'_> {
     }
 
     fn scratch(&self, op: &Op) -> usize {
-        Ranking::of(op).map_or(0, |ranking| ranking.scratch_bytes())
+        (self.scratch_bytes)(op)
     }
 
     fn lingers(&self, op: &Op) -> usize {
-        self.0.get(&std::ptr::from_ref(op)).copied().unwrap_or(0)
+        self.wait_distances.get(&std::ptr::from_ref(op)).copied().unwrap_or(0)
     }
 }
 
 impl Arena {
-    pub fn plan(graph: &Graph, wait_distances: &HashMap<*const Op, usize>) -> Self {
-        let Buffers { mut all, of_value, of_op } = Buffers::find(graph, &AsyncStorage(wait_distances));
+    pub fn plan(
+        graph: &Graph,
+        wait_distances: &HashMap<*const Op, usize>,
+        scratch_bytes: &dyn Fn(&Op) -> usize,
+    ) -> Self {
+        let Buffers { mut all, of_value, of_op } =
+            Buffers::find(graph, &AsyncStorage { wait_distances, scratch_bytes });
         all.iter_mut().for_each(|buffer| buffer.bytes = buffer.bytes.next_multiple_of(ALIGNMENT));
         let (mut constants, mut fixed) = (Vec::new(), HashMap::new());
         graph.body.walk(&mut |op| {
@@ -56,6 +62,10 @@ impl Arena {
             .body
             .walk(&mut |op| scratch.extend(of_op.next().flatten().map(|it| (std::ptr::from_ref(op), address(it)))));
         Self { bytes, addresses: of_value.iter().map(|buffer| buffer.map_or(0, address)).collect(), scratch, constants }
+    }
+
+    pub fn handovers(&self, targets: &[Value], sources: &[Value]) -> Vec<Handover<Value>> {
+        hand_over(targets.iter().copied().zip(sources.iter().copied()).collect(), |value| self.address(value))
     }
 
     pub fn scratch(&self, op: &Op) -> usize {

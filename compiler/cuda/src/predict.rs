@@ -6,12 +6,13 @@
 use std::collections::HashMap;
 
 use waferc_ir::dist::Lookup;
-use waferc_ir::{Affine, Collective, CollectiveKind, Element, Graph, Op, OpKind, Value};
+use waferc_ir::{Affine, Collective, CollectiveKind, Element, Graph, Location, Op, OpKind, Value};
 use waferc_transform::Trips;
 
 use crate::lanes::{ENOUGH_THREADS, Lanes, THREADS, lookup_threads};
 use crate::product::Product;
-use crate::ranking::Ranking;
+use crate::routines::loops::Chain;
+use crate::routines::{Routine, attention};
 
 const MULTIPROCESSORS: f64 = 132.0;
 /// Bytes a microsecond, of memory and of NVLink in one direction.
@@ -19,13 +20,24 @@ const MEMORY: f64 = 3.35e6;
 const NVLINK: f64 = 4.5e5;
 /// Instructions a microsecond: one for each f32 lane in each cycle.
 const INSTRUCTIONS: f64 = 33.5e6;
+/// Bytes a microsecond of one multiprocessor's shared memory: 128 in each cycle.
+const SHARED_MEMORY: f64 = 2.2e5;
+/// Flops a microsecond of the tensor cores on 16-bit floats. Only `wgmma`, which cuBLAS has, reaches that. The runtime's own
+/// kernels use `mma.sync`, which is taken to reach two thirds.
+const TENSOR_CORES: f64 = 989e6;
+const OWN_TENSOR_CORES: f64 = TENSOR_CORES * 2.0 / 3.0;
+/// The instructions for each score beside its own formula: a maximum, a difference, a power in two, a sum, a rounding, and two
+/// to fetch tiles. With those, a causal head of 128 has 16, and its machine code for `sm_90` has 15.5.
+const SOFTMAX: f64 = 8.0;
 /// The shares of their peaks that memory and arithmetic sustain.
 const SUSTAINED_MEMORY: f64 = 0.85;
 const SUSTAINED_ARITHMETIC: f64 = 0.7;
-/// Microseconds: of the host's launch and wait, of a node of a graph, of a step within one block, and of a collective.
+/// Microseconds: of the host's launch and wait, of a node of a graph, of a step within one block through global memory
+/// and through shared memory, and of a collective.
 const RUN_US: f64 = 5.0;
 const LAUNCH_US: f64 = 2.0;
 const BARRIER_US: f64 = 0.5;
+const SHARED_BARRIER_US: f64 = 0.1;
 const COLLECTIVE_US: f64 = 10.0;
 /// The results that one block of cuBLAS makes, and the terms that it takes if a product is split along them.
 const PRODUCT_TILE: usize = 64;
@@ -52,6 +64,7 @@ pub struct Step {
     pub name: String,
     /// Its line of the model.
     pub place: String,
+    pub location: Location,
     /// How often it is expected to run.
     pub times: f64,
     pub cost: Cost,
@@ -76,18 +89,8 @@ impl Cost {
         let elements = graph[op.results[0]].elements() as f64;
         match &op.kind {
             OpKind::Collective(collective) => Self::of_collective(collective, graph[op.operands[0]].bytes()),
-            _ if let Some(ranking) = Ranking::of(op) => {
-                // Each byte of a packed key is a pass over the 12 bytes of a key and its place.
-                let runs = ranking.count() / ranking.runs()[1];
-                let passes = f64::from(4 + runs.next_power_of_two().ilog2().div_ceil(8));
-                let moved = bytes + elements * (24.0 * passes + 24.0);
-                Self::new(moved, (elements * passes, INSTRUCTIONS), elements, passes + 4.0)
-            }
             _ if let Some(product) = Product::of(op).filter(|it| it.matrices(graph).is_some()) => {
-                let ([batches, m, n, k], element) = (product.sizes(), graph[op.operands[0]].element);
-                let blocks = batches * m.div_ceil(PRODUCT_TILE) * n.div_ceil(PRODUCT_TILE) * k.div_ceil(PRODUCT_DEPTH);
-                let threads = blocks as f64 / MULTIPROCESSORS * ENOUGH_THREADS as f64;
-                Self::new(bytes, product_flops(&product, element, fast_math), threads, 1.0)
+                Self::of_library(bytes, &product, graph[op.operands[0]].element, fast_math)
             }
             OpKind::Kernel(kernel) => {
                 let combine = kernel.reduction.as_ref().map_or(0, |it| it.combine.operations());
@@ -104,7 +107,81 @@ impl Cost {
         }
     }
 
-    /// Of a loop or a branch that one block runs.
+    fn of_library(bytes: f64, product: &Product<'_>, element: Element, fast_math: bool) -> Self {
+        let [batches, m, n, k] = product.sizes();
+        let blocks = batches * m.div_ceil(PRODUCT_TILE) * n.div_ceil(PRODUCT_TILE) * k.div_ceil(PRODUCT_DEPTH);
+        Self::new(bytes, product_flops(product, element, fast_math), busy_threads(blocks as f64), 1.0)
+    }
+
+    pub fn of_routine(graph: &Graph, op: &Op, routine: &Routine, fast_math: bool) -> Self {
+        let bytes = traffic(graph, op).iter().map(|it| it.1).sum::<f64>();
+        let finishing_us =
+            |body: &waferc_ir::Body| graph[op.results[0]].elements() as f64 * body.operations() as f64 / INSTRUCTIONS;
+        match routine {
+            Routine::Sort(sort) => {
+                // A histogram reads the keys, and then each byte of a key is a pass over the keys and the values.
+                let (count, key, passes) = (sort.count as f64, sort.key_bytes() as f64, sort.bits.div_ceil(8) as f64);
+                Self::new(
+                    count * (key + passes * 2.0 * (key + 4.0)),
+                    (count * passes, INSTRUCTIONS),
+                    count,
+                    passes + 2.0,
+                )
+            }
+            Routine::Library(library) => {
+                let product = Product::of(&library.op).expect("it was one");
+                Self::of_library(bytes, &product, graph[op.operands[0]].element, fast_math)
+            }
+            Routine::Tiles(tiles) => {
+                // One block's epilogue runs beside another's products.
+                let flops = 2.0 * tiles.multiply_adds();
+                let us = (flops / OWN_TENSOR_CORES).max(finishing_us(&tiles.epilogue.formula.body));
+                Self::new(bytes, (flops, flops / us), busy_threads(tiles.blocks() as f64), 1.0)
+            }
+            Routine::Attention(it) => {
+                // A warp's softmax lies between its products, so their times add up.
+                let [.., depth, width] = it.sizes().map(|size| size.next_multiple_of(16) as f64);
+                let each = SOFTMAX + it.score.body.operations() as f64 + width / attention::TILE[1] as f64;
+                let flops = 2.0 * it.scores().max(1.0) * (depth + width);
+                let us = flops / OWN_TENSOR_CORES
+                    + it.scores() * each / INSTRUCTIONS
+                    + finishing_us(&it.epilogue.formula.body);
+                Self::new(bytes, (flops, flops / us), busy_threads(it.blocks() as f64), 1.0)
+            }
+            Routine::Loops(chains) => {
+                let each = Vec::from_iter(chains.iter().map(Self::of_chain));
+                let longest = each.iter().map(|it| it.predicted_us).fold(0.0, f64::max);
+                let shared = each.iter().map(|it| it.predicted_us).sum::<f64>() / MULTIPROCESSORS;
+                let all = Self::new(0.0, (0.0, INSTRUCTIONS), (chains.len() * THREADS) as f64, 1.0);
+                let flops = each.iter().map(|it| it.flops).sum();
+                Self { bytes, flops, predicted_us: all.predicted_us + longest.max(shared), ..all }
+            }
+        }
+    }
+
+    /// Of one block, with no launch. It copies its operands to shared memory, and its results back.
+    fn of_chain(chain: &Chain) -> Self {
+        let (graph, trips) = (&chain.graph, Trips::new(&chain.graph));
+        let alone = |bytes: f64, us: f64| Self::new(bytes, (us, 1.0), THREADS as f64, 0.0);
+        let mut all = alone(0.0, 0.0);
+        for &value in graph.body.params.iter().chain(&graph.body.results) {
+            all.predicted_us += BARRIER_US + alone(graph[value].bytes(), 0.0).predicted_us;
+        }
+        let mut add = |op: &Op, times: f64| {
+            let Some(step) = is_step(op).then(|| Self::of(graph, op, false)) else { return };
+            let busy_us = alone(0.0, step.arithmetic_us).predicted_us.max(step.bytes / SHARED_MEMORY);
+            all.flops += times * step.flops;
+            all.predicted_us += times * (SHARED_BARRIER_US + busy_us);
+        };
+        for op in &graph.body.ops {
+            add(op, 1.0);
+            let (times, untested) = (chain.trips.unwrap_or_else(|| trips.of(op)), usize::from(chain.trips.is_some()));
+            op.blocks().into_iter().skip(untested).for_each(|block| trips.walk(block, times, &mut add));
+        }
+        all
+    }
+
+    /// Of a loop or a branch that one block runs in global memory.
     pub fn of_block<'g>(graph: &'g Graph, trips: &Trips<'g>, op: &'g Op) -> Self {
         let mut all = Self::new(0.0, (0.0, INSTRUCTIONS), THREADS as f64, 1.0);
         for block in op.blocks() {
@@ -137,7 +214,7 @@ impl Cost {
 fn product_flops(product: &Product<'_>, element: Element, fast_math: bool) -> (f64, f64) {
     let peak = match element {
         Element::I8 => 1979e6,
-        Element::F16 | Element::BF16 => 989e6,
+        Element::F16 | Element::BF16 => TENSOR_CORES,
         Element::F32 if fast_math => 494e6,
         _ => 67e6,
     };
@@ -146,6 +223,11 @@ fn product_flops(product: &Product<'_>, element: Element, fast_math: bool) -> (f
 
 fn points(factors: &[usize]) -> f64 {
     factors.iter().map(|&size| size as f64).product()
+}
+
+/// One block of a product keeps a multiprocessor busy.
+fn busy_threads(blocks: f64) -> f64 {
+    blocks / MULTIPROCESSORS * ENOUGH_THREADS as f64
 }
 
 fn whole_blocks(threads: f64) -> f64 {

@@ -16,9 +16,9 @@ const BATCH: usize = 0;
 const SIDES: [[usize; 2]; 2] = [[1, 3], [3, 2]];
 
 pub struct Product<'a> {
-    kernel: &'a Kernel,
+    pub kernel: &'a Kernel,
     /// The factors, but those of size 1, that make the batch, m, n and k.
-    classes: [Vec<usize>; 4],
+    pub classes: [Vec<usize>; 4],
     /// The left operand and the right one.
     pub operands: [(Value, &'a [Affine]); 2],
 }
@@ -105,7 +105,13 @@ impl<'a> Product<'a> {
         self.kernel.body.params().next().map_or(0, Element::bytes)
     }
 
-    fn matrix(&self, graph: &Graph, side: usize) -> Option<Matrix> {
+    /// Whether its operands are 16-bit floats.
+    pub fn is_narrow(&self) -> bool {
+        self.operand_bytes() == 2
+    }
+
+    /// The layout of the left operand or of the right, if cuBLAS can address it.
+    pub fn matrix(&self, graph: &Graph, side: usize) -> Option<Matrix> {
         let ((value, read), sizes) = (self.operands[side], self.sizes());
         let (strides, offset) = strides(read, &graph[value].shape, self.kernel.factors.len());
         let stride = |class: usize| {

@@ -1,10 +1,9 @@
 //! Sees a kernel as the ranks of a stable sort, which CUB can find.
 //!
-//! Such a kernel counts, for each key, the keys of its run that are less, or that are equal and stand before it.
+//! Such a kernel counts, for each key, the keys of its run that are less, or that are equal and stand before it. Its body is
+//! known by its meaning: one that only compares the two keys and the two places has one result for each way that those can compare.
 
-use waferc_ir::{Affine, Builder, Element, Graph, Kernel, Node, Op, OpKind, Scalar, ScalarOp, Value};
-
-use crate::product::is_in_order;
+use waferc_ir::{Affine, Body, Element, Kernel, Node, Op, OpKind, ScalarOp, Value};
 
 /// Shorter runs, or fewer comparisons in all, are counted as the kernel says. These are estimates, and have not been
 /// timed on a GPU.
@@ -15,74 +14,121 @@ pub struct Ranking<'a> {
     kernel: &'a Kernel,
     /// The factor along which a run lies.
     pub along: usize,
+    /// The tensor of `I32` keys, and where each lies in it.
     pub keys: Value,
-    /// The operands that are a key itself, and the others of its run.
-    operands: [usize; 2],
+    pub read: &'a [Affine],
 }
 
 impl<'a> Ranking<'a> {
     pub fn of(op: &'a Op) -> Option<Self> {
         let OpKind::Kernel(kernel @ Kernel { body, reduction: Some(reduction), .. }) = &op.kind else { return None };
-        (reduction.factors == 1 && reduction.combine.as_binary() == Some(ScalarOp::Add)).then_some(())?;
-        let applied = |wanted: ScalarOp, scalar: Scalar| match body.node(scalar) {
-            Node::Apply(op, args) if *op == wanted => Some(&args[..]),
-            _ => None,
-        };
-        // `Order::precedes` of the importer writes this form: less, or stood before and not greater.
-        let either = applied(ScalarOp::Or, applied(ScalarOp::Convert, body.results[0])?[0])?;
-        let tie = applied(ScalarOp::And, either[1])?;
-        let compared = |scalar| applied(ScalarOp::Lt, scalar).map(|args| [body.node(args[0]), body.node(args[1])]);
-        let [&Node::Index(there), &Node::Index(along)] = compared(tie[0])? else { return None };
-        let [&Node::Param(other), &Node::Param(own)] = compared(either[0])? else { return None };
-        let breaks_ties = compared(applied(ScalarOp::Not, tie[1])?[0])? == [&Node::Param(own), &Node::Param(other)];
-
-        let (rank, length) = (kernel.rank(), kernel.factors[along]);
-        let mut renamed = Affine::identity(rank + 1);
-        renamed[along] = Affine::factor(rank);
-        let reads_its_run = op.operands[own] == op.operands[other]
-            && kernel.reads[own].iter().all(|index| index.coefficient(rank) == 0)
-            && kernel.reads[own].iter().map(|index| index.substitute(&renamed)).eq(kernel.reads[other].iter().cloned())
-            && (there, kernel.factors[there]) == (rank, length)
-            && along < rank;
+        let (rank, length) = (kernel.rank(), kernel.factors[kernel.rank()]);
         let count: f64 = kernel.factors[..rank].iter().map(|&size| size as f64).product();
         let is_worth = length >= SHORTEST_RUN && count * length as f64 > MOST_COUNTED && count <= i32::MAX.into();
-        let is_typed = [Scalar(own as u32), body.results[0]].map(|it| body.element(it)) == [Element::I32; 2];
-        let ranking = Self { kernel, along, keys: op.operands[own], operands: [own, other] };
-        (breaks_ties && reads_its_run && is_worth && is_typed && reduction.identities == [0]).then_some(ranking)
+        let counts_keys = (reduction.factors, reduction.combine.as_binary()) == (1, Some(ScalarOp::Add))
+            && reduction.identities == [0]
+            && body.params().chain(body.result_elements()).eq([Element::I32; 3])
+            && op.has_one_source();
+        (is_worth && counts_keys).then_some(())?;
+
+        let own = kernel.reads.iter().position(|read| read.iter().all(|index| index.coefficient(rank) == 0))?;
+        let is_run = |&along: &usize| {
+            let mut renamed = Affine::identity(rank + 1);
+            renamed[along] = Affine::factor(rank);
+            let others = Vec::from_iter(kernel.reads[own].iter().map(|index| index.substitute(&renamed)));
+            kernel.factors[along] == length && others == kernel.reads[1 - own] && precedes(body, own, [rank, along])
+        };
+        Some(Self { kernel, along: (0..rank).find(is_run)?, keys: op.operands[own], read: &kernel.reads[own] })
     }
 
-    fn shape(&self) -> &'a [usize] {
+    pub fn shape(&self) -> &'a [usize] {
         &self.kernel.factors[..self.kernel.rank()]
     }
+}
 
-    /// The elements before a run's dimension, along it, and after it.
-    pub fn runs(&self) -> [usize; 3] {
-        let (shape, along) = (self.shape(), self.along);
-        [shape[..along].iter().product(), shape[along], shape[along + 1..].iter().product()]
-    }
+/// A key or a place stands only for its order: the key that is ranked, and its place, are 0.
+#[derive(Clone, Copy, PartialEq)]
+enum Symbol {
+    Key(i64),
+    Place(i64),
+    Number(i64),
+}
 
-    pub fn count(&self) -> usize {
-        self.shape().iter().product()
-    }
+/// Whether a body gives 1 where the other key goes before the parameter `own`, and otherwise 0. `places` are the factors
+/// of the other key and of that one.
+fn precedes(body: &Body, own: usize, places: [usize; 2]) -> bool {
+    let result = |key: i64, place: i64| {
+        let mut all = Vec::<Symbol>::new();
+        for (node, element) in &body.nodes {
+            all.push(match node {
+                &Node::Param(at) => Symbol::Key(if at == own { 0 } else { key }),
+                Node::Index(factor) => Symbol::Place([place, 0][places.iter().position(|it| it == factor)?]),
+                &Node::Const(bits @ (0 | 1)) if !element.is_float() => Symbol::Number(bits as i64),
+                Node::Const(_) => return None,
+                Node::Apply(op, args) => {
+                    apply(*op, *element, &Vec::from_iter(args.iter().map(|it| all[it.0 as usize])))?
+                }
+            });
+        }
+        Some(all[body.results[0].0 as usize])
+    };
+    // A key is equal to itself.
+    let mut cases = (-1..=1).flat_map(|key| [(key, -1), (key, 1)]).chain([(0, 0)]);
+    cases.all(|(key, place)| result(key, place) == Some(Symbol::Number(((key, place) < (0, 0)).into())))
+}
 
-    /// What `runtime/sort.cuh` needs: 24 bytes for each key, and room for CUB's histograms.
-    pub fn scratch_bytes(&self) -> usize {
-        26 * self.count().next_multiple_of(256) + (1 << 20)
-    }
+/// Every number is 0 or 1.
+fn apply(op: ScalarOp, element: Element, args: &[Symbol]) -> Option<Symbol> {
+    use Symbol::{Key, Number, Place};
+    Some(Number(match (op, args) {
+        (ScalarOp::Select, &[Number(test), yes, no]) => return Some(if test == 1 { yes } else { no }),
+        (ScalarOp::Convert, &[Number(a)]) if !element.is_float() => a,
+        (ScalarOp::Not, &[Number(a)]) if element == Element::Bool => 1 - a,
+        (ScalarOp::And, &[Number(a), Number(b)]) => a & b,
+        (ScalarOp::Or, &[Number(a), Number(b)]) => a | b,
+        (ScalarOp::Xor, &[Number(a), Number(b)]) => a ^ b,
+        (_, &[Key(a), Key(b)] | &[Place(a), Place(b)] | &[Number(a), Number(b)]) => i64::from(match op {
+            ScalarOp::Lt => a < b,
+            ScalarOp::Le => a <= b,
+            ScalarOp::Eq => a == b,
+            ScalarOp::Ne => a != b,
+            _ => return None,
+        }),
+        _ => return None,
+    }))
+}
 
-    /// The same ranks from a dense copy of the keys, unless they are dense already.
-    pub fn laid_out(&self, builder: &mut Builder, op: &Op) -> Option<Value> {
-        (!self.is_dense(&builder.graph)).then_some(())?;
-        let ([own, other], rank) = (self.operands, self.kernel.rank());
-        let (mut kernel, mut operands) = (self.kernel.clone(), op.operands.clone());
-        operands[own] = builder.view(self.keys, self.shape(), kernel.reads[own].clone());
-        operands[other] = operands[own];
-        (kernel.reads[own], kernel.reads[other]) = (Affine::identity(rank), Affine::identity(rank));
-        kernel.reads[other][self.along] = Affine::factor(rank);
-        Some(builder.kernel(kernel, &operands)[0])
-    }
+#[cfg(test)]
+mod tests {
+    use waferc_ir::ScalarOp::{And, Eq, Le, Lt, Or, Select};
 
-    fn is_dense(&self, graph: &Graph) -> bool {
-        is_in_order(&self.kernel.reads[self.operands[0]], &graph[self.keys].shape, self.shape())
+    use super::*;
+
+    #[test]
+    fn a_stable_order_is_known_in_any_form_and_no_other_is() {
+        let is_stable = |form: &dyn Fn(&mut Body, [waferc_ir::Scalar; 4]) -> waferc_ir::Scalar| {
+            let body = Body::build(&[Element::I32; 2], |body, keys| {
+                let (there, here) = (body.index(1), body.index(0));
+                let goes_before = form(body, [keys[1], keys[0], there, here]);
+                vec![body.convert(goes_before, Element::I32)]
+            });
+            precedes(&body, 0, [1, 0])
+        };
+        let by_selection = |tie| {
+            move |body: &mut Body, [other, own, there, here]: [_; 4]| {
+                let args = [(tie, [there, here]), (Le, [other, own]), (Lt, [other, own])];
+                let args = args.map(|(op, args)| body.apply(op, &args));
+                body.apply(Select, &args)
+            }
+        };
+        assert!(is_stable(&by_selection(Lt)) && !is_stable(&by_selection(Le)));
+        assert!(is_stable(&|body, [other, own, there, here]| {
+            let [less, same, before] =
+                [(Lt, [other, own]), (Eq, [own, other]), (Lt, [there, here])].map(|(op, args)| body.apply(op, &args));
+            let tie = body.apply(And, &[before, same]);
+            body.apply(Or, &[tie, less])
+        }));
+        assert!(!is_stable(&|body, [other, own, ..]| body.apply(Lt, &[other, own])));
+        assert!(!is_stable(&|body, [other, _, there, _]| body.apply(Lt, &[other, there])));
     }
 }

@@ -3,12 +3,16 @@
 mod rounds;
 mod strips;
 
+use std::collections::HashMap;
+
 use waferc_ir::dist::Lookup;
 use waferc_ir::{Address, Affine, Block, Body, Builder, Element, Graph, Kernel, Move, Op, OpKind, Range, Scalar};
 use waferc_ir::{ScalarOp, Start, Tensor, Value, replace_ops, row_major_strides};
 
+use waferc_transform::Trips;
+
 use crate::product::{Product, is_in_order};
-use crate::ranking::Ranking;
+use crate::routines::{self, Routines};
 
 /// The operations that a GPU does in the time of a launch, and the lengths of the bodies that are worth recomputing.
 /// Larger values save launches and memory traffic, and repeat more arithmetic. They are estimates, and have not been
@@ -18,14 +22,20 @@ const SHORT_BODY: usize = 16;
 const LONG_BODY: usize = 48;
 /// The most pieces that one kernel assembles, because its parameters are limited to 4 KiB.
 const MOST_PIECES: usize = 128;
-/// A temporary with more bytes than this is computed in strips, at the cost of copying each strip in and out. It was
-/// set by judgement, and not tuned.
-const LARGEST_TEMPORARY: f64 = (1 << 30) as f64;
 /// Up to this many windows overwrite a table one after another. More are resolved in parallel, which takes several
 /// kernels. It is an estimate, and has not been timed on a GPU.
 const FEW_WINDOWS: usize = 32;
 
-pub fn before_fusion(mut graph: Graph) -> Graph {
+pub struct Choices {
+    /// Whether each op must round as the model has it.
+    pub exact: bool,
+    pub fast_math: bool,
+    /// A temporary with more bytes than this is computed in strips, at the cost of copying each strip in and out.
+    pub largest_temporary: usize,
+}
+
+pub fn before_fusion(graph: Graph, routines: &mut Routines) -> Graph {
+    let mut graph = routines.apply(graph, routines::sort::rule);
     separate_tables(&graph.tensors, &mut graph.body);
     replace_ops(graph, &mut |builder, op| match &op.kind {
         OpKind::Move(moved) => slice_as_view(builder, op, moved),
@@ -34,19 +44,30 @@ pub fn before_fusion(mut graph: Graph) -> Graph {
     })
 }
 
-pub fn after_fusion(mut graph: Graph) -> Graph {
+pub fn after_fusion(mut graph: Graph, routines: &mut Routines, choices: &Choices) -> Graph {
+    if !choices.exact {
+        graph = routines.apply(graph, routines::attention::rule);
+    }
+    graph = routines.apply(graph, routines::tiles::rule);
     waferc_transform::recompute(&mut graph, &saves_a_launch);
     // The second round of strips is for the copies that the first layout makes, such as an im2col matrix.
     for _ in 0..2 {
-        graph = replace_ops(strips::bound_temporaries(graph, LARGEST_TEMPORARY), &mut |builder, op| match &op.kind {
-            _ if let Some(product) = Product::of(op) => product.laid_out(builder),
-            _ if let Some(ranking) = Ranking::of(op) => ranking.laid_out(builder, op),
-            OpKind::Kernel(kernel) => as_reshape(builder, op, kernel),
-            OpKind::Move(moved) => in_batches(builder, op, moved),
-            _ => None,
-        });
+        graph =
+            replace_ops(
+                strips::bound_temporaries(graph, choices.largest_temporary as f64),
+                &mut |builder, op| match &op.kind {
+                    _ if let Some(product) = Product::of(op) => product.laid_out(builder),
+                    OpKind::Kernel(kernel) => as_reshape(builder, op, kernel),
+                    OpKind::Move(moved) => in_batches(builder, op, moved),
+                    _ => None,
+                },
+            );
     }
-    rounds::split_reductions(graph)
+    // These routines hold values of the graph, so nothing after them may rename one.
+    graph = routines.apply(rounds::split_reductions(graph), routines::library::rule(choices.exact, choices.fast_math));
+    let (trips, mut counts) = (Trips::new(&graph), HashMap::new());
+    graph.body.walk(&mut |op| counts.extend(trips.exactly(op).map(|count| (op.results[0], count))));
+    routines.apply(graph, routines::loops::rule(counts))
 }
 
 /// Arithmetic is cheap beside a launch and a trip to memory. So it is repeated if it is little in all, or if it is short
@@ -60,7 +81,7 @@ fn saves_a_launch(reader: &Op, source: &Op) -> bool {
         (inner.body.operations(), reader.operands.iter().filter(|it| source.results.contains(it)).count());
     let is_little = points(outer) * (reads * length.max(1)) as f64 <= WORK_OF_A_LAUNCH;
     let is_short = reads * length <= SHORT_BODY && (loads.count() <= 1 || points(inner) < points(outer));
-    Product::of(reader).is_none() && Ranking::of(reader).is_none() && length <= LONG_BODY && (is_little || is_short)
+    Product::of(reader).is_none() && length <= LONG_BODY && (is_little || is_short)
 }
 
 /// A copy that keeps the order of the elements needs no memory of its own.

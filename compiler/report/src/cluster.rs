@@ -70,6 +70,7 @@ pub(crate) fn survey(
         ops: collectives.iter().map(|it| call(topology, it)).collect(),
         nodes: topology.graph.node_weights().cloned().collect(),
         links,
+        kernels: None,
     };
     let advice = advice::advise(&cluster);
     (cluster, advice)

@@ -1,6 +1,7 @@
 //! Reports that say where a program's time goes, and what to change.
 //!
-//! This crate knows results only: an artifact with the counters of its run, or collectives that have been planned. From
+//! This crate knows results only: an artifact with the counters of its run, collectives that have been planned, or kernels' predicted times.
+//! From
 //! them come the facts, which are the JSON. One document is made of those, and set as HTML, Markdown or plain text, so
 //! the forms cannot disagree. Users' text is escaped where a document is set, and nowhere else.
 
@@ -8,6 +9,7 @@ pub mod cluster;
 mod diff;
 mod document;
 mod facts;
+pub mod gpus;
 mod html;
 pub mod mesh;
 mod plain;

@@ -7,9 +7,9 @@ use waferc_collectives::{Rules, Topology};
 
 use crate::document::Document;
 use crate::facts::{Advice, Basis, Head};
-use crate::{VERSION, cluster, html, mesh, plain, trace};
+use crate::{VERSION, cluster, gpus, html, mesh, plain, trace};
 
-/// A report of waferc on a mesh or a cluster. Keys may be added within a version.
+/// A report of waferc on a mesh, a cluster or GPUs. Keys may be added within a version.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "waferc report")]
 pub struct Facts {
@@ -30,6 +30,7 @@ pub struct Facts {
 pub enum Subject {
     Mesh(Box<mesh::Mesh>),
     Cluster(Box<cluster::Cluster>),
+    Gpus(gpus::Kernels),
 }
 
 impl Facts {
@@ -71,9 +72,15 @@ impl Report {
         topology: &Topology,
         rules: Rules,
         collectives: &[cluster::Collective],
+        kernels: Option<gpus::Kernels>,
     ) -> Self {
-        let (cluster, advice) = cluster::survey(cluster, topology, rules, collectives);
+        let (mut cluster, advice) = cluster::survey(cluster, topology, rules, collectives);
+        cluster.kernels = kernels;
         Self { facts: Facts::new(name, Basis::Simulated, advice, Subject::Cluster(cluster.into())), atlas: None }
+    }
+
+    pub fn of_gpus(name: &str, kernels: gpus::Kernels) -> Self {
+        Self { facts: Facts::new(name, Basis::Predicted, Vec::new(), Subject::Gpus(kernels)), atlas: None }
     }
 
     /// One page, which loads nothing else.
@@ -81,6 +88,7 @@ impl Report {
         let figures = match &self.facts.subject {
             Subject::Mesh(mesh) => mesh::figures(mesh, self.atlas.as_ref()),
             Subject::Cluster(cluster) => cluster::figures(cluster),
+            Subject::Gpus(_) => Vec::new(),
         };
         html::page(&self.document(), &figures)
     }
@@ -98,6 +106,7 @@ impl Report {
         match &self.facts.subject {
             Subject::Mesh(mesh) => trace::of_mesh(mesh, self.facts.basis),
             Subject::Cluster(cluster) => trace::of_cluster(cluster),
+            Subject::Gpus(kernels) => trace::of_gpus(kernels),
         }
     }
 
@@ -112,6 +121,7 @@ impl Report {
         match &self.facts.subject {
             Subject::Mesh(mesh) => mesh::document(&head, mesh),
             Subject::Cluster(cluster) => cluster::document(&head, cluster),
+            Subject::Gpus(kernels) => kernels.document(name),
         }
     }
 }

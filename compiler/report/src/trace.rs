@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::cluster::Cluster;
 use crate::facts::Basis;
+use crate::gpus::Kernels;
 use crate::mesh::{Mesh, Slice};
 use crate::{VERSION, cluster};
 
@@ -78,4 +79,16 @@ pub fn of_cluster(cluster: &Cluster) -> String {
         now += op.plan.iter().chain(&op.nccl).map(|plan| plan.time_us).fold(0.0, f64::max);
     }
     file(events, Basis::Simulated)
+}
+
+/// A step in a loop is shown once, with all its runs.
+pub fn of_gpus(kernels: &Kernels) -> String {
+    let (mut events, mut now) = (vec![name("process_name", 1, 0, "Steps, predicted")], 0.0);
+    for step in &kernels.steps {
+        let args =
+            json!({"source": step.place.to_string(), "runs": step.runs, "bytes": step.bytes, "flops": step.flops});
+        events.push(event(&step.name, "step", [1, 1], [now, now + step.total_us()], args));
+        now += step.total_us();
+    }
+    file(events, Basis::Predicted)
 }

@@ -17,6 +17,8 @@ use crate::{Arrays, Comparison, Diagnostic, Error, Tolerance, files};
 const SHARED_OBJECTS: &str = "build/emulated/libfixed.a";
 /// Where the driver finds the default values of arguments.
 const DEFAULTS: &str = "defaults.npz";
+/// It was set by judgement, and not tuned.
+pub(crate) const LARGEST_TEMPORARY: usize = 1 << 30;
 
 /// How to compile a model for GPUs.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,8 @@ pub struct CudaOptions {
     pub topology: Option<crate::topology::Topology>,
     /// The cluster has no spine, so no collective may leave a rail.
     pub rail_only: bool,
+    /// A temporary with more bytes than this is computed in strips, where the program allows. By default that is 1 GiB.
+    pub largest_temporary: Option<usize>,
 }
 
 /// What runs a [`CudaProject`].
@@ -79,7 +83,7 @@ pub struct CudaSummary {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct CudaStep {
-    /// A kernel's name in `model.cu`; or `cuBLAS`, `CUB`, `NCCL`, `copy` or `swap`.
+    /// A kernel's name in `model.cu`; or `cuBLAS`, `cuBLASLt`, `CUB`, `NCCL`, `copy` or `swap`.
     pub name: String,
     /// Its line of the model.
     pub place: String,
@@ -99,7 +103,7 @@ fn nanoseconds(microseconds: f64) -> u64 {
 }
 
 impl CudaStep {
-    fn of(waferc_cuda::Step { name, place, times, cost }: &waferc_cuda::Step) -> Self {
+    fn of(waferc_cuda::Step { name, place, times, cost, .. }: &waferc_cuda::Step) -> Self {
         Self {
             name: name.clone(),
             place: place.clone(),
@@ -152,6 +156,7 @@ impl CudaProject {
                 arrays.insert(name, crate::Array(default.array.clone()));
             }
         }
+        self.project.files.retain(|file| file.0 != DEFAULTS);
         if arrays.iter().next().is_some() {
             self.project.files.push((DEFAULTS, arrays.to_npz().map_err(unwritable(Path::new(DEFAULTS)))?));
         }
@@ -162,13 +167,22 @@ impl CudaProject {
         self.ports[Side::Arguments as usize].iter().map(crate::Port::of).collect()
     }
 
-    fn signature(&self) -> Signature<'_> {
+    pub fn results(&self) -> Vec<crate::Port> {
+        self.ports[Side::Results as usize].iter().map(crate::Port::of).collect()
+    }
+
+    pub(crate) fn signature(&self) -> Signature<'_> {
         Signature { ports: self.ports.clone(), file: &self.file }
     }
 
     /// Arguments drawn from a seed: floats from -1 to 1, and integers from 0 to 7.
     pub fn random_inputs(&self, seed: u64) -> Result<Arrays, Error> {
-        self.signature().random_inputs(&crate::Weights::default(), seed)
+        self.random_inputs_beside(&crate::Weights::default(), seed)
+    }
+
+    /// The same, for the arguments that are not among some weights.
+    pub fn random_inputs_beside(&self, weights: &crate::Weights, seed: u64) -> Result<Arrays, Error> {
+        self.signature().random_inputs(weights, seed)
     }
 
     /// Holds each result against its expected value.

@@ -21,7 +21,7 @@ library = $(firstword $(wildcard $(foreach dir,lib lib64 lib/*-linux-gnu,$2/$(di
 NCCL_HOME ?= $(call home,nccl.h,$(CUDA) $(CUDA)/../nccl $(WHEELS:%=%/nccl) $(CONDA_PREFIX) /usr/local /usr)
 CUBLAS_HOME ?= $(call home,cublas_v2.h,$(CUDA) $(CUDA)/../cublas $(WHEELS:%=%/cu*) $(CONDA_PREFIX) /usr)
 NCCL := $(if $(NCCL_HOME),$(call library,nccl,$(NCCL_HOME)))
-CUBLAS := $(if $(CUBLAS_HOME),$(call library,cublas,$(CUBLAS_HOME)))
+CUBLAS := $(if $(CUBLAS_HOME),$(strip $(foreach each,cublas cublasLt,$(call library,$(each),$(CUBLAS_HOME)))))
 ifeq ($(NCCL),)
 $(error NCCL is not found: set NCCL_HOME, or run `pip install nvidia-nccl-cu13`)
 endif

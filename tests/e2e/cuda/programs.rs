@@ -1,7 +1,7 @@
 //! Programs of any size, each of a kind that a GPU can be made to run very slowly.
 
 /// The text, with each `$name` replaced by its tensor type.
-fn program(types: &[(&str, String)], text: &str) -> String {
+pub fn program(types: &[(&str, String)], text: &str) -> String {
     types.iter().fold(text.into(), |text, (name, of)| text.replace(&format!("${name}"), &format!("tensor<{of}>")))
 }
 
@@ -66,9 +66,9 @@ pub fn product([m, n, k]: [usize; 3], operands: &str, result: &str) -> String {
     )
 }
 
-pub fn convolution(batch: usize) -> String {
+pub fn convolution([batch, side, channels]: [usize; 3], element: &str) -> String {
     program(
-        &[("x", format!("{batch}x56x56x64xbf16")), ("w", "3x3x64x64xbf16".into())],
+        &[("x", format!("{batch}x{side}x{side}x{channels}x{element}")), ("w", format!("3x3x{channels}x{channels}x{element}"))],
         "func.func @main(%x: $x, %w: $w) -> $x {
           %0 = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f], window = {pad = [[1, 1], [1, 1]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : ($x, $w) -> $x
           return %0 : $x

@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use waferc::{Array, Arrays, CudaProject, CudaSummary, Devices, Element, Model};
+use waferc::{Array, Arrays, CudaOptions, CudaProject, CudaSummary, Devices, Element, Model};
 
 use super::programs::{argmax, argsort, attention, cache_update, column_sum, convolution, product};
 use crate::support::root;
@@ -50,7 +50,8 @@ fn no_kernel_leaves_most_of_an_h100_idle_on_a_large_tensor() {
     let samples = std::fs::read_dir(root().join("models")).unwrap();
     let samples = samples.filter_map(|entry| std::fs::read_to_string(entry.unwrap().path().join("model.mlir")).ok());
     let sums = [[802_816, 128], [10_000_019, 4], [1009, 40_000], [70_001, 1000]].map(|[m, n]| column_sum(m, n));
-    let others = [argmax(1 << 26), argmax(10_000_019), argsort(1 << 20, 3), convolution(256), attention(64, 4096)];
+    let others = [argmax(1 << 26), argmax(10_000_019), argsort(1 << 20, 3), attention(64, 4096)];
+    let others = others.into_iter().chain(["bf16", "f32"].map(|element| convolution([256, 56, 64], element)));
     let mut large = 0;
     for summary in samples.chain(sums).chain(others).map(|text| summary(&text)) {
         assert!(summary.roofline_ns <= summary.predicted_ns, "{summary:#?}");
@@ -82,9 +83,27 @@ fn long_reductions_are_near_their_roofline_and_keep_their_order() {
 #[test]
 fn large_temporaries_are_taken_in_strips_and_products_stay_with_cublas() {
     // Whole, these scores would have 17 GB, and this im2col matrix 7 GB.
-    for (text, products) in [(attention(256, 4096), 2), (convolution(256), 1), (convolution(2048), 1)] {
+    for (text, products) in [(attention(256, 4096), 2), (convolution([1024, 56, 64], "f32"), 1)] {
         let summary = summary(&text);
         assert!(summary.cublas_calls == products && summary.gpu_bytes < 5 << 30, "{summary:#?}");
+    }
+}
+
+#[test]
+fn strips_give_the_results_of_the_whole() {
+    // These have scores of 2.5 MB, and an im2col matrix of 2.6 MB.
+    for text in [attention(6, 320), convolution([12, 20, 15], "f32")] {
+        let (whole, mut options) = (compile(&text), CudaOptions::default());
+        let inputs = whole.random_inputs(0).unwrap();
+        let expected = whole.run(&inputs, Devices::Emulated).unwrap();
+        for (most, fewest_runs) in [(2_000_000, 3), (500_000, 6)] {
+            options.largest_temporary = Some(most);
+            let project = Model::new(&text, "model.mlir").compile_cuda(&options, &Default::default()).unwrap();
+            let (summary, outputs) = (project.summary(), project.run(&inputs, Devices::Emulated).unwrap());
+            assert!(summary.steps.iter().any(|it| it.runs >= fewest_runs), "{summary:#?}");
+            let comparisons = project.compare(&outputs, &expected, Default::default()).unwrap();
+            assert!(comparisons.len() == 1 && comparisons[0].differing == 0, "{comparisons:?}");
+        }
     }
 }
 
@@ -105,7 +124,7 @@ fn bytes_and_thin_bf16_are_multiplied_by_cublas() {
 fn a_long_sort_is_one_call_to_cub_and_is_stable() {
     let long = summary(&argsort(1 << 20, 1));
     assert!(
-        calls(&long, "CUB") == 1 && long.steps.iter().map(|it| it.runs * it.launches).sum::<u64>() < 20,
+        calls(&long, "CUB") == 1 && long.steps.iter().map(|it| it.runs * it.launches).sum::<u64>() < 12,
         "{long:#?}"
     );
 

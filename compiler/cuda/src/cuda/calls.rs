@@ -8,10 +8,11 @@ use super::tables::{array, numbers};
 use super::text::{Code, comment, list};
 use crate::network::{Communication, Participants};
 use crate::product::{Matrix, Product};
-use crate::ranking::Ranking;
+use crate::routines::sort::Sort;
 
 impl Writer<'_> {
-    pub(super) fn multiply(&mut self, op: &Op, product: &Product<'_>) -> Option<String> {
+    /// `op` is the product itself, or a call with an `epilogue`, which says whether it rectifies.
+    pub(super) fn multiply(&mut self, op: &Op, product: &Product<'_>, epilogue: Option<bool>) -> Option<String> {
         let matrices = product.matrices(self.graph)?.into_iter().zip(product.operands).map(|(matrix, (value, _))| {
             let Matrix { offset, transposed, leading, batch_stride } = matrix;
             let start = if offset == 0 { self.pointer(value) } else { format!("{} + {offset}", self.pointer(value)) };
@@ -26,8 +27,12 @@ impl Writer<'_> {
             _ if self.options.fast_math => "kTf32",
             _ => "kF32",
         };
+        let epilogue = epilogue.map_or(String::new(), |rectifies| {
+            let bias = op.operands.get(2).map_or("nullptr".into(), |&bias| self.pointer(bias));
+            format!(", {{{bias}, {rectifies}, {}}}", self.graph[op.results[0]].element != Element::F32)
+        });
         let call = format!(
-            "rank.gemm({{Math::{math}, {}}}, {}, {});",
+            "rank.gemm({{Math::{math}, {}}}, {}, {}{epilogue});",
             list(product.sizes()),
             list(matrices),
             self.pointer(op.results[0])
@@ -36,10 +41,10 @@ impl Writer<'_> {
         Some(call)
     }
 
-    pub(super) fn rank_keys(&self, op: &Op, ranking: &Ranking<'_>) -> String {
-        let ([keys, ranks], runs) = ([ranking.keys, op.results[0]].map(|it| self.pointer(it)), list(ranking.runs()));
-        let (scratch, bytes) = (self.arena.scratch(op), ranking.scratch_bytes());
-        format!("rank_keys(rank, {{{runs}}}, {keys}, {ranks}, rank.at<char>({scratch}), {bytes});")
+    pub(super) fn sort(&self, op: &Op, sort @ Sort { count, bits }: &Sort) -> String {
+        let pointers = list(op.operands.iter().chain(&op.results).map(|&it| self.pointer(it)));
+        let (scratch, bytes) = (self.arena.scratch(op), sort.scratch_bytes());
+        format!("sort_pairs(rank, {count}, {bits}, {pointers}, rank.at<char>({scratch}), {bytes});")
     }
 
     /// The world communicator if the group is all ranks in order. Otherwise a communicator is split off, once for all

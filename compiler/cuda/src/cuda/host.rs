@@ -7,11 +7,11 @@ use super::Writer;
 use super::device::{Launch, label};
 use super::scalar::type_name;
 use super::text::{Code, list};
-use crate::lanes::THREADS;
+use crate::lanes::{THREADS, fits_a_block};
 use crate::overlap::is_ragged;
 use crate::predict::{Cost, Step};
 use crate::product::Product;
-use crate::ranking::Ranking;
+use crate::routines::Routine;
 
 /// A counted loop is captured whole if it makes at most this many launches, and otherwise one trip is captured. A
 /// larger graph saves launches by the host, but takes longer to instantiate. It is an estimate, and has not been timed
@@ -82,7 +82,8 @@ impl<'g> Writer<'g> {
     }
 
     fn record(&mut self, name: &str, location: &Location, cost: Cost) {
-        self.steps.push(Step { name: name.into(), place: super::text::place(location), times: self.times, cost });
+        let (place, location) = (super::text::place(location), location.clone());
+        self.steps.push(Step { name: name.into(), place, location, times: self.times, cost });
     }
 
     /// One of an op's blocks, which hands its results to `targets`.
@@ -95,7 +96,7 @@ impl<'g> Writer<'g> {
     }
 
     fn assign(&mut self, targets: &[Value], sources: &[Value], owner: &Location) -> Vec<Statements> {
-        let handovers = self.handovers(targets, sources);
+        let handovers = self.arena.handovers(targets, sources);
         for handover in &handovers {
             let (name, value, passes) = match *handover {
                 Handover::Copy(to, _) => ("copy", to, 2.0),
@@ -125,7 +126,7 @@ impl<'g> Writer<'g> {
         let cost = || Cost::of(graph, op, fast_math);
         Ok(match &op.kind {
             OpKind::Constant(_) | OpKind::Reshape => Vec::new(),
-            OpKind::While { .. } | OpKind::Case(_) if self.fits_a_block(op) => {
+            OpKind::While { .. } | OpKind::Case(_) if fits_a_block(graph, op) => {
                 let name = self.device_loop(op)?;
                 self.record(&name, &op.location, Cost::of_block(graph, &self.trips, op));
                 vec![Statements::launch(format!("rank.launch({name}, 1, {THREADS}, rank.at<char>(0));"))]
@@ -151,22 +152,44 @@ impl<'g> Writer<'g> {
                 let launches = (!is_ragged(op)).then_some(2.0);
                 vec![Statements { code: self.communicate(op, collective)?, launches }]
             }
-            _ if let Some(call) = Product::of(op).and_then(|product| self.multiply(op, &product)) => {
+            _ if let Some(call) = Product::of(op).and_then(|product| self.multiply(op, &product, None)) => {
                 self.record("cuBLAS", &op.location, cost());
                 vec![Statements::launch(call)]
             }
-            _ if let Some(ranking) = Ranking::of(op) => {
-                self.record("CUB", &op.location, cost());
-                vec![Statements { launches: Some(cost().launches), ..Statements::launch(self.rank_keys(op, &ranking)) }]
+            _ if let Some(routine) = self.routines.of(op) => {
+                let (cost, (name, call)) =
+                    (Cost::of_routine(graph, op, routine, fast_math), self.routine(op, routine)?);
+                self.record(&name, &op.location, cost);
+                vec![Statements { launches: Some(cost.launches), ..Statements::launch(call) }]
             }
             _ => {
                 let tables = if matches!(op.kind, OpKind::Scatter { .. }) { &op.results[..] } else { &[] };
                 let (mut sequence, Launch { name, blocks, arguments }) =
-                    (self.assign(tables, &op.operands, &op.location), self.function(op, false)?);
+                    (self.assign(tables, &op.operands, &op.location), self.function(graph, op, false)?);
                 self.record(&name, &op.location, cost());
                 let arguments = list(arguments.iter().map(|&value| self.pointer(value)));
                 sequence.push(Statements::launch(format!("rank.launch({name}, {blocks}, {THREADS}, {arguments});")));
                 sequence
+            }
+        })
+    }
+
+    /// The name of a call's step, and its statement.
+    fn routine(&mut self, op: &Op, routine: &Routine) -> Result<(String, String), Diagnostic> {
+        Ok(match routine {
+            Routine::Sort(sort) => ("CUB".into(), self.sort(op, sort)),
+            Routine::Library(it) => {
+                let call = Product::of(&it.op).and_then(|product| self.multiply(op, &product, Some(it.rectifies)));
+                ("cuBLASLt".into(), call.expect("cuBLAS can address it"))
+            }
+            Routine::Tiles(tiles) => self.tiles(op, tiles)?,
+            Routine::Attention(attention) => self.attention(op, attention)?,
+            Routine::Loops(chains) => {
+                let (name, bytes) =
+                    (self.chains(op, chains)?, chains.iter().map(|it| it.arena.bytes).fold(0, usize::max));
+                let call =
+                    format!("rank.launch_sharing({bytes}, {name}, {}, {THREADS}, rank.at<char>(0));", chains.len());
+                (name, call)
             }
         })
     }

@@ -6,7 +6,6 @@ use waferc_ir::{Affine, Block, Body, Builder, Graph, Kernel, OpKind, Reduction, 
 
 use crate::lanes::{ENOUGH_THREADS, Lanes, ORDERED_STEPS, THREADS};
 use crate::product::Product;
-use crate::ranking::Ranking;
 
 /// A second launch pays if the reduction has more than `FEW_POINTS` terms in all, and each thread would take
 /// `MANY_STEPS` of them. A thread keeps at least `LEAST_STEPS`. These are estimates, and have not been timed on a GPU.
@@ -25,8 +24,7 @@ fn split_in(builder: &mut Builder, block: &mut Block) {
     for mut op in std::mem::take(&mut block.ops) {
         op.blocks_mut().into_iter().for_each(|inner| split_in(builder, inner));
         builder.location = op.location.clone();
-        let is_library_call = Ranking::of(&op).is_some()
-            || Product::of(&op).is_some_and(|product| product.matrices(&builder.graph).is_some());
+        let is_library_call = Product::of(&op).is_some_and(|product| product.matrices(&builder.graph).is_some());
         match &op.kind {
             OpKind::Kernel(kernel) if !is_library_call && stretches(&builder.graph, kernel, &op.operands).is_some() => {
                 let totals = reduce(builder, kernel.clone(), &op.operands);

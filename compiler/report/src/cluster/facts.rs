@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::Place;
+use crate::gpus::Kernels;
 
-/// Only communication is timed: there is no model of a GPU's arithmetic.
+/// Only communication is simulated.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Cluster {
     pub topology: String,
@@ -28,6 +29,9 @@ pub struct Cluster {
     pub nodes: Vec<String>,
     /// One for each direction.
     pub links: Vec<Link>,
+    /// Those of a program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kernels: Option<Kernels>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -6,6 +6,7 @@ use super::{Call, Cluster, Link, Plan};
 use crate::document::{Cell, Change, Document, Headline, Section, Table, bytes, counted, duration, percent};
 use crate::facts::Basis::{Exact, Predicted, Simulated};
 use crate::facts::Head;
+use crate::gpus::Kernels;
 use crate::html::Figure;
 
 fn time(us: f64) -> Cell {
@@ -29,18 +30,21 @@ pub fn document(head: &Head, cluster: &Cluster) -> Document {
     Document {
         title: format!("{} on {}", head.name, cluster.topology),
         subtitle: format!(
-            "{} among {}.{rails}{rate} Only communication is timed.",
+            "{} among {}.{rails}{rate} Only communication is simulated.",
             counted(cluster.ops.len(), "collective"),
             counted(cluster.gpus, "GPU")
         ),
-        headlines: headlines(cluster),
+        headlines: headlines(cluster).into_iter().chain(cluster.kernels.iter().flat_map(Kernels::headlines)).collect(),
         changes: changes.collect(),
         trials: String::new(),
-        sections: vec![
+        sections: [
             Section { id: "topology", title: "Topology", text: text.into(), tables: Vec::new() },
             collectives(cluster),
-            links(cluster),
-        ],
+        ]
+        .into_iter()
+        .chain(cluster.kernels.as_ref().map(Kernels::section))
+        .chain([links(cluster)])
+        .collect(),
     }
 }
 
@@ -52,7 +56,8 @@ fn headlines(cluster: &Cluster) -> Vec<Headline> {
     let how = longest
         .and_then(|op| op.plan.as_ref())
         .map_or("nothing travels".into(), |plan| format!("{most}by {}", plan.algorithm));
-    let mut headlines = vec![Headline::new("Time", duration(time_us), how, Simulated, "collectives")];
+    let label = if cluster.kernels.is_some() { "Communication" } else { "Time" };
+    let mut headlines = vec![Headline::new(label, duration(time_us), how, Simulated, "collectives")];
     let Some(longest) = longest else { return headlines };
     let (value, detail) = match nccl_us {
         Some(us) => (duration(us), format!("{:.2} times as long", us / time_us)),

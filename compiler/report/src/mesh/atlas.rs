@@ -56,6 +56,8 @@ struct Region {
     top: u32,
     /// Each row's runs: a logical column, and its physical one.
     rows: Vec<Vec<[u32; 2]>>,
+    /// Which of those rows only relay, and the physical positions of the relays within the others.
+    relays: (Vec<u32>, Vec<[u32; 2]>),
     /// A colour, its spans along x and y, and a route's number.
     spans: Vec<(u8, [[u32; 4]; 2], usize)>,
     /// For each op that runs here, the columns and rows that take part in any of its steps.
@@ -90,6 +92,7 @@ impl Atlas {
                 size: [region.width, region.height],
                 top: region.binding.top,
                 rows: runs.collect(),
+                relays: (region.binding.relays.rows.clone(), region.binding.relays.across.clone()),
                 spans: own.map(|span| (span.color.0, spans(span.area), number(&span.route))).collect(),
                 ops: footprints(build, steps, at),
                 detail: html::pack(&detail(build, at, colors)),

@@ -1,11 +1,12 @@
 //! The operations on tensors: those of `prim`, then those that `dist` adds.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use waferc_fabric::isa::Queue;
 
 use crate::spatial::Spatial;
-use crate::{Affine, Array, Axis, Block, Body, Layout, Move, Ring, Shards, Spread};
+use crate::{Affine, Array, Axis, Block, Body, Layout, Move, Node, Ring, ScalarOp, Shards, Spread};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum OpKind {
@@ -37,6 +38,8 @@ pub enum OpKind {
     Shard(Sharding, Shards),
     /// A hand-written kernel, from its inputs to its outputs, each in the layout that it declares.
     Spatial(Arc<Spatial>),
+    /// A routine of the back end for GPUs, by its number there. No module holds one.
+    Call(usize),
 
     /// Copies from the owner along an axis to every PE. If the axis has several digits, this and the next collectives run
     /// within each segment, on the lowest.
@@ -159,6 +162,28 @@ impl Kernel {
     /// How many factors are the results' dimensions.
     pub fn rank(&self) -> usize {
         self.factors.len() - self.reduction.as_ref().map_or(0, |reduction| reduction.factors)
+    }
+
+    /// Whether it reads several operands, ends in a multiplication, and sums those.
+    pub fn is_sum_of_products(&self) -> bool {
+        self.reads.len() > 1
+            && self.reduction.as_ref().is_some_and(|reduction| reduction.combine.as_binary() == Some(ScalarOp::Add))
+            && matches!(self.body.node(self.body.results[0]), Node::Apply(ScalarOp::Mul, _))
+    }
+
+    /// For each node of the body, the factors along which it varies.
+    pub fn dependences(&self) -> Vec<BTreeSet<usize>> {
+        let mut all: Vec<BTreeSet<usize>> = Vec::new();
+        for (node, _) in &self.body.nodes {
+            let own = match node {
+                Node::Param(at) => self.reads[*at].iter().flat_map(|index| &index.terms).map(|term| term.0).collect(),
+                Node::Index(factor) => vec![*factor],
+                Node::Const(_) => Vec::new(),
+                Node::Apply(_, args) => args.iter().flat_map(|arg| &all[arg.0 as usize]).copied().collect(),
+            };
+            all.push(own.into_iter().filter(|&factor| self.factors[factor] > 1).collect());
+        }
+        all
     }
 }
 

@@ -30,6 +30,7 @@ pub fn check(graph: &Graph, op: &Op) -> Check {
             tensor::all_alike("shards", &[parts], &[&Tensor::new(whole.element, shape)])
         }
         OpKind::Spatial(kernel) => spatial::call(kernel, operands, results),
+        OpKind::Call(_) => Err("only the back end for GPUs may call a routine".into()),
         OpKind::Summa(swept, panels) => kernel(swept, operands, results).and_then(|()| sweep(swept, *panels)),
         OpKind::AllGather(_) | OpKind::AllToAll(_) | OpKind::Reblock(_) | OpKind::Transpose | OpKind::Rotate(..) => {
             tensor::all_alike("results", &[only("result", results)?], operands)

@@ -86,6 +86,6 @@ fn operation(graph: &Graph, op: &Op, stage: Stage) -> Check {
         OpKind::Shift { .. } | OpKind::Rotate(..) | OpKind::Take { .. } => distributed(),
         OpKind::Send(_) | OpKind::Receive(_) | OpKind::Fetch(_) | OpKind::Await => distributed(),
         OpKind::Constant(_) | OpKind::Reshape | OpKind::Move(_) | OpKind::Gather(_) => Ok(()),
-        OpKind::While { .. } | OpKind::Case(_) | OpKind::Spatial(_) => Ok(()),
+        OpKind::While { .. } | OpKind::Case(_) | OpKind::Spatial(_) | OpKind::Call(_) => Ok(()),
     }
 }

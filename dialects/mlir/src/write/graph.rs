@@ -87,6 +87,7 @@ fn op_name(kind: &OpKind) -> &'static str {
         OpKind::Copy => "dist.copy",
         OpKind::Fetch(_) => "dist.fetch",
         OpKind::Await => "dist.await",
+        OpKind::Call(_) => unreachable!("a verified graph calls no routine"),
         OpKind::Send(_) => "dist.send",
         OpKind::Receive(_) => "dist.receive",
     }
@@ -172,7 +173,7 @@ impl<'c, 'v> GraphWriter<'c, 'v, '_> {
             OpKind::Fetch(ir::Fetch { argument, row }) => {
                 draft.count("argument", *argument).maybe(*row, |draft, row| draft.count("row", row))
             }
-            OpKind::Await => draft,
+            OpKind::Await | OpKind::Call(_) => draft,
             OpKind::Spatial(kernel) => draft.blocks([super::spatial::write(self.writer, kernel)]),
             OpKind::Shard(how, shards) => super::sharded(draft.text("how", how), shards),
             OpKind::Reshape | OpKind::Narrow | OpKind::Exchange(None) | OpKind::Copy | OpKind::Transpose => draft,

@@ -104,7 +104,11 @@ std::vector<Array> read_arguments(const std::string& path) {
     }
     const auto fixed = defaults.find("fixed_" + number);
     const std::string given = found ? describe(found.mapped().dtype, found.mapped().shape) : "missing";
-    if (given != wanted) throw std::runtime_error(path + ": " + name + " is " + given + "\n  help: it should be " + wanted);
+    if (given != wanted) {
+      const std::string own = name == port->name ? "" : std::string(" or ") + port->name;
+      const char* weights = found ? "" : "; `waferc compile --weights-from FILE` keeps weights in the project";
+      throw std::runtime_error(path + ": " + name + own + " is " + given + "\n  help: it should be " + wanted + weights);
+    }
     if (fixed != defaults.end() && found.mapped().bytes != fixed->second.bytes) {
       throw std::runtime_error(path + ": " + name + " decides a shape, so it cannot differ from its default\n  help: leave it out");
     }

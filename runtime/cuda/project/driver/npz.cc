@@ -58,6 +58,8 @@ Array parse_npy(std::string_view file) {
     std::reverse(&array.bytes[at], &array.bytes[at + word]);
   }
   array.dtype[0] = element_bytes == 1 ? '|' : '<';
+  // A program takes the bits of fp8 and int4.
+  if (array.dtype == "|V1" || array.dtype == "|f1") array.dtype = "|u1";
   if (field(header, "fortran_order", ':', ',').find("True") != header.npos) {
     array.bytes = from_column_major(array, element_bytes);
   }

@@ -1,4 +1,4 @@
-// Runs the threads of a kernel, with their barriers and shuffles.
+// Runs the threads of a kernel, with their barriers, shuffles and copies to shared memory.
 //
 // The schedule is the most lopsided that CUDA allows, so that a missing barrier gives a wrong result: blocks run last
 // first, each warp runs as far as it can before the next starts, and the order of warps turns round at each barrier.
@@ -21,15 +21,24 @@ struct Thread {
   enum State { kNew, kReady, kAtShuffle, kAtBarrier, kDone } state;
   uint3 index;
   Fiber* fiber;
-  // The line of the barrier, or what the shuffle gives and from which lane it takes.
+  // The line of the barrier, or what it gives to the shuffle.
   int line;
-  uint32_t given, taken;
-  unsigned source;
+  Post given;
+  // Its copies that have not landed, and the number of the group that a new one joins.
+  struct Copy {
+    void* to;
+    const void* from;
+    unsigned group;
+  };
+  std::vector<Copy> copies;
+  unsigned group;
 };
 
 class Scheduler {
  public:
-  void run(dim3 grid, dim3 block, Closure closure) {
+  void run(dim3 grid, dim3 block, size_t shared_bytes, Closure closure) {
+    // A new allocation has just this size, so the address sanitizer sees its end.
+    shared = std::vector<uint4>((shared_bytes + sizeof(uint4) - 1) / sizeof(uint4));
     closure_ = closure;
     gridDim = {grid.x, grid.y, grid.z};
     blockDim = {block.x, block.y, block.z};
@@ -53,11 +62,16 @@ class Scheduler {
 
   Thread& running() { return threads_[running_]; }
 
+  std::vector<uint4> shared;
+  // What the running warp gave to its last shuffle.
+  Post posts[kWarp];
+
  private:
   static void serve();
 
   void run_block() {
-    for (Thread& thread : threads_) thread.state = Thread::kNew;
+    for (Thread& thread : threads_) thread.state = Thread::kNew, thread.copies.clear();
+    std::fill(shared.begin(), shared.end(), uint4{~0u, ~0u, ~0u, ~0u});
     const unsigned warps = (threads_.size() + kWarp - 1) / kWarp;
     const auto start = std::chrono::steady_clock::now();
     for (bool backwards = blockIdx.x % 2;; backwards = !backwards) {
@@ -90,7 +104,7 @@ class Scheduler {
       if (waiting == 0) return;
       if (waiting != kWarp) violation("only " + std::to_string(waiting) + " of a warp's 32 threads reach a shuffle");
       for (auto thread = begin; thread != end; ++thread) {
-        thread->taken = begin[thread->source].given;
+        posts[thread - begin] = thread->given;
         thread->state = Thread::kReady;
       }
     }
@@ -131,7 +145,42 @@ void Scheduler::serve() {
 
 }  // namespace
 
-void run_grid(dim3 grid, dim3 block, Closure closure) { scheduler.run(grid, block, closure); }
+void run_grid(dim3 grid, dim3 block, size_t shared_bytes, Closure closure) {
+  scheduler.run(grid, block, shared_bytes, closure);
+}
+
+char* dynamic_shared() { return reinterpret_cast<char*>(scheduler.shared.data()); }
+
+void check_shared_vector(const void* start) {
+  const size_t offset = static_cast<const char*>(start) - dynamic_shared();
+  if (offset % sizeof(uint4) != 0 || offset / sizeof(uint4) >= scheduler.shared.size()) {
+    violation("16 bytes are not aligned, or lie outside the block's shared memory");
+  }
+}
+
+// Until it lands, its place holds NaNs.
+void copy_async(void* to, const void* from) {
+  check_shared_vector(to);
+  if (uintptr_t(from) % sizeof(uint4) != 0) violation("the source of a cp.async is not aligned to 16 bytes");
+  memset(to, 0xff, sizeof(uint4));
+  scheduler.running().copies.push_back({to, from, scheduler.running().group});
+}
+
+void await_copies(unsigned pending) {
+  Thread& self = scheduler.running();
+  ++self.group;
+  auto copy = self.copies.begin();
+  for (; copy != self.copies.end() && self.group - copy->group > pending; ++copy) {
+    copy->from ? memcpy(copy->to, copy->from, sizeof(uint4)) : memset(copy->to, 0, sizeof(uint4));
+  }
+  self.copies.erase(self.copies.begin(), copy);
+}
+
+const Post* post(const Post& own) {
+  scheduler.running().given = own;
+  scheduler.pause(Thread::kAtShuffle);
+  return scheduler.posts;
+}
 
 void barrier(int line) {
   scheduler.running().line = line;
@@ -140,9 +189,7 @@ void barrier(int line) {
 
 uint32_t shuffle(unsigned mask, uint32_t value, unsigned source_lane) {
   if (mask != ~0u) violation("only shuffles of a whole warp are emulated");
-  scheduler.running().given = value;
-  scheduler.running().source = source_lane;
-  return scheduler.pause(Thread::kAtShuffle).taken;
+  return post({value})[source_lane][0];
 }
 
 }  // namespace emulation

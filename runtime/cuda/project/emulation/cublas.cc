@@ -1,6 +1,6 @@
-// Column-major matrix products, with cuBLAS's rules for arguments. TF32 really drops its digits.
+// Column-major matrix products, with the rules of cuBLAS and cuBLASLt for arguments. TF32 really drops its digits.
 
-#include <cublas_v2.h>
+#include <cublasLt.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -12,6 +12,8 @@ struct cublasContext {
   cudaStream_t stream = nullptr;
   bool has_workspace = false;
 };
+
+struct cublasLtContext {};
 
 namespace {
 
@@ -106,6 +108,48 @@ std::function<void()> product(Operand a, Operand b, Operand c, int batches, cons
   };
 }
 
+// What a product reads and writes, which may not overlap.
+std::vector<emulation::Access> accesses_of(const Operand& a, const Operand& b, const Operand& c, int batches) {
+  const emulation::Access written = c.access(batches, true);
+  for (const emulation::Access read : {a.access(batches, false), b.access(batches, false)}) {
+    if (read.start < static_cast<const char*>(c.data) + written.bytes &&
+        c.data < static_cast<const char*>(read.start) + read.bytes) {
+      emulation::violation("a matrix product overwrites its own operand");
+    }
+  }
+  return {a.access(batches, false), b.access(batches, false), written};
+}
+
+// An attribute is refused unless it has its own size.
+template <class T>
+cublasStatus_t set(T& attribute, const void* value, size_t bytes) {
+  if (bytes != sizeof attribute) return CUBLAS_STATUS_INVALID_VALUE;
+  memcpy(&attribute, value, bytes);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+Operand operand_of(const void* data, const cublasLtMatrixLayoutOpaque_t& layout, cublasOperation_t op) {
+  const bool turns = op == CUBLAS_OP_T;
+  const int rows = turns ? layout.columns : layout.rows, columns = turns ? layout.rows : layout.columns;
+  return {data, layout.type, turns, rows, columns, layout.leading, layout.stride};
+}
+
+// Applies an epilogue to dense f32 sums. Its ReLU loses a NaN.
+void store(const std::vector<float>& sums, const Operand& out, const cublasLtMatmulDescOpaque_t& matmul) {
+  void* const data = const_cast<void*>(out.data);
+  Operand biases = out;
+  biases.data = matmul.bias;
+  for (size_t at = 0; at < sums.size(); ++at) {
+    const size_t row = at % out.rows, to = out.offset(at / out.rows / out.columns, row, at / out.rows % out.columns);
+    float sum = sums[at], bias;
+    if (matmul.epilogue & CUBLASLT_EPILOGUE_BIAS) biases.read(row, false, bias), sum += bias;
+    if (matmul.epilogue & CUBLASLT_EPILOGUE_RELU) sum = fmaxf(sum, 0);
+    if (out.type == CUDA_R_16F) static_cast<__half*>(data)[to] = __float2half_rn(sum);
+    if (out.type == CUDA_R_16BF) static_cast<__nv_bfloat16*>(data)[to] = __float2bfloat16_rn(sum);
+    if (out.type == CUDA_R_32F) static_cast<float*>(data)[to] = sum;
+  }
+}
+
 }  // namespace
 
 const char* cublasGetStatusString(cublasStatus_t status) {
@@ -162,15 +206,99 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
   if (handle->stream && handle->stream->graph && !handle->has_workspace) {
     emulation::violation("cuBLAS would allocate its workspace during a capture");
   }
-  const emulation::Access written = out.access(batches, true);
-  for (const emulation::Access read : {left.access(batches, false), right.access(batches, false)}) {
-    if (read.start < static_cast<char*>(c) + written.bytes && c < static_cast<const char*>(read.start) + read.bytes) {
-      emulation::violation("a matrix product overwrites its own operand");
-    }
-  }
   const auto work = complex ? product<Complex> : wide ? product<double> : whole ? product<uint32_t> : product<float>;
   emulation::submit(handle->stream, "a matrix product",
-                    {left.access(batches, false), right.access(batches, false), written},
+                    accesses_of(left, right, out, batches),
                     work(left, right, out, batches, alpha, beta, tf32));
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
+  if (emulation::current_device().captures > 0) emulation::violation("cuBLASLt starts during a capture");
+  *handle = new cublasLtContext;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) {
+  delete handle;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescInit(cublasLtMatmulDesc_t matmul, cublasComputeType_t compute, cudaDataType scale) {
+  *matmul = {compute, scale, {CUBLAS_OP_N, CUBLAS_OP_N}, CUBLASLT_EPILOGUE_DEFAULT, nullptr};
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t matmul, cublasLtMatmulDescAttributes_t name,
+                                              const void* value, size_t bytes) {
+  if (name == CUBLASLT_MATMUL_DESC_EPILOGUE) return set(matmul->epilogue, value, bytes);
+  if (name == CUBLASLT_MATMUL_DESC_BIAS_POINTER) return set(matmul->bias, value, bytes);
+  return set(matmul->ops[name], value, bytes);
+}
+
+cublasStatus_t cublasLtMatrixLayoutInit(cublasLtMatrixLayout_t layout, cudaDataType type, uint64_t rows,
+                                        uint64_t columns, int64_t leading) {
+  *layout = {type, int(rows), int(columns), int(leading), 1, 0};
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout, cublasLtMatrixLayoutAttribute_t name,
+                                                const void* value, size_t bytes) {
+  return name == CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT ? set(layout->batches, value, bytes) : set(layout->stride, value, bytes);
+}
+
+cublasStatus_t cublasLtMatmulPreferenceInit(cublasLtMatmulPreference_t preference) {
+  *preference = {{256, 256, 256, 256}, 7, 0};
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
+                                                    cublasLtMatmulPreferenceAttributes_t name, const void* value,
+                                                    size_t bytes) {
+  if (name == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES) return set(preference->workspace_bytes, value, bytes);
+  if (name == CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK) return set(preference->reductions, value, bytes);
+  return set(preference->alignments[name], value, bytes);
+}
+
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDesc_t matmul, cublasLtMatrixLayout_t a,
+                                              cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t c,
+                                              cublasLtMatrixLayout_t d, cublasLtMatmulPreference_t preference, int,
+                                              cublasLtMatmulHeuristicResult_t* results, int* found) {
+  const bool is_narrow = width_of(a->type) == 2;
+  *found = a->type == b->type && c->type == d->type && (is_narrow || a->type == CUDA_R_32F) &&
+           (d->type == a->type || d->type == CUDA_R_32F) && matmul->scale == CUDA_R_32F && d->batches <= 65535 &&
+           (matmul->compute == CUBLAS_COMPUTE_32F || (matmul->compute == CUBLAS_COMPUTE_32F_FAST_TF32 && !is_narrow));
+  results->algo = *preference;
+  return *found ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED;
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t, cublasLtMatmulDesc_t matmul, const void* alpha, const void* a,
+                              cublasLtMatrixLayout_t a_layout, const void* b, cublasLtMatrixLayout_t b_layout,
+                              const void* beta, const void* c, cublasLtMatrixLayout_t, void* d,
+                              cublasLtMatrixLayout_t d_layout, const cublasLtMatmulAlgo_t* algorithm, void* workspace,
+                              size_t workspace_bytes, cudaStream_t stream) {
+  const Operand left = operand_of(a, *a_layout, matmul->ops[0]), right = operand_of(b, *b_layout, matmul->ops[1]);
+  const Operand out = operand_of(d, *d_layout, CUBLAS_OP_N);
+  const int batches = d_layout->batches;
+  const bool has_bias = matmul->epilogue & CUBLASLT_EPILOGUE_BIAS;
+  if (!left.valid() || !right.valid() || !out.valid() || left.columns != right.rows || left.rows != out.rows ||
+      right.columns != out.columns || a_layout->batches != batches || b_layout->batches != batches ||
+      (has_bias && !matmul->bias) || workspace_bytes < algorithm->workspace_bytes ||
+      !emulation::current_device().find(workspace, workspace_bytes)) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  if (*static_cast<const float*>(beta) != 0) emulation::violation("only a beta of 0 is emulated for cuBLASLt");
+  const uint32_t* alignment = algorithm->alignments;
+  for (const void* start : {a, b, c, static_cast<const void*>(d)}) {
+    if (uintptr_t(start) % *alignment++ != 0) emulation::violation("a matrix is less aligned than cuBLASLt was told");
+  }
+  std::vector<emulation::Access> accesses = accesses_of(left, right, out, batches);
+  if (has_bias) accesses.push_back({matmul->bias, out.rows * width_of(out.type), false});
+  emulation::submit(stream, "a matrix product", accesses, [=, matmul = *matmul, alpha = *static_cast<const float*>(alpha)] {
+    std::vector<float> sums(size_t(batches) * out.rows * out.columns);
+    const Operand dense{sums.data(), CUDA_R_32F, false, out.rows, out.columns, out.rows, 1LL * out.rows * out.columns};
+    multiply(left, right, dense, batches, alpha, 0.0f, matmul.compute == CUBLAS_COMPUTE_32F_FAST_TF32);
+    store(sums, out, matmul);
+  });
   return CUBLAS_STATUS_SUCCESS;
 }

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <array>
 #include <atomic>
 #include <deque>
 #include <functional>
@@ -58,6 +59,8 @@ struct Device {
 
   int number = 0;
   std::map<const char*, Allocation> allocations;
+  // The dynamic shared memory that each kernel has been allowed.
+  std::map<const void*, size_t> shared_limits;
   std::deque<Stream> streams;
   // For the branches of graphs.
   std::vector<Stream*> side_streams;
@@ -80,6 +83,13 @@ void submit(cudaStream_t stream, Work work);
 void submit(cudaStream_t stream, const char* name, std::vector<Access> accesses, std::function<void()> run);
 
 // Runs every thread of a kernel.
-void run_grid(dim3 grid, dim3 block, Closure closure);
+void run_grid(dim3 grid, dim3 block, size_t shared_bytes, Closure closure);
+
+// Waits for the warp's other threads, and returns what each of the 32 has posted. That lasts until the caller's next pause.
+using Post = std::array<uint32_t, 6>;
+const Post* post(const Post& own);
+
+// Ends the process unless 16 bytes are aligned, and lie in the block's dynamic shared memory.
+void check_shared_vector(const void* start);
 
 }  // namespace emulation

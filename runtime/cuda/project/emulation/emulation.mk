@@ -16,7 +16,7 @@ emulated: $(EMULATED)/run
 # Only these run for long; the rest is better built quickly.
 $(EMULATED)/%.o: LEVEL := -O0
 $(EMULATED)/model.cu.o $(EMULATED)/runtime/schedule.cu.o: LEVEL := -O1
-$(patsubst %,$(EMULATED)/emulation/%.cc.o,block cublas fiber numbers) $(EMULATED)/driver/zip.cc.o: LEVEL := -O2
+$(patsubst %,$(EMULATED)/emulation/%.cc.o,block cublas fiber numbers tensor) $(EMULATED)/driver/zip.cc.o: LEVEL := -O2
 
 $(EMULATED)/%.o: % $(EMULATED_HEADERS)
 	@mkdir -p $(@D)

@@ -141,12 +141,24 @@ cudaError_t launch(const cudaLaunchConfig_t& config, Closure closure, const Acce
       grid.z - 1 >= 65535) {
     return cudaErrorInvalidConfiguration;
   }
+  const auto allowed = current_device().shared_limits.find(closure.kernel);
+  const size_t shared_bytes = config.dynamicSmemBytes;
+  if (shared_bytes > (allowed == current_device().shared_limits.end() ? 48 << 10 : allowed->second)) {
+    return cudaErrorInvalidValue;
+  }
   std::vector<Access> pointers;
   std::copy_if(accesses, accesses + count, std::back_inserter(pointers), [](Access each) { return each.bytes > 0; });
   const char* first = static_cast<const char*>(closure.arguments);
   submit(config.stream, "a kernel", std::move(pointers), [=, copy = std::vector<char>(first, first + closure.bytes)] {
-    run_grid(grid, block, {closure.call, copy.data(), copy.size()});
+    run_grid(grid, block, shared_bytes, {closure.call, copy.data(), copy.size(), closure.kernel});
   });
+  return cudaSuccess;
+}
+
+// The limit is the least of any GPU from Ampere on.
+cudaError_t allow_shared_memory(const void* kernel, int bytes) {
+  if (bytes > 99 << 10) return cudaErrorInvalidValue;
+  current_device().shared_limits[kernel] = bytes;
   return cudaSuccess;
 }
 

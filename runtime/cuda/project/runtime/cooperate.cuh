@@ -28,12 +28,22 @@ struct Words {
 
 // Shows each thread's word to the whole block, which must pass a barrier after reading them.
 //
-// This is a program's only shared memory. It is no template, so a kernel has one copy however many reductions it runs.
+// This is a program's only static shared memory. It is no template, so a kernel has one copy however many reductions it runs.
 __device__ inline const uint32_t* share(uint32_t word) {
   __shared__ uint32_t words[kMostThreads];
   words[threadIdx.x] = word;
   __syncthreads();
   return words;
+}
+
+// The shared memory that `Rank::launch_sharing` has asked for.
+__device__ __forceinline__ char* dynamic_shared() {
+#ifdef __CUDACC__
+  extern __shared__ __align__(16) char dynamic_bytes[];
+  return dynamic_bytes;
+#else
+  return emulation::dynamic_shared();
+#endif
 }
 
 // Combines the values of each `Lanes` neighbouring threads, in their order, into the first of them.

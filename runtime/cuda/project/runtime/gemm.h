@@ -1,9 +1,10 @@
-// Matrix products, by cuBLAS.
+// Matrix products, by cuBLAS and cuBLASLt.
 #pragma once
 
 #include <cuda_runtime.h>
 
 struct cublasContext;
+struct cublasLtContext;
 
 namespace waferc {
 
@@ -23,6 +24,15 @@ struct Product {
   int batches, m, n, k;
 };
 
+// What becomes of f32 sums as they are stored, in this order.
+struct Epilogue {
+  // One for each column, of c's type; or null.
+  const void* bias;
+  bool rectifies;
+  // Whether c has the 16-bit type of the operands.
+  bool narrows;
+};
+
 class Gemm {
  public:
   Gemm() = default;
@@ -32,10 +42,12 @@ class Gemm {
 
   void open(cudaStream_t stream);
   void operator()(const Product& product, const Matrix& a, const Matrix& b, void* c) const;
+  void operator()(const Product& product, const Matrix& a, const Matrix& b, void* c, const Epilogue& epilogue) const;
 
  private:
   cudaStream_t stream_ = nullptr;
   cublasContext* handle_ = nullptr;
+  cublasLtContext* light_handle_ = nullptr;
   void* workspace_ = nullptr;
 };
 

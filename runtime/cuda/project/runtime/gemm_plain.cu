@@ -16,8 +16,8 @@ __device__ Sum element(const Matrix& matrix, int batch, long long row, long long
   return convert<Sum>(static_cast<const In*>(matrix.data)[batch * matrix.batch_stride + at]);
 }
 
-template <class In, class Sum>
-__global__ void multiply_tiles(Product p, Matrix a, Matrix b, Sum* c) {
+template <class In, class Sum, class Out>
+__global__ void multiply_tiles(Product p, Matrix a, Matrix b, Out* c, Epilogue epilogue) {
   // As bytes, because shared variables may have no constructor.
   alignas(Sum) __shared__ char tiles[2 * kTile * kTile * sizeof(Sum)];
   Sum *left = reinterpret_cast<Sum*>(tiles), *right = left + kTile * kTile;
@@ -32,16 +32,21 @@ __global__ void multiply_tiles(Product p, Matrix a, Matrix b, Sum* c) {
     for (int k = 0; k < kTile; ++k) sum += left[y * kTile + k] * right[k * kTile + x];
     __syncthreads();
   }
-  if (row < p.m && column < p.n) c[(1LL * batch * p.m + row) * p.n + column] = sum;
+  if (row >= p.m || column >= p.n) return;
+  if constexpr (std::is_same_v<Sum, float>) {
+    if (epilogue.bias) sum += convert<float>(static_cast<const Out*>(epilogue.bias)[column]);
+    if (epilogue.rectifies) sum = maximum(sum, 0.0f);
+  }
+  c[(1LL * batch * p.m + row) * p.n + column] = convert<Out>(sum);
 }
 
-template <class In, class Sum>
-void launch(const Product& p, const Matrix& a, const Matrix& b, void* c, cudaStream_t stream) {
+template <class In, class Sum, class Out = Sum>
+void launch(const Product& p, const Matrix& a, const Matrix& b, void* c, const Epilogue& epilogue, cudaStream_t stream) {
   cudaLaunchConfig_t config{};
   config.gridDim = p.batches * ((p.m + kTile - 1) / kTile) * ((p.n + kTile - 1) / kTile);
   config.blockDim = dim3(kTile, kTile);
   config.stream = stream;
-  CHECK(cudaLaunchKernelEx(&config, multiply_tiles<In, Sum>, p, a, b, static_cast<Sum*>(c)));
+  CHECK(cudaLaunchKernelEx(&config, multiply_tiles<In, Sum, Out>, p, a, b, static_cast<Out*>(c), epilogue));
 }
 
 }  // namespace
@@ -51,13 +56,18 @@ void Gemm::open(cudaStream_t stream) { stream_ = stream; }
 Gemm::~Gemm() = default;
 
 void Gemm::operator()(const Product& product, const Matrix& a, const Matrix& b, void* c) const {
+  (*this)(product, a, b, c, Epilogue{});
+}
+
+void Gemm::operator()(const Product& product, const Matrix& a, const Matrix& b, void* c, const Epilogue& epilogue) const {
+  const auto with = [&](auto start) { start(product, a, b, c, epilogue, stream_); };
   switch (product.math) {
-    case Math::kF16: return launch<f16, float>(product, a, b, c, stream_);
-    case Math::kBf16: return launch<bf16, float>(product, a, b, c, stream_);
-    case Math::kC64: return launch<c64, c64>(product, a, b, c, stream_);
-    case Math::kF64: return launch<double, double>(product, a, b, c, stream_);
-    case Math::kI8: return launch<int8_t, uint32_t>(product, a, b, c, stream_);
-    default: return launch<float, float>(product, a, b, c, stream_);
+    case Math::kF16: return with(epilogue.narrows ? launch<f16, float, f16> : launch<f16, float, float>);
+    case Math::kBf16: return with(epilogue.narrows ? launch<bf16, float, bf16> : launch<bf16, float, float>);
+    case Math::kC64: return with(launch<c64, c64>);
+    case Math::kF64: return with(launch<double, double>);
+    case Math::kI8: return with(launch<int8_t, uint32_t>);
+    default: return with(launch<float, float>);
   }
 }
 

@@ -41,16 +41,22 @@ class Rank {
 
   template <class... Params, class... Args>
   static void launch_on(cudaStream_t stream, void (*kernel)(Params...), unsigned blocks, dim3 threads, Args... args) {
-    cudaLaunchConfig_t config{};
-    config.gridDim = blocks;
-    config.blockDim = threads;
-    config.stream = stream;
+    const cudaLaunchConfig_t config = configure(stream, blocks, threads);
     CHECK(cudaLaunchKernelEx(&config, kernel, args...));
   }
 
   template <class... Params, class... Args>
   void launch(void (*kernel)(Params...), unsigned blocks, dim3 threads, Args... args) const {
     launch_on(compute_, kernel, blocks, threads, args...);
+  }
+
+  // With so many bytes of dynamic shared memory for each block. Beyond 48 KiB, a kernel must be allowed them on each device.
+  template <class... Params, class... Args>
+  void launch_sharing(size_t bytes, void (*kernel)(Params...), unsigned blocks, dim3 threads, Args... args) const {
+    if (!capturing_) CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes)));
+    cudaLaunchConfig_t config = configure(compute_, blocks, threads);
+    config.dynamicSmemBytes = bytes;
+    CHECK(cudaLaunchKernelEx(&config, kernel, args...));
   }
 
   void copy(void* to, const void* from, size_t bytes) const {
@@ -140,6 +146,14 @@ class Rank {
     // The last communication that the device has reached, which a time-out names.
     int reached;
   };
+
+  static cudaLaunchConfig_t configure(cudaStream_t stream, unsigned blocks, dim3 threads) {
+    cudaLaunchConfig_t config{};
+    config.gridDim = blocks;
+    config.blockDim = threads;
+    config.stream = stream;
+    return config;
+  }
 
   void connect();
   // Waits for the other ranks of this process.

@@ -20,6 +20,10 @@ struct uint3 {
   unsigned x, y, z;
 };
 
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
+
 struct dim3 {
   unsigned x, y, z;
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
@@ -29,12 +33,14 @@ extern __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
 
 enum cudaError_t {
   cudaSuccess = 0,
+  cudaErrorInvalidValue = 1,
   cudaErrorMemoryAllocation = 2,
   cudaErrorInvalidConfiguration = 9,
   cudaErrorInvalidDevice = 101,
   cudaErrorNotReady = 600,
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice = 1, cudaMemcpyDeviceToHost = 2, cudaMemcpyDeviceToDevice = 3 };
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8 };
 enum cudaStreamCaptureMode { cudaStreamCaptureModeThreadLocal = 1 };
 enum cudaDataType {
   CUDA_R_32F = 0,
@@ -110,11 +116,20 @@ struct Closure {
   void (*call)(const void* arguments);
   const void* arguments;
   size_t bytes;
+  const void* kernel;
 };
 
 cudaError_t launch(const cudaLaunchConfig_t& config, Closure closure, const Access* accesses, size_t count);
 void barrier(int line);
 uint32_t shuffle(unsigned mask, uint32_t value, unsigned source_lane);
+cudaError_t allow_shared_memory(const void* kernel, int bytes);
+char* dynamic_shared();
+
+// The instructions of PTX that `runtime/tensor.cuh` uses. A copy lands only when it is waited for, and null gives zeros.
+void copy_async(void* to, const void* from);
+void await_copies(unsigned pending);
+void load_matrices(uint32_t (&pairs)[4], const uint16_t* row, bool transposed);
+void multiply_matrices(float (&sums)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1, bool is_bf16);
 
 // How far a kernel reaches from a pointer is not known, so its first byte stands for the buffer.
 template <class T>
@@ -129,7 +144,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, void (*kernel)(Params...), 
   const auto bound = [=] { kernel(params...); };
   const auto call = [](const void* arguments) { (*static_cast<decltype(&bound)>(arguments))(); };
   const Access accesses[] = {access(params)..., {}};
-  return launch(config, Closure{call, &bound, sizeof bound}, accesses, sizeof...(params));
+  return launch(config, Closure{call, &bound, sizeof bound, reinterpret_cast<const void*>(kernel)}, accesses, sizeof...(params));
 }
 
 }  // namespace emulation
@@ -139,12 +154,28 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
   return emulation::launch<Params...>(*config, kernel, args...);
 }
 
+template <class... Params>
+cudaError_t cudaFuncSetAttribute(void (*kernel)(Params...), cudaFuncAttribute, int bytes) {
+  return emulation::allow_shared_memory(reinterpret_cast<const void*>(kernel), bytes);
+}
+
 inline void __syncthreads(int line = __builtin_LINE()) { emulation::barrier(line); }
+
+inline int __syncthreads_or(int vote, int line = __builtin_LINE()) {
+  static __thread int any;
+  emulation::barrier(line), any = 0;
+  emulation::barrier(line), any |= vote;
+  return emulation::barrier(line), any;
+}
 inline void __syncwarp(unsigned mask = ~0u) { emulation::shuffle(mask, 0, 0); }
 
 inline uint32_t __shfl_down_sync(unsigned mask, uint32_t value, unsigned delta, int width = 32) {
   const unsigned lane = (threadIdx.y * blockDim.x + threadIdx.x) % 32;
   return emulation::shuffle(mask, value, lane % width + delta < unsigned(width) ? lane + delta : lane);
+}
+
+inline uint32_t __shfl_xor_sync(unsigned mask, uint32_t value, unsigned flipped) {
+  return emulation::shuffle(mask, value, (threadIdx.y * blockDim.x + threadIdx.x) % 32 ^ flipped);
 }
 
 // A device's threads take turns only at barriers and shuffles, so plain code is atomic.
