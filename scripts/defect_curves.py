@@ -10,7 +10,7 @@ from typing import Any
 from chart import Curve, draw
 from tool import ROOT, Refused, call, generate_wafer, table
 
-PERCENTS = [0, 0.05, 0.1, 0.25, 0.5, 1, 1.5, 2]
+PERCENTS = [0, 0.1, 0.5, 1, 2, 3, 4, 5]
 MODELS = ["uniform", "clustered"]
 REGIONS = ["762x1172", "640x640", "256x256"]
 PROGRAMS: dict[str, list[object]] = {
@@ -50,7 +50,7 @@ def measure(model: str, percent: float, seed: int, flawless: dict[str, int], scr
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", type=Path, metavar="FILE.svg")
-    parser.add_argument("--wafers", type=int, default=10, help="for each model and density")
+    parser.add_argument("--wafers", type=int, default=4, help="for each model and density")
     options = parser.parse_args()
     flawless = {name: call(*command).summary["cycles"] for name, command in PROGRAMS.items()}
     columns = [column for names in PANELS.values() for column in names]

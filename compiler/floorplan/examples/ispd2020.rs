@@ -89,7 +89,7 @@ fn shapes(case: &Case, kernel: &[Convolution], limit: f64) -> Vec<Shape> {
         .collect()
 }
 
-fn answer(case: &Case, kernel: &[Convolution], Placement { at: [x, y], shape }: Placement) -> Answer {
+fn answer(case: &Case, kernel: &[Convolution], Placement { at: [x, y], shape, .. }: Placement) -> Answer {
     let [h, w, c] = [48, 32, 16].map(|shift| u32::from((shape.tag >> shift) as u16));
     let k = kernel
         .iter()

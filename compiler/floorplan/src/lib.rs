@@ -1,9 +1,9 @@
 //! Picks a shape and a position for each of some connected blocks, for the least time of the slowest plus traffic times
 //! distance.
 //!
-//! The blocks are put in a line that keeps neighbours close. For a limit on time, a table says which rectangles each run of
-//! that line can be sliced into. The limit is searched for, and annealing chooses among the slicings that fit. Every search
-//! is seeded and bounded by work, so a problem always gets the same plan.
+//! The blocks are put in a line that keeps neighbours close, and that line is laid in rows. With effort to spend, a table says
+//! which rectangles each run of the line can be sliced into, within a limit on time. The limit is searched for, and annealing
+//! chooses among the slicings that fit. Every search is seeded and bounded by work, so a problem always gets the same plan.
 
 mod anneal;
 mod cost;
@@ -61,12 +61,59 @@ pub struct Problem<'a> {
     pub seams: Option<([u32; 2], f64)>,
     /// Positions that a block may cover, at the price of a detour of this many steps.
     pub flaws: (Vec<[u32; 2]>, f64),
-    /// The moves of annealing that all trials may make together.
+    /// The moves of annealing that all trials may make together. With none, the blocks lie in rows, in their own order.
     pub effort: usize,
+    /// What rows are laid on. By default that is one even sheet of `size`.
+    pub ground: Option<Ground<'a>>,
+}
+
+/// Sheets on which a block may need more room than its shape, as it stretches round what is in its way.
+pub struct Ground<'a> {
+    /// The first has the problem's holes.
+    pub sheets: Vec<Sheet>,
+    pub room: Box<Room<'a>>,
+}
+
+/// What a block takes at a site, if it can lie there.
+pub type Room<'a> = dyn Fn(Site) -> Option<Taken> + Sync + 'a;
+
+/// Where a block is tried in a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub block: usize,
+    /// Its place if it needs no more than its shape. It may stretch south, and the way that the row runs.
+    pub even: Placement,
+    pub is_westward: bool,
+    /// The block before it in the row.
+    pub after: Option<Placement>,
+}
+
+impl Site {
+    /// What the block takes where nothing is in its way.
+    pub fn taken_evenly(self) -> Taken {
+        Taken { placement: self.even, advance: self.even.shape.size[0], load: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sheet {
+    pub size: [u32; 2],
+    /// The most that the loads of its blocks may add up to.
+    pub capacity: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Taken {
+    /// The rectangle round all of it, with a tag of the caller's choice.
+    pub placement: Placement,
+    /// How far on the next block may start. A ragged edge lets that reach into the rectangle.
+    pub advance: u32,
+    pub load: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
+    pub sheet: usize,
     pub at: [u32; 2],
     pub shape: Shape,
 }

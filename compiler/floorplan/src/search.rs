@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use crate::anneal::Annealer;
 use crate::cost::Costs;
-use crate::rows::rows;
+use crate::rows::{Line, Rows};
 use crate::slicing::{Slicings, offers};
-use crate::{Placement, Plan, Problem, Rect, Shape, order, overlap};
+use crate::{Ground, Placement, Plan, Problem, Rect, Shape, Sheet, order, overlap};
 
 /// Limits closer than this ratio count as one.
 const PRECISION: f64 = 1.0005;
@@ -29,14 +29,40 @@ struct Candidate {
 /// There is no plan if none is found; where holes crowd the blocks, one may yet exist.
 pub fn floorplan(problem: &Problem) -> Option<Plan> {
     let (holes, placements) = pins(problem)?;
-    let (costs, line) = (Costs::new(problem, holes), order::line(problem, &mut ChaCha8Rng::seed_from_u64(0)));
+    let costs = Costs::new(problem, holes);
+    if problem.effort == 0 { in_rows(&costs, placements) } else { annealed(&costs, placements) }
+}
+
+/// The blocks in rows, under the least limit on time at which they fit. `placements` has those of the pinned blocks.
+fn in_rows(costs: &Costs, mut placements: Vec<Placement>) -> Option<Plan> {
+    let Problem { blocks, size, .. } = costs.problem;
+    let even = Ground {
+        sheets: vec![Sheet { size: *size, capacity: 0 }],
+        room: Box::new(|site| Some(site.taken_evenly())),
+    };
+    let order = &Vec::from_iter((0..blocks.len()).filter(|&block| blocks[block].pin.is_none()));
+    let mut limits = Vec::from_iter(blocks.iter().flat_map(|it| (it.shapes)(f64::INFINITY)).map(|shape| shape.time));
+    limits.sort_by(f64::total_cmp);
+    limits.dedup();
+    let (ground, mut best) = (Some(costs.problem.ground.as_ref().unwrap_or(&even)), None);
+    let _ = limits.partition_point(|&limit| {
+        let offers = &offers(costs.problem, limit);
+        let rows = Line { problem: costs.problem, order, offers, holes: &costs.holes, ground }.in_rows();
+        rows.map(|rows| best = Some(rows)).is_none()
+    });
+    order.iter().zip(best?.placements).for_each(|(&block, placement)| placements[block] = placement);
+    Some(Plan { cost: costs.total(&placements), placements })
+}
+
+fn annealed(costs: &Costs, placements: Vec<Placement>) -> Option<Plan> {
+    let (problem, line) = (costs.problem, order::line(costs.problem, &mut ChaCha8Rng::seed_from_u64(0)));
     let times = line.iter().flat_map(|&block| (problem.blocks[block].shapes)(f64::INFINITY)).map(|shape| shape.time);
     let slowest = times.fold(0.0, f64::max);
-    let trial = |Candidate { order, limit, in_rows }: &Candidate, moves: usize, seed: usize| {
+    let trial = |candidate @ Candidate { order, limit, in_rows }: &Candidate, moves: usize, seed: usize| {
         let offers = &offers(problem, *limit);
-        let slicings = &Slicings::new(problem.size, order, offers, usize::MAX);
-        let rows = &if *in_rows { rows(slicings, order.len(), problem.size).0 } else { Vec::new() };
-        Annealer { costs: &costs, order, offers, slicings, rows }.run(placements.clone(), moves, seed as u64)
+        let slicings = &Slicings::new(problem.size, order, offers);
+        let rows = &if *in_rows { candidate.rows(problem, offers)?.ends } else { Vec::new() };
+        Annealer { costs, order, offers, slicings, rows }.run(placements.clone(), moves, seed as u64)
     };
     let try_all = |candidates: Vec<Candidate>| -> Vec<_> {
         let moves = problem.effort / (9 * MOST_LIMITS);
@@ -68,14 +94,14 @@ fn pins(problem: &Problem) -> Option<(Vec<Rect>, Vec<Placement>)> {
     let (mut holes, mut placements) = (problem.holes.clone(), Vec::new());
     for block in &problem.blocks {
         let Some(at) = block.pin else {
-            placements.push(Placement { at: [0; 2], shape: Shape { size: [1; 2], time: 0.0, tag: 0 } });
+            placements.push(Placement { sheet: 0, at: [0; 2], shape: Shape { size: [1; 2], time: 0.0, tag: 0 } });
             continue;
         };
         let is_clear = |it: &Placement| {
             (0..2).all(|axis| at[axis].saturating_add(it.shape.size[axis]) <= problem.size[axis])
                 && !holes.iter().any(|&hole| overlap(hole, it.rect()))
         };
-        let choices = (block.shapes)(f64::INFINITY).into_iter().map(|shape| Placement { at, shape });
+        let choices = (block.shapes)(f64::INFINITY).into_iter().map(|shape| Placement { sheet: 0, at, shape });
         placements.push(choices.filter(is_clear).min_by(|a, b| a.shape.time.total_cmp(&b.shape.time))?);
         holes.push(placements[placements.len() - 1].rect());
     }
@@ -83,10 +109,17 @@ fn pins(problem: &Problem) -> Option<(Vec<Rect>, Vec<Placement>)> {
 }
 
 impl Candidate {
+    /// Holes aside.
+    fn rows(&self, problem: &Problem, offers: &[Vec<Shape>]) -> Option<Rows> {
+        Line { problem, order: &self.order, offers, holes: &[], ground: None }.in_rows()
+    }
+
     /// By how much it is too large, with these shapes.
     fn excess(&self, problem: &Problem, offers: &[Vec<Shape>]) -> u32 {
-        let slicings = Slicings::new(problem.size, &self.order, offers, if self.in_rows { 1 } else { usize::MAX });
-        if self.in_rows { rows(&slicings, self.order.len(), problem.size).1 } else { slicings.excess(problem.size) }
+        match self.in_rows {
+            true => self.rows(problem, offers).map_or(u32::MAX, |rows| rows.excess(problem)),
+            false => Slicings::new(problem.size, &self.order, offers).excess(problem.size),
+        }
     }
 }
 

@@ -26,12 +26,11 @@ pub struct Slicings {
 }
 
 impl Slicings {
-    /// Of the runs of at most `longest` blocks.
-    pub fn new(size: [u32; 2], order: &[usize], offers: &[Vec<Shape>], longest: usize) -> Self {
+    pub fn new(size: [u32; 2], order: &[usize], offers: &[Vec<Shape>]) -> Self {
         let count = order.len();
         let mut table = Self { count, least: [0, 1].map(|_| vec![Vec::new(); count * (count + 1)]) };
         for (start, end) in
-            (1..=count.min(longest)).flat_map(|span| (0..=count - span).map(move |start| (start, start + span)))
+            (1..=count).flat_map(|span| (0..=count - span).map(move |start| (start, start + span)))
         {
             let mut curves = [1, 0].map(|other: usize| vec![NONE; size[other] as usize + 1]);
             if end == start + 1 {

@@ -6,7 +6,7 @@ use waferc_fabric::routing::Color;
 use waferc_fabric::wire::Wire;
 use waferc_ir::{Boundary, Diagnostic, Graph, OpKind, System};
 use waferc_mesh::links;
-use waferc_place::{Request, Shelves, Tenant};
+use waferc_place::{Floor, Request, Tenant};
 use waferc_transform::Trips;
 
 use crate::Options;
@@ -43,8 +43,10 @@ pub fn bind_alone(size: [usize; 2], graph: &Graph, options: &Options) -> Result<
     };
     let Some(([x, y], pin)) = written.or(planned.at.map(|at| (at, &planned.location))) else { return anywhere() };
     let [width, height] = anywhere().map(|_| size.map(|side| side as u32))?;
-    // It may slide east as far as its repair takes, and no further.
-    let bound = waferc_place::place_in([width, height], [x, y, width + width / 2 + 2, height], map);
+    // It may slide east, and stretch south, as far as its repair takes and no further.
+    let rect = [x, y, width + width / 2 + 2, height + height / 2 + 2];
+    let bound = [height, rect[3]].into_iter().find_map(|down| waferc_place::place_in([width, height], [x, y, rect[2], down], map));
+    let bound = bound.filter(|binding| binding.top == y);
     bound.ok_or_else(|| {
         Diagnostic::new(
             pin,
@@ -91,22 +93,13 @@ pub fn bind(system: &System, options: &Options) -> Result<Vec<Binding>, Diagnost
     } else if let [(_, size)] = parts[..] {
         return Ok(vec![bind_alone(size.map(|side| side as usize), parts[0].0, options)?]);
     }
-    let sizes = Vec::from_iter(parts.iter().map(|part| part.1));
-    let shelved = || {
-        let bindings =
-            Shelves::new(options.wafers, options.target).bind(&sizes).filter(|_| options.constraints.places.is_empty());
-        bindings.filter(|bindings| wires(system, bindings.clone(), options).is_ok())
-    };
-    if let Some(bindings) = Shelves::suit(&sizes, options.wafers, options.target).then(shelved).flatten() {
-        return Ok(bindings);
-    }
     let ask = |(stage, &(graph, size))| Request { offers: vec![(size, 1.0)], ..request(stage, graph, options) };
     let (requests, traffic) = (
         Vec::from_iter(parts.iter().enumerate().map(ask)),
         links::traffic(&Vec::from_iter(parts.iter().map(|it| it.0))),
     );
     let bindings = |picks: &[(usize, Binding)]| Vec::from_iter(picks.iter().map(|pick| pick.1.clone()));
-    let picks = waferc_place::arrange(&requests, &traffic, options.defects(), options.target, &|picks| {
+    let picks = Floor::new(options.wafers, options.target).arrange(&requests, &traffic, &|picks| {
         wires(system, bindings(picks), options).is_ok()
     });
     let refusal = || {
@@ -116,7 +109,7 @@ pub fn bind(system: &System, options: &Options) -> Result<Vec<Binding>, Diagnost
             "resume from a dump from before `partition`",
         )
     };
-    picks.map(|picks| bindings(&picks)).or_else(shelved).ok_or_else(refusal)
+    picks.map(|picks| bindings(&picks)).ok_or_else(refusal)
 }
 
 /// Wires take only the colours that `route` leaves them.

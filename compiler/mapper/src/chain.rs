@@ -8,7 +8,7 @@ use waferc_ir::{Graph, Mesh, Module, Stage, System};
 use waferc_mesh::links;
 use waferc_mesh::predict::Progress;
 use waferc_partition::{Balance, Cut, Layers, Load, Stages};
-use waferc_place::Shelves;
+use waferc_place::Floor;
 use waferc_transform::{Rounding, Tiling};
 
 use crate::bind::bind;
@@ -47,7 +47,7 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
     let (needed, layers) = (search(graph, options).fewest_pes(), Layers::find(graph));
     let enough = (1..=options.wafers.len()).filter(|&count| FILL * options.pes(count) as f64 >= needed);
     enough.into_iter().find_map(|count| {
-        let shelves = Shelves::new(&options.wafers[..count], options.target);
+        let floor = Floor::new(&options.wafers[..count], options.target);
         let mut each = Vec::from_iter(layers.iter().flat_map(|layers| {
             let counts = (1..=layers.trips().min(MOST_STAGES_A_WAFER * count)).rev();
             counts
@@ -58,10 +58,10 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
         let of_layers = || layers.iter().flat_map(|layers| each.iter().map(|&each| layers.cut(each, true)));
         let of_ops =
             COUNTS.into_iter().filter_map(|each| waferc_partition::split(graph, each * count, Balance::Memory));
-        let (piped, is_deep) = of_layers().next().and_then(|cut| pipeline(&cut, &shelves, options)).unzip();
+        let (piped, is_deep) = of_layers().next().and_then(|cut| pipeline(&cut, &floor, options)).unzip();
         let in_turn = || {
-            let of_ops = || fastest(of_ops.map(|cut| cut.stages()), &shelves, options);
-            fastest(of_layers().map(|cut| cut.stages()), &shelves, options).or_else(of_ops)
+            let of_ops = || fastest(of_ops.map(|cut| cut.stages()), &floor, options);
+            fastest(of_layers().map(|cut| cut.stages()), &floor, options).or_else(of_ops)
         };
         let plans = piped.into_iter().chain((is_deep != Some(true)).then(in_turn).flatten());
         plans.min_by(|a, b| a.rank(options).total_cmp(&b.rank(options)))
@@ -75,7 +75,7 @@ pub fn tilings(cut: &Cut, options: &Options) -> Vec<Tiling> {
 }
 
 /// The fastest pipeline of these stages, and whether it has micro-batches enough to keep them busy.
-fn pipeline(cut: &Cut, shelves: &Shelves, options: &Options) -> Option<(Plan, bool)> {
+fn pipeline(cut: &Cut, floor: &Floor, options: &Options) -> Option<(Plan, bool)> {
     let tilings = tilings(cut, options).into_iter().filter(|_| options.constraints.micro_batches.is_none());
     let tiling = tilings.rev().max_by_key(|tiling| tiling.size.min(cut.count()))?;
     let mut counts = Vec::new();
@@ -83,18 +83,18 @@ fn pipeline(cut: &Cut, shelves: &Shelves, options: &Options) -> Option<(Plan, bo
         counts.extend((!counts.contains(&count)).then_some(count));
     }
     let pipelines =
-        |counts: &[usize]| fastest(counts.iter().filter_map(|&it| cut.pipeline(&tiling, it)), shelves, options);
+        |counts: &[usize]| fastest(counts.iter().filter_map(|&it| cut.pipeline(&tiling, it)), floor, options);
     Some((counts.chunks(2).find_map(pipelines)?, SHALLOW * counts[0] >= cut.count()))
 }
 
 /// The fastest chain of these ways to cut.
 pub fn among(cuts: impl Iterator<Item = Stages>, options: &Options) -> Option<Plan> {
-    fastest(cuts, &Shelves::new(options.wafers, options.target), options)
+    fastest(cuts, &Floor::new(options.wafers, options.target), options)
 }
 
 /// Ways to cut are ranked with one digit an axis. The best is planned again with more, and so is that with the largest stages among
 /// its rivals, as those gain most from digits.
-fn fastest(cuts: impl Iterator<Item = Stages>, shelves: &Shelves, options: &Options) -> Option<Plan> {
+fn fastest(cuts: impl Iterator<Item = Stages>, floor: &Floor, options: &Options) -> Option<Plan> {
     let (mut plans, mut least, mut misses) = (Vec::<(Stages, Chain)>::new(), f64::INFINITY, 0);
     let rank = |chain: &Chain| chain.plan.rank(options);
     let can_bind = |chain: &Chain| bind(&chain.plan.system, options).is_ok();
@@ -102,7 +102,7 @@ fn fastest(cuts: impl Iterator<Item = Stages>, shelves: &Shelves, options: &Opti
     // One stage takes most of a cut's time, so cuts are planned side by side.
     let batches = std::iter::from_fn(|| {
         let batch = Vec::from_iter(cuts.by_ref().take(PATIENCE)).into_par_iter();
-        let planned: Vec<_> = batch.map(|stages| (plan(stages.clone(), shelves, false, options), stages)).collect();
+        let planned: Vec<_> = batch.map(|stages| (plan(stages.clone(), floor, false, options), stages)).collect();
         Some(planned).filter(|planned| !planned.is_empty())
     });
     for (planned, stages) in batches.flatten() {
@@ -123,12 +123,12 @@ fn fastest(cuts: impl Iterator<Item = Stages>, shelves: &Shelves, options: &Opti
     let mut again = if best + 1 == plans.len() { vec![best] } else { vec![best, plans.len() - 1] };
     again.retain(|&at| plans[at].1.is_quick);
     let improved =
-        Vec::from_par_iter(again.into_par_iter().filter_map(|at| plan(plans[at].0.clone(), shelves, true, options)));
+        Vec::from_par_iter(again.into_par_iter().filter_map(|at| plan(plans[at].0.clone(), floor, true, options)));
     let chains = [plans.swap_remove(best).1].into_iter().chain(improved.into_iter().filter(can_bind));
     chains.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|chain| chain.plan)
 }
 
-fn plan(mut stages: Stages, shelves: &Shelves, has_digits: bool, options: &Options) -> Option<Chain> {
+fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) -> Option<Chain> {
     let (loads, target) = (Vec::from_iter(stages.graphs.iter().map(Load::of)), options.target);
     let [bytes, work] = [|load: &Load| load.bytes, |load: &Load| load.work].map(|of| loads.iter().map(of).sum::<f64>());
     let holds = |sizes: &Vec<[usize; 2]>| {
@@ -139,7 +139,7 @@ fn plan(mut stages: Stages, shelves: &Shelves, has_digits: bool, options: &Optio
     let shares =
         |of_work: f64| Vec::from_iter(loads.iter().map(|load| (load.bytes / bytes).max(of_work * load.work / work)));
     let trim = |size| if has_digits { trimmed(size) } else { size };
-    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| shelves.fill(&shares(of_work), &trim).filter(holds))?;
+    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| floor.fill(&shares(of_work), true, &trim).filter(holds))?;
 
     let (mut distinct, mut kinds) = (Vec::new(), Vec::new());
     for (graph, &size) in stages.graphs.iter_mut().zip(&sizes) {

@@ -60,7 +60,10 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
             system = System::single(system.regions.remove(0));
         }
         Stage::Rewrite if plan.rewrites == Rewrites::None => {}
-        Stage::Rewrite => waferc_transform::rewrite(graph(&mut system), options.rounding()),
+        Stage::Rewrite => {
+            waferc_transform::widen_late(graph(&mut system), options.rounding());
+            waferc_transform::rewrite(graph(&mut system), options.rounding());
+        }
         Stage::Fuse => waferc_transform::fuse(graph(&mut system)),
         Stage::Partition => {
             let graph = waferc_partition::with_far_moves_apart(std::mem::take(graph(&mut system)));

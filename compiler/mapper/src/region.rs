@@ -1,7 +1,6 @@
 //! Searches for the size and the shape of one region.
 
 use rayon::prelude::*;
-use waferc_fabric::target::Target;
 use waferc_ir::Diagnostic;
 use waferc_partition::Load;
 
@@ -19,6 +18,9 @@ const BUSY: f64 = 3e6;
 const SHAPING_WORK: usize = 1500;
 const MOST_SHAPES: usize = 24;
 const LONG_SIDES: usize = 400;
+
+/// No program needs more than so many times the PEs that its arguments fill, unless it has points to compute on them.
+const ROOM: f64 = 64.0;
 
 pub type Placeable<'a> = &'a (dyn Fn([usize; 2]) -> bool + Sync);
 
@@ -51,7 +53,7 @@ impl Search<'_> {
         if let Some(size) = region {
             return Ok(Ladder { best: self.on(size)?, rungs: Vec::new() });
         }
-        let mut sizes = ladder([1, 1], self.target, placeable);
+        let mut sizes = self.ladder([1, 1], placeable);
         let too_small = sizes.partition_point(|size| ((size[0] * size[1]) as f64) < self.fewest_pes());
         sizes.drain(..too_small.min(sizes.len() - 1));
         let (rung, known) = self.climb(&sizes)?;
@@ -83,7 +85,7 @@ impl Search<'_> {
     /// The first of the ever larger regions beyond this one that the graph fits, with one digit an axis.
     pub fn first_fit(self, size: [usize; 2], placeable: Placeable<'_>) -> Option<Trial> {
         let is_larger = |rung: &[usize; 2]| *rung != size && (rung[0] * rung[1]) as f64 >= self.fewest_pes();
-        let (rungs, mut bytes) = (ladder(size, self.target, placeable).into_iter().filter(is_larger), f64::INFINITY);
+        let (rungs, mut bytes) = (self.ladder(size, placeable).into_iter().filter(is_larger), f64::INFINITY);
         let is_nearer = |trial: &Trial| {
             trial.fits || (trial.bytes as f64) < STUCK * std::mem::replace(&mut bytes, trial.bytes as f64)
         };
@@ -165,29 +167,35 @@ impl Search<'_> {
         }
         Some(best).filter(|best| best.size != square.size)
     }
-}
 
-/// Regions that can be placed, each side double the last, and then the largest between that and the next.
-fn ladder(least: [usize; 2], target: &Target, placeable: &dyn Fn([usize; 2]) -> bool) -> Vec<[usize; 2]> {
-    let sized = |side: usize| [0, 1].map(|axis| side.max(least[axis]).min(target.logical[axis] as usize));
-    let longest = target.logical[0].max(target.logical[1]) as usize;
-    let sides = (0..).map(|power| 1 << power).take_while(|&side| side < 2 * longest);
-    let mut sizes: Vec<_> = sides.map(sized).take_while(|&size| placeable(size)).collect();
-    if let Some(last) = sizes.last().map(|size| size[0].max(size[1])) {
-        let between = Vec::from_iter(last + 1..(2 * last).min(longest + 1));
-        let admitted = between.partition_point(|&side| placeable(sized(side)));
-        sizes.extend(between[..admitted].last().copied().map(sized));
-    }
-    // Round a hole, one side may be able to go on where both cannot.
-    if let Some(&last) = sizes.last() {
+    /// Regions that can be placed, each side double the last; then the largest square, and the largest region of any shape.
+    fn ladder(self, least: [usize; 2], placeable: Placeable<'_>) -> Vec<[usize; 2]> {
+        let (target, area) = (self.target, |size: &[usize; 2]| (size[0] * size[1]) as f64);
+        let sized = |side: usize| [0, 1].map(|axis| side.max(least[axis]).min(target.logical[axis] as usize));
+        let longest = target.logical[0].max(target.logical[1]) as usize;
+        let sides = (0..).map(|power| 1 << power).take_while(|&side| side < 2 * longest);
+        let mut sizes: Vec<_> = sides.map(sized).take_while(|&size| placeable(size)).collect();
+        // Where nothing can be placed, it is for `place` to say why.
+        let Some(&last) = sizes.last() else { return vec![least] };
+        // Fitting a large region round defects takes a while, and a program with a point for each PE has no use for more.
+        if last == sized(longest) || area(&last) > Load::of(self.graph).work.max(ROOM * self.fewest_pes()) {
+            sizes.dedup();
+            return sizes;
+        }
+        let widest = |sizes: Vec<[usize; 2]>| sizes[..sizes.partition_point(|&size| placeable(size))].last().copied();
+        let side = last[0].max(last[1]);
+        let square = widest((side + 1..(2 * side).min(longest + 1)).map(sized).collect()).unwrap_or(last);
+        let largest = waferc_place::largest_within(target.logical, self.options.defects(), target);
+        let largest = largest.map(|size| size.map(|side| side as usize)).filter(|&size| placeable(size));
+        // A pin, or the way to the host, may rule that out where one side can still go on.
         let stretched = |axis: usize| {
-            let longer = |side: usize| if axis == 0 { [side, last[1]] } else { [last[0], side] };
-            let sides = Vec::from_iter(last[axis]..=target.logical[axis] as usize);
-            sides[..sides.partition_point(|&side| placeable(longer(side)))].last().map(|&side| longer(side))
+            let longer = |side: usize| if axis == 0 { [side, square[1]] } else { [square[0], side] };
+            widest((square[axis]..=target.logical[axis] as usize).map(longer).collect())
         };
-        sizes.extend([0, 1].into_iter().filter_map(stretched).max_by_key(|size| size[0] * size[1]));
+        let largest = largest.or_else(|| (0..2).filter_map(stretched).max_by_key(|size| size[0] * size[1]));
+        sizes.push(square);
+        sizes.extend(largest.filter(|size| area(size) > area(&square) && size[0] >= least[0] && size[1] >= least[1]));
+        sizes.dedup();
+        sizes
     }
-    sizes.dedup();
-    // Where nothing can be placed, it is for `place` to say why.
-    if sizes.is_empty() { vec![least] } else { sizes }
 }

@@ -3,7 +3,7 @@
 use waferc_ir::parts::Part;
 use waferc_ir::{Graph, System};
 use waferc_partition::Load;
-use waferc_place::Shelves;
+use waferc_place::Floor;
 use waferc_transform::Tiling;
 
 use crate::bind::{bind, is_placeable};
@@ -12,7 +12,7 @@ use crate::plan::Plan;
 use crate::trial::{Trial, search};
 use crate::{Objective, Options, capacity};
 
-/// Each is a module of its own in the later passes, and has gutters.
+/// Each is a module of its own in the later passes.
 const MOST_A_WAFER: usize = 256;
 /// A replica's arguments may fill this share of its memory.
 const FILL: f64 = 0.28;
@@ -27,14 +27,14 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
     let (wafers, pes) = (options.wafers.len(), options.pes(options.wafers.len()));
     let is_open = options.constraints.replicas.is_none() && options.objective != Objective::Pes;
     (is_open && capacity::can_tile(graph, options) && Load::of(graph).work >= BUSY * pes as f64).then_some(())?;
-    let (tiling, shelves) = (batch(graph)?, Shelves::new(options.wafers, options.target));
+    let (tiling, floor) = (batch(graph)?, Floor::new(options.wafers, options.target));
     let counts =
         tiling.counts().rev().filter(|count| (FEWEST..=(MOST_A_WAFER * wafers).min(pes / FEWEST_PES)).contains(count));
     let replicas = counts.filter_map(|count| Some((count, tiling.replica(graph, count)?)));
     let roomy =
         replicas.filter(|(count, replica)| search(replica, options).fewest_pes() <= FILL * (pes / count) as f64);
     roomy.take(2).find_map(|(count, replica)| {
-        let size = shelves.fill(&vec![1.0; count], &trimmed)?[0];
+        let size = floor.fill(&vec![1.0; count], false, &trimmed)?[0];
         let on = |graph: &Graph| {
             let search = search(graph, options);
             Some(search.with_digits(search.on(size).ok()?, &mut { BUDGET }))
@@ -49,7 +49,7 @@ pub fn pinned(graph: &Graph, count: usize, options: &Options) -> Option<Plan> {
     let tiling =
         batch(graph).filter(|tiling| tiling.size.is_multiple_of(count) && capacity::can_tile(graph, options))?;
     let replica = tiling.replica(graph, count)?;
-    let most = Shelves::new(options.wafers, options.target).fill(&vec![1.0; count], &|size| size)?[0];
+    let most = Floor::new(options.wafers, options.target).fill(&vec![1.0; count], false, &|size| size)?[0];
     let placeable = |size: [usize; 2]| size[0] <= most[0] && size[1] <= most[1] && is_placeable(size, graph, options);
     side_by_side(search(&replica, options).partition(options.region, &placeable).ok()?, count, options)
 }

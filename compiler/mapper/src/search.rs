@@ -47,7 +47,9 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
     // Layers that fill much of a wafer may be faster as a chain, in which each has less far to send its words.
     let is_heavy = needed > HEAVY * wafer
         && (needed > LARGE || needed > wafer || Layers::find(graph).is_some_and(|it| it.trips() > 2));
-    let single = || (region.is_some() || needed <= wafer).then(|| search(graph, options).survey(region, &placeable));
+    // A chosen region gets the same program on every wafer.
+    let alone = if region.is_none() { search(graph, options).alone() } else { search(graph, options) };
+    let single = || (region.is_some() || needed <= wafer).then(|| alone.survey(region, &placeable));
     let chain = || is_free.then(|| chain::best(graph, options)).flatten();
     // One region could at best share out the batch as replicas do, and would have spent its digits on that.
     if let Some(replicas) = is_free.then(|| replicas::best(graph, options)).flatten() {
@@ -60,7 +62,7 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
     };
     // They are the last resort of a large region that does not fit, which they take long to improve.
     let is_put_off = |it: &Trial| !it.fits && region.is_none() && it.effort > BUDGET / 2;
-    let improved = |ladder: Ladder| search(graph, options).improved(ladder, &placeable);
+    let improved = |ladder: Ladder| alone.improved(ladder, &placeable);
     let ladder = single.transpose()?;
     let put_off = ladder.clone().filter(|it| is_put_off(&it.best));
     seen.extend(ladder.iter().flat_map(Ladder::figures));

@@ -5,7 +5,7 @@ use waferc_fabric::binding::Binding;
 use waferc_ir::{Graph, System};
 use waferc_mesh::links;
 use waferc_partition::{Load, Stages};
-use waferc_place::Request;
+use waferc_place::{Floor, Request};
 
 use crate::Options;
 use crate::bind::{bind, request};
@@ -51,7 +51,7 @@ pub fn staged(stages: Stages, options: &Options) -> Option<Plan> {
         bind(&system, options).is_ok().then_some(Plan { system, cycles, interval, pes })
     };
     let found = std::cell::RefCell::new(None);
-    waferc_place::arrange(&requests, &traffic, options.defects(), options.target, &|picks| {
+    Floor::new(&options.wafers[..1], options.target).arrange(&requests, &traffic, &|picks| {
         *found.borrow_mut() = system(picks);
         found.borrow().is_some()
     });

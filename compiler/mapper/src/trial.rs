@@ -2,6 +2,7 @@
 //!
 //! Whether layouts fit is known only once code exists, so each trial runs the later passes too, on a copy.
 
+use waferc_fabric::binding::Binding;
 use waferc_fabric::target::Target;
 use waferc_ir::{Diagnostic, Graph, Mesh, Module, Pace, Stage, Value};
 use waferc_mesh::{MeshCosts, allocate, codegen, emit, route, schedule};
@@ -29,6 +30,9 @@ const POINTED_ROUNDS: usize = 4;
 const FLAT_SHARE: f64 = 0.1;
 /// What memory slows down by this factor takes many rounds to fit. On a large region, digits then take longer than a compile may.
 const CRAMPED: f64 = 1.25;
+
+/// A region on less than one part in so many of a wafer finds a place whose links cost at most a few per cent more.
+const SMALL: usize = 16;
 
 /// A graph that is laid out on one region.
 #[derive(Clone)]
@@ -116,13 +120,26 @@ pub struct Search<'a> {
     pub graph: &'a Graph,
     pub target: &'a Target,
     pub options: Options<'a>,
+    /// Whether the graph has the first wafer to itself, so that trials can price the links that it would get there.
+    is_alone: bool,
 }
 
 pub fn search<'a>(graph: &'a Graph, options: &Options<'a>) -> Search<'a> {
-    Search { graph, target: options.target, options: *options }
+    Search { graph, target: options.target, options: *options, is_alone: false }
 }
 
 impl Search<'_> {
+    pub fn alone(self) -> Self {
+        Self { is_alone: true, ..self }
+    }
+
+    /// Where a region that is alone would lie, if it is too large to keep off flaws and seams.
+    fn binding(self, size: [usize; 2]) -> Option<Binding> {
+        let (map, pes) = (self.options.defects(), self.options.pes(1));
+        let is_priced = self.is_alone && (!map.is_flawless() || self.target.seam_cycles > 0);
+        (is_priced && size[0] * size[1] * SMALL > pes).then(|| waferc_place::place(size, map, self.target).ok())?
+    }
+
     /// The PEs that the arguments, or the results, fill.
     pub fn fewest_pes(self) -> f64 {
         let graph = self.graph;
@@ -149,12 +166,13 @@ impl Search<'_> {
     ) -> Result<Trial, Diagnostic> {
         let (sram, rents) =
             (self.target.sram_bytes as usize, earlier.map(|it| it.rents.pressures_only(0.5).over(CHEAP)));
+        let mesh = &Mesh { binding: self.binding(size), ..Mesh::new(size) };
         let mut last =
-            self.finish(partitioner, rents.unwrap_or(Rents::flat(CHEAP)), size, earlier.map_or(0, |it| it.fixed))?;
+            self.finish(partitioner, rents.unwrap_or(Rents::flat(CHEAP)), mesh, earlier.map_or(0, |it| it.fixed))?;
         let (unhindered, mut best) = (last.solution.cycles, last.clone());
         if !last.fits && earlier.is_none_or(|it| !it.fits) {
             let length = (Load::of(self.graph).work / last.pes() as f64 / SHORT_PROGRAM).max(1.0);
-            best = self.finish(partitioner, Rents::flat(DEAR * length), size, 0)?;
+            best = self.finish(partitioner, Rents::flat(DEAR * length), mesh, 0)?;
             // Where the leanest layouts are far from fitting, no others will.
             if best.bytes as f64 > NEAR * sram as f64 {
                 return Ok(Trial { unhindered, effort: partitioner.effort(), ..best });
@@ -176,7 +194,7 @@ impl Search<'_> {
                 step *= if spare.is_some() { GROWTH.sqrt() } else { GROWTH };
                 raised
             };
-            (last, spare) = (self.finish(partitioner, rents, size, last.fixed)?, spare.map(|spare| spare - 1));
+            (last, spare) = (self.finish(partitioner, rents, mesh, last.fixed)?, spare.map(|spare| spare - 1));
             best = if last.rank() < best.rank() { last.clone() } else { best };
         }
         Ok(Trial { unhindered, effort: partitioner.effort(), ..best })
@@ -186,7 +204,7 @@ impl Search<'_> {
         self,
         partitioner: &Partitioner<'_>,
         rents: Rents,
-        size: [usize; 2],
+        mesh: &Mesh,
         fixed: usize,
     ) -> Result<Trial, Diagnostic> {
         self.options.check_cancelled()?;
@@ -195,7 +213,7 @@ impl Search<'_> {
             route::force_chains(&mut solution.graph);
         }
         let (mut graph, sram) = (solution.graph.clone(), self.target.sram_bytes as usize);
-        let mut mesh = Mesh::new(size);
+        let (size, mut mesh) = (mesh.size, mesh.clone());
         route::route(&mut graph, &mut mesh, self.target)?;
         schedule::lean(&mut graph);
         let (bytes, usages) = allocate::assign(&mut graph, size, self.target);

@@ -53,6 +53,8 @@ pub fn emit(system: &System, target: &Target) -> Result<Artifact, Diagnostic> {
         results: residents(&system.results, |program| &program.results),
         prediction: Prediction::default(),
         trade: system.regions[0].mesh.iter().flat_map(|mesh| mesh.trade.clone()).collect(),
+        model: Default::default(),
+        trials: None,
     };
     artifact.validate().map_err(|fault| unusable(programs[0], fault))?;
     artifact.prediction = prediction(&artifact, &programs);

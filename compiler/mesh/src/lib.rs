@@ -29,3 +29,4 @@ mod tile;
 mod writer;
 
 pub use costs::MeshCosts;
+pub use notes::work;

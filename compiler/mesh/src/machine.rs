@@ -39,6 +39,8 @@ pub struct Machine<'a> {
     pub channels: Channels<'a>,
     /// Where this is one of several segments along an axis, its length.
     pub periods: [Option<usize>; 2],
+    /// What the wafer adds to its links, once that is known: to the mean link of its worst lines, and to the slowest along each axis.
+    detours: Option<(f64, [u64; 2])>,
 }
 
 /// The PEs, the root and the pace of a tree, and what its target adds: the colours, and the cycles of a hop.
@@ -51,7 +53,11 @@ static TREES: RefCell<FxHashMap<TreeKey, f64>> = RefCell::default();
 
 impl<'a> Machine<'a> {
     pub fn new(target: &'a Target, size: [usize; 2], channels: Channels<'a>) -> Self {
-        Self { target, size, channels, periods: [None; 2] }
+        Self { target, size, channels, periods: [None; 2], detours: None }
+    }
+
+    pub fn with(self, channels: Channels<'a>) -> Self {
+        Self { channels, ..self }
     }
 
     /// One of the segments that tile this region, as a machine of its own.
@@ -67,6 +73,14 @@ impl<'a> Machine<'a> {
 
     pub fn of(mesh: &'a Mesh, target: &'a Target) -> Self {
         Self::new(target, mesh.size, Channels::Laid(&mesh.channels))
+    }
+
+    /// The same with the real latencies of its links, if it is placed. That is for predictions alone: no code depends on defects.
+    pub fn placed(mesh: &'a Mesh, target: &'a Target) -> Self {
+        let ([width, height], binding) = (mesh.size, mesh.binding.as_ref());
+        let detours = binding.map(|binding| binding.detours(width as u32, target));
+        let mean = |[row, column]: [u64; 2]| (row + column) as f64 / (width + height - 2).max(1) as f64;
+        Self { detours: detours.map(|it| (mean(it.worst_line), it.worst_link)), ..Self::of(mesh, target) }
     }
 
     pub fn descriptors(&self) -> usize {
@@ -109,7 +123,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn link(&self) -> f64 {
-        self.target.hop_cycles.into()
+        f64::from(self.target.hop_cycles) + self.detours.map_or(0.0, |detours| detours.0)
     }
 
     /// The cycles from one core to another that is so many links away.
@@ -120,7 +134,9 @@ impl<'a> Machine<'a> {
     /// The flight between the two neighbours that are furthest apart. A line that is longer than a reticle has a seam.
     pub fn longest_step(&self, axis: Axis) -> f64 {
         let has_seam = self.size[axis as usize] > self.target.reticle[axis as usize] as usize;
-        self.flight(1.0) + if has_seam { self.target.seam_cycles.into() } else { 0.0 }
+        let seam = if has_seam { self.target.seam_cycles.into() } else { 0 };
+        let extra = self.detours.map_or(seam, |detours| detours.1[axis as usize]);
+        self.flight(0.0) + (u64::from(self.target.hop_cycles) + extra) as f64
     }
 
     /// What so many vector instructions take to issue, beyond the two cycles each that the steps' constants count.
@@ -151,14 +167,15 @@ impl<'a> Machine<'a> {
     }
 
     pub fn tree_cycles(&self, sides: &[Side], pace: Pace) -> f64 {
-        let side =
-            |so_far: u64, side: &Side| side.tree.cycles(&self.distances(side.count), pace).max(so_far + pace.absorb);
+        let distances = |nodes: usize| Vec::from_iter((0..nodes).map(|node| (node as f64 * self.link()) as u64));
+        let side = |so_far: u64, side: &Side| side.tree.cycles(&distances(side.count), pace).max(so_far + pace.absorb);
         sides.iter().fold(0, side) as f64 + sides.len() as f64 * ROLE
     }
 
     pub fn best_tree_cycles(&self, nodes: usize, root: usize, pace: Pace) -> f64 {
+        let flawless = Self { detours: None, ..*self };
         let fastest =
-            || self.tree_cycles(&sides(&self.generate_tree(nodes, root, pace), nodes, Axis::X, [nodes, 1]), pace);
+            || flawless.tree_cycles(&sides(&self.generate_tree(nodes, root, pace), nodes, Axis::X, [nodes, 1]), pace);
         let key = (nodes, root, pace, [self.target.usable_colors, self.target.hop_cycles]);
         TREES.with_borrow_mut(|trees| *trees.entry(key).or_insert_with(fastest))
     }

@@ -13,7 +13,8 @@ use waferc_ir::{Axis, Block, Graph, Mesh, Op, OpKind, Step, Value};
 use waferc_transform::Trips;
 use waferc_transform::memory::Times;
 
-use self::arithmetic::Arithmetic;
+pub(crate) use self::arithmetic::Arithmetic;
+use crate::steps::sparse::densities;
 use crate::machine::Machine;
 use crate::predict::Predictor;
 use crate::predict::clocks::Clocks;
@@ -67,15 +68,20 @@ pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], 
 
 /// The cycles in which one PE would do all of a graph's arithmetic, each operation at its full rate.
 pub fn work(graph: &Graph, target: &Target) -> u64 {
-    let mut cycles = 0.0;
-    Trips::new(graph).walk(&graph.body, 1.0, &mut |op, runs| cycles += runs * arithmetic(graph, op, target).cycles);
+    let (mut cycles, densities) = (0.0, densities(graph));
+    Trips::new(graph).walk(&graph.body, 1.0, &mut |op, runs| {
+        cycles += runs * arithmetic(graph, op, &densities, target).cycles;
+    });
     cycles as u64
 }
 
-fn arithmetic(graph: &Graph, op: &Op, target: &Target) -> Arithmetic {
+/// Products with the zeros of a sparse constant need not be done, so they do not count.
+pub(crate) fn arithmetic(graph: &Graph, op: &Op, densities: &HashMap<Value, f64>, target: &Target) -> Arithmetic {
     match &op.kind {
         OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
-            Arithmetic::of(kernel, &graph.tensors_of(&op.operands), target)
+            let all = Arithmetic::of(kernel, &graph.tensors_of(&op.operands), target);
+            let density = densities.get(&op.results[0]).unwrap_or(&1.0);
+            Arithmetic { flops: density * all.flops, cycles: density * all.cycles, ..all }
         }
         OpKind::Spatial(kernel) => Arithmetic::by_hand(kernel, estimate(kernel, target).flops, target),
         _ => Arithmetic::default(),
@@ -85,10 +91,7 @@ fn arithmetic(graph: &Graph, op: &Op, target: &Target) -> Arithmetic {
 impl Survey<'_> {
     fn note(&self, op: &Op, runs: f64) -> Note {
         let total = |each: f64| (each * runs) as u64;
-        let (mut work, traffic) = (arithmetic(self.graph, op, self.target), self.traffic(op));
-        // Products with a constant's zeros need not be done, so they do not count.
-        let density = op.results.first().and_then(|result| self.context.entries.get(result)).map_or(1.0, |it| it.density);
-        (work.flops, work.cycles) = (density * work.flops, density * work.cycles);
+        let (work, traffic) = (self.predictor.arithmetic(op), self.traffic(op));
         let trips = if op.blocks().is_empty() { 1.0 } else { self.trips.of(op) };
         Note {
             algorithm: self.algorithm(op),

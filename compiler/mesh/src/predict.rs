@@ -7,16 +7,17 @@ use std::collections::HashMap;
 
 use waferc_fabric::artifact::Prediction;
 use waferc_fabric::target::Target;
-use waferc_ir::{Axis, Block, Body, Element, Graph, Mesh, Node, Op, OpKind, Pace, ScalarOp, Value};
+use waferc_ir::{Axis, Block, Graph, Mesh, Op, OpKind, Pace, Value};
 use waferc_transform::Trips;
 
 use self::clocks::{Clocks, Wave};
 pub use self::progress::Progress;
 use crate::collectives::line::Cells;
 use crate::machine::Machine;
+use crate::notes::{Arithmetic, arithmetic};
 use crate::steps::Timing;
 use crate::steps::context::Context;
-use crate::steps::spatial::timing::estimate;
+use crate::steps::sparse::densities;
 
 /// To test a loop's predicate and to go round.
 const TRIP: f64 = 3.0;
@@ -39,10 +40,11 @@ pub struct Predictor<'a> {
     steps: HashMap<*const Op, (f64, Timing)>,
     /// The ops that take the general exchange.
     general: Vec<*const Op>,
+    densities: HashMap<Value, f64>,
 }
 
 pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> (Prediction, Option<Pace>) {
-    let predictor = Predictor::new(graph, mesh, target);
+    let predictor = Predictor::new(graph, Machine::placed(mesh, target));
     let (mut all_flops, mut exchanges, mut exchange_cycles) = (0.0, 0, 0.0);
     predictor.trips.walk(&graph.body, 1.0, &mut |op, times| {
         let spent = times * predictor.own_cycles(op);
@@ -50,13 +52,7 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> (Prediction, Opti
             OpKind::Exchange(_) if predictor.general.contains(&std::ptr::from_ref(op)) => {
                 (exchanges, exchange_cycles) = (exchanges + 1, exchange_cycles + spent)
             }
-            OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
-                let each =
-                    flops(&kernel.body) + kernel.reduction.as_ref().map_or(0, |reduction| flops(&reduction.combine));
-                all_flops += times * each as f64 * kernel.factors.iter().map(|&size| size as f64).product::<f64>();
-            }
-            OpKind::Spatial(kernel) => all_flops += times * estimate(kernel, target).flops,
-            _ => {}
+            _ => all_flops += times * predictor.arithmetic(op).flops,
         }
     });
     let (mut clocks, mut pace) = (Clocks::new(mesh.size), None);
@@ -77,9 +73,8 @@ pub fn predict(graph: &Graph, mesh: &Mesh, target: &Target) -> (Prediction, Opti
 }
 
 impl<'a> Predictor<'a> {
-    pub fn new(graph: &'a Graph, mesh: &'a Mesh, target: &'a Target) -> Self {
-        let (machine, context, mut steps) =
-            (Machine::of(mesh, target), Context::of(graph, mesh.size, target), HashMap::new());
+    pub fn new(graph: &'a Graph, machine: Machine<'a>) -> Self {
+        let (context, mut steps) = (Context::of(graph, machine.size, machine.target), HashMap::new());
         let mut general = Vec::new();
         graph.body.walk(&mut |op| {
             let control = || match &op.kind {
@@ -103,7 +98,12 @@ impl<'a> Predictor<'a> {
             });
             steps.insert(std::ptr::from_ref(op), step.unwrap_or_else(|| (control(), Timing::Local)));
         });
-        Self { graph, machine, trips: Trips::new(graph), steps, general }
+        Self { graph, machine, trips: Trips::new(graph), steps, general, densities: densities(graph) }
+    }
+
+    /// That of one run of an op.
+    pub(crate) fn arithmetic(&self, op: &Op) -> Arithmetic {
+        arithmetic(self.graph, op, &self.densities, self.machine.target)
     }
 
     /// The cycles of one of the graph's ops, without those of the ops inside it.
@@ -173,15 +173,4 @@ impl<'a> Predictor<'a> {
             }
         }
     }
-}
-
-/// The arithmetic on floats in a body, as a PE executes it.
-fn flops(body: &Body) -> usize {
-    use ScalarOp::{Add, Div, Max, Min, Mul, MulAdd, Sqrt, Sub};
-    let count = |(node, element): &(Node, Element)| match node {
-        Node::Apply(MulAdd, _) if element.is_float() => 2,
-        Node::Apply(Add | Sub | Mul | Div | Sqrt | Min | Max, _) if element.is_float() => 1,
-        _ => 0,
-    };
-    body.nodes.iter().map(count).sum()
 }

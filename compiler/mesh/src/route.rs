@@ -112,7 +112,7 @@ fn needs<'a>(graph: &'a Graph, machine: &Machine<'_>) -> BTreeMap<Pattern, Need<
                     let cycles =
                         |machine: &Machine<'_>| context.step(graph, op, machine, |step| step.cycles()).unwrap_or(0.0);
                     let lacking = spilled | &BTreeSet::from([pattern, any_root(&pattern)]);
-                    cycles(&Machine { channels: Channels::AllBut(&lacking), ..*machine }) - cycles(machine)
+                    cycles(&machine.with(Channels::AllBut(&lacking))) - cycles(machine)
                 }
                 ChannelKind::Bus => 4.0 * length,
                 ChannelKind::Cuts => pattern.root as f64 * words / 2.0,

@@ -19,6 +19,7 @@ pub mod rotate;
 pub mod segments;
 pub mod shift;
 pub mod slice;
+pub mod sparse;
 pub mod spatial;
 pub mod summa;
 pub mod take;

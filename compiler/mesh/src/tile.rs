@@ -99,7 +99,8 @@ pub fn keep_to(asm: &mut Asm, axis: Axis, range: std::ops::Range<usize>, size: [
 }
 
 fn keep_digit_to(asm: &mut Asm, digit: Digit, range: std::ops::Range<usize>, size: [usize; 2], skip: Label) {
-    let length = digit.length(size[digit.axis as usize]);
+    // The highest digit has one more value where the last segment is cut short, as that of a panel's hubs may be.
+    let length = digit.radix.unwrap_or(size[digit.axis as usize].div_ceil(digit.stride));
     if range.start == 0 && range.end >= length {
         return;
     }

@@ -59,13 +59,15 @@ pub struct Writer<'a> {
     routines: HashMap<(Shared, [Option<usize>; 2]), Routine>,
     /// Those that have been used.
     rerootables: BTreeMap<Pattern, Rerootable>,
+    /// The size of the whole region, also while `machine` is a segment.
+    region: [usize; 2],
 }
 
 impl<'a> Writer<'a> {
     pub fn new(machine: Machine<'a>, data_bytes: u32, location: &'a Location) -> Self {
         let (linker, current) = (Linker::new(data_bytes, location), ("start", location));
         let (tables, reroutes, exchange_state, routines, rerootables) = Default::default();
-        Self { machine, linker, tables, reroutes, exchange_state, current, routines, rerootables }
+        Self { machine, linker, tables, reroutes, exchange_state, current, routines, rerootables, region: machine.size }
     }
 
     /// The routine of this name, which `write` makes from its parameters on first use.
@@ -95,8 +97,14 @@ impl<'a> Writer<'a> {
     }
 
     /// The address of a PE's own row of a table that has one for each position along an axis of the machine.
-    pub fn row(&mut self, axis: Axis, table: Array) -> Val {
-        let (own, period) = (Spread::Split { dim: 0, block: 1 }, self.machine.periods[axis as usize]);
+    pub fn row(&mut self, axis: Axis, mut table: Array) -> Val {
+        let (own, mut period) = (Spread::Split { dim: 0, block: 1 }, self.machine.periods[axis as usize]);
+        // Digits describe only segments that tile the line. Where the last is cut short, each position gets a row of its own.
+        let length = self.region[axis as usize];
+        if let Some(period) = period.take_if(|period| !length.is_multiple_of(*period)) {
+            let bytes = table.bytes.len() / period * length;
+            (table.shape[0], table.bytes) = (length, table.bytes.iter().copied().cycle().take(bytes).collect());
+        }
         let digits = [(period, own)].into_iter().chain(period.map(|_| (None, Spread::Replicated)));
         let layout = Layout::REPLICATED.with_digits(axis, digits).expect("a segment has several PEs");
         imm(self.tables.constant(&mut self.linker, table, layout))

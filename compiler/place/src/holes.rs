@@ -1,6 +1,6 @@
 //! What spare wires cannot hide.
 //!
-//! An east wire passes over at most two PEs, so no region spans three dead PEs side by side. Every other dead PE can be
+//! An east wire passes over at most two PEs, so no row that computes spans three dead PEs side by side. Every other dead PE can be
 //! passed, at the price of a column.
 
 use std::ops::Range;
@@ -23,7 +23,7 @@ fn gaps(map: &DefectMap, y: u32) -> Vec<Range<u32>> {
     gaps
 }
 
-/// Disjoint rectangles of dead PEs that no region can span, from north to south. Other dead PEs are repaired.
+/// Disjoint rectangles of dead PEs that no spare wire crosses, from north to south. Other dead PEs are repaired.
 pub fn holes(map: &DefectMap) -> Vec<Rect> {
     let mut holes: Vec<Rect> = Vec::new();
     // The holes that reach the row above, from west to east.

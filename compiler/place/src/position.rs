@@ -3,10 +3,11 @@
 //! Every position gets an estimate, in constant time; the most promising are then really placed, within a budget of
 //! work. Ties go north, then west, so the choice depends on nothing but the map.
 
+use waferc_fabric::binding::Binding;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
 
-use crate::band::{Band, band_at};
+use crate::band::{Spanning, band_at};
 
 /// How many PEs all the trial placements may cover together.
 const TRIAL_PES: usize = 1 << 20;
@@ -26,38 +27,45 @@ impl Cost {
         Self { cycles, pitches, seams }
     }
 
-    fn of(band: &Band, target: &Target) -> Self {
-        let (mut pitches, mut seams) = (0, 0);
-        let rows = band.rows();
+    /// A relay makes a whole hop of what would be an extra pitch.
+    fn of(binding: &Binding, width: u32, target: &Target) -> Self {
+        let (mut pitches, mut seams, mut above) = (0, 0, Vec::new());
         let seams_between = |a: u32, b: u32, axis: usize| (a / target.reticle[axis]).abs_diff(b / target.reticle[axis]);
-        for (y, row) in (band.top()..).zip(rows) {
-            let (first, last) = (row[0], row[row.len() - 1]);
-            pitches += u64::from(last + 1 - first) - row.len() as u64;
-            seams += u64::from(seams_between(first, last, 0));
-            for (&north, &south) in row.iter().zip(rows.get((y + 1 - band.top()) as usize).into_iter().flatten()) {
-                pitches += u64::from(north.abs_diff(south));
-                seams += u64::from(seams_between(north, south, 0) + seams_between(y, y + 1, 1));
+        for (row, [west, y, across, _]) in (0..).zip(binding.spans(width)) {
+            if !binding.is_relay_row(row) {
+                pitches += u64::from(across - width);
+                seams += u64::from(seams_between(west, west + across - 1, 0));
             }
+            let own = Vec::from_iter(binding.columns(row, width));
+            for (&north, &south) in above.iter().zip(&own) {
+                pitches += u64::from(south.abs_diff(north));
+                seams += u64::from(seams_between(north, south, 0) + seams_between(y - 1, y, 1));
+            }
+            above = own;
         }
-        Self::new(pitches, seams, target)
+        let cost = Self::new(pitches - binding.relays.across.len() as u64, seams, target);
+        Self { cycles: cost.cycles + binding.relay_count(width) * u64::from(target.hop_cycles), ..cost }
     }
 }
 
-/// The cheapest placement found, which is no worse than `known`.
-pub fn cheapest<'a>(map: &'a DefectMap, size: [u32; 2], target: &Target, known: Band<'a>) -> Band<'a> {
-    let mut best = (Cost::of(&known, target), known);
+/// The cheapest placement found, which is no worse than `known`. It has relays only if that has.
+pub fn cheapest(map: &DefectMap, size: [u32; 2], target: &Target, known: Binding) -> Binding {
+    let spannings = if known.relays.is_empty() { &Spanning::ALL[..1] } else { &Spanning::ALL[1..] };
+    let mut best = (Cost::of(&known, size[0], target), known);
     if best.0 == Cost::default() {
         return best.1;
     }
     for (_, top, left) in promising(map, size, target) {
         // A region that has to slide further than this is found from a position further east.
-        let right = map.size()[0].min(left + 2 * size[0] + 2);
-        let Some(band) = band_at(map, size, left..right, top) else { continue };
-        let cost = Cost::of(&band, target);
-        if cost < best.0 {
-            best = (cost, band);
+        let within = [left..map.size()[0].min(left + 2 * size[0] + 2), top..map.size()[1]];
+        for band in spannings.iter().filter_map(|&spanning| band_at(map, size, within.clone(), spanning)) {
+            let binding = band.binding();
+            let cost = Cost::of(&binding, size[0], target);
+            if cost < best.0 {
+                best = (cost, binding);
+            }
         }
-        if cost == Cost::default() {
+        if best.0 == Cost::default() {
             break;
         }
     }

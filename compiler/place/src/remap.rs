@@ -3,44 +3,80 @@
 //! A PE on a new defect must go east or west, and either choice forces a least set of other PEs to follow. Both are
 //! worked out for the whole region. Where the two agree with the old binding they agree with each other, so each
 //! connected patch of change may take the cheaper side by itself. For one new dead PE, no binding moves fewer.
+//!
+//! A new hole makes relays of the rows that it cuts. The region then gains as many at its edges, so the logical rows between the
+//! hole and one edge move along.
+
+use std::collections::VecDeque;
 
 use waferc_fabric::binding::Binding;
-use waferc_fabric::defects::{DefectMap, Defects};
-use waferc_fabric::routing::Direction;
+use waferc_fabric::defects::DefectMap;
 
-use crate::band::{Band, Rows, band_at, binding};
+use crate::band::{Band, Rows, Spanning};
+use crate::mirror::{flipped, mirrored};
 
-/// The physical column of each logical PE.
-pub fn columns(binding: &Binding, width: u32) -> Rows {
-    (0..binding.rows.len() as u32).map(|y| (0..width).map(|x| binding.physical(x, y)[0]).collect()).collect()
+/// How many logical PEs two bindings of one region put on different physical ones.
+pub fn moved(old: &Binding, new: &Binding, width: u32) -> usize {
+    let in_row = |y: u32| {
+        let [before, after] = [old, new].map(|binding| binding.row_of(y));
+        let pairs = old.columns(before, width).zip(new.columns(after, width));
+        if old.top + before == new.top + after { pairs.filter(|(a, b)| a != b).count() } else { width as usize }
+    };
+    (0..old.height()).map(in_row).sum()
 }
 
-/// A binding in the same physical rows as `old`, if there is one.
-pub fn shifted(old: &Binding, width: u32, map: &DefectMap) -> Option<Binding> {
-    let ([wafer_width, wafer_height], height) = (map.size(), old.rows.len() as u32);
-    if old.top + height > wafer_height {
+/// A binding that keeps the physical rows of `old`, if there is one.
+pub fn shifted(old: &Binding, width: u32, map: &DefectMap, spanning: Spanning) -> Option<Binding> {
+    let ([wafer_width, wafer_height], count) = (map.size(), old.rows.len() as u32);
+    if old.top + count > wafer_height {
         return None;
     }
-    let mirror = mirrored(map);
-    let flip = |rows: &Rows| -> Rows {
-        rows.iter().map(|row| row.iter().rev().map(|&x| (wafer_width - 1).saturating_sub(x)).collect()).collect()
-    };
+    let mirror = &mirrored(map);
+    let flip = |rows: &Rows| flipped(rows, wafer_width);
+    let relaying = VecDeque::from_iter((0..count).map(|row| old.is_relay_row(row)));
     // Starting no further east than the most easterly placement, a band cannot run off the wafer.
     let eastward = |map: &DefectMap, mirror: &DefectMap, mut rows: Rows| {
-        if let Some(furthest) = band_at(mirror, [width, height], 0..wafer_width, old.top) {
+        let unplaced = (Rows::from(vec![vec![0; width as usize]; count as usize]), relaying.clone());
+        if let Ok(furthest) = Band::resume(mirror, old.top, unplaced, spanning) {
             let bounds = flip(furthest.rows());
             rows.iter_mut().flatten().zip(bounds.iter().flatten()).for_each(|(x, &bound)| *x = bound.min(*x));
         }
-        Band::resume(map, old.top, rows).ok().map(Band::into_rows)
+        let band = Band::resume(map, old.top, (rows, relaying.clone()), spanning).ok()?;
+        Some((band.rows().clone(), band.relaying().clone()))
     };
-    let before = columns(old, width);
-    let east = eastward(map, &mirror, before.clone());
-    let west = eastward(&mirror, map, flip(&before)).map(|rows| flip(&rows));
-    let rows = match (east, west) {
-        (Some(east), Some(west)) => cheaper_in_each_patch(&before, east, &west),
-        (east, west) => east.or(west)?,
+    let before = Rows::from_iter((0..count).map(|row| old.columns(row, width).collect()));
+    let east = eastward(map, mirror, before.clone());
+    let west = eastward(mirror, map, flip(&before)).map(|(rows, relaying)| (flip(&rows), relaying));
+    let mixed = east.as_ref().zip(west.as_ref()).map(|(east, west)| {
+        let relaying = east.1.iter().zip(&west.1).map(|(a, b)| a | b).collect();
+        (cheaper_in_each_patch(&before, east.0.clone(), &west.0), relaying)
+    });
+    // The mixture is no worse than either side, unless it needs a row of relays that one of them does not.
+    let is_alike = east.as_ref().map(|it| &it.1) == west.as_ref().map(|it| &it.1);
+    let starts = mixed.into_iter().chain([east, west].into_iter().flatten().filter(|_| !is_alike));
+    let bands = starts.filter_map(|start| Band::resume(map, old.top, start, spanning).ok());
+    let bindings = bands.flat_map(|band| regrown(band, old, wafer_height));
+    bindings.min_by_key(|new| moved(old, new, width))
+}
+
+/// The ways to make up for the rows that have become relays: all to the south, each towards its nearer edge, and all to the north.
+fn regrown(band: Band, old: &Binding, wafer_height: u32) -> Vec<Binding> {
+    let is_new = |&row: &usize| band.relaying()[row] && !old.is_relay_row(row as u32);
+    let mut splits = [0, old.rows.len() / 2, old.rows.len()].map(|end| (0..end).filter(is_new).count() as u32).to_vec();
+    splits.dedup();
+    let grown = |northward: u32| {
+        let (mut band, enough) = (band.clone(), band.height() + northward);
+        while band.height() < old.height() {
+            let is_full = band.bottom() == wafer_height;
+            match band.top() > 0 && (band.height() < enough || is_full) {
+                true => band.grow_north().ok()?,
+                false if is_full => return None,
+                false => band.grow_south().ok()?,
+            }
+        }
+        Some(band.binding())
     };
-    Some(binding(map, old.top, &rows))
+    splits.into_iter().filter_map(grown).collect()
 }
 
 fn cheaper_in_each_patch(before: &Rows, mut east: Rows, west: &Rows) -> Rows {
@@ -66,18 +102,4 @@ fn cheaper_in_each_patch(before: &Rows, mut east: Rows, west: &Rows) -> Rows {
         }
     }
     east
-}
-
-/// The same wafer with east and west exchanged.
-fn mirrored(map: &DefectMap) -> DefectMap {
-    let (Defects { pes, links, rects }, width) = (map.listed(), map.size()[0]);
-    let link =
-        |&([x, y], toward): &([u32; 2], Direction)| ([width - 1 - x - u32::from(toward == Direction::East), y], toward);
-    let defects = Defects {
-        pes: pes.iter().map(|&[x, y]| [width - 1 - x, y]).collect(),
-        links: links.iter().map(link).collect(),
-        rects: rects.iter().map(|&[x, y, across, down]| [width - x - across, y, across, down]).collect(),
-    };
-    // Only a flawless wafer can be larger than a map may be.
-    DefectMap::new(map.size(), defects).unwrap_or_else(|_| DefectMap::sound(map.size()))
 }

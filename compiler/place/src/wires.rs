@@ -32,12 +32,8 @@ pub struct Tenant {
 }
 
 impl Tenant {
-    /// What each row takes, from its first PE to its last.
     fn rows(&self) -> impl Iterator<Item = Rect> {
-        (0..self.binding.rows.len() as u32).map(|row| {
-            let ([west, y], [east, _]) = (self.binding.physical(0, row), self.binding.physical(self.width - 1, row));
-            [west, y, east + 1 - west, 1]
-        })
+        self.binding.spans(self.width)
     }
 }
 

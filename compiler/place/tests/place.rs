@@ -2,11 +2,12 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use waferc_fabric::artifact::validate::check_binding;
 use waferc_fabric::binding::Run;
 use waferc_fabric::defects::{DefectMap, Defects};
 use waferc_fabric::routing::Direction;
 use waferc_formats::target::{wse2, wse3};
-use waferc_place::{fits, holes, largest_within, moved, place, place_in, remap};
+use waferc_place::{Floor, Request, fits, holes, largest_within, moved, place, place_in, remap};
 
 fn wafer(rng: &mut ChaCha8Rng, [width, height]: [u32; 2], dead: u32, links: &[Direction], rects: u32) -> DefectMap {
     let mut at = |margin: u32| [rng.random_range(0..width - margin), rng.random_range(0..height - margin)];
@@ -50,7 +51,7 @@ fn search(map: &DefectMap, [width, height]: [usize; 2], cost: impl Fn([u32; 2], 
 #[test]
 fn every_binding_obeys_the_rules_and_every_suggestion_fits() {
     let (mut rng, target) = (ChaCha8Rng::seed_from_u64(1), wse3());
-    let mut outcomes = [0, 0];
+    let mut outcomes = [0; 3];
     for _ in 0..200 {
         let side = [rng.random_range(8..32), rng.random_range(8..32)];
         let (dead, rects) = (rng.random_range(0..side[0] * side[1] / 8), rng.random_range(0..3));
@@ -61,13 +62,15 @@ fn every_binding_obeys_the_rules_and_every_suggestion_fits() {
         outcomes[usize::from(placed.is_ok())] += 1;
         let size = placed.err().map_or(size, |fault| fault.largest.unwrap().map(|side| side as usize));
         let binding = place(size, &map, &target).unwrap();
-        assert_eq!((binding.rows.len(), map.admit(&binding, size[0] as u32, &target)), (size[1], Ok(())));
+        assert_eq!((binding.height() as usize, map.admit(&binding, size[0] as u32, &target)), (size[1], Ok(())));
+        assert_eq!(check_binding(&binding, size[0] as u32, size[1] as u32), Ok(()));
+        outcomes[2] += usize::from(!binding.relays.is_empty());
     }
-    assert!(outcomes.iter().all(|&count| count > 30), "{outcomes:?}");
+    assert!(outcomes.iter().all(|&count| count > 10), "{outcomes:?}");
 }
 
 #[test]
-fn whatever_can_be_placed_is_placed() {
+fn whatever_can_be_placed_without_relays_is_placed_without() {
     let (mut rng, target) = (ChaCha8Rng::seed_from_u64(2), wse3());
     for _ in 0..100 {
         let dead = rng.random_range(4..22);
@@ -76,11 +79,12 @@ fn whatever_can_be_placed_is_placed() {
         let mut most = 0;
         for size in sizes {
             let possible = search(&map, size, |_, _| 0).is_some();
-            assert_eq!(fits(size, &map, &target), possible, "{size:?} on {:?}", map.listed());
+            let is_plain = place(size, &map, &target).is_ok_and(|binding| binding.relays.is_empty());
+            assert_eq!(is_plain, possible, "{size:?} on {:?}", map.listed());
             most = most.max(usize::from(possible) * size[0] * size[1]);
         }
         let [width, height] = place([8, 6], &map, &target).unwrap_err().largest.unwrap();
-        assert_eq!((width * height) as usize, most);
+        assert!((width * height) as usize >= most);
     }
 }
 
@@ -137,11 +141,11 @@ fn only_what_no_wire_crosses_is_a_hole() {
 }
 
 #[test]
-fn the_largest_region_is_found_beside_a_dead_reticle() {
+fn the_largest_region_gives_up_only_the_rows_and_columns_of_a_dead_reticle() {
     let target = wse3();
     let defects = Defects { rects: [[335, 860, 67, 172]].into(), ..Defects::default() };
     let map = DefectMap::new(target.physical, defects).unwrap();
-    assert_eq!(largest_within(target.logical, &map, &target), Some([762, 860]));
+    assert_eq!(largest_within(target.logical, &map, &target), Some([804 - 67, 1204 - 172]));
 }
 
 #[test]
@@ -156,6 +160,9 @@ fn after_one_new_dead_pe_no_binding_moves_fewer() {
         assert_eq!(remap(&old, width, &map, &target), Ok(old.clone()));
         let map = aged(&map, [old.physical(rng.random_range(0..width), rng.random_range(0..height))]);
         let new = remap(&old, width, &map, &target).ok();
+        if [Some(&old), new.as_ref()].into_iter().flatten().any(|binding| !binding.relays.is_empty()) {
+            continue;
+        }
         let fewest = search(&map, size, |[x, y], at| usize::from(old.physical(x, y) != at));
         assert_eq!(new.as_ref().map(|new| moved(&old, new, width)), fewest, "{size:?} on {:?}", map.listed());
         outcomes[usize::from(new.is_some())] += 1;
@@ -178,6 +185,42 @@ fn a_remap_onto_any_wafer_obeys_the_rules_and_succeeds_where_a_placement_does() 
             Ok(new) => assert_eq!((map.admit(&new, size[0] as u32, &target), new.wafer), (Ok(()), map.size())),
             Err(_) => assert!(!fits(size, &map, &target)),
         }
+    }
+}
+
+#[test]
+fn a_new_hole_moves_only_the_rows_up_to_the_nearer_edge_and_the_pes_round_it() {
+    let map = DefectMap::sound([110, 110]);
+    let old = place_in([100, 100], [5, 5, 100, 100], &map).unwrap();
+    for (row, rows_moved) in [(15, 11), (95, 10)] {
+        let map = aged(&map, [50, 51, 52].map(|x| [x, row]));
+        let new = remap(&old, 100, &map, &wse3()).unwrap();
+        assert_eq!((map.admit(&new, 100, &wse3()), new.relays.rows.len()), (Ok(()), 1));
+        assert!((100 * rows_moved..100 * rows_moved + 120).contains(&moved(&old, &new, 100)), "{row}");
+    }
+}
+
+#[test]
+fn regions_fill_flawed_wafers_across_small_holes_and_round_large_ones() {
+    let (mut rng, target) = (ChaCha8Rng::seed_from_u64(6), wse3());
+    for round in 0..12 {
+        let mut defects = wafer(&mut rng, [200, 240], 100, &[Direction::South; 5], 0).listed().clone();
+        defects.rects.extend((0..12).map(|_| [rng.random_range(0..190), rng.random_range(0..240), 3, 1]));
+        defects.rects.insert([rng.random_range(0..170), rng.random_range(0..200), 30, 40]);
+        let map = DefectMap::new([200, 240], defects).unwrap();
+        let (wafers, count) = (1 + round % 2, rng.random_range(20..60));
+        let floor = Floor::new(&[&map; 2][..wafers], &target);
+        let sizes = floor.fill(&vec![1.0; count], false, &|size| size).unwrap();
+        let ask = |size: &[usize; 2]| Request { offers: vec![(size.map(|side| side as u32), 1.0)], ..Request::default() };
+        let picks = floor.arrange(&Vec::from_iter(sizes.iter().map(ask)), &[], &|_| true).unwrap();
+        let (mut taken, width) = (std::collections::BTreeSet::new(), sizes[0][0] as u32);
+        for (_, binding) in &picks {
+            assert_eq!(map.admit(binding, width, &target), Ok(()));
+            let mut spanned = binding.spans(width).flat_map(|[x, y, across, _]| (x..x + across).map(move |x| [x, y]));
+            assert!(spanned.all(|at| taken.insert((binding.number, at))), "round {round}");
+        }
+        let share = (count * sizes[0][0] * sizes[0][1]) as f64 / (wafers * 200 * 240) as f64;
+        assert!(share > 0.7 && picks.iter().any(|pick| !pick.1.relays.is_empty()), "round {round}: {share}");
     }
 }
 

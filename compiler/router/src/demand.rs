@@ -4,7 +4,7 @@
 //! order in which they were given.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use waferc_fabric::routing::Direction;
 
@@ -22,6 +22,8 @@ pub struct Demand<'a> {
     pub given: usize,
     /// The sinks without duplicates, sorted by their distance from the source.
     pub sinks: Vec<Pe>,
+    /// If it has waypoints: those, and the sinks that are not among them.
+    pub stations: BTreeSet<Pe>,
     pub colors: u32,
     pub load: u16,
     pub pinned: Option<RouteTree>,
@@ -30,10 +32,11 @@ pub struct Demand<'a> {
 }
 
 impl Demand<'_> {
-    /// The routers that the net uses whatever the search chooses: its terminals, or all of a pinned route.
+    /// The routers that the net uses whatever the search chooses: its terminals and waypoints, or all of a pinned route.
     pub fn fixed_routers(&self) -> impl Iterator<Item = Pe> {
         let source = self.net.source;
-        let terminals = [source].into_iter().chain(self.sinks.iter().copied().filter(move |&sink| sink != source));
+        let sinks = self.sinks.iter().filter(|_| self.stations.is_empty());
+        let terminals = [source].into_iter().chain(sinks.chain(&self.stations).copied().filter(move |&at| at != source));
         let pinned = self.pinned.iter().flat_map(|tree| &tree.nodes).map(|node| node.at);
         pinned.chain(terminals.filter(|_| self.pinned.is_none()))
     }
@@ -79,8 +82,9 @@ fn check<'a>(mesh: &Mesh, net: &'a Net, given: usize) -> Result<Demand<'a>, Erro
         Some(rate) => return Err(fault(net, format!("has a rate of {rate}"), "give words per cycle, from 0 to 1")),
     };
     let pinned = net.pinned.as_ref().map(|stops| trace_pinned(mesh, net, stops)).transpose()?;
-    let span = BoundingBox::of(sinks.iter().copied(), net.source).span(mesh);
-    let mut demand = Demand { net, given, sinks, colors: net.colors.0 & mesh.palette(), load, pinned, span };
+    let span = BoundingBox::of(sinks.iter().chain(&net.waypoints).copied(), net.source).span(mesh);
+    let stations = stations(mesh, net)?;
+    let mut demand = Demand { net, given, sinks, stations, colors: net.colors.0 & mesh.palette(), load, pinned, span };
     if demand.colors == 0 {
         let cause = format!("may take none of the mesh's colours, which are 0 to {}", mesh.colors() - 1);
         return Err(fault(net, cause, "pin it to one of those, or leave its colour free"));
@@ -95,6 +99,28 @@ fn check<'a>(mesh: &Mesh, net: &'a Net, given: usize) -> Result<Demand<'a>, Erro
     }
     demand.colors = colors;
     Ok(demand)
+}
+
+/// Checks a net's waypoints. If it has any, returns them with its sinks.
+fn stations(mesh: &Mesh, net: &Net) -> Result<BTreeSet<Pe>, Error> {
+    let Some(last @ [x, y]) = net.waypoints.last() else { return Ok(BTreeSet::new()) };
+    if net.pinned.is_some() {
+        return Err(fault(net, "has both a pinned route and waypoints", "keep one of the two"));
+    }
+    let mut passed = BTreeSet::from([net.source]);
+    for &at @ [x, y] in &net.waypoints {
+        check_place(mesh, net, "a waypoint", at)?;
+        if !passed.insert(at) {
+            let remedy = "a route meets no router twice, that of its source included: take this waypoint out";
+            return Err(fault(net, format!("comes back to ({x}, {y}) for a waypoint"), remedy));
+        }
+    }
+    if !net.sinks.iter().any(|sink| sink == last || !passed.contains(sink)) {
+        let cause = format!("has no sink at or beyond its last waypoint, ({x}, {y})");
+        return Err(fault(net, cause, "take that waypoint out, or add a sink"));
+    }
+    passed.extend(&net.sinks);
+    Ok(passed)
 }
 
 fn check_place(mesh: &Mesh, net: &Net, what: &str, at @ [x, y]: Pe) -> Result<(), Error> {

@@ -17,6 +17,8 @@ pub struct Net {
     pub colors: Colors,
     /// The whole of its tree, in any order, if that is pinned.
     pub pinned: Option<Vec<Stop>>,
+    /// Routers that its words pass in this order, before its tree branches. A sink among them takes its words there.
+    pub waypoints: Vec<Pe>,
     /// The words that it sends in a cycle, up to 1. Nets are kept off links that cannot carry them all.
     pub rate: Option<f64>,
     /// The most cycles that a word may spend on links, on its way to any sink.
@@ -27,7 +29,7 @@ impl Net {
     /// A net that may take any colour and any tree.
     pub fn new(name: impl Into<String>, source: Pe, sinks: impl IntoIterator<Item = Pe>) -> Self {
         let (name, sinks) = (name.into(), sinks.into_iter().collect());
-        Self { name, source, sinks, colors: Colors::ALL, pinned: None, rate: None, max_cycles: None }
+        Self { name, source, sinks, colors: Colors::ALL, pinned: None, waypoints: Vec::new(), rate: None, max_cycles: None }
     }
 }
 

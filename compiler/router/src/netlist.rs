@@ -25,7 +25,7 @@ const EXAMPLE: &str = concat!(
     r#""nets": [{"name": "a", "source": [0, 0], "sinks": [[7, 7], [2, 5]]}]}"#
 );
 const KEYS: [&str; 8] = ["version", "width", "height", "colors", "holes", "dead_links", "reserved", "nets"];
-const NET_KEYS: [&str; 7] = ["name", "source", "sinks", "color", "route", "rate", "max_cycles"];
+const NET_KEYS: [&str; 8] = ["name", "source", "sinks", "color", "route", "waypoints", "rate", "max_cycles"];
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -65,6 +65,7 @@ struct Entry {
     #[serde(alias = "colour", alias = "colors", alias = "colours")]
     color: Option<Palette>,
     route: Option<Vec<(Whole, Whole, Ports, Ports)>>,
+    waypoints: Option<Vec<Place>>,
     rate: Option<Number>,
     max_cycles: Option<Whole>,
     #[serde(flatten)]
@@ -134,6 +135,7 @@ impl Entry {
         Ok(Net {
             colors: self.color.map_or(Ok(Colors::ALL), |colors| on_mesh(&colors, &what, mesh))?,
             pinned: route.map(|stops| stops.into_iter().map(stop).collect()).transpose()?,
+            waypoints: self.waypoints.iter().flatten().map(|place| place.0).collect(),
             rate: self.rate.map(|rate| rate.0),
             max_cycles: self.max_cycles.map(|cycles| cycles.0),
             ..Net::new(self.name.0, self.source.0, self.sinks.iter().map(|sink| sink.0))

@@ -4,7 +4,7 @@
 //! carry the number of their search, so they need not be cleared between searches.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use waferc_fabric::routing::Direction;
 
@@ -38,7 +38,11 @@ pub enum Objective {
     Delay,
 }
 
-pub struct Branch {
+pub struct Branch<'a> {
+    /// The first so many nodes lead to a waypoint. A path neither leaves from them nor crosses them.
+    pub trunk: usize,
+    /// Routers that it keeps off, but for its own sink.
+    pub avoided: Option<&'a BTreeSet<Pe>>,
     pub access: Access,
     pub objective: Objective,
     pub load: u16,
@@ -139,7 +143,11 @@ impl Search {
                     continue;
                 }
                 if let Some(place) = self.place(occupancy, nodes, next) {
-                    self.start(occupancy, nodes[place], branch);
+                    if place >= branch.trunk {
+                        self.start(occupancy, nodes[place], branch);
+                    }
+                    continue;
+                } else if ahead != sink && branch.avoided.is_some_and(|avoided| avoided.contains(&next)) {
                     continue;
                 }
                 let mut step = cycles * occupancy.cycle;
@@ -215,7 +223,7 @@ impl Search {
     }
 }
 
-impl Branch {
+impl Branch<'_> {
     /// A shortest path through the junction is never past it along one axis while short of it along the other.
     #[inline(always)]
     fn steiner_penalty(&self, at: Pe) -> u32 {

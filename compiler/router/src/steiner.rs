@@ -1,7 +1,7 @@
 //! Grows an approximate Steiner tree for a net, one sink at a time.
 //!
 //! The nearest sink is joined next, by a path that passes where it helps the remaining sinks most. For two sinks on
-//! an empty mesh that gives the shortest tree.
+//! an empty mesh that gives the shortest tree. A net with waypoints first grows a trunk through them, and branches from its end.
 
 use crate::Pe;
 use crate::demand::{BoundingBox, Demand};
@@ -30,11 +30,19 @@ pub fn grow(
     budget = budget.checked_sub(terminal_prices(occupancy, demand, access)?)?;
     let mut nodes = Vec::new();
     search.append(occupancy, &mut nodes, Node::root(source));
-    let is_few = demand.sinks.len() <= FEW_SINKS;
+    let (max_cycles, load) = (demand.net.max_cycles.unwrap_or(u32::MAX), demand.load);
+    let mut joined = BoundingBox::of([], source);
+    for &sink in &demand.net.waypoints {
+        let (trunk, avoided) = (nodes.len() - 1, Some(&demand.stations));
+        let branch = Branch { trunk, avoided, access, objective, load, max_cycles, sink, steiner_point: None, budget };
+        budget -= u64::from(search.extend(occupancy, &mut nodes, &[trunk], &branch)?);
+        joined = joined.with(sink);
+    }
+    let (trunk, is_few) = (nodes.len() - 1, demand.sinks.len() <= FEW_SINKS);
+    let source = nodes[trunk].at;
     // Each sink that is not yet joined, with the nearest place on the tree. The next is the last.
     let mut waiting: Vec<(Pe, Pe)> = demand.sinks.iter().rev().map(|&sink| (sink, source)).collect();
     waiting[demand.sinks.len() - 1 - first_sink..].rotate_left(1);
-    let mut joined = BoundingBox::of([], source);
     let mut starts = Vec::new();
     while let Some((sink, nearest)) = waiting.pop() {
         joined = joined.with(sink);
@@ -42,8 +50,8 @@ pub fn grow(
             continue;
         }
         starts.clear();
-        if objective != Objective::Cost {
-            starts.extend(0..nodes.len());
+        if objective != Objective::Cost || trunk > 0 {
+            starts.extend(trunk..nodes.len());
         } else if is_few {
             let reach = mesh.distance(sink, nearest) + START_SLACK * mesh.hop_cycles();
             starts.extend((0..nodes.len()).filter(|&node| mesh.distance(nodes[node].at, sink) <= reach));
@@ -52,10 +60,12 @@ pub fn grow(
         }
         let later = u64::from((demand.span - joined.span(mesh)) * occupancy.cycle);
         let branch = Branch {
+            trunk,
+            avoided: None,
             access,
             objective,
-            load: demand.load,
-            max_cycles: demand.net.max_cycles.unwrap_or(u32::MAX),
+            load,
+            max_cycles,
             sink,
             steiner_point: if is_few { steiner_point(occupancy, nearest, sink, &waiting) } else { None },
             budget: budget.checked_sub(later)?,

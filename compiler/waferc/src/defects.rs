@@ -49,6 +49,9 @@ pub struct Census {
     pub limit: [u32; 2],
     /// The width and height of the largest single region found to fit.
     pub largest_region: Option<[u32; 2]>,
+    /// The rows of that region that only relay, and all its relays.
+    pub relay_rows: usize,
+    pub relays: u64,
 }
 
 /// A wafer with its holes and its largest region found, which can be counted or drawn.
@@ -128,7 +131,9 @@ impl Survey<'_> {
             holes: self.holes.len(),
             hole_pes: self.holes.iter().map(|&[_, _, across, down]| u64::from(across) * u64::from(down)).sum(),
             limit: self.map.limit(&self.target.0),
-            largest_region: self.region.as_ref().map(|(width, binding)| [*width, binding.rows.len() as u32]),
+            largest_region: self.region.as_ref().map(|(width, binding)| [*width, binding.height()]),
+            relay_rows: self.region.as_ref().map_or(0, |(_, binding)| binding.relays.rows.len()),
+            relays: self.region.as_ref().map_or(0, |(width, binding)| binding.relay_count(*width)),
         }
     }
 }

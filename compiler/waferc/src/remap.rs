@@ -3,7 +3,7 @@
 use waferc_fabric::artifact::{self, Region};
 use waferc_fabric::binding::Binding;
 use waferc_fabric::defects;
-use waferc_place::{NoRoom, Request, Shelves, Tenant};
+use waferc_place::{Floor, NoRoom, Request, Tenant};
 
 use crate::{Artifact, DefectMap, Diagnostic, Error};
 
@@ -53,6 +53,10 @@ impl Artifact {
             let Region { binding, width, .. } = &regions[index];
             let (map, others) =
                 (maps[binding.number as usize], others.filter(|it| it.binding.number == binding.number));
+            if map.admit(binding, *width, &self.compiled.target).is_ok() {
+                regions[index].binding.wafer = map.size();
+                continue;
+            }
             regions[index].binding =
                 waferc_place::remap(binding, *width, &without(map, others), &self.compiled.target)?;
         }
@@ -69,16 +73,8 @@ impl Artifact {
         let links: Vec<_> =
             wires.iter().map(|wire| ([wire.from.region as usize, wire.to.region as usize], 1.0)).collect();
         let rebound = |picks: &[(usize, Binding)]| self.rebound(picks.iter().map(|pick| pick.1.clone()), maps);
-        let sizes = Vec::from_iter(regions.iter().map(|region| [region.width, region.height]));
-        let shelved = || self.rebound(Shelves::new(maps, target).bind(&sizes)?.into_iter(), maps);
-        if Shelves::suit(&sizes, maps, target)
-            && let Some(compiled) = shelved()
-        {
-            return Some(compiled);
-        }
-        rebound(&waferc_place::arrange(&Vec::from_iter(regions.iter().map(ask)), &links, maps[0], target, &|picks| {
-            rebound(picks).is_some()
-        })?)
+        let requests = Vec::from_iter(regions.iter().map(ask));
+        rebound(&Floor::new(maps, target).arrange(&requests, &links, &|picks| rebound(picks).is_some())?)
     }
 
     /// The program under these bindings. Its wires stay as they are if they still serve.
@@ -109,14 +105,8 @@ impl Artifact {
 /// The wafer with all that some regions span taken as dead.
 fn without<'a>(map: &defects::DefectMap, regions: impl Iterator<Item = &'a Region>) -> defects::DefectMap {
     let (mut listed, [width, height]) = (map.listed().clone(), map.size());
-    for region in regions {
-        for row in 0..region.height {
-            let ([west, y], [east, _]) =
-                (region.binding.physical(0, row), region.binding.physical(region.width - 1, row));
-            if west < width && y < height {
-                listed.rects.insert([west, y, (east + 1).min(width) - west, 1]);
-            }
-        }
-    }
+    let spans = regions.flat_map(|region| region.binding.spans(region.width));
+    let on_wafer = spans.filter(|&[x, y, ..]| x < width && y < height);
+    listed.rects.extend(on_wafer.map(|[x, y, across, _]| [x, y, across.min(width - x), 1]));
     defects::DefectMap::new(map.size(), listed).expect("the rows are cut to the wafer")
 }

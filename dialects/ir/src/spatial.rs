@@ -155,6 +155,8 @@ pub struct Net {
     pub sinks: Vec<[u32; 2]>,
     /// Every router after the source's. Each is fed by the latest before it that is its neighbour.
     pub path: Option<Vec<[u32; 2]>>,
+    /// Routers that it passes in this order, before it branches.
+    pub waypoints: Vec<[u32; 2]>,
     pub location: Location,
 }
 

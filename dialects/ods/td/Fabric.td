@@ -31,9 +31,10 @@ def RegionOp : ListOp<"region", "::mlir::ModuleOp", (ins IntTuple<2>:$size, Opti
   let summary = "A rectangle of PEs of this width and height. The first lists the PEs and the cycles of each plan that was weighed";
 }
 
-def BindingOp : ListOp<"binding", "RegionOp", (ins IntTuple<2>:$wafer, OptionalAttr<Count>:$number, Count:$top),
-                       "`wafer` $wafer (`number` $number^)? `top` $top"> {
-  let summary = "Which physical PE plays each logical one";
+def BindingOp : ListOp<"binding", "RegionOp",
+    (ins IntTuple<2>:$wafer, OptionalAttr<Count>:$number, Count:$top, OptionalAttr<Ints>:$relay_rows, OptionalAttr<IntLists>:$relays),
+    "`wafer` $wafer (`number` $number^)? `top` $top (`relay_rows` $relay_rows^)? (`relays` $relays^)?"> {
+  let summary = "Which physical PE plays each logical one; which of its rows only relay; and the relays within the others";
 }
 
 def RowsOp : ItemOp<"rows", "BindingOp", (ins Count:$count, IntLists:$runs), "$count `runs` $runs"> {

@@ -104,8 +104,9 @@ def NetsOp : NamedOp<"nets", (ins), "", [NoRegionArguments, NoTerminator, Single
   let assemblyFormat = !strconcat("$label", PinSyntax, " attr-dict-with-keyword $items");
 }
 
-def NetOp : ItemOp<"net", "NetsOp", (ins IntTuple<2>:$source, IntLists:$sinks, OptionalAttr<IntLists>:$path),
-                   "$source `to` $sinks (`route` $path^)?"> {
+def NetOp : ItemOp<"net", "NetsOp",
+    (ins IntTuple<2>:$source, IntLists:$sinks, OptionalAttr<IntLists>:$path, OptionalAttr<IntLists>:$waypoints),
+    "$source `to` $sinks (`route` $path^)? (`waypoints` $waypoints^)?"> {
   let summary = "From one PE to some others";
 }
 

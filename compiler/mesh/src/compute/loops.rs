@@ -192,7 +192,8 @@ impl Writer<'_> {
 
     fn level(&self, asm: &mut Asm, depth: usize, at: &[Val]) {
         let loops = &self.plan.loops;
-        let Some(dim) = loops.get(depth) else { return self.strip(asm, at, &vec![0; at.len()]) };
+        let ([hoisted, inner], still) = (self.plan.strip.halves(), vec![0; at.len()]);
+        let Some(dim) = loops.get(depth) else { return drop(self.strip(asm, inner, &[], at, &still)) };
         let mut cursors = self.cursors(at, dim);
         let mut pointed = Vec::new();
         for (access, (start, step)) in cursors.iter_mut().enumerate().take(self.plan.lanes.len()) {
@@ -206,11 +207,12 @@ impl Writer<'_> {
                 pointed.push((desc, access));
             }
         }
+        let known = if depth + 1 == loops.len() { self.strip(asm, hoisted, &[], at, &still) } else { Vec::new() };
         if let (true, unroll @ 2..) = (depth + 1 == loops.len(), self.plan.unroll) {
             let strips = |asm: &mut Asm, at: &[Val], trips: std::ops::Range<usize>| {
                 let offsets =
                     |trip: usize| Vec::from_iter(cursors.iter().map(|cursor| (cursor.1 * trip as i64) as i32));
-                trips.for_each(|trip| self.strip(asm, at, &offsets(trip)));
+                trips.for_each(|trip| _ = self.strip(asm, inner, &known, at, &offsets(trip)));
             };
             let leaps: Vec<_> = cursors.iter().map(|&(start, step)| (start, step * unroll as i64)).collect();
             asm.repeat(imm(dim.extent / unroll), &leaps, |asm, at| strips(asm, at, 0..unroll));
@@ -219,16 +221,20 @@ impl Writer<'_> {
         let count = self.count(asm, dim);
         asm.repeat(count, &cursors, |asm, at| {
             pointed.into_iter().for_each(|(desc, access)| asm.describe(desc, Field::Base, at[access]));
-            self.level(asm, depth + 1, at);
+            match depth + 1 == loops.len() {
+                true => _ = self.strip(asm, inner, &known, at, &still),
+                false => self.level(asm, depth + 1, at),
+            }
         });
     }
 
-    /// Scalars lie so many bytes beyond their cursors.
-    fn strip(&self, asm: &mut Asm, cursors: &[Val], offsets: &[i32]) {
+    /// Writes some steps, after those whose results are `known`, and returns all the results. Scalars lie so many bytes beyond their
+    /// cursors.
+    fn strip(&self, asm: &mut Asm, own: &[StripStep], known: &[Val], cursors: &[Val], offsets: &[i32]) -> Vec<Val> {
         let steps = &self.plan.strip.steps;
-        let mut results: Vec<Val> = Vec::with_capacity(steps.len());
+        let mut results = known.to_vec();
         let mut loaded = HashMap::new();
-        for StripStep { step, vector, slot } in steps {
+        for StripStep { step, vector, slot, .. } in own {
             let mut scalar = |asm: &mut Asm, source| match (source, self.site.identity) {
                 (Source::Access(access), Some(bits)) if step.store == Some(access) => {
                     asm.var(Operand::Imm(bits as i32)).into()
@@ -277,6 +283,7 @@ impl Writer<'_> {
             }
             results.push(result);
         }
+        results
     }
 }
 

@@ -65,7 +65,13 @@ impl Nest {
         self.simplify();
         let plans =
             self.strips().into_iter().flat_map(|strip| self.codes.iter().map(move |code| (strip.clone(), code)));
-        let plans = plans.filter_map(|(strip, code)| self.try_plan(strip, code, target));
+        // A sum may widen an operand once for all the trips of a loop along which that stays, if the loop is the innermost.
+        let is_shared = |at: &usize| self.accumulates && !self.dims[*at].reduced && self.dims[*at].strides.contains(&0);
+        let innermost = Vec::from_iter([None].into_iter().chain((0..self.dims.len()).filter(is_shared).map(Some)));
+        let plans = plans.flat_map(|(strip, code)| {
+            let loops = innermost.iter().filter(|at| at.is_none_or(|at| code.steps.len() > 1 && !strip.contains(&at)));
+            Vec::from_iter(loops.filter_map(|&at| self.try_plan(strip.clone(), code, at, target)))
+        });
         plans.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("the first code suits any strip")
     }
 
@@ -118,9 +124,9 @@ impl Nest {
         strips
     }
 
-    fn try_plan(&self, mut covered: Vec<usize>, code: &LaneCode, target: &Target) -> Option<NestPlan> {
+    fn try_plan(&self, mut covered: Vec<usize>, code: &LaneCode, innermost: Option<usize>, target: &Target) -> Option<NestPlan> {
         covered.drain(..covered.len().saturating_sub(MOST_DIMS));
-        let mut plan = self.plan_for(&covered, code)?;
+        let mut plan = self.plan_for(&covered, code, innermost)?;
         let buffers = plan.strip.slots + plan.iotas().count();
         if let Some(room) = (STRIP_BYTES / 4).checked_div(buffers).map(|room| room.max(SHORTEST_STRIP)) {
             let (mut inner, mut chunk) = (1, None);
@@ -133,18 +139,26 @@ impl Nest {
                 }
                 inner *= extent;
             }
-            plan = NestPlan { chunk, ..self.plan_for(&covered, code)? };
+            plan = NestPlan { chunk, ..self.plan_for(&covered, code, innermost)? };
         }
-        let strip = plan.strip_cycles(target);
+        let [hoisted, strip] = plan.strip.halves().map(|steps| plan.strip_cycles(steps, target));
         plan.unroll = plan.unrolling(strip);
-        plan.cycles = plan.predict(strip);
+        plan.cycles = plan.predict(strip, hoisted);
         Some(plan)
     }
 
-    fn plan_for(&self, covered: &[usize], code: &LaneCode) -> Option<NestPlan> {
+    /// With an `innermost` loop, there is none unless steps can be hoisted out of that.
+    fn plan_for(&self, covered: &[usize], code: &LaneCode, innermost: Option<usize>) -> Option<NestPlan> {
         let vector: Vec<_> = covered.iter().map(|&at| self.dims[at].clone()).collect();
-        let loops = (0..self.dims.len()).filter(|at| !covered.contains(at)).map(|at| self.dims[at].clone()).collect();
-        let strip = Strip::new(code, &|source| streams(&vector, source), !vector.is_empty())?;
+        let outer = (0..self.dims.len()).filter(|at| !covered.contains(at) && innermost != Some(*at));
+        let loops = outer.chain(innermost).map(|at| self.dims[at].clone()).collect();
+        let mut strip = Strip::new(code, &|source| streams(&vector, source), !vector.is_empty())?;
+        if let Some(dim) = innermost.map(|at| &self.dims[at]) {
+            strip = strip.hoisted(&|source| match source {
+                Source::Access(access) => dim.strides[access] != 0,
+                _ => source == Source::Origin(dim.factor),
+            })?;
+        }
         Some(NestPlan { lanes: self.lanes.clone(), loops, vector, chunk: None, strip, unroll: 1, cycles: 0.0 })
     }
 }
@@ -213,7 +227,7 @@ impl NestPlan {
         let trips: usize = self.loops.iter().fold(1, |trips, dim| dim.extent.saturating_mul(trips));
         let pays = |&(unroll, least): &(usize, usize)| {
             is_plain
-                && self.strip.steps.len() <= 2
+                && self.strip.halves()[1].len() <= 2
                 && trips >= least
                 && 2.0 / unroll as f64 >= UNROLLING_GAIN * strip_cycles
         };
@@ -231,7 +245,7 @@ impl NestPlan {
         (0..self.vector.len()).rev().take_while(continues).map(|at| self.span(at)).product()
     }
 
-    fn strip_cycles(&self, target: &Target) -> f64 {
+    fn strip_cycles(&self, steps: &[StripStep], target: &Target) -> f64 {
         let length = self.strip_length() as f64;
         let unit = |source: &Source| match (*source, self.vector.last()) {
             (Source::Access(access), Some(inner)) => !self.streams(*source) || inner.strides[access] == 1,
@@ -256,14 +270,14 @@ impl NestPlan {
             work + sets + stores.map_or(0.0, |_| 1.0)
         };
         let is_loaded = |&source: &Source| {
-            !self.streams(source) && self.strip.steps.iter().any(|it| it.step.args.contains(&source))
+            !self.streams(source) && steps.iter().any(|it| it.step.args.contains(&source))
         };
         let loads = (0..self.lanes.len()).map(Source::Access).filter(is_loaded).count() as f64;
-        loads + self.strip.steps.iter().map(step_cycles).sum::<f64>()
+        loads + steps.iter().map(step_cycles).sum::<f64>()
     }
 
-    /// The cycles of the nest, given those of one strip.
-    fn predict(&self, mut cycles: f64) -> f64 {
+    /// The cycles of the nest, given those of one strip and of its hoisted steps.
+    fn predict(&self, mut cycles: f64, hoisted: f64) -> f64 {
         let pointers = |dim: &Dim| {
             let moves = |&access: &usize| dim.strides[access] != 0;
             let upkeep = |access| if self.streams(Source::Access(access)) { 2.0 } else { 1.0 };
@@ -275,7 +289,7 @@ impl NestPlan {
                 (0, unroll) => (pointers(dim) / 2.0 + 1.0) / unroll as f64,
                 _ => pointers(dim) + 2.0,
             };
-            cycles = dim.extent as f64 * (cycles + upkeep);
+            cycles = dim.extent as f64 * (cycles + upkeep) + if depth == 0 { hoisted } else { 0.0 };
         }
         let opening = |access: usize| {
             let starts_run = |&at: &usize| {

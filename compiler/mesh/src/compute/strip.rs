@@ -14,6 +14,8 @@ pub struct StripStep {
     pub vector: bool,
     /// Where a vector step that stores nothing leaves its result.
     pub slot: Option<usize>,
+    /// It is the same on every trip of the innermost loop, and is computed before that. Such steps come first.
+    pub is_hoisted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -22,7 +24,38 @@ pub struct Strip {
     pub slots: usize,
 }
 
+impl StripStep {
+    fn new(step: LaneStep, vector: bool) -> Self {
+        Self { step, vector, slot: None, is_hoisted: false }
+    }
+}
+
 impl Strip {
+    /// The same, with the steps hoisted that read nothing that `moves`. There is none unless a vector step is among them.
+    pub fn hoisted(&self, moves: &dyn Fn(Source) -> bool) -> Option<Self> {
+        let mut is_fixed: Vec<bool> = Vec::new();
+        for StripStep { step, .. } in &self.steps {
+            let stays = |&arg: &Source| if let Source::Step(at) = arg { is_fixed[at] } else { !moves(arg) };
+            is_fixed.push(step.store.is_none() && step.args.iter().all(stays));
+        }
+        self.steps.iter().zip(&is_fixed).any(|(step, &is_fixed)| step.vector && is_fixed).then_some(())?;
+        let mut order = Vec::from_iter(0..self.steps.len());
+        order.sort_by_key(|&at| !is_fixed[at]);
+        let mut steps = Vec::from_iter(order.iter().map(|&at| StripStep { is_hoisted: is_fixed[at], ..self.steps[at].clone() }));
+        for arg in steps.iter_mut().flat_map(|step| &mut step.step.args) {
+            if let Source::Step(at) = arg {
+                *at = order.iter().position(|old| old == at).expect("it is a permutation");
+            }
+        }
+        let slots = assign_slots(&mut steps);
+        Some(Self { steps, slots })
+    }
+
+    /// The steps before the innermost loop, and those inside it.
+    pub fn halves(&self) -> [&[StripStep]; 2] {
+        self.steps.split_at(self.steps.partition_point(|step| step.is_hoisted)).into()
+    }
+
     /// `streams` says which accesses and iotas vary over the strip. With `repeats`, a store that does not vary
     /// accumulates, and so must see every element. Fails if a step would read three streams.
     pub fn new(code: &LaneCode, streams: &dyn Fn(Source) -> bool, repeats: bool) -> Option<Self> {
@@ -44,7 +77,7 @@ impl Strip {
                 // A scalar result, spread over the strip.
                 vector = true;
                 if step.op.op != LaneOp::Move {
-                    steps.push(StripStep { step: LaneStep { store: None, ..step.clone() }, vector: false, slot: None });
+                    steps.push(StripStep::new(LaneStep { store: None, ..step.clone() }, false));
                     step.op = Operation::new(LaneOp::Move, bits_lane(step.op.to.bytes()));
                     step.args = vec![Source::Step(steps.len() - 1)];
                 }
@@ -55,7 +88,7 @@ impl Strip {
                 let arg = step.args[at];
                 if vector && !varies(&steps, arg) && (Some(arg) != register || step.args[at + 1..].contains(&arg)) {
                     let op = Operation::new(LaneOp::Move, bits_lane(step.op.lane.bytes()));
-                    steps.push(StripStep { step: LaneStep { op, args: vec![arg], store: None }, vector, slot: None });
+                    steps.push(StripStep::new(LaneStep { op, args: vec![arg], store: None }, vector));
                     step.args[at] = Source::Step(steps.len() - 1);
                 }
             }
@@ -63,7 +96,7 @@ impl Strip {
                 return None;
             }
             places.push(steps.len());
-            steps.push(StripStep { step, vector, slot: None });
+            steps.push(StripStep::new(step, vector));
         }
         let slots = assign_slots(&mut steps);
         Some(Self { steps, slots })
@@ -76,7 +109,8 @@ fn assign_slots(steps: &mut [StripStep]) -> usize {
     for (at, step) in steps.iter().enumerate() {
         for arg in &step.step.args {
             if let Source::Step(earlier) = arg {
-                last_read[*earlier] = at;
+                // The next trip reads a hoisted result again.
+                last_read[*earlier] = if steps[*earlier].is_hoisted && !step.is_hoisted { usize::MAX } else { at };
             }
         }
     }

@@ -22,8 +22,13 @@ impl Arithmetic {
     pub fn of(kernel: &Kernel, operands: &[&Tensor], target: &Target) -> Self {
         use ScalarOp::{Add, Div, Max, Min, Mul, MulAdd, Sqrt, Sub};
         let combine = kernel.reduction.iter().flat_map(|reduction| &reduction.combine.nodes);
+        // What a product does to one operand alone, such as widening it, is no part of its arithmetic.
+        let varying = kernel.is_sum_of_products().then(|| kernel.dependences());
+        let root = kernel.body.results[0].0 as usize;
+        let counts = |at: &usize| varying.as_ref().is_none_or(|factors| factors[*at] == factors[root]);
+        let own = (0..kernel.body.nodes.len()).filter(counts).map(|at| &kernel.body.nodes[at]);
         let applied =
-            Vec::from_iter(kernel.body.nodes.iter().chain(combine).filter_map(|(node, element)| match node {
+            Vec::from_iter(own.chain(combine).filter_map(|(node, element)| match node {
                 Node::Apply(op, _) => Some((*op, *element)),
                 _ => None,
             }));
@@ -45,15 +50,13 @@ impl Arithmetic {
         let each = products / f64::from(product_rate)
             + (sums - products).max(0.0) / f64::from(sum_rate)
             + (slow + other) / f64::from(target.other_rate);
-        // A sum of products of whole words takes as long as one of floats, though it has no flops.
-        let is_whole = |element| matches!(element, Element::I32 | Element::U32);
-        let multiplies = applied.iter().any(|&(op, element)| matches!(op, Mul | MulAdd) && is_whole(element));
-        let is_whole_product = kernel.reduction.is_some()
-            && multiplies
-            && operands.len() > 1
-            && operands.iter().all(|operand| is_whole(operand.element));
-        let each = if is_whole_product { each.max(1.0 / f64::from(target.other_rate)) } else { each };
         let points: f64 = kernel.factors.iter().map(|&size| size as f64).product();
+        // A sum of products of integers counts as one of floats does.
+        if let Some(element) = varying.map(|_| kernel.body.nodes[root].1).filter(|element| element.is_integer()) {
+            let rate = if element.bytes() == 2 { target.narrow_rate } else { target.other_rate };
+            let (flops, cycles) = (2.0 * points, points / f64::from(rate));
+            return Self { flops, cycles, operations: applied.len() as u64, rate };
+        }
         let is_product = kernel.reduction.is_some() && products == 1.0 && sums == 1.0 && operands.len() > 1;
         Self {
             flops: points * (products + sums + slow + other),

@@ -32,6 +32,7 @@ pub fn connect(
             net.name += &"'".repeat(all[..at].iter().filter(|other| other.named.name == declared.named.name).count());
             net.colors = Colors(declared.allowed(free).0[0]);
             net.pinned = own.path.as_ref().map(|path| stops(&own, path)).transpose()?;
+            net.waypoints = own.waypoints;
             nets.push(net);
             origins.push((at, own.location));
         }
@@ -86,7 +87,7 @@ fn nets_of<'a>(declared: &'a Declared) -> Box<dyn Iterator<Item = spatial::Net> 
         });
         let is_inside = (0..2).all(|axis| (0..size[axis]).contains(&sink[axis]));
         let [source, sink] = [source, sink].map(|pe| pe.map(|at| at as u32));
-        is_inside.then(|| spatial::Net { source, sinks: vec![sink], path: None, location: declared.location.clone() })
+        is_inside.then(|| spatial::Net { source, sinks: vec![sink], path: None, waypoints: Vec::new(), location: declared.location.clone() })
     };
     Box::new((0..size[1]).flat_map(move |y| (0..size[0]).map(move |x| [x, y])).filter_map(net))
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use waferc_fabric::target::Target;
 use waferc_ir::{Block, Graph, Mesh, Op, OpKind, Value};
 
+use crate::machine::Machine;
 use crate::predict::Predictor;
 
 /// Overlaps every kernel for which the wait that is saved outweighs the shorter strips.
@@ -16,7 +17,7 @@ pub fn overlapped(graph: &Graph, mesh: &Mesh, target: &Target) -> Graph {
     let mut plain = eager.clone();
     plain.body.walk_mut(&mut |op| set_early(op, false));
     let mut worthy = HashSet::new();
-    let predictors = [&eager, &plain].map(|graph| Predictor::new(graph, mesh, target));
+    let predictors = [&eager, &plain].map(|graph| Predictor::new(graph, Machine::of(mesh, target)));
     let mut blocks = vec![[&eager.body, &plain.body]];
     while let Some([early, late]) = blocks.pop() {
         let (mut shifts, mut saved) = (Vec::new(), 0.0);

@@ -9,6 +9,7 @@ use waferc_fabric::target::Target;
 use waferc_ir::{Block, Graph, Mesh, Op};
 
 use super::{is_fixed, rearrange};
+use crate::machine::Machine;
 use crate::predict::Predictor;
 use crate::predict::clocks::Clocks;
 
@@ -24,7 +25,7 @@ pub fn overlapped(graph: &Graph, mesh: &Mesh, target: &Target) -> Graph {
         }
     }
     let mut twin = graph.clone();
-    visit(&graph.body, &mut twin.body, &Predictor::new(graph, mesh, target), mesh.size);
+    visit(&graph.body, &mut twin.body, &Predictor::new(graph, Machine::of(mesh, target)), mesh.size);
     twin
 }
 

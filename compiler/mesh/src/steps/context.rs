@@ -1,6 +1,6 @@
 //! Plans the step of each op of a graph, given what its neighbours allow.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use waferc_fabric::target::Target;
 use waferc_ir::dist::Lookup;
@@ -17,6 +17,7 @@ use super::overlap::Overlaps;
 use super::segments::Scope;
 use super::shift::{HaloOptions, reads_margins_only};
 use super::slice::Slice;
+use super::sparse::{Entries, SparseProduct};
 use super::spatial::KernelCall;
 use super::summa::Summa;
 use super::take::Take;
@@ -29,6 +30,8 @@ use crate::machine::Machine;
 pub struct Context {
     pub overlaps: Overlaps,
     pub rows: Rows,
+    /// By the result of each product with a constant matrix that is mostly zeros.
+    pub entries: HashMap<Value, Entries>,
     /// The results of multicasts whose root is that of the last multicast along their axis.
     rooted: HashSet<Value>,
     /// The results of shifts that need not copy their operand: only their margins are read, or it lies inside them.
@@ -38,7 +41,7 @@ pub struct Context {
 impl Context {
     pub fn of(graph: &Graph, size: [usize; 2], target: &Target) -> Self {
         let (overlaps, rows) = (Overlaps::find(graph, size, target), Rows::find(graph, size));
-        let (mut context, mut roots) = (Self { overlaps, rows, ..Self::default() }, [None; 2]);
+        let (mut context, mut roots) = (Self { overlaps, rows, entries: Entries::find(graph), ..Self::default() }, [None; 2]);
         graph.body.walk(&mut |op| match op.kind {
             OpKind::Multicast(axis) => {
                 let root = Some(graph[op.operands[0]].spread().along(axis));
@@ -65,11 +68,13 @@ impl Context {
         let (operands, results) = (&graph.placed(&op.operands)[..], &graph.placed(&op.results)[..]);
         let on = || Unary { machine, from: operands[0], to: results[0] };
         Some(match &op.kind {
-            OpKind::Constant(_) | OpKind::While { .. } | OpKind::Case(_) => return None,
+            OpKind::Constant(_) | OpKind::Call(_) | OpKind::While { .. } | OpKind::Case(_) => return None,
             OpKind::Collective(_) | OpKind::Shard(..) => unreachable!("`legalize` leaves none"),
             _ if self.rows.are_taken_by(op) => return None,
             OpKind::Kernel(kernel) => {
-                ask(&Compute { machine, kernel, operands, results, overlap: self.overlaps.ended_by(op) })
+                let dense = Compute { machine, kernel, operands, results, overlap: self.overlaps.ended_by(op) };
+                let sparse = self.entries.get(&op.results[0]).map(|entries| SparseProduct { dense, entries });
+                if let Some(sparse) = sparse.filter(SparseProduct::is_faster) { ask(&sparse) } else { ask(&dense) }
             }
             &OpKind::Summa(ref kernel, panels) => ask(&Summa { machine, kernel, panels, operands, results }),
             OpKind::Gather(_) | OpKind::Scatter { .. } => {

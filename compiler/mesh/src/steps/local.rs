@@ -18,6 +18,7 @@ use crate::writer::Writer;
 const MARGIN: f64 = 6.0;
 
 /// A kernel on each PE's part of its space.
+#[derive(Clone, Copy)]
 pub struct Compute<'a> {
     pub machine: &'a Machine<'a>,
     pub kernel: &'a Kernel,

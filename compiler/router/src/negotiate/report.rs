@@ -34,7 +34,10 @@ impl Negotiation<'_> {
                 return Some(demand.fault(cause, "raise `max_cycles`, or move the sink nearer to the source"));
             }
         }
-        None
+        let in_time = demand.net.max_cycles.map_or(String::new(), |cycles| format!(" within {cycles} cycles"));
+        let cause = format!("finds no way through its waypoints{in_time} that meets no router twice");
+        let remedy = "check their order, or add waypoints that lead it round its own earlier part";
+        (!demand.net.waypoints.is_empty() && !self.search.is_out_of_work()).then(|| demand.fault(cause, remedy))
     }
 
     fn least_cycles(&mut self, net: usize, sink: Pe, colors: u32) -> Option<u32> {
@@ -42,7 +45,7 @@ impl Negotiation<'_> {
         self.search.append(&self.occupancy, &mut nodes, Node::root(self.demands[net].net.source));
         let (access, objective) = (Access::Any(colors), Objective::Delay);
         let branch =
-            Branch { access, objective, load: 0, max_cycles: u32::MAX, sink, steiner_point: None, budget: u64::MAX };
+            Branch { trunk: 0, avoided: None, access, objective, load: 0, max_cycles: u32::MAX, sink, steiner_point: None, budget: u64::MAX };
         self.search.extend(&self.occupancy, &mut nodes, &[0], &branch)?;
         nodes.last().map(|node| node.delay)
     }

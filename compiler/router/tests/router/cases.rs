@@ -154,3 +154,47 @@ fn a_net_at_fault_is_named_with_the_cause() {
         assert!(message.contains(cause), "{change}: {message}");
     }
 }
+
+#[test]
+fn words_pass_the_waypoints_in_order_on_their_way_to_every_sink() {
+    use rand::{Rng, SeedableRng};
+    let (mut rng, mut routed) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), 0);
+    for _ in 0..200 {
+        let places = rand::seq::index::sample(&mut rng, 100, 7).into_iter().map(|at| [at as u32 % 10 + 2, at as u32 / 10 + 2]);
+        let places = Vec::from_iter(places);
+        let (waypoints, sinks) = places[1..].split_at(rng.random_range(1..4));
+        let net = json!({"name": "n", "source": places[0], "sinks": sinks, "waypoints": waypoints});
+        let Ok(routing) = attempt(open(14, 14), json!([net, {"name": "other", "source": [0, 7], "sinks": [[13, 7]]}])) else {
+            continue;
+        };
+        let stops = &routing.trees[0].stops;
+        for &sink in sinks {
+            let stop = |at| *stops.iter().find(|stop| stop.at == at).unwrap();
+            let feeder = |it: &waferc_router::Stop| {
+                let ([x, y], [right, down]) = (it.at, *[[0, -1], [0, 1], [1, 0], [-1, 0]].get(it.input as usize)?);
+                Some(stop([x.wrapping_add_signed(right), y.wrapping_add_signed(down)]))
+            };
+            let mut way = Vec::from_iter(std::iter::successors(Some(stop(sink)), feeder).map(|stop| stop.at));
+            way.retain(|at| waypoints.contains(at));
+            way.reverse();
+            assert_eq!(way, waypoints, "{places:?}");
+        }
+        routed += 1;
+    }
+    assert!(routed >= 190, "{routed}");
+}
+
+#[test]
+fn waypoints_that_cannot_be_kept_are_refused_by_their_cause() {
+    let cases = [
+        (json!([[9, 0]]), "a waypoint at (9, 0), which is off the 5x1 mesh"),
+        (json!([[1, 0], [1, 0]]), "comes back to (1, 0)"),
+        (json!([[2, 0], [3, 0]]), "no sink at or beyond its last waypoint, (3, 0)"),
+        (json!([[4, 0]]), "finds no way through its waypoints"),
+    ];
+    for (waypoints, cause) in cases {
+        let net = json!([{"name": "n", "source": [0, 0], "sinks": [[2, 0]], "waypoints": waypoints}]);
+        let fault = attempt(open(5, 1), net).unwrap_err().to_string();
+        assert!(fault.contains(cause), "{fault}");
+    }
+}

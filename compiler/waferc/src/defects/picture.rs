@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use waferc_fabric::routing::Direction;
+use waferc_place::Rect;
 
 use super::Survey;
 
 /// The most characters across and down. A character is about twice as high as it is wide.
 const TEXT_SIZE: [u32; 2] = [68, 36];
-const LEGEND: &str = "# hole   x dead PEs   + dead link   . largest region   (blank) spare";
+const LEGEND: &str = "# hole   x dead PEs   + dead link   . largest region   | - its relays   (blank) spare";
 /// The longer side of the wafer in the SVG, in pixels.
 const PIXELS: f64 = 900.0;
 
@@ -25,6 +26,10 @@ impl Survey<'_> {
                 .fill(mark);
         };
         self.region_rows().for_each(|(y, columns)| paint(columns, y, b'.'));
+        let [rows, across_rows] = self.relays();
+        for (rects, mark) in [(across_rows, b'-'), (rows, b'|')] {
+            rects.into_iter().for_each(|[x, y, wide, _]| paint(x..x + wide, y, mark));
+        }
         let links: Vec<_> = self.map.listed().links.iter().map(|&(at, _)| at).collect();
         for (positions, mark) in [(links, b'+'), (self.map.dead_pes().collect(), b'x')] {
             let mut counts = HashMap::new();
@@ -71,7 +76,8 @@ impl Survey<'_> {
             _ => format!("M{x} {}h1", y + 1),
         };
         let links: String = listed.links.iter().map(link).collect();
-        let keys = [("#cfe8cf", "largest region"), ("#d62728", "dead PE"), ("#1f5fd6", "dead link"), ("#000", "hole")];
+        let relays: String = self.relays().concat().into_iter().map(rectangle).collect();
+        let keys = [("#cfe8cf", "largest region"), ("#f0b040", "relay"), ("#d62728", "dead PE"), ("#1f5fd6", "dead link"), ("#000", "hole")];
         let [right, bottom] = [width, height].map(|side| (f64::from(side) / pixel).ceil());
         let key = |(index, (fill, label))| {
             let x = 130 * index;
@@ -86,6 +92,7 @@ impl Survey<'_> {
 <g transform="translate(10 10) scale({})" stroke-width="{pixel}">
 <rect width="{width}" height="{height}" fill="#f2f2f2" stroke="#888"/>
 <polygon points="{outline}" fill="#cfe8cf"/>
+<path d="{relays}" fill="#f0b040"/>
 <path d="{seams}" stroke="#aaa"/>
 <path d="{dead}" fill="#d62728" stroke="#d62728"/>
 <path d="{holes}" fill="#000" stroke="#000"/>
@@ -94,7 +101,7 @@ impl Survey<'_> {
 <g transform="translate(10 {})">{legend}</g>
 </svg>
 "##,
-            right.max(480.0) + 20.0,
+            right.max(610.0) + 20.0,
             bottom + 42.0,
             pixel.recip(),
             3.0 * pixel,
@@ -104,9 +111,16 @@ impl Survey<'_> {
 
     /// Each physical row of the largest region, and the columns that it spans there.
     fn region_rows(&self) -> impl Iterator<Item = (u32, Range<u32>)> {
-        self.region.iter().flat_map(|(width, binding)| {
-            let span = move |y| (binding.top + y, binding.physical(0, y)[0]..binding.physical(width - 1, y)[0] + 1);
-            (0..binding.rows.len() as u32).map(span)
-        })
+        self.region.iter().flat_map(|(width, binding)| binding.spans(*width)).map(|[x, y, across, _]| (y, x..x + across))
+    }
+
+    /// The largest region's relays as rectangles: those that pass words north and south, and those that pass them east and west.
+    fn relays(&self) -> [Vec<Rect>; 2] {
+        let Some((width, binding)) = &self.region else { return Default::default() };
+        let rows = binding.relays.rows.iter().flat_map(|&row| {
+            let columns = Vec::from_iter(binding.columns(row, *width));
+            Vec::from_iter(columns.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], binding.top + row, run.len() as u32, 1]))
+        });
+        [rows.collect(), binding.relays.across.iter().map(|&[x, y]| [x, y, 1, 1]).collect()]
     }
 }

@@ -43,11 +43,13 @@ pub struct Net {
     pub sinks: Vec<[u32; 2]>,
     /// Pins its way: every router after the source's.
     pub route: Option<Vec<[u32; 2]>>,
+    /// Pins a part of its way: routers that it passes in this order, before it branches.
+    pub waypoints: Vec<[u32; 2]>,
 }
 
 impl Net {
     pub fn new(source: [u32; 2], sinks: impl IntoIterator<Item = [u32; 2]>) -> Self {
-        Self { source, sinks: sinks.into_iter().collect(), route: None }
+        Self { source, sinks: sinks.into_iter().collect(), route: None, waypoints: Vec::new() }
     }
 }
 
@@ -122,9 +124,10 @@ impl Kernel {
             Reach::ReductionAlongX(root) => ("reduction", format!("along x to [{root}]")),
             Reach::ReductionAlongY(root) => ("reduction", format!("along y to [{root}]")),
             Reach::Nets(nets) => {
-                let net = |Net { source, sinks, route }| {
+                let net = |Net { source, sinks, route, waypoints }| {
+                    let waypoints = if waypoints.is_empty() { String::new() } else { format!(" waypoints {waypoints:?}") };
                     let route = route.map(|route| format!(" route {route:?}")).unwrap_or_default();
-                    format!("    fabric.net {source:?} to {sinks:?}{route} {place}\n")
+                    format!("    fabric.net {source:?} to {sinks:?}{route}{waypoints} {place}\n")
                 };
                 body = format!(" {{\n{}  }}", String::from_iter(nets.into_iter().map(net)));
                 ("nets", String::new())

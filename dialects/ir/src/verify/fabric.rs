@@ -30,8 +30,9 @@ fn region(mesh: &Mesh, stage: Stage) -> Check {
 
 fn binding(binding: &Binding, [width, height]: [usize; 2]) -> Check {
     let [wafer_width, wafer_height] = binding.wafer.map(|side| side as usize);
-    ensure!(binding.rows.len() == height, "the binding has {} rows, but the region {height}", binding.rows.len());
-    ensure!(binding.top as usize + height <= wafer_height, "the binding reaches past the wafer's {wafer_height} rows");
+    ensure!(binding.height() as usize == height, "the binding has {} rows, but the region {height}", binding.height());
+    let bottom = binding.top as usize + binding.rows.len();
+    ensure!(bottom <= wafer_height, "the binding reaches past the wafer's {wafer_height} rows");
     for (y, runs) in binding.rows.iter().enumerate() {
         ensure!(runs.first().is_some_and(|run| run.x == 0), "row {y} of the binding does not start at column 0");
         let ends = runs.iter().skip(1).map(|run| run.x as usize).chain([width]);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use waferc_fabric::artifact::{Buffer, Constant, Guess, Note, Prediction, Resident, Storage};
-use waferc_fabric::binding::{Binding, Run};
+use waferc_fabric::binding::{Binding, Relays, Run};
 use waferc_fabric::feed::{Delivery, Feed};
 use waferc_fabric::isa::{Inst, Queue};
 use waferc_fabric::routing::{Area, Color, Direction, Filter, Position, QueueSpan, Route, RouteSpan, Span};
@@ -215,7 +215,11 @@ fn binding(source: Item) -> Read<Binding> {
         rows.extend(std::iter::repeat_n(runs, count));
     }
     let number = source.maybe("number", Item::count)?.unwrap_or(0);
-    Ok(Binding { wafer: source.tuple("wafer")?, number, top: source.count("top")?, rows })
+    let relays = Relays {
+        rows: source.maybe("relay_rows", Item::counts)?.unwrap_or_default(),
+        across: source.maybe("relays", Item::pairs)?.unwrap_or_default(),
+    };
+    Ok(Binding { wafer: source.tuple("wafer")?, number, top: source.count("top")?, rows, relays })
 }
 
 fn channel(source: Item) -> Read<Channel> {

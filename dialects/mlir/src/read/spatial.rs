@@ -216,7 +216,8 @@ fn net(item: Item) -> Read<Net> {
         return Err(item.misplaced("a list of nets"));
     }
     let (source, sinks, path) = (item.tuple("source")?, item.pairs("sinks")?, item.maybe("path", Item::pairs)?);
-    Ok(Net { source, sinks, path, location: item.location() })
+    let waypoints = item.maybe("waypoints", Item::pairs)?.unwrap_or_default();
+    Ok(Net { source, sinks, path, waypoints, location: item.location() })
 }
 
 fn ranges(item: Item) -> Read<Vec<[Index; 3]>> {

@@ -37,7 +37,7 @@ impl<'c, 'v> Writer<'c, 'v> {
             .blocks([block])
     }
 
-    fn binding(&self, Binding { wafer, number, top, rows }: &Binding) -> FabricOp<'c> {
+    fn binding(&self, Binding { wafer, number, top, rows, relays }: &Binding) -> FabricOp<'c> {
         let block = Block::new(&[]);
         for alike in rows.chunk_by(PartialEq::eq) {
             let runs = alike[0].iter().map(|&Run { x, physical_x }| [x, physical_x]);
@@ -47,6 +47,8 @@ impl<'c, 'v> Writer<'c, 'v> {
             .counts("wafer", *wafer)
             .maybe(Some(*number).filter(|&number| number > 0), |op, number| op.count("number", number))
             .count("top", *top)
+            .maybe(relays.rows.first(), |op, _| op.counts("relay_rows", relays.rows.clone()))
+            .maybe(relays.across.first(), |op, _| op.lists("relays", relays.across.clone()))
             .blocks([block])
     }
 

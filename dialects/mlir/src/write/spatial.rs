@@ -105,10 +105,11 @@ impl<'c, 'v> KernelWriter<'c, 'v, '_> {
             Reach::Reduction(axis, root) => op.text("axis", axis).counts("root", [*root]),
             Reach::Nets(nets) => {
                 let block = Block::new(&[]);
-                for Net { source, sinks, path, location } in nets {
+                for Net { source, sinks, path, waypoints, location } in nets {
                     let net = self.writer.op_at("fabric.net", location).counts("source", *source);
                     net.lists("sinks", sinks.iter().copied())
                         .maybe(path.as_ref(), |net, path| net.lists("path", path.iter().copied()))
+                        .maybe(waypoints.first(), |net, _| net.lists("waypoints", waypoints.iter().copied()))
                         .append_to(&block);
                 }
                 op.blocks([block])

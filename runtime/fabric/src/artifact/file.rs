@@ -1,4 +1,5 @@
-//! The artifact as a file: magic, version, the artifact, its notes' guesses and its trade in postcard's format, and a CRC-32 of all that.
+//! The artifact as a file: magic and version; the artifact, its notes' guesses, its trade, its regions' relays, its model's facts
+//! and its trials in postcard's format; and a CRC-32 of all that.
 //! If any argument has a default value, a list of those comes before the checksum.
 //!
 //! Whatever is read has passed [`Artifact::validate`].
@@ -8,9 +9,10 @@ use std::sync::Arc;
 
 use super::{Artifact, Guess, Note};
 use crate::array::DefaultValue;
+use crate::binding::Relays;
 
 const MAGIC: &[u8; 8] = b"\x89WAFERC\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Why an artifact is refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,7 +38,8 @@ impl Artifact {
         let header = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
         let notes = self.regions.iter().flat_map(|region| &region.origins).flat_map(|origin| &origin.note);
         let guesses = Vec::from_iter(notes.enumerate().filter_map(|(number, note)| Some((number, note.guess?))));
-        let mut bytes = postcard::to_extend(&(self, guesses, &self.trade), header)
+        let relays = Vec::from_iter(self.regions.iter().map(|region| &region.binding.relays));
+        let mut bytes = postcard::to_extend(&(self, guesses, &self.trade, relays, &self.model, &self.trials), header)
             .expect("an artifact holds only what postcard can write");
         let defaults = self.arguments.iter().flat_map(|argument| &argument.port.defaults);
         let defaults = BTreeMap::from_iter(defaults.map(|default| (&default.name, default.as_ref())));
@@ -75,6 +78,14 @@ impl Artifact {
                 let note = notes.get_mut(number).ok_or_else(|| ArtifactError::Invalid("a guess has no note".into()))?;
                 note.guess = Some(guess);
             }
+        }
+        if version >= 3 {
+            let relays: Vec<Relays>;
+            ((relays, artifact.model, artifact.trials), rest) = postcard::take_from_bytes(rest).map_err(invalid)?;
+            if relays.len() != artifact.regions.len() {
+                return Err(ArtifactError::Invalid("it does not list the relays of each region".into()));
+            }
+            artifact.regions.iter_mut().zip(relays).for_each(|(region, own)| region.binding.relays = own);
         }
         artifact.validate()?;
         if !rest.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::{Artifact, ArtifactError, Region, Resident, Storage};
 use crate::array::Port;
-use crate::binding::Binding;
+use crate::binding::{Binding, EAST_REACH, Relays, SOUTH_REACH};
 use crate::encoding::decode;
 use crate::isa::{Inst, Operand, Queue};
 use crate::layout::{Axis, Digit, Spread};
@@ -198,7 +198,7 @@ pub fn check_binding(binding: &Binding, width: u32, height: u32) -> Checked {
     require!(
         binding.wafer.iter().all(|&side| side <= MAX_SIDE)
             && (1..=binding.wafer[0]).contains(&width)
-            && (1..=binding.wafer[1].saturating_sub(binding.top)).contains(&height),
+            && (1..=binding.wafer[1].saturating_sub(binding.top) as usize).contains(&binding.rows.len()),
         "{width}x{height} PEs do not fit on the wafer, which has {}x{}",
         binding.wafer[0],
         binding.wafer[1]
@@ -208,26 +208,43 @@ pub fn check_binding(binding: &Binding, width: u32, height: u32) -> Checked {
         "it lies on wafer {}, and a program has at most {MAX_WAFERS}",
         binding.number
     );
-    require!(binding.rows.len() == height as usize, "its binding has {} rows, not {height}", binding.rows.len());
+    let Relays { rows: relay_rows, across } = &binding.relays;
+    require!(
+        relay_rows.is_sorted_by(|a, b| a < b)
+            && relay_rows.iter().all(|&row| (1..binding.rows.len() - 1).contains(&(row as usize)))
+            && across.is_sorted_by(|a, b| (a[1], a[0]) < (b[1], b[0])),
+        "its relays are out of order, or do not lie between rows that compute"
+    );
+    require!(binding.height() == height, "its binding has {} rows, not {height}", binding.height());
+    let mut used = 0;
     for (y, row) in (0..).zip(&binding.rows) {
+        let column = |x, y| binding.in_row(x, y)[0];
         require!(
             row.first().is_some_and(|run| run.x == 0)
                 && row.is_sorted_by(|a, b| a.x < b.x)
                 && row.iter().all(|run| run.x < width && run.physical_x < binding.wafer[0])
-                && binding.physical(width - 1, y)[0] < binding.wafer[0],
+                && column(width - 1, y) < binding.wafer[0],
             "row {y} of its binding is out of order, or leaves the wafer"
         );
-        let column = |x, y| binding.physical(x, y)[0];
         for run in &row[1..] {
-            let reach = run.physical_x.saturating_sub(column(run.x - 1, y));
-            require!((1..=3).contains(&reach), "no wire reaches PE ({}, {y}) from the west", run.x);
+            let (west, east) = (column(run.x - 1, y), run.physical_x);
+            let mut reaches = west < east;
+            if !binding.is_relay_row(y) {
+                let relays = binding.relays.between([west, east], binding.top + y);
+                let columns = || relays.iter().map(|relay| relay[0]);
+                let mut steps = [west].into_iter().chain(columns()).zip(columns().chain([east]));
+                reaches &= steps.all(|(from, to)| to <= from + EAST_REACH);
+                used += relays.len();
+            }
+            require!(reaches, "no wire reaches PE ({}, {y}) from the west", run.x);
         }
         let Some(above) = y.checked_sub(1) else { continue };
         for run in row.iter().chain(&binding.rows[above as usize]) {
             let aside = column(run.x, y).abs_diff(column(run.x, above));
-            require!(aside <= 1, "no wire reaches PE ({}, {y}) from the north", run.x);
+            require!(aside <= SOUTH_REACH, "no wire reaches PE ({}, {y}) from the north", run.x);
         }
     }
+    require!(used == across.len(), "one of its relays lies between no two PEs of a row that computes");
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Holds a binding against a wafer: every PE that it uses is alive, and a wire joins each pair of neighbours.
+//! Holds a binding against a wafer: every PE that it uses is alive, and wires join each pair of neighbours, through relays or not.
 //!
 //! Rows run strictly eastward and each has a physical row to itself, so no PE is used twice and no port has two
 //! partners.
@@ -20,7 +20,7 @@ pub enum BindingFault {
     OffWafer { at: [u32; 2], wafer: [u32; 2] },
     #[error("it uses the dead PE at ({}, {}), as its logical PE {},{}", at[0], at[1], logical[0], logical[1])]
     DeadPe { at: [u32; 2], logical: [u32; 2] },
-    #[error("it routes between regions through the dead PE at ({}, {})", at[0], at[1])]
+    #[error("it relays words through the dead PE at ({}, {})", at[0], at[1])]
     DeadRelay { at: [u32; 2] },
     #[error("it uses the dead link from ({}, {}) to ({}, {})", from[0], from[1], to[0], to[1])]
     DeadLink { from: [u32; 2], to: [u32; 2] },
@@ -43,36 +43,43 @@ impl DefectMap {
 
     /// Checks that a region `width` PEs wide can run on this wafer as `binding` places it.
     pub fn admit(&self, binding: &Binding, width: u32, target: &Target) -> Result<(), BindingFault> {
-        let height = u32::try_from(binding.rows.len()).unwrap_or(u32::MAX);
-        let limit = self.limit(target);
+        let (height, limit) = (binding.height(), self.limit(target));
         if width > limit[0] || height > limit[1] {
             return Err(BindingFault::TooLarge { size: [width, height], limit });
         }
         for (row, runs) in (0..).zip(&binding.rows) {
             let ordered = runs.first().is_some_and(|run| run.x == 0) && runs.is_sorted_by(|a, b| a.x < b.x);
             let bounded = runs.iter().all(|run| run.x < width && run.physical_x.checked_add(width).is_some());
-            if !ordered || !bounded || binding.top.checked_add(height).is_none() {
+            if !ordered || !bounded || binding.top.checked_add(row).is_none() {
                 return Err(BindingFault::Malformed { row });
             }
         }
-        for y in 0..height {
-            for x in 0..width {
-                let to = binding.physical(x, y);
-                self.holds(to)?;
-                if self.is_dead(to) {
-                    return Err(BindingFault::DeadPe { at: to, logical: [x, y] });
+        let (mut y, mut above) = (0, Vec::new());
+        for row in 0..binding.rows.len() as u32 {
+            let (own, computes) = (Vec::from_iter(binding.columns(row, width)), !binding.is_relay_row(row));
+            for (x, &column) in own.iter().enumerate() {
+                let at = [column, binding.top + row];
+                self.holds(at)?;
+                if self.is_dead(at) {
+                    let logical = [x as u32, y];
+                    return Err(if computes { BindingFault::DeadPe { at, logical } } else { BindingFault::DeadRelay { at } });
                 }
-                if x > 0 {
-                    let from = binding.physical(x - 1, y);
-                    let reaches = from[0] < to[0] && to[0] - from[0] <= EAST_REACH;
-                    wire(from, to, reaches, to[0] == from[0] + 1 && self.is_cut_east(from))?;
+                if let Some(&west) = own.get(x.wrapping_sub(1)) {
+                    let from = [west, at[1]];
+                    if west >= column {
+                        return Err(BindingFault::NoWire { from, to: at });
+                    } else if computes && west + 1 == column {
+                        wire(from, at, true, self.is_cut_east(from))?;
+                    } else if computes {
+                        self.admit_path(&[&[from], binding.relays.between([west, column], at[1]), &[at]].concat())?;
+                    }
                 }
-                if y > 0 {
-                    let from = binding.physical(x, y - 1);
-                    let reaches = from[0].abs_diff(to[0]) <= SOUTH_REACH;
-                    wire(from, to, reaches, to[0] == from[0] && self.is_cut_south(from))?;
+                if let Some(&north) = above.get(x) {
+                    let from = [north, at[1] - 1];
+                    wire(from, at, column.abs_diff(north) <= SOUTH_REACH, column == north && self.is_cut_south(from))?;
                 }
             }
+            (y, above) = (y + u32::from(computes), own);
         }
         Ok(())
     }

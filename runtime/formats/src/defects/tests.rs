@@ -129,7 +129,7 @@ fn bindings_are_held_to_the_spare_wires() {
     let map = parse(&wafer(r#""dead_pes": [[1, 1]], "dead_links": [[4, 2, "east"], [8, 0, "south"]]"#)).unwrap();
     let admit = |top: u32, rows: &[[u32; 2]]| {
         let runs = |row: &[u32; 2]| (0..).zip(row).map(|(x, &physical_x)| Run { x, physical_x }).collect();
-        map.admit(&Binding { wafer: [10, 8], number: 0, top, rows: rows.iter().map(runs).collect() }, 2, &wse2())
+        map.admit(&Binding { top, rows: rows.iter().map(runs).collect(), ..Binding::unbroken([10, 8], 0) }, 2, &wse2())
     };
     assert_eq!(admit(0, &[[0, 1], [0, 2], [1, 3]]), Ok(()));
     assert_eq!(admit(2, &[[4, 7]]), Ok(()));

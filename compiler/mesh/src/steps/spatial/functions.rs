@@ -196,7 +196,7 @@ impl Coder<'_, '_> {
             }
             Place::Stream(desc)
         };
-        for StripStep { step, vector, slot } in steps {
+        for StripStep { step, vector, slot, .. } in steps {
             let source = |&source: &Source| match source {
                 Source::Access(at) if spans[at].is_some() => Err(Home::Operand(at)),
                 Source::Access(at) => Ok(values[operands[at].0]),

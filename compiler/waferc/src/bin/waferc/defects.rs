@@ -133,7 +133,11 @@ fn write(out: &mut dyn Write, census: &Census) -> io::Result<()> {
     writeln!(out, "  holes           {}, of {}", HumanCount(census.holes as u64), counted(census.hole_pes, "PE"))?;
     let Some([width, height]) = census.largest_region else { return writeln!(out, "  largest region  none") };
     let share = 100.0 * f64::from(width * height) / f64::from(columns * rows);
-    writeln!(out, "  largest region  {width}x{height}: {share:.1}% of the {columns}x{rows} that may be in use")
+    writeln!(out, "  largest region  {width}x{height}: {share:.1}% of the {columns}x{rows} that may be in use")?;
+    match census.relays {
+        0 => Ok(()),
+        relays => writeln!(out, "  its relays      {}, with {}", counted(relays, "PE"), count(census.relay_rows, "whole row")),
+    }
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

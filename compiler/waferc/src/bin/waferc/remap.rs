@@ -33,10 +33,15 @@ pub fn main(args: &Args) -> Result<(), Failure> {
     let summary = artifact.summary();
     if args.json {
         return output::print_json(
-            &json!({"pes": summary.pes, "moved_pes": moved_pes, "spare_links": summary.spare_links}),
+            &json!({"pes": summary.pes, "moved_pes": moved_pes, "spare_links": summary.spare_links, "relays": summary.relays}),
         );
     }
     let (moved, pes) = (HumanCount(moved_pes as u64), counted(summary.pes, "PE"));
-    let [before, after] = [old.summary(), summary].map(|summary| HumanCount(summary.spare_links as u64));
-    output::print(|out| writeln!(out, "moved {moved} of {pes}; links on spare wires: {before} before, {after} now"))
+    let summaries = [old.summary(), summary];
+    let [before, after] = summaries.each_ref().map(|summary| HumanCount(summary.spare_links as u64));
+    let relays = match summaries.map(|summary| summary.relays) {
+        [0, 0] => String::new(),
+        [before, after] => format!("; relays: {} before, {} now", HumanCount(before), HumanCount(after)),
+    };
+    output::print(|out| writeln!(out, "moved {moved} of {pes}; links on spare wires: {before} before, {after} now{relays}"))
 }

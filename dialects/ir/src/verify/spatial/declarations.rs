@@ -71,7 +71,7 @@ fn reach(Named { name, reach, .. }: &Named, size: [usize; 2]) -> Rule {
 /// `ends` holds the sources and the sinks of the channel's earlier nets.
 fn net(net: &Net, ends: &mut [BTreeSet<[u32; 2]>; 2], [width, height]: [usize; 2]) -> Rule {
     const APART: &str = "a PE has one queue each way for a channel: give this net a channel of its own";
-    for &[x, y] in net.sinks.iter().chain(net.path.iter().flatten()).chain([&net.source]) {
+    for &[x, y] in net.sinks.iter().chain(net.path.iter().flatten()).chain(&net.waypoints).chain([&net.source]) {
         let is_inside = (x as usize) < width && (y as usize) < height;
         require!(is_inside, "count PEs from 0", "[{x}, {y}] lies outside the {width}x{height} PEs");
     }

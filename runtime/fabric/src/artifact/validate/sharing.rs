@@ -21,9 +21,8 @@ pub fn check(artifact: &Artifact) -> Checked {
             .entry(region.binding.number)
             .or_insert_with(|| Yard { size: region.binding.wafer, ..Yard::default() });
         require!(region.binding.wafer == yard.size, "region {index} gives its wafer another size");
-        for row in 0..region.height {
-            let ([west, y], [east, _]) = [0, region.width - 1].map(|x| region.binding.physical(x, row)).into();
-            let taken = yard.spans.entry(y).or_default();
+        for [west, y, across, _] in region.binding.spans(region.width) {
+            let (east, taken) = (west + across - 1, yard.spans.entry(y).or_default());
             let apart = taken.iter().all(|span| *span.end() < west || east < *span.start());
             require!(apart, "region {index} overlaps another in physical row {y}");
             taken.push(west..=east);
