@@ -48,7 +48,8 @@ function paintAxis(context, view, colours, gutter, across) {
     context.fillStyle = colours.line;
     context.fillRect(across(cycle), 4, 1, view.height);
     context.fillStyle = colours.soft;
-    context.fillText(count(cycle), across(cycle) + 4, 11);
+    const [label, start] = [count(cycle), across(cycle) + 4];
+    if (start + context.measureText(label).width <= view.width) context.fillText(label, start, 11);
   }
 }
 

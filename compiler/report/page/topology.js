@@ -48,7 +48,10 @@ function curve([x, y], [toX, toY]) {
   ];
 }
 
-const microseconds = (us) => `${us.toLocaleString("en-US", { maximumFractionDigits: us < 100 ? 2 : 0 })} us`;
+function microseconds(us) {
+  const digits = us < 1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: us < 100 ? 2 : 0 };
+  return `${us.toLocaleString("en-US", digits)} us`;
+}
 
 function topologyScene(data, places, cables, plan, most) {
   const [xs, ys] = [0, 1].map((axis) =>

@@ -189,7 +189,8 @@ pub fn duration(us: f64) -> String {
     match us {
         1e6.. => format!("{:.3} s", us / 1e6),
         1e3.. => format!("{:.3} ms", us / 1e3),
-        _ => format!("{us:.2} us"),
+        0.1.. | 0.0 => format!("{us:.2} us"),
+        _ => format!("{:.2} ns", us * 1e3),
     }
 }
 

@@ -118,22 +118,15 @@ fn a_convolution_of_16_bit_floats_stores_no_copy_of_its_image() {
     let large = compile(&convolution([256, 56, 64], "bf16"), |_| ()).summary();
     assert!(steps(&large) == ["tiles"] && large.predicted_ns <= 2 * large.roofline_ns, "{large:#?}");
 
-    // No size fills its tiles. Each image alone has too few blocks, and so goes to cuBLAS.
-    let ([batch, side, channels], text) = ([6, 53, 24], convolution([6, 53, 24], "f16"));
-    let (project, single) = (compile(&text, |_| ()), compile(&convolution([1, side, channels], "f16"), |_| ()));
-    assert!(steps(&project.summary()) == ["tiles"] && single.summary().cublas_calls == 1);
-    let last = |arrays: &Arrays| {
-        let mut all = Arrays::default();
-        for (name, array) in arrays.iter() {
-            let count = if array.shape()[0] == batch { batch } else { 1 };
-            let shape = [&[array.shape()[0] / count], &array.shape()[1..]].concat();
-            let bytes = array.bytes().rchunks(array.bytes().len() / count).next().unwrap().to_vec();
-            all.insert(name, waferc::Array::new(array.element(), &shape, bytes).unwrap());
+    // No size fills its tiles. A block's warps lie in one column for the first, and in two for the second.
+    for (sizes, element, limit) in [([2, 13, 24], "f16", 2e-3), ([1, 5, 72], "bf16", 1e-2)] {
+        let text = convolution(sizes, element).replace("3x3x", "1x3x").replace("[[1, 1], [1, 1]]", "[[0, 0], [2, 0]]");
+        for text in [text, convolution([3, 10, 16], element)] {
+            let project = compile(&text, |_| ());
+            assert_eq!(steps(&project.summary()), ["tiles"]);
+            hold_to_a_wafer(&project, &text, limit);
         }
-        all
-    };
-    let inputs = project.random_inputs(0).unwrap();
-    hold(&single, &last(&inputs), &last(&project.run(&inputs, Devices::Emulated).unwrap()), 2e-3);
+    }
 }
 
 #[test]

@@ -51,6 +51,23 @@ fn each_option_that_is_advised_wins_half_its_promise_and_none_that_loses_is_show
 }
 
 #[test]
+fn the_like_weights_of_all_layers_are_advised_as_one_run() {
+    let (folder, [row, square]) = (Folder::new(), ["tensor<1x32xf32>", "tensor<32x32xf32>"]);
+    let arguments = String::from_iter((1..=12).map(|at| format!(", %w{at}: {square}")));
+    let layers = String::from_iter((1..=12).map(|at| {
+        format!(
+            "%x{at} = stablehlo.dot_general %x{}, %w{at}, contracting_dims = [1] x [0] : ({row}, {square}) -> {row}\n",
+            at - 1
+        )
+    }));
+    folder.write(
+        "deep.mlir",
+        format!("func.func @main(%x0: {row}{arguments}) -> {row} {{\n{layers}return %x12 : {row}\n}}"),
+    );
+    assert!(follow(&folder, "run deep.mlir --region 8x8").contains(&"--weights arg1-arg12".into()));
+}
+
+#[test]
 fn trials_keep_to_their_number_and_say_what_is_left() {
     let folder = Folder::new();
     folder.write("gemm.mlir", product("f32", [48, 32, 40]));

@@ -13,9 +13,11 @@ use crate::product::{Product, strides};
 const WARP_TILE: [usize; 2] = [32, 64];
 const WARPS: usize = 8;
 const STEP: usize = 32;
-/// With fewer blocks, or with other counts of columns, cuBLAS gains more than a copy costs. These are estimates, and have not
+/// With fewer blocks for many terms, or with other counts of columns, cuBLAS gains more than the copies cost.
+/// These are estimates, and have not
 /// been timed on a GPU.
 const FEWEST_BLOCKS: usize = 66;
+const FEW_TERMS: usize = 640;
 const COLUMNS: std::ops::RangeInclusive<usize> = 16..=1024;
 
 /// The call's operands are the left, the right, and those of the epilogue.
@@ -66,7 +68,7 @@ pub fn rule<'g>(caller: &mut Caller<'_>, flow: &Flow<'g>, op: &'g Op) -> Option<
         && is_in_vectors(graph, left, factors, term)
         && factors[column].is_multiple_of(VECTOR)
         && COLUMNS.contains(&sizes[2])
-        && blocks(sizes) >= FEWEST_BLOCKS;
+        && (blocks(sizes) >= FEWEST_BLOCKS || sizes[3] <= FEW_TERMS);
     suits.then_some(())?;
 
     let (epilogue, others, last) = Epilogue::of(graph, flow, op);

@@ -19,12 +19,15 @@ pub fn advise(cluster: &Cluster) -> Vec<Advice> {
         let saves_up_to = fits.iter().map(|it| it.1).sum();
         Some(Advice::estimate(change, reason, worst.place.clone(), saves_up_to, Total::TimeUs))
     };
+    // Merged calls still have one call's latency. A call on its own is taken to share that with one more.
+    let calls = cluster.ops.iter().filter(|op| op.plan.as_ref().is_some_and(|plan| plan.busiest_load < 0.5));
+    let merged = 1.0 - 1.0 / calls.map(|op| op.calls).sum::<f64>().max(2.0);
     let rules = [
         rule(
             "Use fewer, larger messages",
             "collectives whose busiest link idles more than it works, for launches and latency. Put several tensors \
              in one call.",
-            &|_, plan, busy| (plan.busiest_load < 0.5).then_some(plan.time_us - busy),
+            &|_, plan, busy| (plan.busiest_load < 0.5).then_some(merged * (plan.time_us - busy)),
         ),
         rule(
             "Send half the bytes",

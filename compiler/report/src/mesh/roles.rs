@@ -9,11 +9,14 @@ use waferc_fabric::artifact::Artifact;
 /// An argument with less than this share of the largest one's bytes has little to gain as a weight, and is likelier an input.
 /// The largest counts as no less than this share of all that is moved.
 const LEAST_WEIGHT: f64 = 0.1;
+/// So many of the largest arguments may be weights, and all of a type that so many have, as the layers of a network do.
+const MOST_WEIGHTS: usize = 3;
+const FEWEST_LAYERS: usize = 4;
 
 pub struct Roles {
     /// Arguments, each with the result that has its type. They are paired in order, where there are as many of either.
     pub state: Vec<[Port; 2]>,
-    /// Large arguments whose type no result has, the largest first. If that is all of them, the smallest is left out, since
+    /// Large or like arguments whose type no result has, the largest first. If that is all of them, the smallest is left out, since
     /// something must change from call to call.
     pub weights: Vec<Port>,
     /// Of all the arguments and results that are moved.
@@ -48,7 +51,11 @@ impl Roles {
         weights.sort_by(|a, b| bytes(b).total_cmp(&bytes(a)));
         state.sort_by(|a, b| bytes(&b[0]).total_cmp(&bytes(&a[0])));
         let largest = weights.first().map_or(0.0, bytes).max(LEAST_WEIGHT * moved_bytes);
-        weights.retain(|port| bytes(port) >= LEAST_WEIGHT * largest);
+        let mut places = 0..;
+        weights.retain(|port| {
+            let is_large = places.next() < Some(MOST_WEIGHTS) && bytes(port) >= LEAST_WEIGHT * largest;
+            is_large || port.element.is_float() && alike[&(port.element, &port.shape)][0].len() >= FEWEST_LAYERS
+        });
         weights.truncate(arguments.len().saturating_sub(1));
         Self { state, weights, moved_bytes }
     }

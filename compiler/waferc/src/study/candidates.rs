@@ -11,8 +11,6 @@ use crate::{Artifact, Mapping, Objective};
 const MUCH: f64 = 0.1;
 /// So many scalar operations for one element are a transcendental function, or as good as one.
 const LONG_ROUTINE: u64 = 16;
-/// So many of the largest arguments are tried as weights.
-const MOST_WEIGHTS: usize = 3;
 
 pub struct Candidate {
     pub mapping: Mapping,
@@ -107,8 +105,15 @@ fn resident(artifact: &Artifact, mapping: &Mapping) -> Option<Candidate> {
     let names = Roles::of(&artifact.compiled).weights.into_iter().map(|port| port.name);
     // The option's value could not hold any other name.
     let names = names.filter(|name| !name.contains(',') && !name.starts_with('-') && name.trim() == name);
-    let names = Some(Vec::from_iter(names.take(MOST_WEIGHTS))).filter(|names| !names.is_empty())?;
-    let weights = [&mapping.weights[..], &names].concat();
+    let names = Some(Vec::from_iter(names)).filter(|names| !names.is_empty())?;
+    let arguments = artifact.arguments();
+    let runs = arguments.chunk_by(|a, b| names.contains(&a.name) && names.contains(&b.name));
+    let is_numbered = arguments.iter().enumerate().all(|(at, it)| it.name == format!("arg{at}"));
+    let written = runs.filter(|run| names.contains(&run[0].name)).flat_map(|run| match run {
+        [first, _, .., last] if is_numbered => vec![format!("{}-{}", first.name, last.name)],
+        _ => run.iter().map(|it| it.name.clone()).collect(),
+    });
+    let weights = Vec::from_iter(mapping.weights.iter().cloned().chain(written));
     let options = ["--weights", &weights.join(",")];
     let mut candidate = Candidate::new("Keep weights resident", &options, Mapping { weights, ..mapping.clone() });
     candidate.trial.resident = names;
