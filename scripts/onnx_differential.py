@@ -15,11 +15,14 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnx_random_nodes
+import onnx_runtime_nodes
 import onnxruntime
 from onnx import helper, numpy_helper
-from onnx_random_nodes import GENERATORS, Constant, Draw, Node
+from onnx_random_nodes import Constant, Draw, Node
 from tool import BINARY
 
+GENERATORS = onnx_random_nodes.GENERATORS + onnx_runtime_nodes.GENERATORS
 NODES_IN_A_MODEL = 8
 TARGETS = {"wafer": ["--region", "3x2"], "cuda": ["--target", "cuda", "--emulate"]}
 
@@ -46,7 +49,8 @@ def model_of(nodes: list[Node]) -> tuple[Any, dict[str, np.ndarray]]:
         results = [f"n{number}_out{at}" for at in range(node.results)]
         graph.node.append(helper.make_node(node.op, names, results, **node.attributes))
         graph.output.extend(map(helper.make_empty_tensor_value_info, results))
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10), feeds
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=10), feeds
 
 
 def reference(node: Node) -> list[np.ndarray] | None:
@@ -92,7 +96,7 @@ def faults(cases: list[Case], target: str, folder: Path) -> list[tuple[Case, str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=1200, help="how many seeds to try")
+    parser.add_argument("--count", type=int, default=1500, help="how many seeds to try")
     parser.add_argument("--only", default="", help="keep the operators whose names hold this text")
     parser.add_argument("--target", choices=TARGETS, default="wafer")
     args = parser.parse_args()

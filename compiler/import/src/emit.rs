@@ -12,6 +12,7 @@ mod indexing;
 mod known;
 mod linear;
 mod moves;
+mod narrow;
 mod pooling;
 mod ports;
 mod ragged;
@@ -32,6 +33,7 @@ pub use indexing::{Access, Start};
 pub use known::{SMALL, is_followed};
 pub use linear::Triangle;
 pub use moves::{Padding, in_place};
+pub use narrow::Narrow;
 pub use reduce::{Reducer, identity};
 pub use scalars::{Scalars, bits_of, demoted, float_of, integer_of};
 pub use shards::{groups_along, shard_shape};
@@ -124,7 +126,7 @@ impl Emitter {
     }
 
     /// The bits that all the elements of a tensor have, if they are known to be alike.
-    fn uniform(&self, value: Value) -> Option<u64> {
+    pub fn uniform(&self, value: Value) -> Option<u64> {
         self.known.line(value, &self.shape(value)).filter(|line| line.dim.is_none()).map(|line| line.bits[0])
     }
 

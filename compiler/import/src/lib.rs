@@ -18,6 +18,8 @@ pub use onnx::{Dims, Onnx};
 use waferc_ir::spatial::Spatial;
 use waferc_ir::{Diagnostic, Graph};
 
+use self::syntax::{Attribute, Function, Module, Type};
+
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// What to do about something that is computed only in f32.
@@ -41,29 +43,40 @@ pub struct Options {
 ///
 /// All the operations and types that are not supported are reported together.
 pub fn stablehlo(text: &str, file: &str, options: &Options, kernels: Kernels) -> Result<Graph, Vec<Diagnostic>> {
+    stablehlo_with_names(text, file, options, kernels).map(|(graph, _)| graph)
+}
+
+/// The same, with the names that an export with debug information gives its arguments, in order. One that has none is empty.
+pub fn stablehlo_with_names(
+    text: &str,
+    file: &str,
+    options: &Options,
+    kernels: Kernels,
+) -> Result<(Graph, Vec<String>), Vec<Diagnostic>> {
     let module = syntax::parse(text, file, lower::knows).map_err(|fault| vec![fault])?;
     let entry = lower::entry(&module, file).map_err(|fault| vec![fault])?;
     let unsupported = lower::survey(&module, entry, options);
     if !unsupported.is_empty() {
         return Err(unsupported);
     }
-    lower::program(&module, entry, options, kernels).map_err(|fault| vec![fault])
+    let graph = lower::program(&module, entry, options, kernels).map_err(|fault| vec![fault])?;
+    Ok((graph, argument_names(&module, &module.functions[entry])))
 }
 
-/// The names that an export with debug information gives its arguments, in order. One that has none is empty.
-pub fn argument_names(text: &str) -> Vec<String> {
-    let Ok(module) = syntax::parse(text, "", lower::knows) else { return Vec::new() };
-    let Ok(entry) = lower::entry(&module, "") else { return Vec::new() };
-    let function = &module.functions[entry];
-    let params = function.body.iter().flat_map(|body| &body.params).map(|&param| &function.values[param]);
-    let names = params.zip(&function.annotations[0]).flat_map(|(ty, fields)| {
-        let name = if let Some(syntax::Attribute::Text(location)) = fields.get("loc") {
-            module.sources.name(location)
-        } else {
-            None
+/// The pretty form has an argument's location in the function's signature, and the generic form in its block's label.
+fn argument_names(module: &Module, function: &Function) -> Vec<String> {
+    let Some(body) = &function.body else { return Vec::new() };
+    let name = |at: usize| {
+        let fields = match body.annotations.get(at) {
+            Some(Attribute::Fields(fields)) => fields,
+            _ => function.annotations[0].get(at)?,
         };
-        let tensors = ty.leaves().into_iter().filter(|leaf| matches!(leaf, syntax::Type::Tensor(_)));
-        tensors.map(move |_| name.clone().unwrap_or_default())
+        let Attribute::Text(location) = fields.get("loc")? else { return None };
+        module.sources.name(location)
+    };
+    let names = body.params.iter().enumerate().flat_map(|(at, &param)| {
+        let tensors = function.values[param].leaves().into_iter().filter(|leaf| matches!(leaf, Type::Tensor(_)));
+        vec![name(at).unwrap_or_default(); tensors.count()]
     });
     names.collect()
 }

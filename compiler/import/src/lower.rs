@@ -12,6 +12,7 @@ mod elementwise;
 mod entry;
 mod indexing;
 mod linear;
+mod narrow;
 mod numerical;
 mod reduction;
 mod shapes;
@@ -148,7 +149,7 @@ impl<'m> Lowering<'m> {
         let source = self.module.sources.resolve(operation.source).map_or_else(|| outer.clone(), Into::into);
         self.emit.builder.location = Location { source, ..operation.location.clone() };
         let entry = table::find(operation.name()).ok_or_else(|| site.malformed("must come last in its body"))?;
-        let results = entry.lower(self, &site)?;
+        let results = narrow::lower(self, entry, &site)?;
         let results = devices::annotated(self, &site, results, &operation.attributes)?;
         self.emit.builder.location.source = outer;
         self.bind(&operation.results, &results, &site, "gives")

@@ -10,6 +10,7 @@ mod lowering;
 mod ops;
 mod proto;
 mod site;
+mod sparse;
 mod survey;
 mod table;
 mod tensors;
@@ -24,7 +25,7 @@ use prost::Message;
 use prost::bytes::Bytes;
 use waferc_ir::{Array, Diagnostic, Graph, Location, Tensor};
 
-use crate::{Options, Result};
+use crate::{Options, Result, limits};
 use tensors::Stored;
 
 const EXPORT_AGAIN: &str = "export the model again, and check it with `onnx.checker.check_model`";
@@ -65,7 +66,8 @@ impl Onnx {
             Diagnostic::new(&location, cause, "copy or export it again")
         };
         let model = proto::Model::decode(Bytes::from(bytes)).map_err(|fault| damaged(&fault))?;
-        let graph = model.graph.ok_or_else(|| damaged(&"it has no graph"))?;
+        let mut graph = model.graph.ok_or_else(|| damaged(&"it has no graph"))?;
+        sparse::densify(&mut graph, path, &location, &mut { limits::CONSTANT_BYTES })?;
         if model.opsets.is_empty() {
             return Err(damaged(&"it names no opset"));
         }
@@ -117,7 +119,7 @@ impl Onnx {
         let initializer = self.graph.initializers.iter_mut().find(|tensor| tensor.name == name);
         let constant = self.graph.nodes.iter_mut().find(|node| stored_by(node).is_some_and(|stored| stored.0 == name));
         if let Some(tensor) = initializer.or(constant.and_then(|node| node.attributes[0].tensor.as_deref_mut())) {
-            let (shape, raw) = (array.shape.iter().map(|&size| size as i64).collect(), array.bytes.into());
+            let (shape, raw) = (std::mem::take(&mut tensor.shape), array.bytes.into());
             *tensor = proto::Tensor { name: name.into(), element: tensor.element, shape, raw, ..Default::default() };
         }
     }

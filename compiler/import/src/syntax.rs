@@ -17,4 +17,4 @@ mod types;
 pub use gspmd::gspmd_shardings;
 pub use parser::parse;
 pub use tree::{Attribute, Attributes, Function, Mesh, MeshName, Module, Operation, Region, Sharding};
-pub use tree::{Type, ValueId};
+pub use tree::{TensorType, Type, ValueId};

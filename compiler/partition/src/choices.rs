@@ -169,9 +169,10 @@ impl<'a> Chooser<'a> {
         }
         let OpKind::Kernel(kernel) = &op.kind else { return self.lookups(op, terms) };
         let plain = (terms, self.reads(layout, &kernel.factors, &op.operands, kernel.reads.clone()));
-        let is_narrow = op.operands.iter().all(|&operand| self.graph[operand].element.bytes() == 2);
+        let is_narrow = op.operands.iter().all(|&operand| self.graph[operand].element.bytes() <= 2)
+            && op.operands.iter().any(|&operand| self.graph[operand].element.bytes() == 2);
         let mut runs = vec![plain.clone()];
-        if reorders && kernel.reduction.is_some() && op.operands.len() == 2 && is_narrow {
+        if reorders && kernel.reduction.is_some() && op.operands.len() >= 2 && is_narrow {
             // The instruction is a dot product along the reduced factors, or scales one operand along those that the other lacks.
             runs.extend(self.reordered(op, kernel, &plain, &|factor| factor >= kernel.rank()));
             for read in kernel.reads.iter().filter(|_| order == Order::ROW_MAJOR) {

@@ -13,7 +13,7 @@ pub fn with_shared_reads(mut graph: Graph) -> Graph {
 }
 
 fn is_product(op: &Op) -> bool {
-    matches!(&op.kind, OpKind::Kernel(kernel) if kernel.reduction.is_some() && op.operands.len() == 2)
+    matches!(&op.kind, OpKind::Kernel(kernel) if kernel.reduction.is_some() && op.operands.len() == 2 || kernel.is_sum_of_products())
 }
 
 fn share(tensors: &mut Vec<Tensor>, block: &mut Block) {

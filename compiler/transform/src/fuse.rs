@@ -45,7 +45,7 @@ pub fn recompute(graph: &mut Graph, is_worth: &dyn Fn(&Op, &Op) -> bool) {
     tidy::remove_dead(&mut graph.body);
 }
 
-fn can_absorb(reader: &Op, source: &Op) -> bool {
+pub(crate) fn can_absorb(reader: &Op, source: &Op) -> bool {
     let (OpKind::Kernel(outer), OpKind::Kernel(inner)) = (&reader.kind, &source.kind) else { return false };
     inner.reduction.is_none()
         && reader.operands.len() + source.operands.len() <= MOST_OPERANDS + 1

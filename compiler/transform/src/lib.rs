@@ -3,6 +3,7 @@
 mod fuse;
 mod layers;
 pub mod memory;
+mod narrow;
 pub mod renaming;
 mod rewrite;
 mod rows;
@@ -13,6 +14,7 @@ mod trips;
 
 pub use fuse::{fuse, is_view, recompute};
 pub use layers::{Scan, reroll, stream_weights};
+pub use narrow::widen_late;
 pub use renaming::Renaming;
 pub use rewrite::{Rounding, rewrite};
 pub use rows::{Row, Rows};

@@ -7,12 +7,13 @@ use waferc_ir::{Array, CollectiveKind, Element, Reduction, Tensor, Value};
 use super::table::{ANY, Entry, with};
 use super::{Lowered, Lowering, Site};
 use crate::Result;
-use crate::emit::{identity, spliced};
+use crate::emit::{Scalars, along, identity, spliced};
 use crate::syntax::{Attribute, Type};
 
 pub const OPERATIONS: &[Entry] = &[
     with("stablehlo.all_gather", ANY, all_gather),
-    with("stablehlo.all_reduce", ANY, |this, site| reduce(this, site, false)),
+    with("stablehlo.all_reduce", ANY, all_reduce)
+        .note("Groups may differ in size; all devices then carry every group's sum"),
     with("stablehlo.all_to_all", ANY, all_to_all),
     with("stablehlo.collective_broadcast", ANY, broadcast),
     with("stablehlo.collective_permute", ANY, permute),
@@ -152,6 +153,45 @@ pub fn ragged_all_to_all(this: &mut Lowering, site: &Site) -> Lowered {
     }
     site.admit(&[&[groups[0].len()], &site.inputs[0].shape[..]].concat())?;
     Ok(vec![this.emit.ragged_all_to_all([input, output], slices, &groups)])
+}
+
+/// Groups of unequal sizes share one all-reduce, of a row for each group. A device gives the identity in the others' rows.
+fn all_reduce<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
+    let (count, listed) = (device_count(this, site)?, rows(this, site, "replica_groups")?);
+    let is_uneven = site.flag("use_global_device_ids") && listed.iter().any(|group| group.len() != listed[0].len());
+    let Some(position) = this.devices.as_ref().map(|devices| devices.position).filter(|_| is_uneven) else {
+        return reduce(this, site, false);
+    };
+    let fault = format!("needs groups that hold each of {count} devices once");
+    site.require(listed.concat().len() == count && all_distinct(listed.concat()), &fault)?;
+    let operator = this.operator(site, 0, 1)?;
+    let combine = this.emit.widened(&operator);
+    let unknown = || {
+        site.refused(
+            "has groups of unequal sizes, and no known identity",
+            "use a sum, a product, a minimum or a maximum",
+        )
+    };
+    let identity = identity(&combine).ok_or_else(unknown)?;
+    let mut numbers = vec![0; count];
+    listed.iter().zip(0..).for_each(|(group, number)| group.iter().for_each(|&device| numbers[device] = number));
+    let numbers = this.emit.constant(Array::from_bits(Element::I32, vec![count], numbers));
+    let own = this.emit.pick(numbers, 0, position);
+    let mut results = Vec::new();
+    for &operand in &site.operands {
+        let shape = [vec![listed.len()], this.emit.shape(operand)].concat();
+        site.admit(&shape)?;
+        let terms =
+            this.emit.compute(&shape, &[(operand, along(1..shape.len())), (own, Vec::new())], |body, params| {
+                let (term, is_own) = (body.convert(params[0], combine.result_elements()[0]), body.is_at(0, params[1]));
+                body.mask(is_own, term, identity)
+            });
+        let reduction = Reduction { factors: 1, identities: vec![identity], combine: combine.clone() };
+        let sums = this.emit.collective(CollectiveKind::AllReduce(reduction), vec![(0..count).collect()], terms);
+        let sum = this.emit.pick(sums, 0, own);
+        results.push(this.emit.convert(sum, operator.result_elements()[0]));
+    }
+    Ok(results)
 }
 
 fn reduce<'m>(this: &mut Lowering<'m>, site: &Site<'m>, scatters: bool) -> Lowered {

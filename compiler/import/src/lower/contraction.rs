@@ -1,6 +1,6 @@
 //! Products and convolutions: each is one kernel that sums over its last factors.
 
-use waferc_ir::Affine;
+use waferc_ir::{Affine, Body, Element, ScalarOp, Value};
 
 use super::reduction::{padded_shape, paddings};
 use super::shapes::constant_sizes;
@@ -8,11 +8,13 @@ use super::table::{ANY, Entry, with};
 use super::{Lowered, Lowering, Site};
 use crate::Result;
 use crate::dims::{distinct, others, sizes_at};
-use crate::emit::{Convolution, Window};
+use crate::emit::{Convolution, Scalars, Window, along};
 
 const ACCUMULATES: &str = "f16 and bf16 accumulate in f32; `precision` and `algorithm` are ignored";
 
 pub const OPERATIONS: &[Entry] = &[
+    with("chlo.ragged_dot", ANY, ragged_dot)
+        .note("Each group's product takes all the rows, with those of other groups as zeros"),
     with("stablehlo.convolution", ANY, convolution).note(ACCUMULATES),
     with("stablehlo.dot", ANY, dot).note(ACCUMULATES),
     with("stablehlo.dot_general", ANY, dot_general).note(ACCUMULATES),
@@ -22,19 +24,64 @@ pub const OPERATIONS: &[Entry] = &[
 fn dot(this: &mut Lowering, site: &Site) -> Lowered {
     let ranks = site.operands::<2>()?.map(|operand| this.emit.rank(operand));
     site.require(ranks.iter().all(|rank| (1..=2).contains(rank)), "takes only vectors and matrices")?;
-    product(this, site, [vec![], vec![]], [vec![ranks[0] - 1], vec![0]])
+    product(this, site, site.operands()?, [vec![], vec![]], [vec![ranks[0] - 1], vec![0]])
+}
+
+/// Some dimensions of each operand.
+type Sides = [Vec<usize>; 2];
+
+fn both(numbers: &Site, role: &str) -> Result<Sides> {
+    Ok([numbers.sizes(&format!("lhs_{role}_dimensions"))?, numbers.sizes(&format!("rhs_{role}_dimensions"))?])
 }
 
 fn dot_general(this: &mut Lowering, site: &Site) -> Lowered {
     let numbers = site.within("dot_dimension_numbers");
-    let both = |role| {
-        Ok([numbers.sizes(&format!("lhs_{role}_dimensions"))?, numbers.sizes(&format!("rhs_{role}_dimensions"))?])
-    };
-    product(this, site, both("batching")?, both("contracting")?)
+    product(this, site, site.operands()?, both(&numbers, "batching")?, both(&numbers, "contracting")?)
 }
 
-fn product(this: &mut Lowering, site: &Site, batch: [Vec<usize>; 2], summed: [Vec<usize>; 2]) -> Lowered {
-    let operands = site.operands::<2>()?;
+/// The left operand gains a last dimension for the groups, which is summed with the right's if the ragged one is kept, and is
+/// kept if that is summed. The weights so stay where they lie.
+fn ragged_dot(this: &mut Lowering, site: &Site) -> Lowered {
+    let (numbers, [left, right, sizes]) = (site.within("ragged_dot_dimension_numbers"), site.operands()?);
+    let (batch, mut summed, shape) =
+        (both(&numbers, "batching")?, both(&numbers, "contracting")?, this.emit.shape(left));
+    let (rank, ragged) = (shape.len(), numbers.dim("lhs_ragged_dimensions", shape.len())?);
+    if batch[0].contains(&ragged) {
+        return product(this, site, [left, right], batch, summed);
+    }
+    let named = [&batch[0][..], &summed[0]].concat();
+    site.require(distinct(&named, rank), "has invalid dimension numbers")?;
+    let (is_summed, free, given) = (summed[0].contains(&ragged), others(rank, &named), &site.inputs[2]);
+    // The sizes may differ along the batch, and along the dimensions of the ragged one's kind that come before it.
+    let kin = if is_summed { &summed[0] } else { &free }.iter().take_while(|&&dim| dim != ragged);
+    let outer = Vec::from_iter(batch[0].iter().chain(kin).copied().filter(|_| given.shape.len() > 1));
+    let groups = given.shape.split_last().filter(|it| given.element.is_integer() && it.1 == sizes_at(&shape, &outer));
+    let spread =
+        [&shape[..], &[*groups.ok_or_else(|| site.malformed("has sizes that do not match its groups"))?.0]].concat();
+    site.admit(&spread)?;
+
+    let (sizes, zero) = (this.emit.clamp_indices(sizes, 0, shape[ragged]), this.emit.splat(Element::I32, &[], 0));
+    let sum = this.emit.reducer(&Body::binary(ScalarOp::Add, Element::I32), &[zero]);
+    let ends = this.emit.scan(&sum, &[sizes], outer.len(), false)[0];
+    let by_group = along(outer.into_iter().chain([rank]));
+    let reads = [this.emit.whole(left), (ends, by_group.clone()), (sizes, by_group)];
+    let masked = this.emit.compute(&spread, &reads, |body, params| {
+        let (row, first) = (body.index(ragged), body.of(ScalarOp::Sub, params[1], params[2]));
+        let bounds = [body.of(ScalarOp::Le, first, row), body.of(ScalarOp::Lt, row, params[1])];
+        let is_inside = body.apply(ScalarOp::And, &bounds);
+        body.mask(is_inside, params[0], 0)
+    });
+    if !is_summed {
+        summed[0].push(rank);
+        summed[1].push(numbers.dim("rhs_group_dimensions", this.emit.rank(right))?);
+        return product(this, site, [masked, right], batch, summed);
+    }
+    let (group, sums) = (batch[0].len() + free.len(), product(this, site, [masked, right], batch, summed)?[0]);
+    let order = [vec![group], others(this.emit.rank(sums), &[group])].concat();
+    Ok(vec![this.emit.transpose(sums, &order)])
+}
+
+fn product(this: &mut Lowering, site: &Site, operands: [Value; 2], batch: Sides, summed: Sides) -> Lowered {
     let shapes = operands.map(|operand| this.emit.shape(operand));
     let named = [0, 1].map(|side| [&batch[side][..], &summed[side]].concat());
     site.require((0..2).all(|side| distinct(&named[side], shapes[side].len())), "has invalid dimension numbers")?;

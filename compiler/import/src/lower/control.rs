@@ -23,7 +23,7 @@ pub const OPERATIONS: &[Entry] = &[
 
 fn composite<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
     match table::composite(site.text("name")?) {
-        Some(entry) => entry.lower(this, &site.within("composite_attributes")),
+        Some(entry) => super::narrow::lower(this, entry, &site.within("composite_attributes")),
         None => this.call(site, site.text("decomposition")?, &site.operands),
     }
 }

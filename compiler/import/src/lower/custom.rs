@@ -28,7 +28,7 @@ pub const TARGETS: &[Entry] = &[
 pub fn find(target: &str) -> Option<&'static Entry> {
     // The types say whether a routine's precision is double, and so whether it can be compiled.
     let single = target.replace("lapack_d", "lapack_s").replace("lapack_z", "lapack_c");
-    TARGETS.iter().chain(linear::TARGETS).find(|entry| entry.name == single)
+    TARGETS.iter().chain(linear::TARGETS).chain(linear::CUDA_TARGETS).find(|entry| entry.name == single)
 }
 
 /// What to do about a target that is not supported.

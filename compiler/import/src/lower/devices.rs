@@ -3,7 +3,7 @@
 //! The outermost manual computation is lowered as one device sees it, and then given a dimension for all the devices
 //! of its mesh. Along axes that are not manual, devices repeat one another.
 
-use waferc_ir::{CollectiveKind, Element, ScalarOp, Shards, Tensor, Value, row_major_strides};
+use waferc_ir::{Body, CollectiveKind, Element, Reduction, ScalarOp, Shards, Tensor, Value, row_major_strides};
 
 use super::table::{ANY, Entry, identity, with};
 use super::{Lowered, Lowering, Site, tensor_count};
@@ -17,7 +17,7 @@ pub const CONSTRAINT: &str = "Followed on GPUs; on a wafer the compiler chooses 
 
 pub const OPERATIONS: &[Entry] = &[
     with("sdy.manual_computation", ANY, manual)
-        .note("Meshes of any rank; it may be nested, and manual in some axes only"),
+        .note("Meshes of any rank, with unreduced axes too; it may be nested, and manual in some axes only"),
     with("sdy.propagation_barrier", ANY, identity).note(ADVICE),
     with("sdy.reshard", ANY, constraint).note(CONSTRAINT),
     with("sdy.sharding_constraint", ANY, constraint).note(CONSTRAINT),
@@ -44,9 +44,6 @@ fn sizes(mesh: &Mesh) -> Vec<usize> {
 fn shardings<'m>(site: &Site<'m>, name: &str, count: usize) -> Result<Vec<&'m Sharding>> {
     let Some(Attribute::List(items)) = site.attributes.get(name) else { return Err(site.invalid(name)) };
     let found: Vec<_> = items.iter().filter_map(Attribute::sharding).collect();
-    if found.iter().any(|sharding| sharding.unreduced) {
-        return Err(site.refused("has values with unreduced axes", "reduce them inside the `shard_map`, with `psum`"));
-    }
     if found.len() == count { Ok(found) } else { Err(site.invalid(name)) }
 }
 
@@ -153,16 +150,52 @@ fn constraint(this: &mut Lowering, site: &Site) -> Lowered {
     Ok(site.operands.iter().map(|&operand| advised(this, site, operand, sharding)).collect())
 }
 
-/// How the manual axes divide each of these tensors.
-fn divisions(site: &Site, mesh: &Mesh, shardings: &[&Sharding], tensors: &[Tensor]) -> Result<Vec<Shards>> {
+/// The places in the mesh of those among some axes that are manual.
+fn manual_axes(site: &Site, mesh: &Mesh, names: &[String]) -> Result<Vec<usize>> {
     let Some(Attribute::List(manual)) = site.attributes.get("manual_axes") else {
         return Err(site.invalid("manual_axes"));
     };
     let is_manual = |name: &&String| manual.iter().any(|axis| matches!(axis, Attribute::Text(text) if text == *name));
     let axis = |name: &String| mesh.axes.iter().position(|(other, _)| other == name).unwrap_or(usize::MAX);
+    let axes = Vec::from_iter(names.iter().filter(is_manual).map(axis));
+    site.require(distinct(&axes, mesh.axes.len()), "has an invalid sharding")?;
+    Ok(axes)
+}
+
+/// For each tensor, the axes along which the body has partial sums of it. Outside the body, a tensor is always the whole sum.
+fn unreduced_axes(site: &Site, mesh: &Mesh, shardings: &[&Sharding]) -> Result<Vec<Vec<usize>>> {
+    shardings.iter().map(|sharding| manual_axes(site, mesh, &sharding.unreduced)).collect()
+}
+
+/// This device's term of a sum along some axes: the first device has it all.
+fn as_term(this: &mut Lowering, sum: Value, axes: &[usize]) -> Value {
+    let Some(Devices { mesh, position }) = this.devices.clone().filter(|_| !axes.is_empty()) else { return sum };
+    let (mesh, strides) = (sizes(&mesh), row_major_strides(&sizes(&mesh)));
+    this.emit.map(&[sum, position], |body, params| {
+        axes.iter().fold(params[0], |term, &axis| {
+            let quotient = body.with(ScalarOp::Div, params[1], strides[axis] as f64);
+            let coordinate = body.with(ScalarOp::Rem, quotient, mesh[axis] as f64);
+            let is_first = body.with(ScalarOp::Eq, coordinate, 0.0);
+            body.mask(is_first, term, 0)
+        })
+    })
+}
+
+/// The sum of the devices' terms along some axes.
+fn summed(this: &mut Lowering, term: Value, axes: &[usize]) -> Value {
+    let Some(devices) = this.devices.as_ref().filter(|_| !axes.is_empty()) else { return term };
+    let (groups, element) = (groups_along(&sizes(&devices.mesh), axes), this.emit.element(term));
+    let wide = this.emit.accumulator(element);
+    let reduction = Reduction { factors: 1, identities: vec![0], combine: Body::binary(ScalarOp::Add, wide) };
+    let term = this.emit.convert(term, wide);
+    let sum = this.emit.collective(CollectiveKind::AllReduce(reduction), groups, term);
+    this.emit.convert(sum, element)
+}
+
+/// How the manual axes divide each of these tensors.
+fn divisions(site: &Site, mesh: &Mesh, shardings: &[&Sharding], tensors: &[Tensor]) -> Result<Vec<Shards>> {
     let divide = |(sharding, tensor): (&&Sharding, &Tensor)| {
-        let dims: Vec<Vec<_>> =
-            sharding.dims.iter().map(|names| names.iter().filter(is_manual).map(axis).collect()).collect();
+        let dims: Vec<_> = sharding.dims.iter().map(|names| manual_axes(site, mesh, names)).collect::<Result<_>>()?;
         site.require(
             dims.len() == tensor.shape.len() && distinct(&dims.concat(), mesh.axes.len()),
             "has an invalid sharding",
@@ -190,15 +223,18 @@ fn manual<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
             .map(|(sharding, _)| sharding)
             .collect()
     };
-    let ins = divisions(site, &mesh, &of_tensors(ins, &site.operation.operands), &site.inputs)?;
-    let outs = divisions(site, &mesh, &of_tensors(outs, &site.operation.results), &site.results)?;
+    let (ins, outs) = (of_tensors(ins, &site.operation.operands), of_tensors(outs, &site.operation.results));
+    let unreduced = [unreduced_axes(site, &mesh, &ins)?, unreduced_axes(site, &mesh, &outs)?];
+    let (ins, outs) = (divisions(site, &mesh, &ins, &site.inputs)?, divisions(site, &mesh, &outs, &site.results)?);
     site.require(ins.len() == site.inputs.len() && outs.len() == site.results.len(), "takes and gives no tuples")?;
     let local = |(tensor, shards): (&Tensor, &Shards)| Tensor::new(tensor.element, shard_shape(&tensor.shape, shards));
     let expected: Vec<_> = site.results.iter().zip(&outs).map(local).collect();
     let body = |this: &mut Lowering<'m>, arguments: &[Value]| {
-        let results = this.region(site, site.region(0)?, arguments)?;
+        let arguments =
+            Vec::from_iter(arguments.iter().zip(&unreduced[0]).map(|(&sum, axes)| as_term(this, sum, axes)));
+        let results = this.region(site, site.region(0)?, &arguments)?;
         site.require(this.emit.tensors(&results) == expected, "has a body that does not give shards of its results")?;
-        Ok(results)
+        Ok(Vec::from_iter(results.into_iter().zip(&unreduced[1]).map(|(term, axes)| summed(this, term, axes))))
     };
 
     if let Some(position) = this.devices.as_ref().map(|devices| devices.position) {

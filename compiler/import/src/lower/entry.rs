@@ -2,11 +2,13 @@
 //!
 //! An argument that only one `shard_map` reads, and a result that comes straight from one, are held shard by shard.
 
+use std::collections::HashSet;
+
 use waferc_ir::{Builder, Diagnostic, Graph, Location, Port, Tensor};
 
 use super::{Lowering, Site, list};
-use crate::emit::Emitter;
-use crate::syntax::{Module, Operation, Type};
+use crate::emit::{Emitter, Narrow};
+use crate::syntax::{Attribute, Module, Operation, TensorType, Type};
 use crate::{Kernels, Options, Result};
 
 /// The name of the function to compile: `main`, or else the only one that is public.
@@ -36,6 +38,24 @@ fn ports<'t>(site: &Site, prefix: &str, types: impl Iterator<Item = &'t Type>) -
     Ok(ports)
 }
 
+/// Applies waferc's own attributes of an argument to its port. Returns its type if the port holds several to a byte.
+fn annotate(site: &Site, ty: &Type, port: &mut Port) -> Result<Option<Narrow>> {
+    if let Some(Attribute::Text(name)) = site.attributes.get("waferc.name") {
+        port.name.clone_from(name);
+    }
+    port.weight = site.flag("waferc.weight") && port.donated.is_none();
+    if !site.flag("waferc.packed") {
+        return Ok(None);
+    }
+    match (ty, port.shape.last_mut()) {
+        (&Type::Tensor(TensorType { narrow: Some(ty), .. }), Some(last)) if *last % ty.per_byte() == 0 => {
+            *last /= ty.per_byte();
+            Ok(Some(ty))
+        }
+        _ => Err(site.refused(format!("cannot pack the rows of {ty} into bytes"), "remove `waferc.packed`")),
+    }
+}
+
 pub fn program(module: &Module, entry: &str, options: &Options, kernels: Kernels) -> Result<Graph> {
     let function = &module.functions[entry];
     let name = module.name.clone().unwrap_or_else(|| entry.into());
@@ -62,11 +82,26 @@ pub fn program(module: &Module, entry: &str, options: &Options, kernels: Kernels
         }
     }
 
+    let mut packings = vec![None; arguments.len()];
+    if let Some(body) = function.body.as_ref().filter(|body| body.params.len() == arguments.len()) {
+        for (at, (&param, attributes)) in body.params.iter().zip(&function.annotations[0]).enumerate() {
+            packings[at] = annotate(&Site { attributes, ..site.clone() }, &function.values[param], &mut arguments[at])?;
+        }
+    }
+    let mut names = HashSet::new();
+    if let Some(port) = arguments.iter().find(|port| !names.insert(&port.name)) {
+        return Err(site.malformed(format!("has two arguments called `{}`", port.name)));
+    }
+
     let emit = &mut lowering.emit;
     let params: Vec<_> =
         arguments.iter().map(|port| emit.undefined(Tensor::new(port.element, port.shape.clone()))).collect();
-    let inputs: Vec<_> =
-        params.iter().map(|&param| if options.demote_f64 { emit.demote(param) } else { param }).collect();
+    let input = |(&param, packing)| match packing {
+        Some(ty) => emit.unpack(param, ty),
+        None if options.demote_f64 => emit.demote(param),
+        None => param,
+    };
+    let inputs: Vec<_> = params.iter().zip(packings).map(input).collect();
     let returned = lowering.call(&site, entry, &inputs)?;
 
     let declared = Vec::from_iter(function.results.iter().flat_map(|ty| lowering.tensors_of(ty)));

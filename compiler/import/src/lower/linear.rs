@@ -3,7 +3,7 @@
 use waferc_ir::{Element, ScalarOp, Tensor, Value};
 
 use super::elementwise::one_type;
-use super::table::{COMPLEX, Entry, FLOAT, INEXACT, with};
+use super::table::{COMPLEX, Entry, FLOAT, INEXACT, INTEGER, with};
 use super::{Lowered, Lowering, Site};
 use crate::Result;
 use crate::emit::{Scalars, Triangle, bits_of};
@@ -36,6 +36,20 @@ pub const TARGETS: &[Entry] = &[
     with("lapack_spotrf_ffi", FLOAT, potrf).note("The other triangle is zero"),
     with("lapack_ssyevd_ffi", FLOAT, syevd).note(SIGNS),
     with("lapack_strsm_ffi", FLOAT, trsm),
+];
+
+/// What JAX calls when it lowers for CUDA.
+pub const CUDA_TARGETS: &[Entry] = &[
+    with("cu_lu_pivots_to_permutation", INTEGER, permutation),
+    with("cusolver_geqrf_ffi", INEXACT, geqrf),
+    with("cusolver_gesvd_ffi", FLOAT, |this, site| gesvd(this, site, false)).note(SIGNS),
+    with("cusolver_gesvdj_ffi", FLOAT, |this, site| gesvd(this, site, true)).note(SIGNS),
+    with("cusolver_gesvdp_ffi", FLOAT, |this, site| gesvd(this, site, true)).note(SIGNS),
+    with("cusolver_getrf_ffi", INEXACT, getrf),
+    with("cusolver_orgqr_ffi", INEXACT, orgqr),
+    with("cusolver_potrf_ffi", INEXACT, potrf).note("The other triangle is zero"),
+    with("cusolver_syevd_ffi", FLOAT, syevd).note(SIGNS),
+    with("cusparse_gtsv2_ffi", INEXACT, gtsv2),
 ];
 
 /// The batch, the height and the width of an operand.
@@ -89,6 +103,16 @@ fn letter(site: &Site, name: &str, letters: &str) -> Result<char> {
     letters.chars().find(|&letter| letter as usize == code).ok_or_else(|| options.invalid(name))
 }
 
+/// Whether a routine of LAPACK or of cuSOLVER reads the lower triangle.
+fn is_lower(site: &Site) -> Result<bool> {
+    let options = site.within("mhlo.backend_config");
+    if options.attributes.contains_key("lower") {
+        Ok(options.flag("lower"))
+    } else {
+        Ok(letter(site, "uplo", "LU")? == 'L')
+    }
+}
+
 fn cholesky(this: &mut Lowering, site: &Site) -> Lowered {
     square(site)?;
     solve_any(this, site, |this, [matrix]| {
@@ -102,7 +126,7 @@ fn cholesky(this: &mut Lowering, site: &Site) -> Lowered {
 }
 
 fn potrf(this: &mut Lowering, site: &Site) -> Lowered {
-    let (_, lower) = (square(site)?, letter(site, "uplo", "LU")? == 'L');
+    let (_, lower) = (square(site)?, is_lower(site)?);
     solve_any(this, site, |this, [matrix]| this.emit.cholesky(matrix, lower).to_vec())
 }
 
@@ -174,8 +198,56 @@ fn gtsv(this: &mut Lowering, site: &Site) -> Lowered {
     })
 }
 
+fn gtsv2(this: &mut Lowering, site: &Site) -> Lowered {
+    let results = gtsv(this, site)?;
+    Ok(results.get(3).map_or_else(|| results.clone(), |&solution| vec![solution]))
+}
+
+/// Swaps each position with its pivot, in order.
+fn permutation(this: &mut Lowering, site: &Site) -> Lowered {
+    let ([pivots], result) = (site.operands()?, site.result()?);
+    let (&count, batch) = site.inputs[0].shape.split_last().ok_or_else(|| site.malformed("needs a list of pivots"))?;
+    let fits = result.shape.split_last().is_some_and(|(&size, own)| own == batch && count <= size);
+    site.require(
+        fits && [site.inputs[0].element, result.element] == [Element::I32; 2],
+        "has pivots that do not match",
+    )?;
+    let (last, shape) = (batch.len(), &result.shape);
+    let unmoved = this.emit.iota(Element::I32, shape, last);
+    // From the last swap to the first, each position follows where its element came from.
+    Ok(this.emit.repeat(0..count, &[unmoved], |emit, trip, sources| {
+        let step = emit.map(&[trip], |body, trip| {
+            let end = body.number(count as f64 - 1.0, Element::I32);
+            body.of(ScalarOp::Sub, end, trip[0])
+        });
+        let pivot = emit.pick(pivots, last, step);
+        let reads = [sources[0], step, pivot].map(|value| emit.whole(value));
+        vec![emit.compute(shape, &reads, |body, params| {
+            let [source, step, pivot] = [0, 1, 2].map(|at| params[at]);
+            let otherwise = body.choose(ScalarOp::Eq, [source, pivot], step, source);
+            body.choose(ScalarOp::Eq, [source, step], pivot, otherwise)
+        })]
+    }))
+}
+
+/// cuSOLVER's, of which some give V and not its transpose. One that is `transposed` has U and that swapped.
+fn gesvd(this: &mut Lowering, site: &Site, gives_v: bool) -> Lowered {
+    let (batch, options) = (matrix(site, 0)?.0, site.within("mhlo.backend_config"));
+    site.require(site.results.len() == 5, "must have five results")?;
+    solve(this, site, |this, [matrix]| {
+        let [values, left, right] = this.emit.singular_values(matrix, options.flag("full_matrices"));
+        let mut vectors = [left, this.emit.flipped(right, gives_v)];
+        if !options.flag("compute_uv") {
+            vectors = [2, 3].map(|at| this.emit.zeros(&site.results[at]));
+        } else if options.flag("transposed") {
+            vectors.reverse();
+        }
+        vec![matrix, values, vectors[0], vectors[1], this.emit.splat(Element::I32, batch, 0)]
+    })
+}
+
 fn syevd(this: &mut Lowering, site: &Site) -> Lowered {
-    let (_, lower, batch) = (square(site)?, letter(site, "uplo", "LU")? == 'L', matrix(site, 0)?.0);
+    let (_, lower, batch) = (square(site)?, is_lower(site)?, matrix(site, 0)?.0);
     solve(this, site, |this, [matrix]| {
         [&this.emit.eigen(matrix, lower)[..], &[this.emit.splat(Element::I32, batch, 0)]].concat()
     })

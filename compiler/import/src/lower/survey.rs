@@ -102,7 +102,7 @@ impl<'m> Survey<'m> {
                 Type::Foreign(name) => (
                     name.as_str(),
                     format!("the type {ty}, which is not supported"),
-                    "use i1, 8- to 64-bit integers, f16, bf16, f32, f64 or complex<f32>",
+                    "use i1, 2- to 64-bit integers, fp8, f16, bf16, f32, f64 or complex<f32>",
                 ),
                 _ => continue,
             };

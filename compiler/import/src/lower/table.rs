@@ -75,6 +75,19 @@ pub fn find(name: &str) -> Option<&'static Entry> {
     BY_NAME.get(name).copied()
 }
 
+/// Whether an operation leaves the meaning of elements to its regions, if it has any.
+pub fn only_moves(entry: &Entry) -> bool {
+    const COMPUTING: [&[Entry]; 4] =
+        [elementwise::OPERATIONS, contraction::OPERATIONS, numerical::OPERATIONS, linear::OPERATIONS];
+    match entry.name {
+        "stablehlo.map" | "stablehlo.select" | "chlo.broadcast_select" => true,
+        "stablehlo.iota" | "stablehlo.dynamic_iota" | "stablehlo.custom_call" | "chlo.constant_like" | "chlo.top_k" => {
+            false
+        }
+        name => !COMPUTING.into_iter().flatten().any(|other| other.name == name),
+    }
+}
+
 pub fn knows(name: &str) -> bool {
     find(name).is_some()
 }
@@ -88,7 +101,7 @@ pub fn composite(name: &str) -> Option<&'static Entry> {
 #[cfg(test)]
 #[test]
 fn the_manual_has_this_table() {
-    let targets = custom::TARGETS.iter().chain(linear::TARGETS).map(|entry| ("@", entry));
+    let targets = custom::TARGETS.iter().chain(linear::TARGETS).chain(linear::CUDA_TARGETS).map(|entry| ("@", entry));
     let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
     for (prefix, entry) in FAMILIES.iter().copied().flatten().map(|entry| ("", entry)).chain(targets) {
         let classes = [(BOOL, "i1"), (INTEGER, "integer"), (FLOAT, "float"), (COMPLEX, "complex")];

@@ -11,7 +11,7 @@ use super::lowering::Lowering;
 use super::proto::Declaration;
 use super::tensors::{self, Stored, TYPES};
 use super::{Dims, EXPORT_AGAIN, Onnx, stored_by};
-use crate::emit::{Emitter, is_followed};
+use crate::emit::{Emitter, Narrow, is_followed};
 use crate::{Options, Result};
 
 /// A model that stores more than this has weights.
@@ -39,12 +39,15 @@ fn declared_element(model: &Onnx, side: &str, declared: &Declaration) -> Result<
         .map_err(|ty| model.fault(format!("the {side} `{name}` has the type {ty}, which is not supported"), TYPES))
 }
 
-/// Makes a port a parameter of the graph, under its name.
-fn argument<'m>(this: &mut Lowering<'m>, name: &'m str, port: Port) -> (Port, Value) {
+/// The port of an input or an output of a narrow type has a byte for each element.
+fn declared_narrow(declared: &Declaration) -> Option<Narrow> {
+    tensors::narrow(declared.tensor()?.element.into())
+}
+
+/// Makes a port a parameter of the graph. Returns that, and the value that ops compute with.
+fn argument(this: &mut Lowering, port: &Port) -> [Value; 2] {
     let param = this.emit.undefined(Tensor::new(port.element, port.shape.clone()));
-    let value = if this.demote_f64 { this.emit.demote(param) } else { param };
-    this.define(name, value);
-    (port, param)
+    [param, if this.demote_f64 { this.emit.demote(param) } else { param }]
 }
 
 fn result(this: &mut Lowering, output: &Declaration, dims: &Dims) -> Result<(Port, Value)> {
@@ -53,6 +56,9 @@ fn result(this: &mut Lowering, output: &Declaration, dims: &Dims) -> Result<(Por
     let declared = typed.then(|| declared_element(model, "output", output)).transpose()?;
     let missing = || model.fault(format!("no node gives the output `{name}` as a tensor"), EXPORT_AGAIN);
     let mut value = this.tensor(name).ok_or_else(missing)?;
+    if let Some(ty) = declared_narrow(output) {
+        value = this.emit.narrow(value, ty, false);
+    }
     match (declared, this.emit.element(value)) {
         (Some(Element::F64), Element::F32) if this.demote_f64 => value = this.emit.convert(value, Element::F64),
         (Some(declared), actual) if declared != actual => {
@@ -97,11 +103,11 @@ pub fn program(model: &Onnx, dims: &Dims, weights: &[String], fixed: &[&str], op
         let place = default.and_then(|default| stored.iter().position(|(it, _)| it.name == default.name));
         let is_weight = place.is_some_and(|place| stored.remove(place).1);
         default.iter().try_for_each(Stored::check)?;
-        arguments.push(argument(
-            &mut this,
-            &input.name,
-            port(&input.name, Tensor::new(element, &shape[..]), is_weight),
-        ));
+        let port = port(&input.name, Tensor::new(element, &shape[..]), is_weight);
+        let [param, value] = argument(&mut this, &port);
+        let value = declared_narrow(input).map_or(value, |ty| this.widened(value, ty));
+        this.define(&input.name, value);
+        arguments.push((port, param));
         if let Some(default) = default.filter(|default| fixed.contains(&default.name)) {
             if default.ty()?.shape != shape {
                 let cause = format!("the input `{}` decides a shape, so it cannot take another size", input.name);
@@ -116,7 +122,11 @@ pub fn program(model: &Onnx, dims: &Dims, weights: &[String], fixed: &[&str], op
             return Err(model.fault(format!("two tensors have the name `{}`", stored.name), EXPORT_AGAIN));
         } else if is_weight {
             stored.check()?;
-            stored_weights.push(argument(&mut this, stored.name, port(stored.name, stored.ty()?, true)));
+            let port = port(stored.name, stored.ty()?, true);
+            let [param, bytes] = argument(&mut this, &port);
+            let value = this.values_of(stored, bytes)?;
+            this.define(stored.name, value);
+            stored_weights.push((port, param));
         } else {
             let value = this.constant(stored)?;
             this.define(stored.name, value);

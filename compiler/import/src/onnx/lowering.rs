@@ -8,7 +8,7 @@ use super::proto::{self, Attribute, Function, Graph, Node};
 use super::site::{Input, Site};
 use super::tensors::{self, Stored};
 use super::{Onnx, table};
-use crate::emit::{Emitter, SMALL, demoted};
+use crate::emit::{Emitter, Narrow, SMALL, demoted};
 use crate::{Result, limits};
 
 /// The tensors of a node's outputs, in order. Those that it does not name may be left out at the end.
@@ -36,6 +36,8 @@ pub struct Lowering<'m> {
     pub emit: Emitter,
     pub demote_f64: bool,
     frame: Frame<'m>,
+    /// A tensor of a narrow type is held as its wide values. This has the type that the model gives it.
+    narrow: HashMap<Value, Narrow>,
     depth: usize,
     operations: usize,
     constant_bytes: usize,
@@ -44,7 +46,7 @@ pub struct Lowering<'m> {
 impl<'m> Lowering<'m> {
     pub fn new(model: &'m Onnx, emit: Emitter, demote_f64: bool) -> Self {
         let frame = Frame { scopes: vec![HashMap::new()], attributes: Vec::new(), opset: model.opset };
-        Self { model, emit, demote_f64, frame, depth: 0, operations: 0, constant_bytes: 0 }
+        Self { model, emit, demote_f64, frame, narrow: HashMap::new(), depth: 0, operations: 0, constant_bytes: 0 }
     }
 
     fn bind(&mut self, name: &'m str, item: Item) {
@@ -68,7 +70,43 @@ impl<'m> Lowering<'m> {
         stored.check()?;
         self.spend_constants(stored.location, tensors::bytes(&ty))?;
         let array = stored.read()?;
-        Ok(self.emit.constant(if self.demote_f64 { demoted(array) } else { array }))
+        let value = self.emit.constant(if self.demote_f64 { demoted(array) } else { array });
+        self.values_of(stored, value)
+    }
+
+    /// The values of a stored tensor, given what it stores.
+    pub fn values_of(&mut self, stored: Stored, bytes: Value) -> Result<Value> {
+        let Some(ty) = tensors::narrow(stored.tensor.element.into()) else { return Ok(bytes) };
+        let (whole, mut bits) = (stored.unpacked()?, self.emit.unpack(bytes, ty));
+        if self.emit.shape(bits) != whole.shape {
+            bits = self.emit.slice_dim(bits, 0, 0, whole.elements());
+            bits = self.emit.reshape(bits, &whole.shape);
+        }
+        Ok(self.widened(bits, ty))
+    }
+
+    pub fn widened(&mut self, bits: Value, ty: Narrow) -> Value {
+        let values = self.emit.widen(bits, ty);
+        self.narrow.insert(values, ty);
+        values
+    }
+
+    /// The nearest values of a narrow type.
+    pub fn rounded(&mut self, values: Value, ty: Narrow, saturates: bool) -> Value {
+        let bits = self.emit.narrow(values, ty, saturates);
+        self.widened(bits, ty)
+    }
+
+    pub fn narrow_input(&self, site: &Site, input: usize) -> Option<Narrow> {
+        self.narrow.get(&site.optional(input)?).copied()
+    }
+
+    /// The narrow type that an attribute names or, without that, an input has.
+    pub fn narrow_result(&self, site: &Site, attribute: &str, input: usize) -> Result<Option<Narrow>> {
+        Ok(match site.integer(attribute, 0)? {
+            0 => self.narrow_input(site, input),
+            code => tensors::narrow(code),
+        })
     }
 
     fn spend_constants(&mut self, location: &Location, bytes: usize) -> Result<()> {
@@ -121,7 +159,7 @@ impl<'m> Lowering<'m> {
             return Err(site.refused(cause, "write repeated work as a `Loop` or a `Scan`"));
         }
         self.emit.builder.location = site.location.clone();
-        let items = match (self.model.function(node), table::find(&node.op)) {
+        let items = match (self.model.function(node), table::find(&node.qualified())) {
             (Some(function), _) => self.nested(&site, |this| this.call(&site, function))?,
             (None, Some(entry)) => {
                 let results = entry.lower(self, &site)?;
@@ -146,7 +184,9 @@ impl<'m> Lowering<'m> {
     fn folded(&mut self, value: Value) -> Value {
         let Some(bits) = self.emit.known(value).filter(|bits| bits.len() <= SMALL) else { return value };
         let array = Array::from_bits(self.emit.element(value), self.emit.shape(value), bits.iter().copied());
-        self.emit.constant(array)
+        let constant = self.emit.constant(array);
+        self.narrow.extend(self.narrow.get(&value).map(|&ty| (constant, ty)));
+        constant
     }
 
     fn nested<T>(&mut self, site: &Site, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -8,6 +8,10 @@ mod broadcast;
 mod constants;
 mod control;
 mod elementwise;
+mod fourier;
+mod fused;
+mod fused_attention;
+mod fused_quantization;
 mod indexing;
 mod losses;
 mod normalization;
@@ -47,6 +51,10 @@ pub const FAMILIES: &[&[Entry]] = &[
     quantization::OPERATORS,
     losses::OPERATORS,
     control::OPERATORS,
+    fourier::OPERATORS,
+    fused::OPERATORS,
+    fused_attention::OPERATORS,
+    fused_quantization::OPERATORS,
 ];
 
 /// The note of an operator whose other inputs decide the shape of its result.

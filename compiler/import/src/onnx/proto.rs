@@ -53,8 +53,19 @@ pub struct Graph {
     pub inputs: Vec<Declaration>,
     #[prost(message, repeated, tag = "12")]
     pub outputs: Vec<Declaration>,
-    #[prost(bytes = "bytes", repeated, tag = "15")]
-    pub sparse_initializers: Vec<Bytes>,
+    #[prost(message, repeated, tag = "15")]
+    pub sparse_initializers: Vec<SparseTensor>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct SparseTensor {
+    #[prost(message, optional, tag = "1")]
+    pub values: Option<Tensor>,
+    /// For each value, its row-major position or a row of coordinates.
+    #[prost(message, optional, tag = "2")]
+    pub indices: Option<Tensor>,
+    #[prost(int64, repeated, tag = "3")]
+    pub shape: Vec<i64>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -191,6 +202,13 @@ pub struct Dimension {
 impl Declaration {
     pub fn tensor(&self) -> Option<&TensorType> {
         self.ty.as_ref()?.tensor.as_ref()
+    }
+}
+
+impl Node {
+    /// The operator's name, after its domain unless that is ONNX's own.
+    pub fn qualified(&self) -> String {
+        if is_standard(&self.domain) { self.op.clone() } else { format!("{}.{}", self.domain, self.op) }
     }
 }
 

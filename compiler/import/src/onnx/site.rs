@@ -53,6 +53,10 @@ impl Site<'_> {
         self.refused(fault, EXPORT_AGAIN)
     }
 
+    pub fn unsupported(&self, what: impl Display) -> Diagnostic {
+        self.refused(format!("is not supported with {what}"), "give the model as it was before it was optimised")
+    }
+
     pub fn invalid(&self, attribute: &str) -> Diagnostic {
         self.malformed(format!("lacks a valid `{attribute}`"))
     }
@@ -133,6 +137,12 @@ impl Site<'_> {
         self.fits(elements.windows(2).all(|pair| pair[0] == pair[1]))
     }
 
+    /// Refuses the inputs from one on, which the operator has and waferc does not.
+    pub fn no_inputs_from(&self, first: usize) -> Result<()> {
+        let given = (first..self.inputs.len()).find(|&at| self.optional(at).is_some());
+        given.map_or(Ok(()), |at| Err(self.unsupported(format!("the input `{}`", self.node.inputs[at]))))
+    }
+
     pub fn wants(&self, output: usize) -> bool {
         self.node.outputs.get(output).is_some_and(|name| !name.is_empty())
     }
@@ -197,6 +207,13 @@ impl Site<'_> {
 
 /// Attributes. Without a default, one is required.
 impl<'m> Site<'m> {
+    /// Refuses these flags, if they are set.
+    pub fn no_flags(&self, names: &[&str]) -> Result<()> {
+        names.iter().try_for_each(|name| {
+            if self.flag(name, false)? { Err(self.unsupported(format!("`{name}`"))) } else { Ok(()) }
+        })
+    }
+
     pub fn attribute(&self, name: &str, kind: Kind) -> Result<Option<&'m Attribute>> {
         match self.attributes.iter().find(|attribute| attribute.0 == name) {
             Some((_, attribute)) if attribute.kind != kind as i32 => Err(self.invalid(name)),
@@ -278,6 +295,9 @@ impl<'m> Site<'m> {
     pub fn element(&self, name: &str) -> Result<Option<Element>> {
         match (self.integer(name, 0)?, tensors::element(self.integer(name, 0)?)) {
             (0, _) => Ok(None),
+            (code, _) if let Some(ty) = tensors::narrow(code) => {
+                Err(self.refused(format!("cannot give the type {}", ty.name), "make a wider type, and `Cast` it"))
+            }
             (_, Ok(Element::F64)) if self.demote_f64 => Ok(Some(Element::F32)),
             (_, Ok(element)) => Ok(Some(element)),
             (_, Err(name)) => Err(self.refused(format!("gives the type {name}, which is not supported"), TYPES)),

@@ -13,15 +13,15 @@ const DYNAMIC: [&str; 4] = ["Compress", "NonMaxSuppression", "NonZero", "Unique"
 
 /// What is wrong with a node that calls no function, if anything, and the remedy.
 fn unsupported(node: &Node) -> Option<(String, &'static str)> {
-    let op = &node.op;
-    if !is_standard(&node.domain) {
-        let remedy = "export the model with ONNX's own operators, and without a runtime's optimisations";
+    let (op, entry) = (&node.op, table::find(&node.qualified()));
+    if entry.is_none() && !is_standard(&node.domain) {
+        let remedy = "export the model with ONNX's own operators; from onnxruntime's optimiser, save it at the extended level or below";
         return Some((format!("`{op}` of the domain `{}` is not supported", node.domain), remedy));
     } else if DYNAMIC.contains(&op.as_str()) {
         let remedy = "shapes are static: keep the full size, and mask with `Where`";
         return Some((format!("`{op}` is not supported, for the shape of its result depends on data"), remedy));
     }
-    let Some(entry) = table::find(op) else { return Some((format!("`{op}` is not supported"), UNSUPPORTED)) };
+    let Some(entry) = entry else { return Some((format!("`{op}` is not supported"), UNSUPPORTED)) };
     let unknown = node.attributes.iter().find(|it| !entry.attributes.split(' ').any(|name| name == it.name))?;
     let remedy = "export the model without it, for an opset from 11 on";
     Some((format!("`{op}` with the attribute `{}` is not supported", unknown.name), remedy))
@@ -33,9 +33,6 @@ pub fn survey(model: &Onnx) -> Vec<Diagnostic> {
     if let Some(opset) = model.opset.filter(|opset| !(1..=table::NEWEST_OPSET).contains(opset)) {
         let remedy = format!("export it for an opset from 11 to {}", table::NEWEST_OPSET);
         faults.push(model.fault(format!("the model is for opset {opset}, which is not supported"), remedy));
-    }
-    if !model.graph.sparse_initializers.is_empty() {
-        faults.push(model.fault("sparse initializers are not supported", "store them as dense tensors"));
     }
     for (number, outermost) in model.graph.nodes.iter().enumerate() {
         let mut pending = vec![outermost];

@@ -9,11 +9,19 @@ use std::path::{Component, Path, PathBuf};
 use waferc_ir::{Array, Diagnostic, Element, Location, Tensor};
 
 use super::{EXPORT_AGAIN, proto};
+use crate::emit::Narrow;
 use crate::{Result, limits};
 
-pub const TYPES: &str = "use bool, integers of 8 to 64 bits, float16, bfloat16 or float32";
+pub const TYPES: &str = "use bool, integers of 2 to 64 bits, or floats of 4, 8, 16, 32 or 64 bits";
 
-/// The element type of one of ONNX's codes, or else its name.
+/// The type of one of ONNX's codes, if it is one that no machine has.
+pub fn narrow(code: i64) -> Option<Narrow> {
+    const NAMES: [&str; 10] =
+        ["f8E4M3FN", "f8E4M3FNUZ", "f8E5M2", "f8E5M2FNUZ", "ui4", "i4", "f4E2M1FN", "f8E8M0FNU", "ui2", "i2"];
+    Narrow::named(NAMES.get(usize::try_from(code).ok()?.checked_sub(17)?)?)
+}
+
+/// The element type of one of ONNX's codes, or else its name. That of a [`narrow`] one holds its bits.
 pub fn element(code: i64) -> Result<Element, String> {
     use Element::*;
     let name = match code {
@@ -33,12 +41,7 @@ pub fn element(code: i64) -> Result<Element, String> {
         16 => return Ok(BF16),
         8 => "string",
         15 => "complex128",
-        17..=20 | 24 => "float8",
-        21 => "uint4",
-        22 => "int4",
-        23 => "float4",
-        25 => "uint2",
-        26 => "int2",
+        17..=26 => return Ok(U8),
         27 | 28 => "float6",
         _ => return Err(format!("number {code}")),
     };
@@ -60,7 +63,19 @@ impl Stored<'_> {
         Diagnostic::new(self.location, format!("the tensor `{}` {cause}", self.name), remedy)
     }
 
+    /// The type of what is stored. Numbers that share bytes lie in shorter rows or, if rows do not fill bytes, in one.
     pub fn ty(&self) -> Result<Tensor> {
+        let (mut ty, count) = (self.unpacked()?, narrow(self.tensor.element.into()).map_or(1, Narrow::per_byte));
+        match ty.shape.last_mut() {
+            Some(last) if *last % count == 0 => *last /= count,
+            _ if count > 1 => ty.shape = vec![ty.elements().div_ceil(count)],
+            _ => {}
+        }
+        Ok(ty)
+    }
+
+    /// Its type with a place for each number.
+    pub fn unpacked(&self) -> Result<Tensor> {
         let element = element(self.tensor.element.into())
             .map_err(|name| self.fault(format!("has the type {name}, which is not supported"), TYPES))?;
         let shape: Option<Vec<_>> = self.tensor.shape.iter().map(|&size| usize::try_from(size).ok()).collect();

@@ -211,3 +211,27 @@ fn a_changed_model_is_imported_or_refused() {
     }
     assert!(imported > 50, "only {imported} of the changed models are valid");
 }
+
+#[test]
+fn a_sparse_initializer_is_its_dense_tensor() {
+    let with = |shape: &[i64], signed: &[i64]| {
+        let indices =
+            proto::Tensor { shape: shape.to_vec(), element: 7, signed: signed.to_vec(), ..Default::default() };
+        let sparse =
+            proto::SparseTensor { values: Some(stored("w", &[3], 3)), indices: Some(indices), shape: vec![4, 6] };
+        let mut model = model(vec![node("Add", &["x", "w"], "y")], Vec::new());
+        model.graph.as_mut().unwrap().sparse_initializers.push(sparse);
+        Onnx::decode(model.encode_to_vec(), "test.onnx", None)
+    };
+    for model in [with(&[3], &[1, 8, 23]), with(&[3, 2], &[0, 1, 1, 2, 3, 5])] {
+        let array = model.unwrap().stored_array(0).unwrap();
+        let others =
+            Vec::from_iter(array.bits().map(|bits| f32::from_bits(bits as u32)).enumerate().filter(|it| it.1 != 0.0));
+        assert_eq!((array.shape, others), (vec![4, 6], vec![(8, 1.0), (23, 2.0)]));
+    }
+    for (shape, indices, naming) in
+        [(&[3][..], &[1, 8, 24][..], "outside it"), (&[2], &[1, 8], "an int64 index for each value")]
+    {
+        assert!(with(shape, indices).unwrap_err().cause.contains(naming));
+    }
+}

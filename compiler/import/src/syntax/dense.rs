@@ -73,7 +73,9 @@ fn unpack(bytes: Vec<u8>, ty: &TensorType) -> Option<Array> {
         _ => return None,
     };
     let mut array = Array { element: ty.element, shape, bytes };
-    if ty.double_complex {
+    if let Some(narrow) = ty.narrow {
+        array.bytes.iter_mut().for_each(|byte| *byte &= u8::MAX >> (8 - narrow.bits));
+    } else if ty.double_complex {
         array.bytes = Array::from_bits(Element::F32, Vec::new(), array.bits().map(demote)).bytes;
     }
     Some(array)
@@ -82,7 +84,12 @@ fn unpack(bytes: Vec<u8>, ty: &TensorType) -> Option<Array> {
 /// The bits of each element of a nested list.
 fn written(literal: &str, ty: &TensorType) -> Option<Vec<u64>> {
     let words = literal.split(|c: char| c.is_whitespace() || "[](),".contains(c)).filter(|word| !word.is_empty());
-    if ty.element != Element::C64 {
+    if let Some(narrow) = ty.narrow {
+        let bits = |word: &str| {
+            if word.starts_with("0x") { scalar(word, ty.element) } else { narrow.bits_of(word.parse().ok()?) }
+        };
+        return words.map(bits).collect();
+    } else if ty.element != Element::C64 {
         return words.map(|word| scalar(word, ty.element)).collect();
     }
     let part =

@@ -58,7 +58,7 @@ fn sharding(text: &str, devices: usize) -> Result<Option<Sharding>, &'static str
     let name = |axis: &Axis| axis.stride.to_string();
     let mesh = Mesh { axes: axes.iter().map(|axis| (name(axis), axis.size)).collect(), device_ids: Vec::new() };
     let dims = dims.iter().map(|axes: &Vec<Axis>| axes.iter().map(name).collect()).collect();
-    Ok(Some(Sharding { mesh: MeshName::Inline(mesh), dims, unreduced: false }).filter(|_| count > 1))
+    Ok(Some(Sharding { mesh: MeshName::Inline(mesh), dims, unreduced: Vec::new() }).filter(|_| count > 1))
 }
 
 /// All the axes, and those that divide each dimension, major first.

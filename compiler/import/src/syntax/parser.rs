@@ -236,12 +236,12 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn block_label(&mut self) -> Result<Vec<Param<'a>>> {
+    fn block_label(&mut self) -> Result<Vec<(Param<'a>, Attribute<'a>)>> {
         if !self.cursor.sees("^") {
             return Ok(Vec::new());
         }
         self.cursor.sigil_name("^")?;
-        let params = if self.cursor.sees("(") { self.params()? } else { Vec::new() };
+        let params = if self.cursor.sees("(") { self.annotated_params()? } else { Vec::new() };
         self.cursor.expect(":")?;
         Ok(params)
     }
@@ -251,8 +251,9 @@ impl<'a> Parser<'a> {
         self.cursor.expect("{")?;
         self.cursor.enter()?;
         self.scopes.push(HashMap::new());
-        params.extend(self.block_label()?);
-        let mut region = Region::default();
+        let (labelled, annotations): (Vec<_>, _) = self.block_label()?.into_iter().unzip();
+        params.extend(labelled);
+        let mut region = Region { annotations, ..Region::default() };
         for (name, ty) in params {
             region.params.push(self.values.len());
             self.name_values(name, self.values.len(), 1)?;

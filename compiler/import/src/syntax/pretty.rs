@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
         let (params, result) = (vec![first, first + 1], vec![first + 2]);
         let operations =
             vec![operation(name, params.clone(), result.clone()), operation("stablehlo.return", result, Vec::new())];
-        Region { params, operations }
+        Region { params, annotations: Vec::new(), operations }
     }
 
     /// Its parameters are written in pairs, one for each input.

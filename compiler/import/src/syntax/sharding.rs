@@ -47,7 +47,17 @@ impl<'a> Cursor<'a> {
         self.expect(",")?;
         self.expect("[")?;
         let dims = self.list("]", Self::dimension_axes)?;
-        let unreduced = self.skip_past(">")?.contains("unreduced=");
+        let mut unreduced = Vec::new();
+        while self.eat(",") {
+            if self.eat("unreduced={") {
+                unreduced = self.list("}", Self::string)?;
+            } else if self.sees("unreduced") {
+                return Err(self.expected("the axes of a partial sum"));
+            } else {
+                self.skip_until(b",")?;
+            }
+        }
+        self.expect(">")?;
         Ok(Sharding { mesh, dims, unreduced })
     }
 

@@ -6,6 +6,8 @@ use super::cursor::Cursor;
 
 /// A file in such a folder is a library's, and the user wants the line that called it.
 const LIBRARIES: [&str; 2] = ["site-packages", "dist-packages"];
+/// Opens a name that is the path of a PyTorch module.
+const MODULE: &str = "module ";
 /// The most aliases that are followed for one operation.
 const MOST_ALIASES: usize = 1024;
 
@@ -21,8 +23,20 @@ impl<'a> Sources<'a> {
         cursor.string().ok().filter(|_| !cursor.eat_adjacent(":"))
     }
 
-    /// `FILE:LINE` of the innermost frame that is the user's own, or else of the innermost. Callees are written first.
+    /// `FILE:LINE`, and then ` in MODULE` if the location names one.
     pub fn resolve(&self, location: &'a str) -> Option<String> {
+        let (frame, name) = (self.frame(location)?, self.name(location));
+        let module = name.as_ref().and_then(|name| name.strip_prefix(MODULE));
+        Some(
+            module.map_or_else(
+                || frame.clone(),
+                |module| format!("{frame} in {}", module.replace([':', '/', '\\'], "_")),
+            ),
+        )
+    }
+
+    /// `FILE:LINE` of the innermost frame that is the user's own, or else of the innermost. Callees are written first.
+    fn frame(&self, location: &'a str) -> Option<String> {
         let (mut open, mut seen, mut innermost) = (vec![Cursor::new(location, "")], HashSet::new(), None);
         while let Some(cursor) = open.last_mut() {
             let Some(next) = cursor.rest().chars().next() else {
@@ -61,5 +75,6 @@ mod tests {
         assert_eq!(sources.resolve(r#""jit(f)/dot_general"(#loc4)"#).unwrap(), "/home/a (b)/model.py:12");
         assert_eq!(sources.resolve("#loc3").unwrap(), "/env/site-packages/flax/linear.py:287");
         assert_eq!(sources.resolve("#ring"), None);
+        assert_eq!(sources.resolve(r#""module layers.0"("net.py":7:0)"#).unwrap(), "net.py:7 in layers.0");
     }
 }

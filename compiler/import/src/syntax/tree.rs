@@ -5,6 +5,8 @@ use std::fmt;
 
 use waferc_ir::{Element, Location};
 
+use crate::emit::Narrow;
+
 #[derive(Debug, Default)]
 pub struct Module<'a> {
     pub sources: super::sources::Sources<'a>,
@@ -38,6 +40,8 @@ pub type ValueId = usize;
 #[derive(Debug, Default)]
 pub struct Region<'a> {
     pub params: Vec<ValueId>,
+    /// What follows the type of each parameter in its label, if it has one.
+    pub annotations: Vec<Attribute<'a>>,
     pub operations: Vec<Operation<'a>>,
 }
 
@@ -87,6 +91,8 @@ pub struct TensorType {
     pub element: Element,
     /// `complex<f64>`, whose `element` is the type that it is demoted to.
     pub double_complex: bool,
+    /// A type that no machine has, whose `element` is `U8` and holds its bits.
+    pub narrow: Option<Narrow>,
     pub shape: Vec<usize>,
 }
 
@@ -103,8 +109,9 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Tensor(TensorType { element, double_complex, shape }) => {
-                let element = if *double_complex { "complex128".to_string() } else { element.to_string() };
+            Self::Tensor(TensorType { element, double_complex, narrow, shape }) => {
+                let own = narrow.map(|narrow| narrow.name).or(double_complex.then_some("complex128"));
+                let element = own.map_or_else(|| element.to_string(), str::to_owned);
                 write!(f, "{element}[{}]", shape.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
             }
             Self::Tuple(parts) => write!(f, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
@@ -172,6 +179,6 @@ pub struct Sharding {
     pub mesh: MeshName,
     /// For each dimension, the axes that divide it, major first.
     pub dims: Vec<Vec<String>>,
-    /// Some axis holds partial sums.
-    pub unreduced: bool,
+    /// The axes along which devices hold partial sums.
+    pub unreduced: Vec<String>,
 }

@@ -4,6 +4,7 @@ use waferc_ir::{Diagnostic, Element};
 
 use super::cursor::Cursor;
 use super::tree::{TensorType, Type};
+use crate::emit::Narrow;
 use crate::{Result, limits};
 
 fn element(name: &str) -> Option<Element> {
@@ -79,8 +80,9 @@ impl<'a> Cursor<'a> {
             let cause = format!("`tensor<{written}` is too large: {}", limits::TENSORS);
             return Err(Diagnostic::new(&location, cause, "divide the tensor into parts"));
         }
-        Ok(match element(name) {
-            Some(element) => Type::Tensor(TensorType { element, double_complex: name == "complex<f64>", shape }),
+        let (narrow, double_complex) = (Narrow::named(name), name == "complex<f64>");
+        Ok(match element(name).or(narrow.map(|_| Element::U8)) {
+            Some(element) => Type::Tensor(TensorType { element, double_complex, narrow, shape }),
             None => Type::Foreign(name.into()),
         })
     }

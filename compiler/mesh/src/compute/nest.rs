@@ -124,7 +124,13 @@ impl Nest {
         strips
     }
 
-    fn try_plan(&self, mut covered: Vec<usize>, code: &LaneCode, innermost: Option<usize>, target: &Target) -> Option<NestPlan> {
+    fn try_plan(
+        &self,
+        mut covered: Vec<usize>,
+        code: &LaneCode,
+        innermost: Option<usize>,
+        target: &Target,
+    ) -> Option<NestPlan> {
         covered.drain(..covered.len().saturating_sub(MOST_DIMS));
         let mut plan = self.plan_for(&covered, code, innermost)?;
         let buffers = plan.strip.slots + plan.iotas().count();
@@ -269,9 +275,8 @@ impl NestPlan {
             };
             work + sets + stores.map_or(0.0, |_| 1.0)
         };
-        let is_loaded = |&source: &Source| {
-            !self.streams(source) && steps.iter().any(|it| it.step.args.contains(&source))
-        };
+        let is_loaded =
+            |&source: &Source| !self.streams(source) && steps.iter().any(|it| it.step.args.contains(&source));
         let loads = (0..self.lanes.len()).map(Source::Access).filter(is_loaded).count() as f64;
         loads + steps.iter().map(step_cycles).sum::<f64>()
     }

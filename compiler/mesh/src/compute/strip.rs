@@ -41,7 +41,8 @@ impl Strip {
         self.steps.iter().zip(&is_fixed).any(|(step, &is_fixed)| step.vector && is_fixed).then_some(())?;
         let mut order = Vec::from_iter(0..self.steps.len());
         order.sort_by_key(|&at| !is_fixed[at]);
-        let mut steps = Vec::from_iter(order.iter().map(|&at| StripStep { is_hoisted: is_fixed[at], ..self.steps[at].clone() }));
+        let mut steps =
+            Vec::from_iter(order.iter().map(|&at| StripStep { is_hoisted: is_fixed[at], ..self.steps[at].clone() }));
         for arg in steps.iter_mut().flat_map(|step| &mut step.step.args) {
             if let Source::Step(at) = arg {
                 *at = order.iter().position(|old| old == at).expect("it is a permutation");

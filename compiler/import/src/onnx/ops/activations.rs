@@ -38,7 +38,7 @@ fn function(site: &Site, name: &str) -> Result<Body> {
     Ok(body)
 }
 
-fn apply(body: &mut Body, site: &Site, name: &str, x: Scalar) -> Result<Scalar> {
+pub fn apply(body: &mut Body, site: &Site, name: &str, x: Scalar) -> Result<Scalar> {
     let alpha = |default| site.float("alpha", default);
     Ok(match name {
         "Celu" => {
@@ -100,7 +100,7 @@ fn exponential_below_zero(body: &mut Body, x: Scalar, exponent: Scalar, alpha: f
     body.select(negative, scaled, x)
 }
 
-fn hard_sigmoid(body: &mut Body, x: Scalar, slope: f64, offset: f64) -> Scalar {
+pub fn hard_sigmoid(body: &mut Body, x: Scalar, slope: f64, offset: f64) -> Scalar {
     [(Mul, slope), (Add, offset), (Min, 1.0), (Max, 0.0)].into_iter().fold(x, |x, (op, by)| body.with(op, x, by))
 }
 
@@ -112,7 +112,7 @@ fn softplus(body: &mut Body, x: Scalar) -> Scalar {
 }
 
 /// In the forms that keep their digits far below zero, where `1 + erf` and `1 + tanh` cancel.
-fn gelu(body: &mut Body, x: Scalar, by_tanh: bool) -> Scalar {
+pub fn gelu(body: &mut Body, x: Scalar, by_tanh: bool) -> Scalar {
     let gate = if by_tanh {
         let square = body.of(Mul, x, x);
         let steps = [(Mul, 2.0 * 0.044_715 * FRAC_2_PI.sqrt()), (Add, 2.0 * FRAC_2_PI.sqrt())];

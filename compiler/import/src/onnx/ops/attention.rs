@@ -23,17 +23,19 @@ pub const OPERATORS: &[Entry] = &[
 
 /// An input by batch, head, position and feature. One of rank 3 has its heads, which `count` numbers, side by side.
 fn by_head(emit: &mut Emitter, site: &Site, input: usize, count: &str) -> Result<Value> {
-    let &[batch, length, width] = site.shape(input)? else {
-        return site.fits(site.shape(input)?.len() == 4).and(site.input(input));
-    };
-    let heads = site.count(count, None)?;
-    site.fits(width % heads == 0)?;
-    let divided = reshaped(emit, site.input(input)?, &[batch, length, heads, width / heads]);
+    let heads = if site.shape(input)?.len() == 3 { site.count(count, None)? } else { 1 };
+    split_heads(emit, site, site.input(input)?, heads)
+}
+
+pub fn split_heads(emit: &mut Emitter, site: &Site, x: Value, heads: usize) -> Result<Value> {
+    let [batch, length, width] = emit.shape(x)[..] else { return site.fits(emit.rank(x) == 4).and(Ok(x)) };
+    site.fits(heads > 0 && width % heads == 0)?;
+    let divided = reshaped(emit, x, &[batch, length, heads, width / heads]);
     Ok(emit.transpose(divided, &[0, 2, 1, 3]))
 }
 
 /// A result in the form of the first input.
-fn as_given(emit: &mut Emitter, site: &Site, result: Value) -> Result<Value> {
+pub fn as_given(emit: &mut Emitter, site: &Site, result: Value) -> Result<Value> {
     let shape = emit.shape(result);
     let merged = [shape[0], shape[2], shape[1] * shape[3]];
     Ok(if site.shape(0)?.len() == 3 { shuffled(emit, result, &shape, &[0, 2, 1, 3], &merged) } else { result })
@@ -85,7 +87,7 @@ fn windowed(emit: &mut Emitter, site: &Site, scores: Value, past: usize) -> Resu
 }
 
 /// A softmax over the keys, which is zero where all are hidden.
-fn shares(emit: &mut Emitter, site: &Site, scores: Value) -> Result<Value> {
+pub fn shares(emit: &mut Emitter, site: &Site, scores: Value) -> Result<Value> {
     let peak = finite_peak(emit, scores, &[3]);
     let terms = exponentials(emit, site, scores, peak)?;
     let sum = combined(emit, Add, terms, &[3]);
@@ -128,26 +130,40 @@ fn attention(emit: &mut Emitter, site: &Site) -> Lowered {
 
 fn rotary(emit: &mut Emitter, site: &Site) -> Lowered {
     site.one_type(0..3)?;
-    let (x, element) = (by_head(emit, site, 0, "num_heads")?, site.ty(0)?.element);
+    let x = by_head(emit, site, 0, "num_heads")?;
     let shape = emit.shape(x);
     let given = site.sizes(&[site.integer("rotary_embedding_dim", 0)?])?[0];
     let turned = if given == 0 { shape[3] } else { given };
-    site.fits(turned <= shape[3] && turned % 2 == 0)?;
-    let mut table = |input| {
-        let mut angles = site.input(input)?;
-        if let Some(positions) = site.optional(3) {
+    site.fits(site.shape(1)?.last().is_some_and(|half| 2 * half == turned))?;
+    let result =
+        rotated(emit, site, x, ([site.input(1)?, site.input(2)?], site.optional(3)), site.flag("interleaved", false)?)?;
+    Ok(vec![as_given(emit, site, result)?])
+}
+
+/// Turns the first pairs of each head's features. The cosines and sines are by batch and position, or are rows that `positions` pick.
+pub fn rotated(
+    emit: &mut Emitter,
+    site: &Site,
+    x: Value,
+    (tables, positions): ([Value; 2], Option<Value>),
+    is_interleaved: bool,
+) -> Result<Value> {
+    let (shape, element, turned) = (emit.shape(x), emit.element(x), 2 * emit.shape(tables[0]).last().unwrap_or(&0));
+    site.fits(turned <= shape[3])?;
+    let mut table = |mut angles: Value| {
+        if let Some(positions) = positions {
             site.fits(emit.rank(angles) == 2)?;
-            let positions = from_start(emit, site, positions, site.shape(input)?[0])?;
+            let positions = from_start(emit, site, positions, emit.shape(angles)[0])?;
             angles = take(emit, site, angles, 0, positions)?;
         }
         let [batch, length, half] = emit.shape(angles)[..] else { return Err(site.misfit()) };
         site.fits(half == turned / 2 && length == shape[2] && [1, shape[0]].contains(&batch))?;
         Ok(reshaped(emit, angles, &[batch, 1, length, half]))
     };
-    let (cosines, sines) = (table(1)?, table(2)?);
+    let (cosines, sines) = (table(tables[0])?, table(tables[1])?);
 
     // The two of a pair lie along a dimension of their own.
-    let (half, dim) = (turned / 2, 3 + usize::from(site.flag("interleaved", false)?));
+    let (half, dim) = (turned / 2, 3 + usize::from(is_interleaved));
     let mut paired = emit::with(&shape, 3, half);
     paired.insert(dim, 2);
     let (pairs, rest) = (emit.slice_dim(x, 3, 0, turned), emit.slice_dim(x, 3, turned, shape[3] - turned));
@@ -163,6 +179,5 @@ fn rotary(emit: &mut Emitter, site: &Site) -> Lowered {
     }
     let pairs = emit.concatenate(&parts, dim);
     let pairs = reshaped(emit, pairs, &emit::with(&shape, 3, turned));
-    let result = emit.concatenate(&[pairs, rest], 3);
-    Ok(vec![as_given(emit, site, result)?])
+    Ok(emit.concatenate(&[pairs, rest], 3))
 }

@@ -3,8 +3,8 @@
 use waferc_ir::{Body, Element, Scalar, ScalarOp, ScalarOp::*};
 
 use super::broadcast::zip;
-use super::table::{Entry, scalar as op, with};
-use super::{Lowered, Site};
+use super::table::{Entry, nested, scalar as op, with};
+use super::{Lowered, Lowering, Site};
 use crate::classes::{ANY, BOOL, FLOAT, INTEGER, REAL};
 use crate::emit::{Emitter, Scalars, width};
 
@@ -26,10 +26,8 @@ pub const OPERATORS: &[Entry] = &[
     op("BitwiseNot", INTEGER, Not),
     op("BitwiseOr", INTEGER, Or),
     op("BitwiseXor", INTEGER, Xor),
-    with("Cast", ANY, cast).taking("to saturate round_mode").note(CASTS),
-    with("CastLike", ANY, |emit, site| Ok(vec![emit.convert(site.input(0)?, site.ty(1)?.element)]))
-        .taking("saturate round_mode")
-        .note(CASTS),
+    nested("Cast", cast).taking("to saturate round_mode").note(CASTS),
+    nested("CastLike", cast).taking("saturate round_mode").note(CASTS),
     op("Ceil", FLOAT, Ceil),
     with("Clip", REAL, clip).taking("min max"),
     op("Cos", FLOAT, Cos),
@@ -107,8 +105,15 @@ pub fn reciprocal(body: &mut Body, x: Scalar) -> Scalar {
     body.of(Div, one, x)
 }
 
-fn cast(emit: &mut Emitter, site: &Site) -> Lowered {
-    Ok(vec![emit.convert(site.input(0)?, site.element("to")?.ok_or_else(|| site.invalid("to"))?)])
+fn cast<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
+    if let Some(ty) = this.narrow_result(site, "to", 1)? {
+        if ty.name == "f8E8M0FNU" && site.text("round_mode")? != Some("nearest") {
+            return Err(site.refused("rounds to a power of two only to the nearest", "set `round_mode` to `nearest`"));
+        }
+        return Ok(vec![this.rounded(site.input(0)?, ty, ty.wide().is_float() && site.flag("saturate", true)?)]);
+    }
+    let to = site.element("to")?.or(site.ty(1).ok().map(|like| like.element)).ok_or_else(|| site.invalid("to"))?;
+    Ok(vec![this.emit.convert(site.input(0)?, to)])
 }
 
 fn bitcast(emit: &mut Emitter, site: &Site) -> Lowered {

@@ -22,6 +22,7 @@ pub const OPERATORS: &[Entry] = &[
     with("LpNormalization", FLOAT, unit_length).taking("axis p"),
     with("MeanVarianceNormalization", FLOAT, mean_variance).taking("axes epsilon"),
     with("RMSNormalization", FLOAT, root_mean_square).taking("axis epsilon stash_type"),
+    with("SimplifiedLayerNormalization", FLOAT, root_mean_square).taking("axis epsilon stash_type"),
     with("Softmax", FLOAT, |emit, site| softened(emit, site, softmax)).taking("axis"),
 ];
 
@@ -34,7 +35,7 @@ fn rounded(emit: &mut Emitter, site: &Site, result: Value) -> Lowered {
     Ok(vec![emit.convert(result, site.ty(0)?.element)])
 }
 
-fn softmax(emit: &mut Emitter, site: &Site, x: Value, dims: &[usize]) -> Result<Value> {
+pub fn softmax(emit: &mut Emitter, site: &Site, x: Value, dims: &[usize]) -> Result<Value> {
     let peak = combined(emit, Max, x, dims);
     let terms = exponentials(emit, site, x, peak)?;
     let sum = combined(emit, Add, terms, dims);
@@ -70,7 +71,7 @@ struct Moments {
     variance: Value,
 }
 
-fn mean_square(emit: &mut Emitter, x: Value, dims: &[usize]) -> Value {
+pub fn mean_square(emit: &mut Emitter, x: Value, dims: &[usize]) -> Value {
     let squares = emit.map(&[x], |body, x| body.of(Mul, x[0], x[0]));
     mean(emit, squares, dims)
 }

@@ -74,7 +74,7 @@ pub fn matmul(emit: &mut Emitter, site: &Site, [left, right]: [Value; 2], result
     product(emit, site, &[(left, &of_left), (right, &of_right)], &kept, result)
 }
 
-fn gemm(emit: &mut Emitter, site: &Site) -> Lowered {
+pub fn gemm(emit: &mut Emitter, site: &Site) -> Lowered {
     site.one_type(0..3)?;
     let (element, flipped) = (site.ty(0)?.element, [site.flag("transA", false)?, site.flag("transB", false)?]);
     let (mut left, mut right) = (site.input(0)?, site.input(1)?);

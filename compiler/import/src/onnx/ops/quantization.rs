@@ -6,25 +6,27 @@ use super::broadcast::{formula, lying_along, onto};
 use super::products::matmul;
 use super::reduction::combined;
 use super::shapes::{repeated, reshaped};
-use super::table::{Entry, with};
+use super::table::{Entry, nested, with};
 use super::windows::{CONVOLUTION, biased, convolved};
-use super::{Lowered, Site};
+use super::{Lowered, Lowering, Site};
 use crate::Result;
 use crate::classes::{FLOAT, INTEGER, REAL};
-use crate::emit::{Emitter, Scalars};
+use crate::emit::{Emitter, Scalars, spliced};
 
 pub const OPERATORS: &[Entry] = &[
     with("ConvInteger", INTEGER, |emit, site| Ok(vec![convolution(emit, site, [0, 1], [2, 3])?])).taking(CONVOLUTION),
-    with("DequantizeLinear", INTEGER, dequantize).taking("axis block_size output_dtype"),
+    with("DequantizeLinear", REAL, dequantize).taking("axis block_size output_dtype"),
     with("DynamicQuantizeLinear", FLOAT, dynamic).without_f64(),
     with("MatMulInteger", INTEGER, |emit, site| Ok(vec![product(emit, site, [0, 1], [2, 3])?])),
     with("QLinearConv", INTEGER, scaled_convolution).without_f64().taking(CONVOLUTION),
     with("QLinearMatMul", INTEGER, scaled_product).without_f64(),
-    with("QuantizeLinear", REAL, quantize).without_f64().taking("axis block_size output_dtype precision saturate"),
+    nested("QuantizeLinear", quantize).without_f64().taking("axis block_size output_dtype precision saturate"),
+    with("com.microsoft.DequantizeLinear", REAL, dequantize).taking("axis"),
+    nested("com.microsoft.QuantizeLinear", quantize).without_f64().taking("axis"),
 ];
 
 /// A scale or a zero point, in the shape in which it stretches to `shape`. A vector lies along `axis`.
-fn spread(emit: &mut Emitter, site: &Site, input: usize, shape: &[usize], axis: i64) -> Result<Value> {
+pub fn spread(emit: &mut Emitter, site: &Site, input: usize, shape: &[usize], axis: i64) -> Result<Value> {
     let (value, ty) = (site.input(input)?, site.ty(input)?);
     if ty.elements() == 1 {
         return Ok(reshaped(emit, value, &[]));
@@ -40,7 +42,7 @@ fn spread(emit: &mut Emitter, site: &Site, input: usize, shape: &[usize], axis: 
 }
 
 /// An input less its zero point, if it has one, as i32.
-fn centred(emit: &mut Emitter, site: &Site, input: usize, zero: usize, axis: i64) -> Result<Value> {
+pub fn centred(emit: &mut Emitter, site: &Site, input: usize, zero: usize, axis: i64) -> Result<Value> {
     site.one_type([input, zero])?;
     let wide = emit.convert(site.input(input)?, I32);
     if site.optional(zero).is_none() {
@@ -51,7 +53,7 @@ fn centred(emit: &mut Emitter, site: &Site, input: usize, zero: usize, axis: i64
 }
 
 /// Rounds, adds the zero point, and saturates.
-fn rounded(emit: &mut Emitter, site: &Site, quotient: Value, zero: Value, element: Element) -> Result<Value> {
+pub fn rounded(emit: &mut Emitter, site: &Site, quotient: Value, zero: Value, element: Element) -> Result<Value> {
     site.fits(element.is_integer())?;
     formula(emit, site, ([quotient, zero], element), |body, [quotient, zero]| {
         let nearest = body.apply(RoundEven, &[quotient]);
@@ -59,23 +61,93 @@ fn rounded(emit: &mut Emitter, site: &Site, quotient: Value, zero: Value, elemen
     })
 }
 
-fn quantize(emit: &mut Emitter, site: &Site) -> Lowered {
-    let (shape, axis) = (site.shape(0)?, site.integer("axis", 1)?);
+fn quantize<'m>(this: &mut Lowering<'m>, site: &Site<'m>) -> Lowered {
+    let (shape, axis, narrow) =
+        (site.shape(0)?, site.integer("axis", 1)?, this.narrow_result(site, "output_dtype", 2)?);
+    let emit = &mut this.emit;
     let x = emit.convert(site.input(0)?, site.element("precision")?.unwrap_or(site.ty(1)?.element));
     site.fits(emit.element(x) != Bool)?;
     let scale = spread(emit, site, 1, shape, axis)?;
     let quotient = onto(emit, site, Div, x, scale)?;
     let zero = if site.optional(2).is_some() { spread(emit, site, 2, shape, axis)? } else { emit.splat(U8, &[], 0) };
-    Ok(vec![rounded(emit, site, quotient, zero, site.element("output_dtype")?.unwrap_or(emit.element(zero)))?])
+    let Some(ty) = narrow else {
+        return Ok(vec![rounded(
+            emit,
+            site,
+            quotient,
+            zero,
+            site.element("output_dtype")?.unwrap_or(emit.element(zero)),
+        )?]);
+    };
+    let wide = match ty.wide() {
+        F32 if site.optional(2).is_none() => quotient,
+        F32 => onto(emit, site, Add, quotient, zero)?,
+        element => rounded(emit, site, quotient, zero, element)?,
+    };
+    Ok(vec![this.rounded(wide, ty, ty.wide().is_integer() || site.flag("saturate", true)?)])
+}
+
+/// `(numbers - zero) * scale`, as an `element`. Small integers are exact in f32, where a difference is one quick addition.
+pub fn dequantized(
+    emit: &mut Emitter,
+    site: &Site,
+    [numbers, scale]: [Value; 2],
+    zero: Option<Value>,
+    element: Element,
+) -> Result<Value> {
+    let exact = if emit.element(numbers).is_integer() && emit.element(numbers).bytes() >= 4 { I32 } else { F32 };
+    let mut centred = emit.convert(numbers, exact);
+    if let Some(zero) = zero.filter(|&zero| emit.uniform(zero) != Some(0)) {
+        let negated = emit.map(&[zero], |body, zero| {
+            let zero = body.convert(zero[0], exact);
+            body.apply(Neg, &[zero])
+        });
+        centred = onto(emit, site, Add, centred, negated)?;
+    }
+    let values = formula(emit, site, ([centred, scale], element), |body, factors| body.apply(Mul, &factors))?;
+    site.fits(emit.shape(values) == emit.shape(numbers))?;
+    Ok(values)
+}
+
+/// The same, with a scale and a zero point for each block along a dimension. Blocks that divide it get a dimension of their own.
+pub fn dequantized_blocks(
+    emit: &mut Emitter,
+    site: &Site,
+    [numbers, scale]: [Value; 2],
+    zero: Option<Value>,
+    (dim, block, element): (usize, usize, Element),
+) -> Result<Value> {
+    let shape = emit.shape(numbers);
+    let (blocks, is_even) = (spliced(&shape, dim, &[shape[dim].div_ceil(block)]), shape[dim].is_multiple_of(block));
+    let mut stretched = |parameter: Value| {
+        site.fits(emit.shape(parameter) == blocks)?;
+        if is_even {
+            return Ok(reshaped(emit, parameter, &spliced(&shape, dim, &[blocks[dim], 1])));
+        }
+        let each = repeated(emit, site, parameter, (dim, block), false)?;
+        Ok(emit.slice_dim(each, dim, 0, shape[dim]))
+    };
+    let (scale, zero) = (stretched(scale)?, zero.map(stretched).transpose()?);
+    let numbers = if is_even { reshaped(emit, numbers, &spliced(&shape, dim, &[blocks[dim], block])) } else { numbers };
+    let values = dequantized(emit, site, [numbers, scale], zero, element)?;
+    Ok(reshaped(emit, values, &shape))
 }
 
 fn dequantize(emit: &mut Emitter, site: &Site) -> Lowered {
     let (axis, element) = (site.integer("axis", 1)?, site.element("output_dtype")?.unwrap_or(site.ty(1)?.element));
-    let operands = [centred(emit, site, 0, 2, axis)?, spread(emit, site, 1, site.shape(0)?, axis)?];
-    Ok(vec![formula(emit, site, (operands, element), |body, factors| body.apply(Mul, &factors))?])
+    let shape = site.shape(0)?;
+    site.one_type([0, 2])?;
+    if site.integer("block_size", 0)? != 0 && site.ty(1)?.elements() > 1 {
+        let blocks = (site.dim(axis, shape.len())?, site.count("block_size", None)?, element);
+        return Ok(vec![dequantized_blocks(emit, site, site.first()?, site.optional(2), blocks)?]);
+    }
+    let zero = site.optional(2).map(|_| spread(emit, site, 2, shape, axis)).transpose()?;
+    let operands = [site.input(0)?, spread(emit, site, 1, shape, axis)?];
+    Ok(vec![dequantized(emit, site, operands, zero, element)?])
 }
 
-fn dynamic(emit: &mut Emitter, site: &Site) -> Lowered {
+/// The first input as u8, with its scale and its zero point.
+pub fn dynamic(emit: &mut Emitter, site: &Site) -> Lowered {
     let (x, dims) = (emit.convert(site.input(0)?, F32), Vec::from_iter(0..site.shape(0)?.len()));
     let bounds = [Min, Max].map(|op| {
         let bound = combined(emit, op, x, &dims);

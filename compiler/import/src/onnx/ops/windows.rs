@@ -100,7 +100,7 @@ pub fn biased(emit: &mut Emitter, site: &Site, sums: Value, input: usize) -> Res
     onto(emit, site, Add, sums, bias)
 }
 
-fn convolution(emit: &mut Emitter, site: &Site) -> Lowered {
+pub fn convolution(emit: &mut Emitter, site: &Site) -> Lowered {
     site.one_type(0..3)?;
     let element = site.ty(0)?.element;
     let sums = convolved(emit, site, site.first()?, emit.accumulator(element))?;
