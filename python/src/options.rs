@@ -17,6 +17,7 @@ pub struct Options {
     regions: Option<usize>,
     objective: Option<String>,
     plan: Option<PathBuf>,
+    pin: Vec<String>,
     pub weights: Vec<String>,
     pub dims: BTreeMap<String, usize>,
     fast_math: bool,
@@ -29,6 +30,8 @@ pub struct Options {
     hosts: Option<usize>,
     rail_only: bool,
     emulate: bool,
+    /// Where the cache has, or would have, this compile's artifact.
+    pub cached: Option<PathBuf>,
 }
 
 /// Each option comes with whether it was given.
@@ -47,13 +50,14 @@ impl Options {
         [("gpu", self.gpu.is_some()), ("hosts", self.hosts.is_some()), ("rail_only", self.rail_only)]
     }
 
-    fn of_mappings(&self) -> [(&str, bool); 5] {
+    fn of_mappings(&self) -> [(&str, bool); 6] {
         [
             ("wafers", self.wafers.is_some()),
             ("region", self.region.is_some()),
             ("regions", self.regions.is_some()),
             ("objective", self.objective.is_some()),
             ("plan", self.plan.is_some()),
+            ("pin", !self.pin.is_empty()),
         ]
     }
 
@@ -86,6 +90,7 @@ impl Options {
         refuse(&[("objective", objective.is_err())], "is not known", "give \"latency\", \"throughput\" or \"pes\"")?;
         mapping.objective = objective.unwrap_or_default();
         mapping.plan = self.plan.as_ref().map(Plan::open).transpose()?.unwrap_or_default();
+        self.pin.iter().try_for_each(|pin| mapping.plan.pin(pin))?;
         (mapping.region, mapping.regions, mapping.weights) = (self.region, self.regions, self.weights.clone());
         (mapping.fast_math, mapping.demote_f64, mapping.skip_check) = (self.fast_math, self.demote_f64, !self.check);
         Ok(mapping)

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use waferc::Error;
+use waferc::{Error, RunMode, RunOptions};
 
 const PATIENCE: Duration = Duration::from_millis(50);
 /// As much as a process's first thread usually has.
@@ -22,6 +22,15 @@ pub struct Watch<'a> {
 impl Watch<'_> {
     pub fn tell(&self, stage: impl ToString, cycle: Option<u64>) {
         _ = self.events.send((stage.to_string(), cycle));
+    }
+
+    /// Does a run with options that tell of its progress and let it be cancelled.
+    pub fn running<T>(&self, is_timed: bool, run: impl FnOnce(&RunOptions) -> T) -> T {
+        let (mut options, tell) = (RunOptions::default(), |cycle| self.tell("run", Some(cycle)));
+        options.progress = Some(&tell);
+        options.cancel = Some(self.cancel);
+        options.mode = if is_timed { RunMode::default() } else { RunMode::Untimed };
+        run(&options)
     }
 }
 

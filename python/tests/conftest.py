@@ -13,3 +13,4 @@ def folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     for name in "models", "defect-maps", "examples":
         (tmp_path / name).symlink_to(Path(__file__).parents[2] / name)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

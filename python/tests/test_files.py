@@ -88,7 +88,15 @@ def test_reports_are_saved_and_shown_in_a_frame() -> None:
         run.report.save("run.txt")
     frame = compiled._repr_html_() or ""
     assert frame.count("<") == 2 and html.unescape(frame.split('"')[-2]) == compiled.report.html()
-    assert waferc.compile(LAYER, target="cuda")._repr_html_() is None
+    assert "Roofline" in (waferc.compile(LAYER, target="cuda")._repr_html_() or "")
+
+
+def test_a_report_tries_options_and_a_pin_is_a_keyword() -> None:
+    pinned = waferc.compile(LAYER, region=(4, 4), pin="arg0: owner, owner")
+    free = waferc.compile(LAYER, region=(4, 4), pin=["arg0: owner, owner", "arg0: any, any"])
+    assert pinned.summary != free.summary == waferc.compile(LAYER, region=(4, 4)).summary
+    run = pinned.run(X, W)
+    assert run.report and run.report.facts()["trials"]["compiled"] == pinned.report.facts()["trials"]["compiled"] > 0
 
 
 def test_wrong_arguments_are_named() -> None:
@@ -145,3 +153,51 @@ def test_the_package_needs_no_llvm_and_imports_no_framework() -> None:
 
 def test_the_stubs_describe_the_native_module() -> None:
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "waferc._native"], check=True)
+
+
+def test_a_compile_is_found_in_the_cache_unless_something_that_shapes_it_has_changed() -> None:
+    def is_cached(**options: Any) -> bool:
+        stages: list[str] = []
+        options = {"region": (2, 2), "defects": "dead.csv"} | options
+        compiled = waferc.compile(
+            "own.mlir",
+            **options,
+            progress=lambda stage, _: stages.append(stage),
+        )
+        assert np.allclose(
+            compiled(X, W), (np.sin if "sine" in Path("own.mlir").read_text() else np.tanh)(X @ W), atol=1e-5
+        )
+        return "partition" not in stages
+
+    Path("own.mlir").write_text(Path(LAYER).read_text())
+    Path("dead.csv").write_text("x,y\n0,0\n")
+    assert [is_cached(), is_cached(), is_cached(cache=False), is_cached(region=(2, 1))] == [False, True, False, False]
+    for file, old, new in ("dead.csv", "0,0", "1,0"), ("own.mlir", "tanh", "sine"):
+        Path(file).write_text(Path(file).read_text().replace(old, new))
+        assert [is_cached(), is_cached()] == [False, True]
+    for path in Path("cache").rglob("*.cached"):
+        path.write_bytes(path.read_bytes()[:-9])
+    assert [is_cached(), is_cached()] == [False, True]
+
+
+def test_state_that_a_stopped_call_has_lost_is_not_used() -> None:
+    def stop(stage: str, _: int | None) -> None:
+        if stage == "run" and is_endless:
+            raise TimeoutError
+
+    is_endless = False
+    Path("state.mlir").write_text(
+        ENDLESS.replace(
+            ") -> tensor<i1>", ", %n: tensor<4xf32> {tf.aliasing_output = 0 : i32}) -> (tensor<4xf32>, tensor<i1>)", 1
+        ).replace("  return %0 :", "  %m = stablehlo.add %n, %n : tensor<4xf32>\n  return %m, %0 : tensor<4xf32>,")
+    )
+    session = waferc.compile("state.mlir", region=(1, 1), progress=stop).session()
+    state, _ = session(False, np.ones(4, np.float32))
+    is_endless = True
+    with pytest.raises(TimeoutError):
+        session(True, state)
+    is_endless = False
+    for args in (False, state), (False,):
+        with pytest.raises(waferc.RunError, match="lost"):
+            session(*args)
+    assert np.asarray(session(False, np.ones(4, np.float32))[0]).tolist() == [2] * 4

@@ -1,5 +1,7 @@
 """PyTorch's modules, and the back end of `torch.compile`. They are skipped unless PyTorch is installed."""
 
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -36,13 +38,72 @@ def test_structures_constants_and_unused_arguments_are_kept() -> None:
         compiled(x, [x, y], 3)
 
 
-def test_what_would_be_lost_is_refused() -> None:
-    with pytest.raises(waferc.CompileError, match="running_mean"):
-        waferc.compile(torch.nn.BatchNorm1d(4), torch.randn(3, 4))
-    with pytest.raises(waferc.CompileError, match="in place"):
-        waferc.compile(module_of(lambda x: x.add_(1)), torch.randn(4))
-    with pytest.raises(waferc.CompileError, match="cannot export"):
-        waferc.compile(module_of(lambda x: x if x.sum() > 0 else -x), torch.randn(4))
+def test_examples_go_by_keyword_too() -> None:
+    model, x = module_of(lambda x, mask=None, target=None: x * mask - target), torch.arange(3.0)
+    compiled = waferc.compile(model, x, mask=x > 0, kwargs={"target": x}, **SMALL)
+    assert compiled(x, target=x * 2, mask=x > 1).tolist() == [0, -2, -2]
+    exported = torch.export.export(model, (x,), {"mask": x > 0, "target": x})
+    assert waferc.compile(exported, **SMALL)(x, mask=x > 1, target=x).tolist() == [0, -1, 0]
+    with pytest.raises(waferc.CompileError, match="unexpected keyword argument 'regoin'"):
+        waferc.compile(model, x, regoin=(2, 2))
+
+
+class Block(torch.nn.Module):  # type: ignore[name-defined]
+    def __init__(self, function: Any) -> None:
+        super().__init__()
+        self.linear, self.function = torch.nn.Linear(4, 4), function
+
+    def forward(self, x: Any) -> Any:
+        return self.function(self.linear(x))
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [
+        (torch.special.bessel_j0, "bessel_j0.* not supported"),
+        (torch.nonzero, "nonzero.* depend on data"),
+        (lambda x: x if x.sum() > 0 else -x, "cannot export Sequential: a branch or a shape depends"),
+        (lambda x: x @ x, "cannot export Sequential: RuntimeError: .*same reduction dim"),
+    ],
+)
+def test_an_error_gives_its_cause_and_its_line_of_python(function: Any, words: str, capfd: Any) -> None:
+    with pytest.raises(waferc.CompileError, match=words) as caught:
+        waferc.compile(torch.nn.Sequential(torch.nn.ReLU(), Block(function)), torch.ones(2, 4))
+    fault = caught.value.diagnostics[0]
+    assert fault.source and fault.source[0] == __file__ and "\x1b" not in str(caught.value)
+    assert fault.module == (None if "export" in words else "1") and "def forward" not in capfd.readouterr().err
+
+
+def test_reports_and_the_compilers_errors_name_the_module() -> None:
+    model, x, seen = torch.nn.ModuleDict({"first": Block(torch.tanh)}), torch.ones(2, 4), []
+    model.forward = lambda x: model["first"](x)
+    options = SMALL | {"on_compile": lambda compiled, _: seen.append(compiled)}
+    with torch.no_grad():
+        torch.compile(torch.nn.Sequential(model), backend="waferc", options=options)(x)
+    for compiled in waferc.compile(torch.nn.Sequential(model), x, **SMALL), seen[0]:
+        assert re.search(r"torch.py:\d+ in 0\.first\.linear", compiled.report.markdown())
+    with pytest.raises(waferc.CompileError, match=r"from: .*test_torch.py:\d+ in 0") as caught:
+        waferc.compile(torch.nn.Sequential(Block(lambda x: x.double().digamma())), x)
+    assert caught.value.diagnostics[0].module == "0"
+
+
+@pytest.mark.parametrize("target", ["wse3", "cuda"])
+def test_weights_keep_the_names_of_the_state_dict(target: str) -> None:
+    def tied() -> Any:
+        model = torch.nn.Sequential(torch.nn.Embedding(6, 4), torch.nn.BatchNorm1d(4), torch.nn.Linear(4, 6)).eval()
+        model[2].weight = model[0].weight
+        return model.requires_grad_(False)
+
+    old, new, tokens = tied(), tied(), torch.tensor([5, 1])
+    waferc.compile(old, tokens, target=target).save("saved")
+    if target == "cuda":
+        assert '"2.bias"' in Path("saved/model.cu").read_text() and len(np.load("saved/defaults.npz")) == 7
+        return
+    saved, weights = waferc.compile("saved"), {name: tensor.numpy() for name, tensor in new.state_dict().items()}
+    np.testing.assert_allclose(saved(tokens), old(tokens), atol=1e-5)
+    np.testing.assert_allclose(saved(tokens, **weights), new(tokens), atol=1e-5)
+    with pytest.raises(waferc.ArrayError, match=r"no argument 2\.weight"):
+        saved(tokens, **weights | {"2.weight": weights["2.weight"] + 1})
 
 
 def test_the_back_end_follows_new_shapes_and_new_weights() -> None:
@@ -54,9 +115,7 @@ def test_the_back_end_follows_new_shapes_and_new_weights() -> None:
             x = torch.randn(rows, 48)
             model[0].weight *= 0.9
             torch.testing.assert_close(fast(x), model(x), atol=1e-4, rtol=1e-4)
-    assert stages.count("codegen") == 3
-    with pytest.raises(waferc.CompileError, match="no gradients"):
-        fast(x)
+    assert stages.count("codegen") == 2
 
 
 def test_the_back_end_takes_a_function_with_a_break_and_bf16() -> None:
@@ -189,9 +248,10 @@ def test_state_that_would_be_frozen_is_refused_and_left_as_it_was() -> None:
     history: list[Any] = []
     for state, step in [
         (cache, Cache.extend),
-        (cache, lambda cache, x: cache.layers[0]["keys"].add_(1) + x),
         (history, lambda history, x: history.append(x) or sum(history)),
     ]:
-        with pytest.raises(waferc.CompileError, match=r"would be lost|is mutated"):
+        with pytest.raises(waferc.CompileError, match="would be lost"):
             waferc.compile(Stateful(state, step).eval(), x)
+    counter = waferc.compile(Stateful(cache, lambda cache, x: cache.layers[0]["keys"].add_(1) + x).eval(), x, **SMALL)
+    assert [counter(x)[0] for _ in range(3)] == [3, 4, 5]
     assert cache.layers[0]["keys"] is x and x.tolist() == [1, 1] and not history

@@ -1,9 +1,10 @@
 """Compiles JAX, PyTorch and ONNX programs for a wafer-scale mesh or for GPUs, and runs them on NumPy arrays."""
 
 from waferc._compile import compile
-from waferc._compiled import Compiled, Progress, Run
+from waferc._compiled import Compiled, Run
 from waferc._native import __version__
 from waferc._report import Report
+from waferc._session import Progress, Resident, Session
 from waferc.errors import (
     ArrayError,
     BudgetError,
@@ -28,8 +29,10 @@ __all__ = [
     "OptionError",
     "Progress",
     "Report",
+    "Resident",
     "Run",
     "RunError",
+    "Session",
     "__version__",
     "compile",
 ]

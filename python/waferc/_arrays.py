@@ -21,11 +21,20 @@ _TYPES: dict[str, np.dtype[Any]] = {
 _NAMES = {dtype: name for name, dtype in _TYPES.items()} | {np.dtype("V2"): "bf16", np.dtype("<c16"): "complex64"}
 
 
+def is_narrow(dtype: Any) -> bool:
+    """Whether it is fp8, int4 or another of the types of ml_dtypes whose bits a program takes as u8."""
+    return isinstance(dtype, np.dtype) and dtype.itemsize == 1 and dtype.kind in "Vf"
+
+
 def to_raw(name: str, value: object) -> Raw:
     try:
         array = np.asarray(value)
+    except ArrayError:
+        raise
     except (TypeError, ValueError, RuntimeError) as fault:
         raise ArrayError.of(f"{name} is no array: {fault}", "give a NumPy array") from fault
+    if is_narrow(array.dtype):
+        array = array.view(np.uint8)
     element = _NAMES.get(array.dtype if array.dtype.kind == "V" else array.dtype.newbyteorder("<"))
     if element is None:
         raise ArrayError.of(f"{name} has elements of type {array.dtype}", f"give one of {', '.join(_TYPES)}")

@@ -2,20 +2,13 @@
 
 import json
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from waferc import _native
-from waferc._arrays import from_raw, to_raw
 from waferc._report import Report
-from waferc._source import Source
-from waferc.errors import ArrayError, OptionError
-
-#: Takes a stage, such as "partition" or "run", and in a run the cycle that has been reached.
-Progress = Callable[[str, int | None], object]
+from waferc._session import Binding, Session
 
 
 @dataclass(frozen=True)
@@ -35,10 +28,12 @@ class Run:
 class Compiled:
     """Call it as the program itself is called. Threads may share it."""
 
-    def __init__(self, native: _native.Program, source: Source, progress: Progress | None) -> None:
-        self._native, self._source, self._progress = native, source, progress
+    def __init__(self, binding: Binding) -> None:
+        self._binding, self._native = binding, binding.native
+        #: Keeps the buffers that a module changes, from one call of this to the next.
+        self._own = Session(binding)
         #: As `waferc compile --json` prints it. Its cycles are predicted.
-        self.summary: dict[str, Any] = json.loads(native.summary())
+        self.summary: dict[str, Any] = json.loads(self._native.summary())
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._run(args, kwargs, profile=False).outputs
@@ -47,9 +42,20 @@ class Compiled:
         """A slower call, which also gives its cycles and its report."""
         return self._run(args, kwargs, profile=True)
 
+    def session(self, timed: bool = False) -> Session:
+        """Loads the program on a wafer of its own, where weights and state then stay.
+
+        A module's buffers start as they were compiled. If it is `timed`, calls are slower, and count their cycles.
+        """
+        return Session(self._binding, timed)
+
+    def state_dict(self) -> dict[str, Any]:
+        """The buffers that a module changes in place, as the calls of this have left them."""
+        return self._own.state_dict()
+
     @cached_property
     def report(self) -> Report:
-        """Predicted. For GPUs it takes a `topology`."""
+        """Predicted. On a wafer, the first report compiles the model under other options, for its advice."""
         return Report(self._native.report())
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -57,21 +63,15 @@ class Compiled:
         self._native.save(Path(path))
 
     def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any], profile: bool) -> Run:
-        given, names = self._source.flatten(args, kwargs), self._native.arguments()
-        own = {f"arr_{index}": names[index] if index < len(names) else f"arg{index}" for index in range(len(args))}
-        given = {own.get(name, name): value for name, value in given.items()}
-        known = {*names, *(f"arg{index}" for index in range(len(names)))}
-        if extra := [name for name in given if name not in known and self._source.leaves is None]:
-            raise ArrayError.of(f"the program has no argument {extra[0]}", f"it takes {', '.join(names) or 'none'}")
-        inputs = [(name, to_raw(name, value)) for name, value in given.items()]
-        outputs, cycles, report = self._native.run(inputs, profile, self._progress)
-        return Run(self._source.unflatten(list(map(from_raw, outputs))), cycles, Report(report) if report else None)
+        if self._binding.source.state:
+            outputs, cycles, report = self._own._call(args, kwargs, profile)
+        else:
+            results, cycles, report = self._binding.run(self._binding.named(args, kwargs), profile)
+            outputs = self._binding.source.unflatten(results, args, kwargs)
+        return Run(outputs, cycles, Report(report) if report else None)
 
     def __repr__(self) -> str:
         return f"<waferc.Compiled {self.summary['name']} on {self.summary.get('target', 'cuda')}>"
 
     def _repr_html_(self) -> str | None:
-        try:
-            return self.report._repr_html_()
-        except OptionError:
-            return None
+        return self.report._repr_html_()

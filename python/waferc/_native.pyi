@@ -4,7 +4,7 @@ from typing import Any, Self, final
 
 from waferc._arrays import Raw
 
-__all__ = ["Planner", "Program", "Report", "__version__"]
+__all__ = ["Planner", "Program", "Report", "Session", "__version__", "data_files"]
 __version__: str
 
 _Progress = Callable[[str, int | None], object] | None
@@ -12,6 +12,8 @@ _Progress = Callable[[str, int | None], object] | None
 _Place = tuple[int, int]
 _Post = tuple[int, _Place, int]
 _Steps = tuple[list[tuple[list[tuple[_Place, list[_Place], int]], list[_Post], list[_Post]]], int]
+
+def data_files(file: Path) -> list[Path]: ...
 
 @final
 class Planner:
@@ -26,17 +28,31 @@ class Planner:
 @final
 class Program:
     def __new__(
-        cls, file: Path, text: str | None, examples: list[tuple[str, Raw]], options: dict[str, Any], progress: _Progress
+        cls,
+        file: Path,
+        text: str | None,
+        examples: list[tuple[str, Raw]],
+        stored: list[tuple[str, Raw]],
+        options: dict[str, Any],
+        progress: _Progress,
     ) -> Self: ...
     @property
     def warnings(self) -> list[str]: ...
     def summary(self) -> str: ...
-    def arguments(self) -> list[str]: ...
+    def arguments(self) -> list[tuple[str, bool, int | None]]: ...
+    def session(self) -> Session | None: ...
     def save(self, path: Path) -> None: ...
     def report(self) -> Report: ...
     def run(
         self, inputs: list[tuple[str, Raw]], profile: bool, progress: _Progress
     ) -> tuple[list[Raw], int | None, Report | None]: ...
+
+@final
+class Session:
+    def call(
+        self, inputs: list[tuple[str, Raw]], timed: bool, progress: _Progress
+    ) -> tuple[list[Raw | None], int | None]: ...
+    def read(self, position: int) -> Raw | None: ...
 
 @final
 class Report:

@@ -14,6 +14,8 @@ class Diagnostic(NamedTuple):
     remedy: str
     #: The file and line of the Python that made the op, if that is known.
     source: tuple[str, int] | None = None
+    #: The path of the PyTorch module that the op lies in, such as "layers.0.mlp".
+    module: str | None = None
 
 
 class Error(Exception):

@@ -131,3 +131,20 @@ fn external_data_must_be_whole_and_in_the_models_folder() {
     folder.write("outside.data", &data);
     folder.refuse(compile, 1, &["`../outside.data`, which is outside the model's folder"]);
 }
+
+#[test]
+fn gpus_take_weights_from_a_file_and_a_project_keeps_them() {
+    let (folder, weights) = (Folder::new(), vec![0.5; 1100 * 1100]);
+    let stored = waferc::Array::from_f32(&[1100, 1100], &weights).unwrap();
+    let model =
+        graphs::Graph::default().input("x", "1100").stored("w", stored.clone()).node("MatMul x,w -> y").output("y");
+    folder.write("model.onnx", model.model());
+    folder.succeed("compile model.onnx --target cuda --weights-from model.onnx -o project");
+    assert_eq!(Arrays::open(folder.path("project/defaults.npz")).unwrap().get("arr_1"), Some(&stored));
+
+    let other = waferc::Array::from_f32(&[1100, 1100], &vec![0.25; weights.len()]).unwrap();
+    graphs::arrays(&[("w", other)]).save(folder.path("other.npz")).unwrap();
+    let run = "run model.onnx --target cuda --emulate --weights-from other.npz";
+    assert_eq!(graphs::first_result(&folder, run, &[("x", graphs::floats(&[1.0; 1100]))]), [275.0; 1100]);
+    folder.refuse("compile model.onnx --weights-from other.npz -o out.wafer", 2, &["holds no weights"]);
+}

@@ -203,6 +203,20 @@ fn weights_are_loaded_by_name_from_files_of_either_format() {
     assert_eq!(bits(&artifact.run(&tokens, &options).unwrap()), bits(&run(&artifact, &all)));
     assert_eq!(Arrays::open(folder.path("rest.safetensors")).unwrap().get("arg33"), all.get("arg33"));
 
+    let index = |map: &str| folder.write("shards.index.json", format!("\u{feff}{{\r\n\"weight_map\": {{{map}}}}}"));
+    let sharded = "run a.wafer --inputs tokens.npz --weights-from shards.index.json";
+    index(r#""arg0": "first.npz", "arg20": "rest.safetensors", "arg21": "rest.safetensors""#);
+    folder.succeed(&format!("{sharded} --expect models/whole/llama_prefill/expected.npz"));
+    for (map, naming) in [
+        (r#""arg20": "first.npz""#, "puts `arg20` in first.npz, which lacks it"),
+        (r#""arg0": "../first.npz""#, "outside the index's folder"),
+        (r#""arg0": "absent.npz""#, "absent.npz"),
+        (r#""arg0": 1"#, "no index of shards"),
+    ] {
+        index(map);
+        folder.refuse(sharded, 1, &[naming]);
+    }
+
     folder.refuse(command, 1, &["arg20", "is missing"]);
     folder.refuse(&format!("{command} --weights-from first.npz"), 1, &["`arg0` is in first.npz too"]);
     folder.write("cut.safetensors", &rest[..rest.len() - 4]);

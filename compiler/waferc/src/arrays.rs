@@ -7,6 +7,7 @@ mod npy;
 mod npz;
 mod ports;
 mod safetensors;
+mod shards;
 mod signature;
 mod stored;
 mod supply;

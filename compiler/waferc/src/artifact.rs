@@ -44,7 +44,9 @@ pub struct Summary {
     pub streamed_bytes: u64,
     /// Links that are spare wires, not direct ones.
     pub spare_links: usize,
-    /// The program's floating-point operations, a multiply-add as two.
+    /// The PEs within regions that only pass words round holes. They are not among `pes`.
+    pub relays: u64,
+    /// The program's floating-point operations and those of its integer products, a multiply-add as two.
     pub flops: u64,
     /// Whether a loop or a branch depends on the data, so that `flops` and `predicted_cycles` rest on a guess.
     pub depends_on_data: bool,
@@ -90,11 +92,14 @@ pub struct Port {
     pub shape: Vec<usize>,
     /// Whether it stays resident between calls.
     pub weight: bool,
+    /// For an argument, the name of the result that takes its place in the next call.
+    pub donated: Option<String>,
 }
 
 impl Port {
     pub(crate) fn of(port: &waferc_fabric::array::Port) -> Self {
-        Self { name: port.name.clone(), element: port.element, shape: port.shape.clone(), weight: port.weight }
+        let waferc_fabric::array::Port { name, element, shape, weight, donated, .. } = port.clone();
+        Self { name, element, shape, weight, donated }
     }
 }
 
@@ -175,7 +180,8 @@ impl Artifact {
             sram_bytes: target.sram_bytes,
             colors: regions.iter().map(|region| region.colors().len()).max().unwrap_or(0),
             usable_colors: target.usable_colors,
-            spare_links: regions.iter().map(spare_links).sum(),
+            spare_links: regions.iter().map(|it| it.binding.detours(it.width, target).spare_links as usize).sum(),
+            relays: regions.iter().map(|region| region.binding.relay_count(region.width)).sum(),
             flops: prediction.flops,
             depends_on_data: !guesses.is_empty(),
             worst_case_cycles: guesses.iter().try_fold(prediction.cycles, |cycles, (guess, _)| match guess {
@@ -227,11 +233,3 @@ fn positions(region: &Region) -> impl Iterator<Item = [u32; 2]> {
     (0..region.height).flat_map(|y| (0..region.width).map(move |x| [x, y]))
 }
 
-fn spare_links(region: &Region) -> usize {
-    let column = |x, y| region.binding.physical(x, y)[0];
-    let spare = |[x, y]: [u32; 2]| {
-        usize::from(x > 0 && column(x - 1, y) + 1 != column(x, y))
-            + usize::from(y > 0 && column(x, y - 1) != column(x, y))
-    };
-    positions(region).map(spare).sum()
-}

@@ -21,6 +21,15 @@ use crate::{Artifact, CudaOptions, CudaProject, DefectMap, Diagnostic, Error, Ma
 const STACK_BYTES: usize = 1 << 30;
 const EXPORT: &str = "give ONNX, or StableHLO as text, as `jax.jit(f).lower(*args).as_text()` prints it";
 
+const JAX_EXPORT: &str =
+    "give it to `waferc.compile` in Python, or save `jax.export.deserialize(data).mlir_module()` as text";
+
+/// A flatbuffer, which opens with a small offset, that holds a portable artifact of StableHLO.
+fn is_jax_export(bytes: &[u8]) -> bool {
+    let is_module = |window: &[u8]| window.starts_with(b"ML\xefR") && window[5..].starts_with(b"StableHLO");
+    matches!(bytes, [_, 0, 0, 0, ..]) && bytes.windows(14).any(is_module)
+}
+
 impl CompileOptions<'_> {
     fn govern<T: Send>(
         &self,
@@ -47,12 +56,16 @@ impl Program {
         let bytes = files::read(path, MAX_PROGRAM_BYTES)?;
         if artifact::Artifact::sniff(&bytes) {
             return Ok(Self::Artifact(Box::new(Artifact::decode(path, &bytes)?)));
-        } else if Onnx::sniff(&bytes) {
+        } else if Onnx::sniff(&bytes) && !is_jax_export(&bytes) {
             return Model::decode(bytes, path.display().to_string(), Some(path)).map(Self::Model);
         }
         let foreign = match bytes[..] {
             [b'M', b'L', 0xef, b'R', ..] => "this is MLIR bytecode, which waferc does not read",
             [b'P', b'K', 3, 4, ..] => "this is a zip archive, such as an .npz file, and not a program",
+            _ if is_jax_export(&bytes) => {
+                let (cause, remedy) = ("this is a serialised `jax.export`, which only JAX can read", JAX_EXPORT);
+                return Err(Error::Format(Diagnostic::new(path, cause, remedy)));
+            }
             [0x1f, 0x8b, ..] => "this is a compressed file, and not a program",
             _ => return Ok(Self::Model(Model::new(files::text(path, &bytes, EXPORT)?, path.display().to_string()))),
         };
@@ -109,16 +122,6 @@ impl Model {
         if let Form::Onnx(onnx) = &self.form { Some(onnx.clone()) } else { None }
     }
 
-    /// Those that an export with debug information gives. An ONNX model's are the names of its ports.
-    pub(crate) fn argument_names(&self) -> Vec<String> {
-        match &self.form {
-            Form::Text(text) if text.contains("loc(") => {
-                on_large_stack(|| Ok(waferc_import::argument_names(text))).unwrap_or_default()
-            }
-            _ => Vec::new(),
-        }
-    }
-
     fn source(&self) -> pipeline::Source<'_> {
         pipeline::Source { form: &self.form, dims: &self.dims }
     }
@@ -134,6 +137,7 @@ impl Model {
     /// Compiles for GPUs. It is one pass, `cuda`, whose dump is the module that the back end is given.
     pub fn compile_cuda(&self, options: &CudaOptions, how: &CompileOptions) -> Result<CudaProject, Error> {
         let CudaOptions { exact, fast_math, demote_f64, rail_only, .. } = *options;
+        let largest_temporary = options.largest_temporary.unwrap_or(crate::cuda::LARGEST_TEMPORARY);
         let topology = options.topology.as_ref().map(|topology| topology.graph()).transpose()?;
         let mut plan = Plan::default();
         plan.constraints.rewrites = if exact { waferc_mapper::Rewrites::Exact } else { waferc_mapper::Rewrites::Safe };
@@ -145,7 +149,7 @@ impl Model {
                     self.source(),
                     &self.file,
                     &pipeline::Options { for_cluster: true, ..*options },
-                    topology.as_ref().map(|topology| waferc_cuda::Cluster { topology, rail_only }),
+                    (topology.as_ref().map(|topology| waferc_cuda::Cluster { topology, rail_only }), largest_temporary),
                     dump,
                 )
             })?;

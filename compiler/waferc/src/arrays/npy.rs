@@ -12,7 +12,8 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_HEADER: usize = 1 << 16;
 
 /// NumPy has no bf16, and saves it as two raw bytes.
-const CODES: [(&str, Element); 14] = [
+/// It saves fp8 and int4 as one such byte or, for e5m2, as `f1`; programs take their bits.
+const CODES: [(&str, Element); 16] = [
     ("b1", Element::Bool),
     ("i1", Element::I8),
     ("i2", Element::I16),
@@ -27,6 +28,8 @@ const CODES: [(&str, Element); 14] = [
     ("f4", Element::F32),
     ("f8", Element::F64),
     ("c8", Element::C64),
+    ("V1", Element::U8),
+    ("f1", Element::U8),
 ];
 
 /// Reads one array of at most `room` bytes. The error is a cause that follows the array's name.

@@ -64,7 +64,8 @@ pub fn read(
     file: &mut (impl Read + Seek),
     Entry { dtype, shape, data_offsets: [start, end] }: &Entry,
 ) -> Result<Array, String> {
-    let known = TYPES.iter().find(|known| known.0 == dtype);
+    // Programs take the bits of fp8.
+    let known = TYPES.iter().find(|known| known.0 == if dtype.starts_with("F8_") { "U8" } else { dtype });
     let &(_, element) = known.ok_or_else(|| format!("has the type `{dtype}`, which no program takes"))?;
     let length = byte_count(element.bytes(), shape).filter(|&length| length as u64 == end - start);
     let mut bytes = vec![0; length.ok_or("is damaged: it does not hold the bytes that its shape calls for")?];

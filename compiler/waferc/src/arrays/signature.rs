@@ -1,8 +1,9 @@
 //! Holds arrays against a program's arguments and results.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use waferc_fabric::array::{Array, Port};
+use waferc_fabric::array::{Array, DefaultValue, Port};
 
 use super::{Arrays, Comparison, Side, Tolerance, Weights};
 use crate::Error;
@@ -19,7 +20,20 @@ impl Signature<'_> {
     }
 
     pub fn random_inputs(&self, weights: &Weights, seed: u64) -> Result<Arrays, Error> {
-        Arrays::random(&self.ports[Side::Arguments as usize], weights, seed, self.file)
+        Arrays::random(&self.ports[Side::Arguments as usize], (weights, |_| true), seed, self.file)
+    }
+
+    /// The arguments' default values, once those that `arrays` has have been set.
+    pub fn defaults(&self, arrays: &Arrays) -> Result<Vec<Arc<DefaultValue>>, Error> {
+        let ports = &self.ports[Side::Arguments as usize];
+        let given = super::ports::find(&[arrays], Side::Arguments, ports, &|_| true)?;
+        let default = |(array, port): (Option<Cow<Array>>, &Port)| match (array, port.default_value()) {
+            (Some(array), old) if old.is_none_or(|old| !old.is_fixed) => {
+                Some(DefaultValue { name: port.name.clone(), array: array.into_owned(), is_fixed: false })
+            }
+            (_, old) => old.cloned(),
+        };
+        Ok(given.into_iter().zip(ports).filter_map(default).map(Arc::new).collect())
     }
 
     pub fn compare(&self, actual: &Arrays, expected: &Arrays, tolerance: Tolerance) -> Result<Vec<Comparison>, Error> {

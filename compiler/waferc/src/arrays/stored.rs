@@ -1,5 +1,6 @@
 //! Files of named arrays, from which each is read only when it is wanted.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
@@ -10,7 +11,7 @@ use waferc_fabric::array::{Array, Port};
 use waferc_import::Onnx;
 use zip::ZipArchive;
 
-use super::{MAX_BYTES, Side, npy, npz, ports, safetensors};
+use super::{Arrays, MAX_BYTES, Side, npy, npz, ports, safetensors, shards};
 use crate::files::{self, MAX_PROGRAM_BYTES};
 use crate::{Diagnostic, Error};
 
@@ -87,27 +88,71 @@ fn open_onnx(path: &Path) -> Result<Option<Arc<Onnx>>, Error> {
 }
 
 impl Weights {
-    /// Reads the names in some files, such as the shards of one checkpoint.
+    /// Reads the names in some files. The index of a sharded checkpoint stands for its shards.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let mut weights = Self::default();
         for path in paths {
             let path = path.as_ref();
-            let unreadable = |source| Error::Read { path: path.to_owned(), source };
-            let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
-            let start = file.fill_buf().map_err(unreadable)?;
-            let model = if Onnx::sniff(start) && !safetensors::sniff(start) { open_onnx(path)? } else { None };
-            let stored = model.map_or_else(|| Stored::open(file), |model| Ok(Stored::Onnx(model)));
-            let stored = stored.map_err(|cause| Error::Format(Diagnostic::new(path, cause, REMEDY)))?;
-            for (place, name) in stored.names().into_iter().enumerate() {
-                if let Some([other, _]) = weights.places.insert(name.clone(), [weights.files.len(), place]) {
-                    let other = weights.files.get(other).map_or(path, |file| &file.0);
-                    let cause = format!("`{name}` is in {} too", other.display());
-                    return Err(Error::Arrays(Diagnostic::new(path, cause, "give each weight once")));
+            if weights.add(path)? {
+                continue;
+            }
+            for (shard, names) in shards::open(path)? {
+                let number = weights.files.len();
+                weights.add(&shard)?;
+                if let Some(name) = names.iter().find(|&name| weights.places.get(name).is_none_or(|at| at[0] != number))
+                {
+                    let cause = format!("the index puts `{name}` in {}, which lacks it", shard.display());
+                    return Err(Error::Arrays(Diagnostic::new(path, cause, "give the shards that were saved with it")));
                 }
             }
-            weights.files.push((path.to_owned(), Mutex::new(stored)));
         }
         Ok(Self { given: weights.files.len(), ..weights })
+    }
+
+    /// Adds a file, unless it is an index.
+    fn add(&mut self, path: &Path) -> Result<bool, Error> {
+        let unreadable = |source| Error::Read { path: path.to_owned(), source };
+        let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
+        let start = file.fill_buf().map_err(unreadable)?;
+        let model = if Onnx::sniff(start) && !safetensors::sniff(start) { open_onnx(path)? } else { None };
+        if model.is_none() && shards::sniff(start) && !safetensors::sniff(start) {
+            return Ok(false);
+        }
+        let stored = model.map_or_else(|| Stored::open(file), |model| Ok(Stored::Onnx(model)));
+        let stored = stored.map_err(|cause| Error::Format(Diagnostic::new(path, cause, REMEDY)))?;
+        for (place, name) in stored.names().into_iter().enumerate() {
+            if let Some([other, _]) = self.places.insert(name.clone(), [self.files.len(), place]) {
+                let other = self.files.get(other).map_or(path, |file| &file.0);
+                let cause = format!("`{name}` is in {} too", other.display());
+                return Err(Error::Arrays(Diagnostic::new(path, cause, "give each weight once")));
+            }
+        }
+        self.files.push((path.to_owned(), Mutex::new(stored)));
+        Ok(true)
+    }
+
+    /// The files that it reads.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|file| file.0.as_path())
+    }
+
+    /// Adds what it has for these arguments to some arrays, whose own go first.
+    pub(crate) fn read_into(&self, arrays: &mut Arrays, ports: &[Port]) -> Result<(), Error> {
+        self.check_used(ports)?;
+        for (name, port) in self.names(ports).into_iter().zip(ports).filter_map(|(name, port)| Some((name?, port))) {
+            let (array, path) = self.read(&name)?;
+            let array = ports::suited(&name, Cow::Owned(array), port);
+            let array = array.map_err(|cause| Error::Arrays(Diagnostic::new(path, cause, ports::RETYPE)))?;
+            arrays.insert_fallback(&port.name, super::Array(array.into_owned()));
+        }
+        Ok(())
+    }
+
+    /// Whether an array repeats one that an argument takes, as the second name of a tied weight does.
+    fn is_tied(&self, name: &str, ports: &[Port]) -> bool {
+        let Ok((array, _)) = self.read(name) else { return false };
+        let alike = self.names(ports).into_iter().zip(ports).filter(|(_, port)| port.shape == array.shape);
+        alike.filter_map(|(name, _)| self.read(&name?).ok()).any(|(other, _)| other == array)
     }
 
     /// Adds the tensors that an ONNX model stores, under the names that it lacks.
@@ -141,7 +186,8 @@ impl Weights {
             let names = self.places.iter().filter(|(_, place)| place[0] == number).map(|(name, _)| name.clone());
             let (matched, stray): (Vec<_>, Vec<_>) = names.partition(|name| used.contains(name));
             let is_strict = !models.is_empty() || has_names && !matches!(*lock(file), Stored::Onnx(_));
-            if matched.is_empty() || is_strict && !stray.is_empty() {
+            let is_tied = || models.is_empty() && has_names && stray.iter().all(|name| self.is_tied(name, ports));
+            if (matched.is_empty() || is_strict && !stray.is_empty()) && (stray.is_empty() || !is_tied()) {
                 let cause = match stray.len() {
                     0 => "this file holds no arrays".to_owned(),
                     _ => format!("the program has no argument for {}", ports::listing(&stray, ", ")),

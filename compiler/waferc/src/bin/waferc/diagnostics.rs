@@ -93,8 +93,7 @@ pub fn fail(failure: &Failure) {
         Failure::Mismatch(fault, op) if is_json() => {
             let mut placed = Diagnostic::clone(fault);
             if let Some(op) = op {
-                let source = op.source.as_ref().and_then(|source| source.rsplit_once(':'));
-                placed.source = source.and_then(|(file, line)| Some(Box::new((file.into(), line.parse().ok()?))));
+                placed = placed.with_source(op.source.as_deref().unwrap_or_default());
                 (placed.file, placed.line) = (op.file.clone(), Some(op.line as usize));
             }
             write("error", Some("mismatch"), &placed);

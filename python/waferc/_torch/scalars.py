@@ -19,12 +19,13 @@ _METHODS = {operator.iadd, operator.isub, operator.imul, operator.itruediv}
 _METHODS_BY_NAME = {name + suffix for name in ("add", "sub", "mul", "div") for suffix in ("", "_")}
 
 
-def _example(node: Any) -> Any:
-    return node.meta.get("example_value") if isinstance(node, Node) else None
+def example(node: Any) -> Any:
+    """What Dynamo, or AOTAutograd after it, traced the node with."""
+    return node.meta.get("example_value", node.meta.get("val")) if isinstance(node, Node) else None
 
 
 def _is_item(node: Node) -> bool:
-    return node.op == "call_method" and node.target == "item"
+    return node.target in ("item", torch.ops.aten._local_scalar_dense.default)
 
 
 def _partner_type(user: Node, number: Node) -> torch.dtype | None:
@@ -33,9 +34,9 @@ def _partner_type(user: Node, number: Node) -> torch.dtype | None:
         return None
     first, second = user.args
     if second is number and user.target in _ARITHMETIC | _METHODS | _METHODS_BY_NAME:
-        partner = _example(first)
+        partner = example(first)
     else:
-        partner = _example(second) if first is number and user.target in _ARITHMETIC else None
+        partner = example(second) if first is number and user.target in _ARITHMETIC else None
     return partner.dtype if isinstance(partner, torch.Tensor) else None
 
 
@@ -48,11 +49,11 @@ class Scalars:
         self.nodes: dict[Node, None] = {}
         for node in graph.graph.nodes:
             if node.op == "placeholder":
-                is_scalar = isinstance(_example(node), _NUMBERS) or all(map(_is_item, node.users))
+                is_scalar = isinstance(example(node), _NUMBERS) or all(map(_is_item, node.users))
             else:
                 # Dynamo returns a float by wrapping it in a tensor.
                 is_wrapped = node.target is torch.scalar_tensor and all(user.op == "output" for user in node.users)
-                is_scalar = isinstance(_example(node), _NUMBERS) or is_wrapped
+                is_scalar = isinstance(example(node), _NUMBERS) or is_wrapped
                 is_scalar &= all(operand in self.nodes for operand in node.all_input_nodes)
             if is_scalar:
                 self.nodes[node] = None
@@ -65,7 +66,7 @@ class Scalars:
             # A tensor of these types gives the very result and result type that the Python number would.
             if partners == {torch.float32}:
                 self.arguments[node] = torch.float32
-            elif partners == {torch.int64} and isinstance(_example(node), torch.SymInt):
+            elif partners == {torch.int64} and isinstance(example(node), torch.SymInt):
                 self.arguments[node] = torch.int64
             elif users:
                 self.constants.append(node)
