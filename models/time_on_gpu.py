@@ -18,10 +18,13 @@ from typing import Any
 import jax
 import numpy as np
 from generate import export
+from generator import large
 from generator.registry import DEVICES, PROGRAMS, Program
 
 BINARY = Path(__file__).resolve().parent.parent / "target/release/waferc"
 AIM = 1.2
+SCALE, EMULATED_SCALE = 16, 2
+NAMES = [*PROGRAMS, *large.programs(SCALE)]
 
 
 class SampleError(Exception):
@@ -69,11 +72,11 @@ def with_waferc(program: Program, runs: int, scratch: Path, goal: str) -> tuple[
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(PROGRAMS)}")
+    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(NAMES)}")
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--emulate", action="store_true", help="try this script on the CPU; its times mean nothing")
     options = parser.parse_args()
-    if unknown := [name for name in options.names if name not in PROGRAMS]:
+    if unknown := [name for name in options.names if name not in NAMES]:
         parser.error(f"no program is named {', '.join(unknown)}")
     if options.runs < 1:
         parser.error("--runs takes a number from 1 up")
@@ -100,9 +103,10 @@ def main() -> int:
         print(f"Measured on {len(devices)} x {devices[0].device_kind}, beside JAX {jax.__version__}.\n")
     print("| Program | GPUs | Predicted for an H100, us | waferc, us | JAX, us | Ratio |\n|---|--:|--:|--:|--:|--:|")
     ratios, failures = [], 0
+    programs = PROGRAMS | large.programs(EMULATED_SCALE if options.emulate else SCALE)
     with tempfile.TemporaryDirectory() as scratch:
-        for name in options.names or PROGRAMS:
-            program = PROGRAMS[name]
+        for name in options.names or NAMES:
+            program = programs[name]
             if program.build.__module__.endswith("sharded") and len(devices) < DEVICES:
                 print(f"| {name} | needs {DEVICES} | | | | |")
                 continue

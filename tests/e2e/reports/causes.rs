@@ -52,6 +52,8 @@ fn the_lower_bound_is_the_same_on_any_pes_and_changes_with_the_machine() {
         assert_eq!(bound("gemm.mlir", options), (on(762 * 1172), on(pes) - on(762 * 1172)));
     }
     assert!(bound("gemm.mlir", "--region 64x64 --target wse2").0 > on(762 * 1172));
+    folder.write("small.json", r#"{"version": 1, "width": 80, "height": 70}"#);
+    assert_eq!(bound("gemm.mlir", "--region 64x64 --defects small.json").0, on(80 * 70));
 
     // Its transcendentals and sums have other rates than its products.
     let work = |regions, region| {

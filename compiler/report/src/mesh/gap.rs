@@ -22,6 +22,13 @@ fn left_out(step: &Step) -> f64 {
     if step.share > 0.0 { step.arithmetic * (1.0 - step.share) / step.share } else { 0.0 }
 }
 
+/// Those that the target can use, on each wafer. A defect map may describe a smaller wafer.
+fn machine_pes(build: &Build) -> f64 {
+    let (regions, logical) = (&build.artifact.regions, build.artifact.target.logical);
+    let wafers = BTreeMap::from_iter(regions.iter().map(|region| (region.binding.number, region.binding.wafer)));
+    wafers.values().map(|size| f64::from(size[0].min(logical[0])) * f64::from(size[1].min(logical[1]))).sum()
+}
+
 pub fn lower_bound(build: &Build, steps: &Steps) -> LowerBound {
     let (all, cycles) = (build.pes().max(1.0), build.cycles());
     let weight = |step: &Step| pes(&build.artifact.regions[step.region]) / all;
@@ -37,9 +44,8 @@ pub fn lower_bound(build: &Build, steps: &Steps) -> LowerBound {
     let total = total.unwrap_or_else(|| tally(&|it| work(build, it)).0);
     // The trips of a loop on data, and the arm of a branch, are guesses, and a run may do less.
     let total = if build.depends_on_data { total.min(computing * all) } else { total };
-    let machine = build.artifact.target.logical.map(f64::from).iter().product::<f64>();
     let least = ((total / all).ceil() as u64).min(cycles);
-    let bound = ((total / machine / f64::from(build.artifact.wafers())).ceil() as u64).min(least);
+    let bound = ((total / machine_pes(build)).ceil() as u64).min(least);
 
     let short = (computing - least as f64, tally(&|it| it.arithmetic * weight(it) - work(build, it) / all).1);
     let communication = tally(&|it| it.communication * weight(it));

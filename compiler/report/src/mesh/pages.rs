@@ -61,15 +61,15 @@ fn headlines(mesh: &Mesh, basis: Basis) -> Vec<Headline> {
     ];
     if let Some(LowerBound { cycles, gap }) = &mesh.lower_bound {
         let worst = gap.iter().filter(|loss| loss.cycles > 0).max_by_key(|loss| loss.cycles);
-        let cause = worst.map_or(String::new(), |it| format!(", and loses most to {}", it.cause));
+        let cause = worst.map_or(String::new(), |it| format!("; it loses most to {}", it.cause));
         let unused = gap.iter().filter(|loss| loss.cause == Cause::UnusedPes).map(|loss| loss.cycles).sum::<u64>();
         let wafers = if mesh.regions.iter().any(|it| it.wafer > 0) { "its wafers" } else { "a whole wafer" };
         let here = cycles.saturating_add(unused);
-        let ratio = format!("; it takes {:.2} times that", mesh.cycles as f64 / here as f64);
+        let ratio = format!("takes {:.2} times", mesh.cycles as f64 / here as f64);
         let detail = match (here, unused) {
             (0, _) => format!("as it has no arithmetic on floats{cause}"),
-            (_, 0) => format!("cycles of arithmetic on {wafers}{ratio}{cause}"),
-            _ => format!("on {wafers}, and {} cycles on the PEs in use{ratio}{cause}", count(here)),
+            (_, 0) => format!("cycles on {wafers}, and the program {ratio} that{cause}"),
+            _ => format!("cycles on {wafers}{cause}, and {ratio} the {} that its own PEs need", count(here)),
         };
         headlines.push(Headline::new("Lower bound", count(*cycles), detail, Predicted, "gap"));
     }
