@@ -22,6 +22,7 @@ mod library;
 mod lines;
 mod manual;
 mod models;
+mod modes;
 mod mutations;
 mod objectives;
 mod onnx;

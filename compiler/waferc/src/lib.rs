@@ -69,7 +69,7 @@ pub use plan::Plan;
 pub use remap::Remapped;
 pub use report::{Difference, Report, Threshold};
 pub use route::{Netlist, Routes};
-pub use run::{Run, RunOptions};
+pub use run::{Peers, Run, RunMode, RunOptions};
 pub use session::Session;
 pub use study::{Study, StudyOptions};
 pub use target::Target;

@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use waferc_sim::{Fault, Residence};
+pub use waferc_sim::{Mode as RunMode, Peers};
 
 use crate::arrays::{Side, Signature, Supply};
 use crate::{Arrays, Artifact, Comparison, Diagnostic, Error, Tolerance, Weights};
@@ -11,6 +12,10 @@ use crate::{Arrays, Artifact, Comparison, Diagnostic, Error, Tolerance, Weights}
 #[derive(Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct RunOptions<'a> {
+    /// Whether to get results, cycles or both.
+    pub mode: RunMode,
+    /// The processes that share the run. All make the same call, and only the first gets the results.
+    pub peers: Option<&'a dyn Peers>,
     /// A run that has not ended by this cycle fails with [`Error::Budget`].
     pub max_cycles: Option<u64>,
     /// Where to look for the arguments that a call does not bring.
@@ -24,7 +29,7 @@ pub struct RunOptions<'a> {
     pub cancel: Option<&'a AtomicBool>,
 }
 
-/// What a run gave. Every figure is simulated.
+/// What a run gave. Every figure is simulated, but those of an untimed run are zero. One for timing only has no outputs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Run {
@@ -64,6 +69,16 @@ impl Artifact {
         self.signature().random_inputs(weights, seed)
     }
 
+    /// Those of the same that a run for timing only asks for: the integers that are no weights.
+    pub fn random_integers_beside(&self, weights: &Weights, seed: u64) -> Result<Arrays, Error> {
+        Arrays::random(
+            &self.signature().ports[Side::Arguments as usize],
+            (weights, waferc_sim::steers),
+            seed,
+            &self.file,
+        )
+    }
+
     /// Simulates the program on `arg0`, `arg1`... of `inputs`.
     pub fn run(&self, inputs: &Arrays, options: &RunOptions) -> Result<Run, Error> {
         self.stream(&[inputs], options)
@@ -83,9 +98,16 @@ impl Artifact {
         options: &RunOptions,
     ) -> Result<Run, Error> {
         let ([ports, result_ports], [resident, left]) = (self.signature().ports, waferc_sim::stays(&self.compiled));
-        let supply = Supply::new(&ports, items, if residence.is_warm() { &resident } else { &[] }, options.weights)?;
+        let is_spared = |(port, resident): (_, bool)| match options.mode {
+            RunMode::TimingOnly => !waferc_sim::steers(port),
+            _ => resident && residence.is_warm(),
+        };
+        let spared = Vec::from_iter(ports.iter().zip(resident).map(is_spared));
+        let supply = Supply::new(&ports, items, &spared, options.weights)?;
         let report = |progress: waferc_sim::Progress| options.progress.iter().for_each(|tell| tell(progress.cycle));
         let simulation = waferc_sim::Options {
+            mode: options.mode,
+            peers: options.peers,
             max_cycles: options.max_cycles,
             counters: options.counters || options.profiles,
             progress: Some(&report),
@@ -134,8 +156,18 @@ impl Artifact {
                 let remedy = "raise --max-cycles, or check that each loop ends on these inputs";
                 return Error::Budget(vec![Diagnostic::new(&self.file, fault, remedy)]);
             }
-            Fault::HostMemory { .. } => "use a smaller --region, or `compile`, which predicts the cycles",
-            Fault::Illegal { ref site, .. } if site.origin.as_ref().is_some_and(|it| is_by_hand(&it.step)) => {
+            Fault::HostMemory { .. } => {
+                "use --timing-only or a smaller --region; or `compile`, which predicts the cycles"
+            }
+            Fault::Steered { .. } => "run it without --timing-only, on the data that it is to have",
+            Fault::Unsupported(_) => "leave one of them out",
+            Fault::Remote(_) => "a run in one process says more",
+            Fault::Stuck { .. } | Fault::Undelivered { .. } => {
+                "`waferc check`, or a full run in one process, names the cause"
+            }
+            Fault::Illegal { ref site, .. } | Fault::Broken { ref site, .. }
+                if site.origin.as_ref().is_some_and(|it| is_by_hand(&it.step)) =>
+            {
                 "the fault is in the hand-written kernel, at that line: keep an index or a length that comes from data inside \
                  its buffer"
             }

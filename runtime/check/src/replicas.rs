@@ -23,5 +23,6 @@ pub(crate) fn first(artifact: &Artifact) -> Cow<'_, Artifact> {
     let (name, target, regions, wires, trade) =
         (name.clone(), target.clone(), regions[..1].to_vec(), Vec::new(), Vec::new());
     let [arguments, results] = [arguments, results].map(|side| in_region(side, 0));
-    Cow::Owned(Artifact { name, target, regions, wires, arguments, results, prediction: *prediction, trade })
+    let (prediction, model, trials) = (*prediction, Default::default(), None);
+    Cow::Owned(Artifact { name, target, regions, wires, arguments, results, prediction, trade, model, trials })
 }

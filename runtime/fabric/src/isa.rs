@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, FromRepr};
 
 use crate::layout::Axis;
-use crate::target::MAX_REGISTERS;
+
+/// The most that any target may have.
+pub const MAX_REGISTERS: usize = 16;
 
 /// A 32-bit scalar register. A narrower value lies in its low bits: signed integers sign-extended, others
 /// zero-extended.
@@ -93,6 +95,7 @@ pub enum LaneOp {
 }
 
 impl LaneOp {
+    #[inline]
     pub fn arity(self) -> usize {
         use LaneOp::*;
         match self {

@@ -27,8 +27,9 @@ impl Lane {
         }
     }
 
+    /// The value of a float.
     #[inline(always)]
-    fn float(self, bits: u32) -> f32 {
+    pub fn float(self, bits: u32) -> f32 {
         match self {
             Self::F16 => f16::from_bits(bits as u16).to_f32(),
             Self::BF16 => f32::from_bits(bits << 16),
@@ -36,8 +37,9 @@ impl Lane {
         }
     }
 
+    /// The nearest float of this lane.
     #[inline(always)]
-    fn round(self, value: f32) -> u32 {
+    pub fn round(self, value: f32) -> u32 {
         let bits = if value.is_nan() { NAN } else { value.to_bits() };
         match self {
             Self::F16 => f16::from_f32(f32::from_bits(bits)).to_bits().into(),
@@ -65,6 +67,7 @@ impl Operation {
     }
 
     /// The type of the source at this position.
+    #[inline]
     pub fn source_lane(self, position: usize) -> Lane {
         if position == 2 { self.to } else { self.lane }
     }

@@ -9,10 +9,10 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
+pub use crate::isa::MAX_REGISTERS;
 use crate::isa::{Lane, LaneOp, Operation};
 
 /// The most that any target may have of each.
-pub const MAX_REGISTERS: usize = 16;
 pub const MAX_DESCRIPTORS: usize = 48;
 pub const MAX_QUEUES: usize = 8;
 pub const MAX_MICROTHREADS: usize = 8;

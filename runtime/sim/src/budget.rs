@@ -1,5 +1,7 @@
 //! Whether a run fits in the host's memory, decided before anything is allocated.
 
+use std::ops::Range;
+
 use waferc_fabric::artifact::Artifact;
 
 use crate::processor::Program;
@@ -9,17 +11,27 @@ use crate::{Fault, Options, engine, host};
 /// A run this small is not worth asking the system about.
 const SMALL: u64 = 64 << 20;
 
-/// Returns the estimate, for a stream of so many `items`.
-pub(crate) fn check(artifact: &Artifact, programs: &[Program], items: usize, options: &Options) -> Result<u64, Fault> {
-    let region = |program: &Program| {
+/// About how many bytes a stream of so many `items` takes with its data, for these rows of each region.
+pub(crate) fn with_data(
+    artifact: &Artifact,
+    programs: &[Program],
+    rows: &[Range<u32>],
+    items: usize,
+    options: &Options,
+) -> u64 {
+    let region = |(program, rows): (&Program, &Range<u32>)| {
         let pes = program.region.size().iter().product::<usize>();
-        (pes * Sram::stride(&program.region)) as u64 + engine::footprint(program, options.counters)
+        let whole = (pes * Sram::stride(&program.region)) as u64 + engine::footprint(program, options.counters);
+        whole / u64::from(program.region.height) * rows.len() as u64
     };
     let results: u64 = artifact.results.iter().map(|result| host::bytes_of(&result.port) as u64).sum();
-    let needed = programs.iter().map(region).sum::<u64>() + results * items as u64;
+    programs.iter().zip(rows).map(region).sum::<u64>() + results * items as u64
+}
+
+pub(crate) fn check(needed: u64, options: &Options) -> Result<(), Fault> {
     match options.memory_limit.or_else(|| (needed > SMALL).then(available).flatten()) {
         Some(available) if needed > available => Err(Fault::HostMemory { needed, available }),
-        _ => Ok(needed),
+        _ => Ok(()),
     }
 }
 

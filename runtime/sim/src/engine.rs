@@ -5,6 +5,7 @@ mod core;
 mod diagnose;
 mod fifo;
 mod footprint;
+mod ranks;
 mod region;
 mod relays;
 mod router;
@@ -15,9 +16,14 @@ use std::sync::atomic::Ordering;
 
 use waferc_fabric::artifact::Artifact;
 
+pub(crate) use self::band::Letter;
+pub(crate) use self::fifo::Slot;
 pub(crate) use self::footprint::footprint;
+pub use self::ranks::Peers;
+pub(crate) use self::ranks::{Team, rows};
 use self::region::Engine;
-use self::relays::Relays;
+pub(crate) use self::relays::Relays;
+pub(crate) use self::wiring::{members, neighbour};
 use crate::host::Host;
 use crate::processor::Program;
 use crate::sram::Sram;
@@ -39,18 +45,23 @@ pub(crate) fn simulate(
     srams: &mut [Sram],
     host: &mut Host,
     options: &Options,
+    team: Option<&mut Team>,
 ) -> Result<(u64, Option<Vec<RegionCounters>>), Fault> {
-    let mut work = || {
+    let is_shared = team.is_some();
+    let work = || {
         let regions = programs.iter().zip(srams.iter_mut()).map(|(program, sram)| Engine::new(program, sram, options));
         let mut wafer = Wafer { regions: regions.collect::<Result<_, _>>()?, relays: Relays::new(artifact, programs) };
         wafer.regions.iter_mut().enumerate().try_for_each(|(index, region)| host.start(index, region))?;
+        if let Some(team) = team {
+            return Ok((team.run(&mut wafer, host, options)?, None));
+        }
         wafer.run(host, options)?;
         let hops = wafer.relays.hops + wafer.regions.iter().flat_map(|r| &r.bands).map(|band| band.hops).sum::<u64>();
         Ok((hops, options.counters.then(|| wafer.regions.iter().map(Engine::counters).collect())))
     };
     let is_banded = programs.iter().any(|program| region::band_count(program, options.stepper) > 1);
-    // Forking is far cheaper from within the pool.
-    if is_banded { rayon::scope(|_| work()) } else { work() }
+    // Forking is far cheaper from within the pool. But the peers are called from the thread that has called.
+    if is_banded && !is_shared { rayon::scope(|_| work()) } else { work() }
 }
 
 impl Wafer<'_> {
@@ -69,7 +80,12 @@ impl Wafer<'_> {
                 audit = self.audit(now)?;
             }
             unreported += self.regions.iter_mut().map(|region| region.cycle(now)).sum::<u64>();
-            self.relays.cycle(now, &mut self.regions, host)?;
+            self.pass_relays(now, host)?;
+            for (index, region) in self.regions.iter_mut().enumerate() {
+                for band in region.bands.iter_mut().filter(|band| !band.relayed.is_empty()) {
+                    band.relayed.drain(..).for_each(|letter| self.relays.receive(now, index, letter));
+                }
+            }
             for (index, region) in self.regions.iter_mut().enumerate() {
                 if region.halted() == region.pes() && !host.is_done_with(index) {
                     let end = region.latest();
@@ -85,6 +101,13 @@ impl Wafer<'_> {
         }
         let late = (self.latest() > limit).then_some(Fault::TooLong { limit });
         self.illegal(limit).or(late).or_else(|| self.diagnose()).map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn pass_relays(&mut self, now: u64, host: &mut Host) -> Result<(), Fault> {
+        self.relays.cycle(now, &mut |channel| host.feed(channel))?;
+        self.relays.letters.drain(..).for_each(|(region, letter)| self.regions[region].receive(letter));
+        Ok(())
     }
 
     fn progress(&self, cycle: u64) -> Progress {

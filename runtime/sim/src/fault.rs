@@ -64,6 +64,24 @@ pub enum Fault {
     /// An access outside SRAM, a hazard between instructions in flight, or another broken rule of a core.
     #[error("in cycle {cycle}, {site} {problem}")]
     Illegal { cycle: u64, site: Box<Site>, problem: String },
+    /// The same, in a run that keeps no time.
+    #[error("{site} {problem}")]
+    Broken { site: Box<Site>, problem: String },
+    /// A deadlock, where the chain of waits is not at hand. The count is that of the site's region, or of all.
+    #[error("deadlock, with {blocked} of the cores blocked; the first is {site}")]
+    Stuck { blocked: usize, site: Box<Site> },
+    /// The same for a wavelet that has no way, or is left over.
+    #[error("a wavelet of colour {color} at {} is never read", pe_name(*region, *pe))]
+    Undelivered { region: u32, pe: [u32; 2], color: u8 },
+    /// A run without data has met an instruction whose time depends on it.
+    #[error("data steers the timing: at {site}, it decides {what}")]
+    Steered { site: Box<Site>, what: &'static str },
+    /// What another process of the run has met.
+    #[error("{0}")]
+    Remote(String),
+    /// The options ask for what cannot be had together.
+    #[error("{0}")]
+    Unsupported(&'static str),
     /// Two PEs, and the place in the flat array, at which a replicated result is not the same.
     #[error("the result `{name}` is replicated, but element {element} of it differs between {} and {}", pe_name(*region, pes[0]), pe_name(*region, pes[1]))]
     Copies { name: String, element: usize, region: u32, pes: [[u32; 2]; 2] },

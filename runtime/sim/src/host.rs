@@ -2,13 +2,13 @@
 
 mod channels;
 mod io;
-mod planes;
+pub(crate) mod planes;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use waferc_fabric::array::{Array, Port};
-use waferc_fabric::artifact::Artifact;
+use waferc_fabric::artifact::{Artifact, Region};
 use waferc_fabric::parts::{Piece, Whole};
 
 use self::channels::Feeder;
@@ -17,7 +17,13 @@ use crate::Fault;
 
 /// The data memory of a region's PEs, which count row by row.
 pub(crate) trait Memory {
-    fn pe(&mut self, pe: usize) -> &mut [u8];
+    /// Some bytes of a PE, unless another process holds it.
+    fn bytes(&mut self, pe: usize, range: Range<usize>) -> Option<&mut [u8]>;
+
+    /// Whether this process holds any of them.
+    fn is_here(&self) -> bool {
+        true
+    }
 }
 
 /// Gives the host each argument as it is needed, so that no more than one need be in memory beside the SRAM.
@@ -56,12 +62,24 @@ pub fn stays(artifact: &Artifact) -> [Vec<bool>; 2] {
     [arguments.iter().map(remains).collect(), results.iter().map(is_kept).collect()]
 }
 
+/// Whether a run without data follows an argument all the same. Indices and lengths are integers, and no weights.
+pub fn steers(port: &Port) -> bool {
+    !port.weight && !port.element.is_float()
+}
+
+/// The words that each of the host's channels streams in one call.
+pub(crate) fn channel_words(Artifact { regions, arguments, .. }: &Artifact) -> u64 {
+    let Some(feed) = &regions[0].feed else { return 0 };
+    let each: usize = feed.deliveries.iter().map(|it| it.words(&arguments[it.argument as usize].port)).sum();
+    each as u64 * u64::from(feed.pitch * regions[0].width)
+}
+
 pub(crate) fn bytes_of(port: &Port) -> usize {
     port.shape.iter().product::<usize>() * port.element.bytes()
 }
 
 /// An argument from the supply, unless it is not what its port takes.
-fn supplied<'a>(
+pub(crate) fn supplied<'a>(
     supply: &'a dyn Supply,
     item: usize,
     position: usize,
@@ -118,6 +136,9 @@ impl<'a> Host<'a> {
 
     /// Loads the constants and the arguments of a region.
     pub fn start(&self, index: usize, memory: &mut dyn Memory) -> Result<(), Fault> {
+        if !memory.is_here() {
+            return Ok(());
+        }
         let (artifact, item, region) = (self.artifact, self.done[index], &self.artifact.regions[index]);
         let is_here = |piece: &&Piece| artifact.arguments[piece.holder].region as usize == index;
         let own = self.wholes[0]
@@ -128,9 +149,12 @@ impl<'a> Host<'a> {
         if is_warm {
             let lasting = own.clone().filter(|(position, _)| self.stays[0][*position]).flat_map(|(_, it)| &it.pieces);
             let kept = lasting.filter(is_here).flat_map(|piece| planes::extents(&artifact.arguments[piece.holder]));
-            clear(memory, region.size().iter().product(), kept.collect());
+            clear(memory, region, kept.collect());
         }
-        region.constants.iter().for_each(|constant| planes::load_constant(region, constant, memory));
+        let write = &mut |pe, address, bytes: &[u8]| {
+            memory.bytes(pe, address..address + bytes.len()).into_iter().for_each(|own| own.copy_from_slice(bytes));
+        };
+        region.constants.iter().for_each(|constant| planes::load_constant(region, constant, write));
         for (position, Whole { port, pieces }) in own {
             match supplied(self.supply, item, position, port)? {
                 Some(array) => pieces.iter().filter(is_here).for_each(|piece| {
@@ -139,7 +163,7 @@ impl<'a> Host<'a> {
                         &artifact.arguments[piece.holder],
                         piece.row,
                         &array.bytes[piece.offset..],
-                        memory,
+                        write,
                     )
                 }),
                 None if is_warm && self.stays[0][position] => {}
@@ -155,11 +179,22 @@ impl<'a> Host<'a> {
 
     /// Reads the results of a region that has halted, and says whether it has been loaded with another item.
     pub fn finish(&mut self, index: usize, cycle: u64, memory: &mut dyn Memory) -> Result<bool, Fault> {
+        self.read_results(index, memory)?;
+        self.conclude(index, cycle, memory)
+    }
+
+    pub fn read_results(&mut self, index: usize, memory: &mut dyn Memory) -> Result<(), Fault> {
         let (item, results) = (self.done[index], &self.wholes[1]);
         for (position, whole) in results.iter().enumerate().filter(|(at, _)| !(self.leaves_state && self.stays[1][*at]))
         {
             read(self.artifact, index, whole, &mut self.outputs[item * results.len() + position], memory)?;
         }
+        Ok(())
+    }
+
+    /// The rest of [`Self::finish`], once the results have been read.
+    pub fn conclude(&mut self, index: usize, cycle: u64, memory: &mut dyn Memory) -> Result<bool, Fault> {
+        let item = self.done[index];
         self.finishes[item] = self.finishes[item].max(cycle);
         self.done[index] += 1;
         if !self.is_done_with(index) {
@@ -191,11 +226,11 @@ pub(crate) fn read(
 }
 
 /// Sets all of each PE's data to zero, but for what is `kept`.
-fn clear(memory: &mut dyn Memory, pes: usize, mut kept: Vec<Range<usize>>) {
+fn clear(memory: &mut dyn Memory, region: &Region, mut kept: Vec<Range<usize>>) {
     kept.sort_by_key(|bytes| bytes.start);
     kept.dedup();
-    for pe in 0..pes {
-        let (data, mut from) = (memory.pe(pe), 0);
+    for pe in 0..region.size().iter().product() {
+        let (Some(data), mut from) = (memory.bytes(pe, 0..region.data_bytes as usize), 0) else { continue };
         for bytes in &kept {
             data[from.min(bytes.start)..bytes.start].fill(0);
             from = from.max(bytes.end);

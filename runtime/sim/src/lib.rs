@@ -13,6 +13,8 @@ mod naive;
 mod processor;
 mod sram;
 mod timeline;
+mod timing;
+mod untimed;
 
 use std::sync::atomic::AtomicBool;
 
@@ -21,9 +23,11 @@ use waferc_fabric::artifact::Artifact;
 
 pub use self::counters::{Counters, LinkCounters, RegionCounters, StepCounters, Traffic};
 pub use self::cycles::Cycles;
+pub use self::engine::Peers;
+use self::engine::Team;
 pub use self::fault::{Fault, Site, Stranded, Wait};
 use self::host::Host;
-pub use self::host::{Supply, stays};
+pub use self::host::{Supply, stays, steers};
 use self::processor::Program;
 use self::sram::Sram;
 pub use self::timeline::Visit;
@@ -41,10 +45,26 @@ pub struct Options<'a> {
     pub cancel: Option<&'a AtomicBool>,
     /// The bytes of the host's memory that the run may take. By default, what is available.
     pub memory_limit: Option<u64>,
+    pub mode: Mode,
     pub stepper: Stepper,
+    /// The processes that share a full run, which then keeps no counters. Only the first gets the results.
+    pub peers: Option<&'a dyn Peers>,
 }
 
-/// What keeps time. The choice changes no result and no count of cycles.
+/// What a run is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Results and cycles.
+    #[default]
+    Full,
+    /// The same cycles and counters, and no results. Of the arguments, it asks only for the integers that are no weights.
+    TimingOnly,
+    /// The same results. Every count of cycles or hops is zero.
+    Untimed,
+}
+
+/// What keeps time in a full run. The choice changes no result and no count of cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stepper {
@@ -79,6 +99,24 @@ pub struct Outcome {
     /// How often a wavelet crossed a link between routers.
     pub wavelet_hops: u64,
     pub counters: Option<Counters>,
+}
+
+/// What keeping time has given.
+#[derive(Clone)]
+struct Ended {
+    finishes: Vec<u64>,
+    hops: u64,
+    counters: Option<Vec<RegionCounters>>,
+}
+
+/// The places of a mask's bits, from the lowest.
+#[inline(always)]
+fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
 }
 
 /// The time to move one set of arguments and results, through the host channels, the fabric and the ramps. It takes no run to know.
@@ -124,28 +162,66 @@ impl Residence {
         }
         let programs: Vec<_> =
             (0..artifact.regions.len() as u32).map(|number| Program::new(artifact, number)).collect();
-        let mut srams = std::mem::take(&mut self.srams);
-        let needed = if srams.is_empty() { budget::check(artifact, &programs, items, options)? } else { 0 };
-        let is_naive = options.stepper == Stepper::Naive;
-        let mut host = Host::new(artifact, supply, !srams.is_empty() && !is_naive, self.leaves_state);
-        let (wavelet_hops, regions) = if is_naive {
-            (naive::simulate(artifact, &programs, &mut host, options)?, None)
-        } else {
-            for region in &artifact.regions[srams.len()..] {
-                srams.push(Sram::new(region).map_err(|_| Fault::HostMemory { needed, available: 0 })?);
+        let peers = options.peers.filter(|peers| peers.count() > 1);
+        if options.mode == Mode::Untimed && (options.counters || options.max_cycles.is_some()) {
+            return Err(Fault::Unsupported("an untimed run has no cycles to count or to limit"));
+        } else if peers.is_some()
+            && (options.counters || options.mode != Mode::Full || options.stepper == Stepper::Naive)
+        {
+            return Err(Fault::Unsupported("only a full run without counters or reports is spread over processes"));
+        }
+        let (outputs, Ended { finishes, hops, counters }) = match (options.mode, peers) {
+            (Mode::TimingOnly, _) => (Vec::new(), timing::simulate(artifact, &programs, supply, options)?),
+            (_, None) => self.with_data(artifact, &programs, supply, options, None)?,
+            (_, Some(peers)) => {
+                let mut team = Team::new(artifact, peers);
+                let outcome = self.with_data(artifact, &programs, supply, options, Some(&mut team));
+                let (outputs, ended) = team.conclude(outcome)?;
+                (if peers.rank() == 0 { outputs } else { Vec::new() }, ended)
             }
-            let ended = engine::simulate(artifact, &programs, &mut srams, &mut host, options)?;
-            self.srams = srams;
-            ended
         };
         Ok(Outcome {
-            outputs: host.outputs.into_iter().flatten().collect(),
-            cycles: host.finishes[items - 1],
-            finishes: host.finishes,
-            io_cycles: host::io_cycles(artifact) * items as u64,
-            wavelet_hops,
-            counters: regions.map(|regions| Counters { version: 1, regions }),
+            outputs,
+            cycles: finishes[items - 1],
+            finishes,
+            io_cycles: if options.mode == Mode::Untimed { 0 } else { host::io_cycles(artifact) * items as u64 },
+            wavelet_hops: hops,
+            counters: counters.map(|regions| Counters { version: 1, regions }),
         })
+    }
+
+    fn with_data(
+        &mut self,
+        artifact: &Artifact,
+        programs: &[Program],
+        supply: &dyn Supply,
+        options: &Options,
+        team: Option<&mut Team>,
+    ) -> Result<(Vec<Array>, Ended), Fault> {
+        let (rank, count) = options.peers.map_or((0, 1), |peers| (peers.rank(), peers.count()));
+        let (mut srams, rows) = (std::mem::take(&mut self.srams), engine::rows(artifact, rank, count));
+        let needed =
+            if srams.is_empty() { budget::with_data(artifact, programs, &rows, supply.items(), options) } else { 0 };
+        budget::check(needed, options)?;
+        let is_naive = options.stepper == Stepper::Naive && options.mode == Mode::Full;
+        let mut host = Host::new(artifact, supply, !srams.is_empty() && !is_naive, self.leaves_state);
+        let (hops, counters) = if is_naive {
+            (naive::simulate(artifact, programs, &mut host, options)?, None)
+        } else {
+            for (region, rows) in artifact.regions.iter().zip(rows).skip(srams.len()) {
+                srams.push(Sram::new(region, rows).map_err(|_| Fault::HostMemory { needed, available: 0 })?);
+            }
+            let ended = match options.mode {
+                Mode::Untimed => {
+                    untimed::simulate(artifact, programs, &mut srams, &mut host, options).map(|()| (0, None))
+                }
+                _ => engine::simulate(artifact, programs, &mut srams, &mut host, options, team),
+            }?;
+            // A process holds only a part of the state, which is of no use to a later call.
+            self.srams = if count == 1 { srams } else { Vec::new() };
+            ended
+        };
+        Ok((host.outputs.into_iter().flatten().collect(), Ended { finishes: host.finishes, hops, counters }))
     }
 
     /// The result at this position, as the last call of this artifact left it. There is none before the first.

@@ -20,8 +20,8 @@ use crate::{Fault, Options};
 struct Cores<'a>(&'a mut [Core]);
 
 impl Memory for Cores<'_> {
-    fn pe(&mut self, pe: usize) -> &mut [u8] {
-        &mut self.0[pe].memory
+    fn bytes(&mut self, pe: usize, range: std::ops::Range<usize>) -> Option<&mut [u8]> {
+        Some(&mut self.0[pe].memory[range])
     }
 }
 
@@ -80,16 +80,22 @@ fn build(artifact: &Artifact, programs: &[Program]) -> (Vec<Router>, Vec<Vec<Cor
             routers.len() - 1
         })
     };
-    let (mut links, mut regions) = (Vec::new(), Vec::new());
+    let (mut links, mut relayed, mut regions) = (Vec::new(), Vec::new(), Vec::new());
     for program in programs {
         let (region, mut cores) = (&program.region, Vec::new());
         for (x, y) in (0..region.height).flat_map(|y| (0..region.width).map(move |x| (x, y))) {
             let (wafer, at) = (region.binding.number, region.binding.physical(x, y));
-            links.extend((x > 0).then(|| (wafer, region.binding.physical(x - 1, y), at, None)));
-            links.extend((y > 0).then(|| (wafer, region.binding.physical(x, y - 1), at, None)));
+            for (_, port) in [(x, Direction::West), (y, Direction::North)].into_iter().filter(|it| it.0 > 0) {
+                let path = region.binding.path([x, y], port);
+                if let [_, from] = path[..] {
+                    links.push((wafer, from, at, None));
+                } else {
+                    relayed.push((wafer, [path.iter().rev().copied().collect(), path]));
+                }
+            }
             let index = router_at(&mut routers, (wafer, at));
             for gate in program.gates.iter().filter(|gate| gate.other.is_none() && [0, gate.row] == [x, y]) {
-                routers[index].link(gate.color, Direction::West, None, [gate.latency, target.host_word_cycles]);
+                routers[index].admit(gate.color, Direction::West, [gate.latency, target.host_word_cycles]);
             }
             let mut core = Core::new(program, [x, y], index);
             for span in region.routes.iter().filter(|span| span.area.x.contains(x) && span.area.y.contains(y)) {
@@ -123,15 +129,32 @@ fn build(artifact: &Artifact, programs: &[Program]) -> (Vec<Router>, Vec<Vec<Cor
             }
         }
         for (&(index, port), &other) in edges.iter().zip(edges.iter().rev()) {
-            routers[index].link(color, port, Some(other), [target.wafer_latency.max(1), target.host_word_cycles]);
+            routers[index].link(color, port, other, [target.wafer_latency.max(1), target.host_word_cycles]);
+        }
+    }
+    // The two ways through a relay share no port and no buffer, so each is a router of its own.
+    for (wafer, path) in relayed.iter().flat_map(|(wafer, ways)| ways.iter().map(move |path| (*wafer, path))) {
+        let (last, port) = (path.len() - 1, heading(path[0], path[1]));
+        let [mut behind, end] = [0, last].map(|step| router_at(&mut routers, (wafer, path[step])));
+        for step in 1..=last {
+            routers.extend((step < last).then(|| Router::new(target)));
+            let ahead = if step < last { routers.len() - 1 } else { end };
+            for color in 0..target.usable_colors as u8 {
+                routers[behind].lead(color, port, (ahead, port.opposite()));
+                routers[ahead].admit(color, port.opposite(), [target.link_cycles(path[step - 1], path[step]), 0]);
+                if step < last {
+                    routers[ahead].install(color, Some(Route::fixed(port.opposite(), [port])));
+                }
+            }
+            behind = ahead;
         }
     }
     for (wafer, from, to, only) in links {
         let (ends, latency) = ([from, to].map(|at| router_at(&mut routers, (wafer, at))), target.link_cycles(from, to));
         let port: Direction = heading(from, to);
         for color in only.map_or(0..target.usable_colors as u8, |color| color..color + 1) {
-            routers[ends[0]].link(color, port, Some((ends[1], port.opposite())), [latency, 0]);
-            routers[ends[1]].link(color, port.opposite(), Some((ends[0], port)), [latency, 0]);
+            routers[ends[0]].link(color, port, (ends[1], port.opposite()), [latency, 0]);
+            routers[ends[1]].link(color, port.opposite(), (ends[0], port), [latency, 0]);
         }
     }
     (routers, regions)

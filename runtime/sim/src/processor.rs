@@ -4,20 +4,24 @@
 //! the fabric. It reports the datapath cycles that those owe, and the [`Action`] at which it stopped. Whoever keeps
 //! time has the debt paid first, and then performs the action.
 
+mod bulk;
 mod kernels;
 mod program;
+pub(crate) mod shadow;
+mod state;
 mod stream;
 mod transfer;
 mod vector;
 mod violation;
 
-use waferc_fabric::isa::{Inst, Lane, LaneOp, Operand, Operation, Reg, Stream};
+use waferc_fabric::isa::{Inst, Lane, LaneOp, Operand, Operation, Reg};
 use waferc_fabric::routing::Flow;
-use waferc_fabric::target::{MAX_QUEUES, MAX_REGISTERS};
+use waferc_fabric::target::MAX_QUEUES;
 
-pub(crate) use self::program::{Gate, Program};
+pub(crate) use self::program::Program;
+pub(crate) use self::state::State;
 pub(crate) use self::stream::Descriptor;
-use self::stream::{Kind, Pattern, check_access, load, store};
+use self::stream::{Pattern, check_access, load, store};
 pub(crate) use self::transfer::{Needs, Transfer};
 pub(crate) use self::violation::Violation;
 
@@ -83,69 +87,25 @@ pub(crate) struct Debt {
     pub vector: u64,
 }
 
-/// A core's registers, and what it knows of its router.
-#[derive(Clone)]
-pub(crate) struct State {
-    registers: [u32; MAX_REGISTERS],
-    /// The instruction of the pending action.
-    pub pc: u32,
-    pub position: [u16; 2],
-    /// The microthreads that have been started, and not waited for.
-    in_flight: u8,
-    colors: [[Option<u8>; MAX_QUEUES]; 2],
-    /// The colours that have a filter.
-    pub filtered: u32,
-    /// The last instruction to use each output queue.
-    pub senders: [u32; MAX_QUEUES],
-}
-
-impl State {
-    pub fn new(x: u32, y: u32) -> Self {
-        Self {
-            registers: [0; MAX_REGISTERS],
-            pc: 0,
-            position: [x as u16, y as u16],
-            in_flight: 0,
-            colors: [[None; MAX_QUEUES]; 2],
-            filtered: 0,
-            senders: [u32::MAX; MAX_QUEUES],
-        }
-    }
-
-    /// Goes back to the first instruction. The router stays as it is.
-    pub fn restart(&mut self) {
-        (self.registers, self.pc, self.in_flight) = ([0; MAX_REGISTERS], 0, 0);
-    }
-
+impl Debt {
+    /// Adds a vector instruction, with its `steps` if it is on memory alone. Returns the action that it needs, if any.
     #[inline(always)]
-    fn get(&self, reg: Reg) -> u32 {
-        self.registers[usize::from(reg.0) % MAX_REGISTERS]
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, reg: Reg, value: u32) {
-        self.registers[usize::from(reg.0) % MAX_REGISTERS] = value;
-    }
-
-    #[inline(always)]
-    fn value(&self, operand: Operand) -> u32 {
-        match operand {
-            Operand::Reg(reg) => self.get(reg),
-            Operand::Imm(value) => value as u32,
-        }
-    }
-
-    #[inline(always)]
-    pub fn color(&self, flow: Flow, queue: u8) -> Option<u8> {
-        self.colors[flow as usize][usize::from(queue) % MAX_QUEUES]
-    }
-
-    pub fn queue_of(&self, flow: Flow, color: u8) -> Option<u8> {
-        self.colors[flow as usize].iter().position(|&bound| bound == Some(color)).map(|queue| queue as u8)
-    }
-
-    pub fn bind(&mut self, flow: Flow, queue: u8, color: Option<u8>) {
-        self.colors[flow as usize][usize::from(queue)] = color;
+    fn issue(
+        &mut self,
+        program: &Program,
+        steps: Option<u64>,
+        thread: Option<u8>,
+        has_elements: impl FnOnce() -> bool,
+    ) -> Option<Action> {
+        let action = match (steps, thread) {
+            (None, Some(thread)) => Some(Action::Launch(thread)),
+            (None, None) if has_elements() => Some(Action::Transfer),
+            _ => None,
+        };
+        // A launch is itself the last turn of the issue.
+        self.cycles += u64::from(program.target.issue_cycles) + steps.unwrap_or(0) - u64::from(thread.is_some());
+        self.vector += steps.unwrap_or(0);
+        action
     }
 }
 
@@ -175,35 +135,13 @@ impl Processor<'_> {
     /// Ends an action that has had its turn, and returns what follows it.
     #[inline(always)]
     pub fn retire(&mut self, program: &Program, action: Action) -> (u64, Action) {
-        let target = program.target;
-        match action {
-            Action::Unbind { flow, queue, next } => {
-                return (u64::from(target.rebind_cycles) - 2, Action::Bind { flow, queue, color: next });
-            }
-            Action::Unroute { color, next } => {
-                return (u64::from(target.reroute_cycles) - 2, Action::Route { color, reroute: next });
-            }
-            Action::Transfer => self.deliver(0),
-            Action::Wait(thread) if self.state.in_flight >> thread & 1 == 1 => {
-                self.state.in_flight &= !(1 << thread);
-                self.deliver(usize::from(thread) + 1);
-            }
-            _ => {}
+        if let Some(transfer) = self.state.ended_thread(action).map(|thread| &self.transfers[thread]) {
+            transfer.accumulator.into_iter().for_each(|reg| self.state.set(Reg(reg), transfer.register));
         }
-        self.state.pc += 1;
-        (0, Action::Resume)
-    }
-
-    #[inline(always)]
-    fn deliver(&mut self, thread: usize) {
-        let transfer = &self.transfers[thread];
-        if let Some(reg) = transfer.accumulator {
-            self.state.set(Reg(reg), transfer.register);
-        }
+        self.state.retire(program, action)
     }
 
     fn interpret(&mut self, program: &Program, budget: u64, debt: &mut Debt) -> Result<Action, Violation> {
-        let issue_cycles = u64::from(program.target.issue_cycles);
         while debt.cycles < budget {
             let state = &mut *self.state;
             let decoded = program.code.get(state.pc as usize).ok_or(Violation::OutsideProgram)?;
@@ -242,13 +180,7 @@ impl Processor<'_> {
                     return Err(Violation::OutsideProgram);
                 }
                 Inst::Return { link } => next = state.get(link),
-                Inst::Open { desc, stream } => {
-                    self.descriptors[usize::from(desc.0)] = match stream {
-                        Stream::Memory(base) => Descriptor::open(Kind::Memory, state.value(base), 0, false),
-                        Stream::Input { queue, packed } => Descriptor::open(Kind::Input, 0, queue.0, packed),
-                        Stream::Output { queue, packed } => Descriptor::open(Kind::Output, 0, queue.0, packed),
-                    };
-                }
+                Inst::Open { desc, stream } => self.descriptors[usize::from(desc.0)] = Descriptor::of(stream, state),
                 Inst::Describe { desc, field, value } => {
                     self.descriptors[usize::from(desc.0)].set(field, state.value(value));
                 }
@@ -259,19 +191,10 @@ impl Processor<'_> {
                         None => self.issue(decoded, op, &places, thread)?,
                         done => done,
                     };
-                    match (steps, thread) {
-                        (None, Some(thread)) => {
-                            debt.cycles += issue_cycles - 1;
-                            return Ok(Action::Launch(thread));
-                        }
-                        (None, None) if self.transfers[0].left > 0 => {
-                            debt.cycles += issue_cycles;
-                            return Ok(Action::Transfer);
-                        }
-                        _ => {}
+                    match debt.issue(program, steps, thread, || self.transfers[0].left > 0) {
+                        Some(action) => return Ok(action),
+                        None => cycles = 0,
                     }
-                    debt.vector += steps.unwrap_or(0);
-                    cycles = issue_cycles + steps.unwrap_or(0);
                 }
                 Inst::Wait { thread } => return Ok(Action::Wait(thread)),
                 Inst::Send { queue, src } => return self.send(queue.0, self.state.get(src), Mark::Data),
@@ -282,7 +205,9 @@ impl Processor<'_> {
                 }
                 Inst::BindInput { queue, color } => return self.rebind(program, Flow::Input, queue.0, color),
                 Inst::BindOutput { queue, color } => return self.rebind(program, Flow::Output, queue.0, color),
-                Inst::Reroute { color, route } => return self.reroute(program, color, route),
+                Inst::Reroute { color, route } => {
+                    return state.reroute(program, program.usable(state.value(color))?, state.value(route));
+                }
                 Inst::Halt => return Ok(Action::Halt),
             }
             self.state.pc = next;
@@ -308,28 +233,9 @@ impl Processor<'_> {
         Ok(Action::Send { queue, word, mark })
     }
 
-    fn usable(&self, program: &Program, color: Operand) -> Result<u8, Violation> {
-        let color = self.state.value(color);
-        if color < program.target.usable_colors { Ok(color as u8) } else { Err(Violation::NoColor(color)) }
-    }
-
     fn rebind(&self, program: &Program, flow: Flow, queue: u8, color: Operand) -> Result<Action, Violation> {
-        let color = self.usable(program, color)?;
+        let color = program.usable(self.state.value(color))?;
         self.check_queue_is_free(flow, queue)?;
-        match self.state.queue_of(flow, color) {
-            Some(other) if other != queue => Err(Violation::ColorTaken { color, flow, queue: other }),
-            _ => Ok(Action::Unbind { flow, queue, next: color }),
-        }
-    }
-
-    fn reroute(&mut self, program: &Program, color: Operand, route: Operand) -> Result<Action, Violation> {
-        let (color, next) = (self.usable(program, color)?, self.state.value(route));
-        let route = program.region.reroutes.get(next as usize).ok_or(Violation::NoReroute(next))?;
-        let filtered = self.state.filtered & !(1 << color) | u32::from(route.filter.is_some()) << color;
-        if filtered.count_ones() > program.target.filters {
-            return Err(Violation::Filters(program.target.filters));
-        }
-        self.state.filtered = filtered;
-        Ok(Action::Unroute { color, next })
+        self.state.rebind(flow, queue, color)
     }
 }

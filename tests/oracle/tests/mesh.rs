@@ -19,7 +19,7 @@ use waferc_mapper::{Constraints, Options, Rewrites};
 use waferc_oracle::random::{MOST_STEPS, Program, SMALL, program};
 use waferc_oracle::{difference, interpret, listing};
 use waferc_partition::Solver;
-use waferc_sim::Stepper;
+use waferc_sim::{Fault, Mode, Stepper};
 
 /// Far more than any of these programs needs.
 const MOST_CYCLES: u64 = 50_000_000;
@@ -50,8 +50,15 @@ fn hold(program: &Program, options: &Options, log: &mut String) -> Result<(), St
     let artifact = staged
         .map_or_else(|| compile(&program.graph, &single, log), Ok)
         .map_err(|fault| format!("compile: {}", fault.cause))?;
-    let report = waferc_check::check(&artifact, &Default::default()).map_err(|fault| format!("check: {fault}"))?;
-    report.doubts.first().map_or(Ok(()), |doubt| Err(format!("check doubts: {doubt}")))?;
+    for only_classes in [false, true] {
+        let mut options = waferc_check::Options::default();
+        options.only_classes = only_classes;
+        let report = waferc_check::check(&artifact, &options).map_err(|fault| format!("check: {fault}"))?;
+        report
+            .doubts
+            .first()
+            .map_or(Ok(()), |doubt| Err(format!("check doubts, by classes {only_classes}: {doubt}")))?;
+    }
     let options = waferc_sim::Options { max_cycles: Some(MOST_CYCLES), ..Default::default() };
     let outcome = waferc_sim::run(&artifact, &program.inputs, &options).map_err(|fault| format!("run: {fault}"))?;
     if artifact.regions[0].size().iter().product::<usize>() <= 15 && outcome.cycles < NAIVE_CYCLES {
@@ -59,6 +66,15 @@ fn hold(program: &Program, options: &Options, log: &mut String) -> Result<(), St
             waferc_sim::run(&artifact, &program.inputs, &waferc_sim::Options { stepper: Stepper::Naive, ..options });
         (naive.as_ref() == Ok(&outcome)).then_some(()).ok_or("the naive stepper disagrees")?;
     }
+    let in_mode =
+        |mode| waferc_sim::run(&artifact, &program.inputs, &waferc_sim::Options { mode, ..Default::default() });
+    match in_mode(Mode::TimingOnly).map(|timed| (timed.cycles, timed.wavelet_hops)) {
+        Err(Fault::Steered { .. }) => {}
+        timed if timed == Ok((outcome.cycles, outcome.wavelet_hops)) => {}
+        timed => return Err(format!("timing only gives {timed:?}, not {} cycles", outcome.cycles)),
+    }
+    let untimed = in_mode(Mode::Untimed).map_err(|fault| format!("untimed: {fault}"))?;
+    (untimed.outputs == outcome.outputs).then_some(()).ok_or("the untimed results differ")?;
     difference(&outcome.outputs, &expected, &program.approximate).map_or(Ok(()), Err)
 }
 

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use half::{bf16, f16};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 use waferc_fabric::array::{Array, Element, Port};
 
 use super::{Arrays, MAX_BYTES, Typed, Weights, byte_count};
@@ -147,22 +148,41 @@ impl Arrays {
     }
 
     /// Floats from -1 to 1, and integers from 0 to 7, which are likely to be valid as indices and counts.
-    pub(crate) fn random(ports: &[Port], weights: &Weights, seed: u64, program: &str) -> Result<Self, Error> {
+    pub(crate) fn random(
+        ports: &[Port],
+        (weights, is_wanted): (&Weights, fn(&Port) -> bool),
+        seed: u64,
+        program: &str,
+    ) -> Result<Self, Error> {
         let stored = weights.names(ports);
         let drawn =
             ports.iter().enumerate().filter(|&(at, port)| stored[at].is_none() && port.default_value().is_none());
-        let sizes = drawn.clone().map(|(_, port)| byte_count(port.element.bytes(), &port.shape).unwrap_or(usize::MAX));
+        // Each array has its own stretch of one stream, so it is the same whichever others are drawn.
+        let mut end = 0;
+        let mut drawn = Vec::from_iter(drawn.map(|(at, port)| {
+            let first = end;
+            end += port.shape.iter().map(|&size| size as u128).product::<u128>() * random_words(port.element);
+            (at, port, first)
+        }));
+        drawn.retain(|(_, port, _)| is_wanted(port));
+        let sizes =
+            drawn.iter().map(|(_, port, _)| byte_count(port.element.bytes(), &port.shape).unwrap_or(usize::MAX));
         let total = sizes.fold(0, usize::saturating_add);
         if total as u64 > MAX_BYTES {
             let cause = format!("the arguments take {total} bytes, and a run is limited to {} GiB", MAX_BYTES >> 30);
-            return Err(Error::Arrays(Diagnostic::new(program, cause, "use `compile`, which predicts the cycles")));
+            return Err(Error::Arrays(Diagnostic::new(
+                program,
+                cause,
+                "use --timing-only, or `compile`, which predicts the cycles",
+            )));
         }
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let draw = |(at, port): (usize, &Port)| {
+        let draw = |(at, port, first): (usize, &Port, u128)| {
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            rng.set_word_pos(first);
             let bits = (0..port.shape.iter().product()).map(|_| random_bits(port.element, &mut rng));
             (at, Array::from_bits(port.element, port.shape.clone(), bits))
         };
-        Ok(Self::labelled(Side::Arguments, ports, drawn.map(draw)))
+        Ok(Self::labelled(Side::Arguments, ports, drawn.into_par_iter().map(draw).collect::<Vec<_>>()))
     }
 }
 
@@ -181,6 +201,11 @@ fn narrowed(array: &Array, element: Element) -> Option<Array> {
     };
     let bits: Option<Vec<_>> = array.bits().map(|bits| narrow(bits).map(u64::from)).collect();
     Some(Array::from_bits(element, array.shape.clone(), bits?))
+}
+
+/// The words of the stream that [`random_bits`] takes.
+fn random_words(element: Element) -> u128 {
+    if matches!(element, Element::F16 | Element::BF16 | Element::F32 | Element::F64) { 1 } else { 2 }
 }
 
 fn random_bits(element: Element, rng: &mut ChaCha8Rng) -> u64 {

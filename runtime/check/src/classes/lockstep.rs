@@ -32,6 +32,9 @@ const STEP_WORK: usize = 2;
 const TABLE_WORK: usize = 4_000_000;
 const PE_TABLE_WORK: usize = 100;
 
+/// A lane, a guess, addresses, and the words that those lead to.
+type Load = (Lane, u32, Field, Vec<(u32, Field)>);
+
 /// What has been worked out about some code. It serves all the regions that are twins of `program`.
 pub(super) struct Notes<'a> {
     program: &'a Program<'a>,
@@ -41,8 +44,7 @@ pub(super) struct Notes<'a> {
     pub image: Image<'a>,
     coordinates: [Field; 2],
     forks: FxHashMap<u32, Fork>,
-    /// By lane, guess, addresses and the words that those lead to.
-    loads: FxHashMap<(Lane, u32, Field, Vec<(u32, Field)>), Field>,
+    loads: FxHashMap<Load, Field>,
     streams: vector::Surveys,
     ways: fabric::Ways,
     /// By the instruction that they start at. It has an entry for each step that has been looked at, and a list for those

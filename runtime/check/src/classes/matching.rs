@@ -45,11 +45,14 @@ impl Case {
 /// A wire between two cases, each by its place among them and with its row; and its colour.
 type Link = ([(usize, u32); 2], usize);
 
-/// What each case leaves in its slots, if it ends. Cases with wires are kept with those.
+/// What a case leaves in its slots.
+type Ending = Vec<Field>;
+
+/// How each case ends, if it does. Cases with wires are kept with those.
 #[derive(Default)]
 pub(super) struct Matches {
-    alone: FxHashMap<(Option<usize>, Case), Option<Vec<Field>>>,
-    wired: FxHashMap<(Vec<Case>, Vec<Link>), Option<Vec<Vec<Field>>>>,
+    alone: FxHashMap<(Option<usize>, Case), Option<Ending>>,
+    wired: FxHashMap<(Vec<Case>, Vec<Link>), Option<Vec<Ending>>>,
 }
 
 pub(super) struct Matcher<'a, 'b> {

@@ -44,13 +44,22 @@ pub(super) struct Setting {
     pub inputs: [FifoId; 4],
 }
 
-/// What crosses to the next band, or to a wire: a wavelet, or the news that one was taken.
+/// What crosses to the next band, or to a relay: a wavelet, or the news that one was taken.
 #[derive(Clone, Copy)]
-pub(super) struct Letter {
-    /// Its column or, through a gate, its row.
-    pub place: u32,
+pub(crate) struct Letter {
+    /// The PE and the port that it leaves by, or that it is for.
+    pub pe: [u32; 2],
+    pub port: Direction,
     pub color: u8,
     pub wavelet: Option<Slot>,
+}
+
+impl Letter {
+    /// One that leaves by the north or the south, as the PE there gets it.
+    pub fn turned(self) -> Self {
+        let [x, y] = self.pe;
+        Self { pe: [x, if self.port == Direction::North { y - 1 } else { y + 1 }], port: self.port.opposite(), ..self }
+    }
 }
 
 pub(super) struct Band<'a> {
@@ -68,10 +77,11 @@ pub(super) struct Band<'a> {
     pub settings: Vec<Setting>,
     /// This side's buffers of the links that lead out of the band: by north or south, colour and column.
     pub exits: Vec<FifoId>,
-    /// The same for wires, by PE and colour.
-    pub gate_exits: BTreeMap<(usize, u8), FifoId>,
-    /// By port.
-    pub mail: [Vec<Letter>; 4],
+    /// The same for the links to relays, by PE, colour and port.
+    pub relayed_exits: BTreeMap<(usize, u8, Direction), FifoId>,
+    /// For the bands to the north and the south, and for the relays.
+    pub mail: [Vec<Letter>; 2],
+    pub relayed: Vec<Letter>,
     pub cores: Vec<Core>,
     pub states: Vec<State>,
     pub descriptors: Vec<Descriptor>,
@@ -108,7 +118,8 @@ impl<'a> Band<'a> {
             channels: zeroed_vec(colors * pes),
             settings: zeroed_vec(colors * pes),
             exits: vec![0; 2 * colors * width],
-            gate_exits: BTreeMap::new(),
+            relayed_exits: BTreeMap::new(),
+            relayed: Vec::new(),
             mail: Default::default(),
             cores: vec![Core::default(); pes],
             states,
@@ -142,13 +153,9 @@ impl<'a> Band<'a> {
         }
     }
 
-    /// Takes a letter from another band or from a wire, after the cycle that wrote it.
-    pub fn receive(&mut self, from: Direction, Letter { place, color, wavelet }: Letter) {
-        let pe = match from {
-            Direction::North => place as usize,
-            Direction::South => self.pes - self.width + place as usize,
-            _ => (place - self.rows.start) as usize * self.width,
-        };
+    /// Takes a letter from another band or from a relay, after the cycle that wrote it.
+    pub fn receive(&mut self, Letter { pe: [x, y], port: from, color, wavelet }: Letter) {
+        let pe = (y - self.rows.start) as usize * self.width + x as usize;
         if let Some(wavelet) = wavelet {
             let fifo = self.entrance(pe, color, from);
             self.fifos.ring(fifo).push(wavelet);

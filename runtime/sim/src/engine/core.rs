@@ -9,9 +9,9 @@ use waferc_fabric::target::MAX_QUEUES;
 
 use super::band::{Band, RAMP};
 use super::fifo::{CORE_WAITS, FifoId, ROUTER_WAITS, Slot};
-use super::router::bits;
 use super::wheel::CORE;
 use crate::Cycles;
+use crate::bits;
 use crate::processor::{Action, Mark, Needs};
 
 /// How far the processor runs at once, and how far a core gets ahead before it lets the others catch up.

@@ -7,8 +7,8 @@ use waferc_fabric::routing::{Direction, Directions, Flow};
 use super::band::Band;
 use super::fifo::VOID;
 use super::region::Engine;
-use super::router::bits;
 use super::wiring::neighbour;
+use crate::bits;
 use crate::processor::Action;
 use crate::{Fault, Site, Stranded, Wait};
 
@@ -64,6 +64,16 @@ impl<'a> Engine<'a> {
             Some(port) => format!("waits at its {port} port, {}", self.follow(heap.pe, heap.color, Some(port)).cause),
         };
         Some(Fault::Leftover { words: heaps.iter().map(|heap| heap.words).sum(), first: self.stranded(heap, cause) })
+    }
+
+    /// The same without the cause, from the rows at hand: a core that is blocked, if any region has some, or else a wavelet.
+    pub(super) fn stall(&self, blocked: usize, is_stuck: bool) -> Option<Fault> {
+        let mut cores = self.bands.iter().flat_map(|band| band.cores.iter().zip(&band.states));
+        let Some((_, state)) = cores.find(|(core, _)| core.action.is_some()) else {
+            let Heap { pe, color, .. } = *self.heaps().first().filter(|_| !is_stuck)?;
+            return Some(Fault::Undelivered { region: self.program.number, pe, color });
+        };
+        Some(Fault::Stuck { blocked, site: Box::new(self.program.site(state.position.map(u32::from), state.pc)) })
     }
 
     /// Names a router on a loop of routes, given that wavelets have moved for longer than any path lasts.

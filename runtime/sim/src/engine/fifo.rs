@@ -7,7 +7,7 @@ use crate::processor::Mark;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     /// The time, above two bits for the mark.
     stamp: u64,
     pub word: u32,
@@ -17,6 +17,14 @@ impl Slot {
     #[inline(always)]
     pub fn new(time: u64, word: u32, mark: Mark) -> Self {
         Self { stamp: time << 2 | mark as u64, word }
+    }
+
+    pub fn parts(self) -> (u64, u32) {
+        (self.stamp, self.word)
+    }
+
+    pub fn from_parts(stamp: u64, word: u32) -> Self {
+        Self { stamp, word }
     }
 
     #[inline(always)]
@@ -38,8 +46,10 @@ impl Slot {
 pub(super) const ROUTER_WAITS: u8 = 1;
 /// The core sleeps until its router next uses the buffer.
 pub(super) const CORE_WAITS: u8 = 2;
-/// The link crosses to another band, which has a copy of the buffer.
+/// The link crosses to another band or to a relay, which has a copy of the buffer.
 pub(super) const SHARED: u8 = 4;
+/// Of a shared link: it leads to a relay, or to the host.
+pub(super) const RELAYED: u8 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Fifo {

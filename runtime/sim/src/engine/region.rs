@@ -1,9 +1,11 @@
 //! One region, as bands of rows that the host's threads share.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use waferc_fabric::routing::Direction;
 
-use super::band::Band;
+use super::band::{Band, Letter};
 use crate::host::Memory;
 use crate::processor::Program;
 use crate::sram::Sram;
@@ -32,12 +34,14 @@ pub(super) fn band_count(program: &Program, stepper: Stepper) -> usize {
 }
 
 impl<'a> Engine<'a> {
+    /// It has the rows that the memory has.
     pub fn new(program: &'a Program<'a>, sram: &'a mut Sram, options: &Options) -> Result<Self, Fault> {
-        let region = &*program.region;
-        let rows = region.height.div_ceil(band_count(program, options.stepper) as u32);
-        let banks: Vec<_> = (0..).step_by(rows as usize).zip(sram.banks((rows * region.width) as usize)).collect();
+        let (region, Range { start, end }) = (&*program.region, sram.rows.clone());
+        let rows = (end - start).div_ceil(band_count(program, options.stepper) as u32).max(1);
+        let banks: Vec<_> =
+            (start..end).step_by(rows as usize).zip(sram.banks((rows * region.width) as usize)).collect();
         let build = |(top, bank)| {
-            let mut band = Band::new(program, top..region.height.min(top + rows), bank, options.counters);
+            let mut band = Band::new(program, top..end.min(top + rows), bank, options.counters);
             band.configure().map(|()| band)
         };
         let bands: Vec<_> = match banks.len() {
@@ -63,20 +67,27 @@ impl<'a> Engine<'a> {
         }
         for below in 1..self.bands.len() {
             let [north, south] = self.bands.get_disjoint_mut([below - 1, below]).expect("they differ");
-            north.mail[Direction::South as usize].drain(..).for_each(|letter| south.receive(Direction::North, letter));
-            south.mail[Direction::North as usize].drain(..).for_each(|letter| north.receive(Direction::South, letter));
+            north.mail[Direction::South as usize].drain(..).for_each(|letter| south.receive(letter.turned()));
+            south.mail[Direction::North as usize].drain(..).for_each(|letter| north.receive(letter.turned()));
         }
         self.burst = self.bands.iter_mut().map(|band| std::mem::take(&mut band.work)).sum();
         self.burst
     }
 
-    pub fn band_of(&mut self, row: u32) -> &mut Band<'a> {
-        let rows = self.bands[0].rows.len();
-        &mut self.bands[row as usize / rows]
+    /// The band that has a row, unless another process does.
+    #[inline]
+    fn band_of(&mut self, row: u32) -> Option<&mut Band<'a>> {
+        let rows = self.bands.first()?.rows.clone();
+        self.bands.get_mut(row.checked_sub(rows.start)? as usize / rows.len()).filter(|band| row < band.rows.end)
+    }
+
+    /// Takes a letter, if it is for one of its rows.
+    pub fn receive(&mut self, letter: Letter) {
+        self.band_of(letter.pe[1]).into_iter().for_each(|band| band.receive(letter));
     }
 
     pub fn pes(&self) -> usize {
-        self.bands.iter().map(|band| band.pes).sum()
+        self.program.region.size().iter().product()
     }
 
     pub fn halted(&self) -> usize {
@@ -108,8 +119,13 @@ impl<'a> Engine<'a> {
 }
 
 impl Memory for Engine<'_> {
-    fn pe(&mut self, pe: usize) -> &mut [u8] {
-        let each = self.bands[0].pes;
-        self.bands[pe / each].bank.pe(pe % each)
+    fn bytes(&mut self, pe: usize, range: Range<usize>) -> Option<&mut [u8]> {
+        let width = self.program.region.width;
+        let band = self.band_of(pe as u32 / width)?;
+        Some(&mut band.bank.pe(pe - (band.rows.start * width) as usize)[range])
+    }
+
+    fn is_here(&self) -> bool {
+        !self.bands.is_empty()
     }
 }

@@ -6,7 +6,8 @@
 use waferc_fabric::routing::{Direction, Directions};
 
 use super::band::{Band, Channel, Letter, RAMP};
-use super::fifo::{CORE_WAITS, Fifo, ROUTER_WAITS, SHARED, Slot};
+use super::fifo::{CORE_WAITS, Fifo, RELAYED, ROUTER_WAITS, SHARED, Slot};
+use crate::bits;
 use crate::processor::Mark;
 
 /// In a set of ports, the ramp on its way up. Links have a buffer for each colour at their far end, so only the ramp
@@ -18,14 +19,6 @@ const FROM_CORE: u8 = 1 << 5;
 struct Bid {
     wavelet: Slot,
     outputs: u8,
-}
-
-pub(super) fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }
 
 impl Band<'_> {
@@ -117,7 +110,8 @@ impl Band<'_> {
             if source.take_flag(ROUTER_WAITS) {
                 self.wheel.wake(now + 1, pe.wrapping_add(self.offsets[input]), bit);
             } else if source.fifo.flags & SHARED != 0 {
-                self.post(pe, color, input, None);
+                let flags = source.fifo.flags;
+                self.post(pe, color, input, flags, None);
             }
         }
         for port in bits(u32::from(outputs) & 15) {
@@ -126,7 +120,8 @@ impl Band<'_> {
             sink.push(passed);
             self.hops += 1;
             if sink.fifo.flags & SHARED != 0 {
-                self.post(pe, color, port, Some(passed));
+                let flags = sink.fifo.flags;
+                self.post(pe, color, port, flags, Some(passed));
             } else if sink.fifo.len == 1 {
                 self.wheel.wake(passed.time(), pe.wrapping_add(self.offsets[port]), bit);
             }
@@ -151,9 +146,9 @@ impl Band<'_> {
     }
 
     #[inline(never)]
-    fn post(&mut self, pe: usize, color: u8, port: usize, wavelet: Option<Slot>) {
-        let place = self.position(pe)[usize::from(port == Direction::West as usize)];
-        self.mail[port].push(Letter { place, color, wavelet });
+    fn post(&mut self, pe: usize, color: u8, port: usize, flags: u8, wavelet: Option<Slot>) {
+        let letter = Letter { pe: self.position(pe), port: Direction::ALL[port], color, wavelet };
+        if flags & RELAYED == 0 { &mut self.mail[port] } else { &mut self.relayed }.push(letter);
     }
 
     #[inline(never)]

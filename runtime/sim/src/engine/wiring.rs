@@ -2,11 +2,13 @@
 //!
 //! A buffer is made when something first leads to it or from it, so a PE pays only for the colours that it uses.
 
+use std::ops::Range;
+
 use waferc_fabric::artifact::Region;
 use waferc_fabric::routing::{Area, Direction, Flow, Position, Route};
 
 use super::band::{Band, Channel, RAMP};
-use super::fifo::{FifoId, SHARED, VOID};
+use super::fifo::{FifoId, RELAYED, SHARED, VOID};
 use crate::Fault;
 
 /// The PE beyond a port, if the region has one.
@@ -21,48 +23,38 @@ pub(crate) fn neighbour(region: &Region, [x, y]: [u32; 2], toward: Direction) ->
     (x < region.width && y < region.height).then_some([x, y])
 }
 
+/// The PEs of an area that lie in some rows of a region so wide, counted from the first of those rows.
+pub(crate) fn members(area: Area, width: u32, rows: &Range<u32>) -> impl Iterator<Item = usize> + use<> {
+    let (top, columns) =
+        (rows.start, Vec::from_iter((area.x.start..area.x.end.min(width)).filter(|&x| area.x.contains(x))));
+    let rows = (top.max(area.y.start)..rows.end.min(area.y.end)).filter(move |&y| area.y.contains(y));
+    rows.flat_map(move |y| columns.clone().into_iter().map(move |x| ((y - top) * width + x) as usize))
+}
+
 impl<'a> Band<'a> {
     /// Sets up the routes and queues that the region starts with.
     pub fn configure(&mut self) -> Result<(), Fault> {
         let (region, target) = (&*self.program.region, self.program.target);
         let mut problems = Vec::new();
+        let (width, rows) = (self.width as u32, self.rows.clone());
         for span in &region.queues {
-            let (flow, queue, color) = (span.flow, span.queue.0, span.color.0);
-            for pe in self.members(span.area) {
-                let state = &mut self.states[pe];
-                if let Some(other) = state.color(flow, queue).filter(|&other| other != color) {
-                    problems.push((pe, format!("{flow} queue {queue} is bound to colours {other} and {color}")));
-                } else if let Some(other) = state.queue_of(flow, color).filter(|&other| other != queue) {
-                    problems.push((pe, format!("{flow} queues {other} and {queue} are both bound to colour {color}")));
-                }
-                self.bind(pe, flow, queue, Some(color));
+            for pe in members(span.area, width, &rows) {
+                problems.extend(self.states[pe].start_queue(span).err().map(|problem| (pe, problem)));
+                self.bind(pe, span.flow, span.queue.0, Some(span.color.0));
             }
             problems.sort();
             problems.truncate(1);
         }
         for (number, span) in (1..).zip(&region.routes) {
-            let color = span.color.0;
-            for pe in self.members(span.area) {
-                self.states[pe].filtered |= u32::from(span.route.filter.is_some()) << color;
-                if self.route_of(pe, color).is_some_and(|other| *other != span.route) {
-                    problems.push((pe, format!("colour {color} has two routes")));
-                } else if span.route.filter.is_some() && self.states[pe].filtered.count_ones() > target.filters {
-                    problems.push((pe, format!("its router has more than {} filters", target.filters)));
-                }
-                self.install(pe, color, number);
+            for pe in members(span.area, width, &rows) {
+                let old = self.route_of(pe, span.color.0);
+                problems.extend(self.states[pe].start_route(target, span, old).err().map(|problem| (pe, problem)));
+                self.install(pe, span.color.0, number);
             }
             problems.sort();
             problems.truncate(1);
         }
         problems.pop().map_or(Ok(()), |(pe, problem)| Err(Fault::Configuration { pe: self.position(pe), problem }))
-    }
-
-    /// The PEs of an area that lie in this band.
-    fn members(&self, area: Area) -> impl Iterator<Item = usize> + use<> {
-        let (width, top) = (self.width, self.rows.start);
-        let columns: Vec<_> = (area.x.start..area.x.end.min(width as u32)).filter(|&x| area.x.contains(x)).collect();
-        let rows = (top.max(area.y.start)..self.rows.end.min(area.y.end)).filter(move |&y| area.y.contains(y));
-        rows.flat_map(move |y| columns.clone().into_iter().map(move |x| (y - top) as usize * width + x as usize))
     }
 
     pub fn route_of(&self, pe: usize, color: u8) -> Option<&'a Route> {
@@ -144,13 +136,11 @@ impl<'a> Band<'a> {
         if port == Direction::Ramp {
             return self.queue_for(pe, Flow::Input, color);
         }
-        match neighbour(&self.program.region, self.position(pe), port) {
-            None if self.program.gate(self.position(pe), color, port).is_none() => VOID,
-            None => self.gate_exits.get(&(pe, color)).copied().unwrap_or_else(|| {
-                let exit = self.add_link(pe, color, port);
-                self.gate_exits.insert((pe, color), exit);
-                exit
-            }),
+        let (region, here) = (&*self.program.region, self.position(pe));
+        match neighbour(region, here, port) {
+            None if self.program.gate(here, color, port).is_none() => VOID,
+            None => self.relayed_exit(pe, color, port),
+            Some(_) if region.binding.relay_at(here, port).is_some() => self.relayed_exit(pe, color, port),
             Some([_, y]) if self.rows.contains(&y) => {
                 self.entrance(pe.wrapping_add(self.offsets[port as usize]), color, port.opposite())
             }
@@ -164,15 +154,24 @@ impl<'a> Band<'a> {
         }
     }
 
+    fn relayed_exit(&mut self, pe: usize, color: u8, port: Direction) -> FifoId {
+        self.relayed_exits.get(&(pe, color, port)).copied().unwrap_or_else(|| {
+            let exit = self.add_link(pe, color, port);
+            self.relayed_exits.insert((pe, color, port), exit);
+            exit
+        })
+    }
+
     /// A buffer for either direction of the link at a port. Its latency follows from where the two ends lie.
     fn add_link(&mut self, pe: usize, color: u8, port: Direction) -> FifoId {
         let (region, target, here) = (&*self.program.region, self.program.target, self.position(pe));
-        let Some(there) = neighbour(region, here, port) else {
-            let gate = self.program.gate(here, color, port);
-            return gate.map_or(VOID, |gate| self.fifos.add(target.router_buffer + gate.latency, gate.latency, SHARED));
+        let to = |far: [u32; 2]| target.link_cycles(region.binding.physical(here[0], here[1]), far);
+        let (latency, flags) = match neighbour(region, here, port) {
+            None if let Some(gate) = self.program.gate(here, color, port) => (gate.latency, SHARED | RELAYED),
+            None => return VOID,
+            Some(_) if let Some(relay) = region.binding.relay_at(here, port) => (to(relay), SHARED | RELAYED),
+            Some([x, y]) => (to(region.binding.physical(x, y)), if self.rows.contains(&y) { 0 } else { SHARED }),
         };
-        let [from, to] = [here, there].map(|[x, y]| region.binding.physical(x, y));
-        let latency = target.link_cycles(from, to);
-        self.fifos.add(target.router_buffer + latency, latency, if self.rows.contains(&there[1]) { 0 } else { SHARED })
+        self.fifos.add(target.router_buffer + latency, latency, flags)
     }
 }

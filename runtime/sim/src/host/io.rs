@@ -36,7 +36,7 @@ fn on_wafer(Artifact { target, regions, .. }: &Artifact, moved: &BTreeMap<u32, V
     for (&number, residents) in moved {
         let region = &regions[number as usize];
         for y in 0..region.height {
-            rows.insert(region.binding.top + y);
+            rows.insert(region.binding.physical(0, y)[1]);
             let [west, _] = to_edges(target, region, [0, y]);
             let [_, east] = to_edges(target, region, [region.width - 1, y]);
             gaps = [gaps[0].min(west), gaps[1].min(east)];

@@ -10,8 +10,18 @@ use waferc_fabric::layout::{Axis, Digit, Layout, Spread};
 use super::Memory;
 use crate::Fault;
 
-pub fn load_constant(region: &Region, Constant { array, storage }: &Constant, memory: &mut dyn Memory) {
-    Plane::whole(*storage, array.element, &array.shape).place(region, &array.bytes, memory);
+/// Takes some bytes for a PE, with their address.
+pub trait Write: FnMut(usize, usize, &[u8]) {}
+
+impl<F: FnMut(usize, usize, &[u8])> Write for F {}
+
+pub fn load_constant(region: &Region, Constant { array, storage }: &Constant, write: &mut impl Write) {
+    Plane::whole(*storage, array.element, &array.shape).place(region, &array.bytes, write);
+}
+
+/// The addresses of its tile.
+pub fn constant_extent(Constant { array, storage }: &Constant) -> Range<usize> {
+    Plane::whole(*storage, array.element, &array.shape).extent()
 }
 
 /// The shape of an argument or result as the fabric holds it, or of one `row` of it.
@@ -22,7 +32,7 @@ fn held_shape(port: &Port, row: Option<usize>) -> Vec<usize> {
 }
 
 /// Loads an argument, or one `row` of it, from the first of these bytes.
-pub fn load(region: &Region, resident: &Resident, row: Option<usize>, source: &[u8], memory: &mut dyn Memory) {
+pub fn load(region: &Region, resident: &Resident, row: Option<usize>, source: &[u8], write: &mut impl Write) {
     let (port, shape) = (&resident.port, held_shape(&resident.port, row));
     let mut bytes = Cow::from(source);
     if let Some(shards) = &port.shards {
@@ -32,7 +42,7 @@ pub fn load(region: &Region, resident: &Resident, row: Option<usize>, source: &[
         });
         bytes = stacked.into();
     }
-    planes(resident, &shape, row).for_each(|plane| plane.place(region, &bytes, memory));
+    planes(resident, &shape, row).for_each(|plane| plane.place(region, &bytes, write));
 }
 
 /// Reads a result, or one `row` of it, into the first of these bytes.
@@ -48,7 +58,10 @@ pub fn read(
     for plane in planes(resident, &shape, row) {
         let bytes = stacked.as_deref_mut().unwrap_or(target);
         plane.for_each_run(region, |pe, local, host, length| {
-            bytes[host..][..length].copy_from_slice(&memory.pe(pe)[local..][..length]);
+            memory
+                .bytes(pe, local..local + length)
+                .into_iter()
+                .for_each(|own| bytes[host..][..length].copy_from_slice(own));
         });
         if let Some((pes, byte)) = plane.unlike_copies(region, memory) {
             let (name, element) = (port.name.clone(), byte / port.element.bytes());
@@ -80,8 +93,7 @@ pub fn tiles(
 /// The addresses of each of its planes.
 pub fn extents(resident: &Resident) -> Vec<Range<usize>> {
     let shape = resident.port.resident_shape();
-    let extent = |plane: Plane| plane.storage.address as usize..plane.storage.address as usize + plane.tile_bytes();
-    planes(resident, &shape, None).map(extent).collect()
+    planes(resident, &shape, None).map(|plane| plane.extent()).collect()
 }
 
 /// `width` bytes of each element of a host array, from byte `first` of its `pitch`.
@@ -111,10 +123,12 @@ impl<'a> Plane<'a> {
         self.storage.layout.tile(self.shape).iter().product::<usize>() * self.width
     }
 
-    fn place(&self, region: &Region, bytes: &[u8], memory: &mut dyn Memory) {
-        self.for_each_run(region, |pe, local, host, length| {
-            memory.pe(pe)[local..][..length].copy_from_slice(&bytes[host..][..length]);
-        });
+    fn extent(&self) -> Range<usize> {
+        self.storage.address as usize..self.storage.address as usize + self.tile_bytes()
+    }
+
+    fn place(&self, region: &Region, bytes: &[u8], write: &mut impl Write) {
+        self.for_each_run(region, |pe, local, host, length| write(pe, local, &bytes[host..][..length]));
     }
 
     /// The first PE whose copy is not that of the first to hold it, after that one; and where in the host's array they differ.
@@ -130,8 +144,11 @@ impl<'a> Plane<'a> {
             copied
                 .iter()
                 .for_each(|digit| first[digit.axis as usize] -= digit.of(own[digit.axis as usize]) * digit.stride);
-            let model = memory.pe(first[1] * width + first[0])[local..][..length].to_vec();
-            let byte = model.iter().zip(&memory.pe(pe)[local..]).position(|(a, b)| a != b);
+            let model = memory.bytes(first[1] * width + first[0], local..local + length).unwrap_or_default().to_vec();
+            let byte = model
+                .iter()
+                .zip(&*memory.bytes(pe, local..local + length).unwrap_or_default())
+                .position(|(a, b)| a != b);
             found = found.or(byte.map(|byte| ([first, own].map(|pe| pe.map(|it| it as u32)), host + byte)));
         });
         found

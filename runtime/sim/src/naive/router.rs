@@ -93,10 +93,20 @@ impl Router {
         }
     }
 
-    pub fn link(&mut self, color: u8, port: Direction, other: Option<(usize, Direction)>, [latency, pace]: [u32; 2]) {
-        let channel = &mut self.channels[usize::from(color)];
-        channel.neighbours[port as usize] = other;
-        channel.inputs[port as usize] = Buffer { pace: pace.into(), ..Buffer::new(self.link_depth, latency) };
+    /// Joins a port to another router's, both ways. `timing` is the latency and the pace of what comes in.
+    pub fn link(&mut self, color: u8, port: Direction, other: (usize, Direction), timing: [u32; 2]) {
+        self.lead(color, port, other);
+        self.admit(color, port, timing);
+    }
+
+    /// Says where what leaves by a port arrives.
+    pub fn lead(&mut self, color: u8, port: Direction, other: (usize, Direction)) {
+        self.channels[usize::from(color)].neighbours[port as usize] = Some(other);
+    }
+
+    /// Makes the buffer for what comes in at a port.
+    pub fn admit(&mut self, color: u8, port: Direction, [latency, pace]: [u32; 2]) {
+        *self.input(color, port) = Buffer { pace: pace.into(), ..Buffer::new(self.link_depth, latency) };
     }
 
     /// What has come in at a port.

@@ -107,7 +107,10 @@ fn compute_row(operation: Operation, memory: &mut [u8], row: &Row) -> u32 {
     let (count, from, to) = (count as usize, operation.lane.bytes(), operation.to.bytes());
     let (has_b, has_c) = (!is_unary(operation.op), operation.op == LaneOp::MulAdd);
     let mut done = 0;
-    if count >= BLOCK
+    let is_dense = |run: Run| run.stride == from as i32;
+    if has_c && operation.to == Lane::F32 && c.is_register() && result.is_register() && is_dense(a) && is_dense(b) {
+        return dot(operation.lane, [a, b].map(|run| &memory[run.at(0)..][..count * from]), register);
+    } else if count >= BLOCK
         && !(result.is_register()
             || result.feeds(to, a, from, count)
             || has_b && result.feeds(to, b, from, count)
@@ -131,6 +134,40 @@ fn compute_row(operation: Operation, memory: &mut [u8], row: &Row) -> u32 {
         if result.is_register() { register = value } else { store(memory, result.at(index), to, value) }
     }
     register
+}
+
+/// Adds the products of two runs of floats to an f32, one by one. A NaN stays one, so only the last is made the usual one.
+#[inline(always)]
+fn dot(lane: Lane, [a, b]: [&[u8]; 2], register: u32) -> u32 {
+    let (width, mut sum) = (lane.bytes(), f32::from_bits(register));
+    let (mut a, mut b) = (a.chunks_exact(BLOCK * width), b.chunks_exact(BLOCK * width));
+    for (a, b) in a.by_ref().zip(b.by_ref()) {
+        let (mut products, mut are_exact) = ([0.0; BLOCK], width == 2);
+        for (at, product) in products.iter_mut().enumerate() {
+            let (a, b) = (lane.float(load(a, at * width, width)), lane.float(load(b, at * width, width)));
+            *product = a * b;
+            are_exact &=
+                (product.abs() < f32::INFINITY) & ((product.abs() > f32::MIN_POSITIVE) | (a == 0.0) | (b == 0.0));
+        }
+        // The product of 16-bit floats fits an f32 unless it leaves its range, and the host adds sooner than it fuses.
+        if are_exact {
+            for product in products {
+                sum += product;
+            }
+        } else {
+            sum = fused(lane, [a, b], sum);
+        }
+    }
+    Lane::F32.round(fused(lane, [a.remainder(), b.remainder()], sum))
+}
+
+#[inline(always)]
+fn fused(lane: Lane, [a, b]: [&[u8]; 2], mut sum: f32) -> f32 {
+    let width = lane.bytes();
+    for at in 0..a.len() / width {
+        sum = lane.float(load(a, at * width, width)).mul_add(lane.float(load(b, at * width, width)), sum);
+    }
+    sum
 }
 
 #[inline(always)]

@@ -8,6 +8,7 @@ use waferc_fabric::isa::{Inst, LaneOp, Operation};
 use waferc_fabric::routing::Direction;
 use waferc_fabric::target::Target;
 
+use super::Violation;
 use super::kernels::Kernel;
 use crate::Site;
 
@@ -30,8 +31,7 @@ pub(crate) struct Gate {
     pub row: u32,
     pub color: u8,
     pub latency: u32,
-    /// The wire's number, and the region at its other end. The host's channels count on from the wires.
-    pub wire: usize,
+    /// The region at its other end, or none for the host.
     pub other: Option<u32>,
 }
 
@@ -59,26 +59,20 @@ impl<'a> Program<'a> {
             region.to_mut().queues.push(queue);
         }
         let mut gates = Vec::new();
-        for (index, wire) in artifact.wires.iter().enumerate() {
+        for wire in &artifact.wires {
             let ends = [(wire.from, wire.to, wire.relays.first()), (wire.to, wire.from, wire.relays.last())];
             for (own, other, relay) in ends.into_iter().filter(|end| end.0.region == number) {
                 let latency = target.link_cycles(region.binding.physical(0, own.row), *relay.expect("it is valid"));
-                gates.push(Gate { row: own.row, color: wire.color.0, latency, wire: index, other: Some(other.region) });
+                gates.push(Gate { row: own.row, color: wire.color.0, latency, other: Some(other.region) });
             }
         }
         if let Some(feed) = &artifact.regions[number as usize].feed {
             let (routes, queue) = feed.settings(region.width, region.height);
             region.to_mut().routes.extend(routes);
             region.to_mut().queues.push(queue);
-            for (channel, row) in feed.gates(region.height).enumerate() {
+            for row in feed.gates(region.height) {
                 let latency = target.hop_cycles + region.binding.physical(0, row)[0] * target.spare_pitch_cycles;
-                gates.push(Gate {
-                    row,
-                    color: feed.color.0,
-                    latency,
-                    wire: artifact.wires.len() + channel,
-                    other: None,
-                });
+                gates.push(Gate { row, color: feed.color.0, latency, other: None });
             }
         }
         let code = decode(&region.code).expect("validation has decoded it");
@@ -101,6 +95,10 @@ impl<'a> Program<'a> {
     /// The gate, if any, that a colour has at a port of a PE.
     pub fn gate(&self, [x, y]: [u32; 2], color: u8, port: Direction) -> Option<Gate> {
         self.gates.iter().copied().find(|gate| (x, y, color, port) == (0, gate.row, gate.color, Direction::West))
+    }
+
+    pub(super) fn usable(&self, color: u32) -> Result<u8, Violation> {
+        if color < self.target.usable_colors { Ok(color as u8) } else { Err(Violation::NoColor(color)) }
     }
 
     pub fn len(&self) -> usize {

@@ -2,10 +2,12 @@
 //!
 //! A [`Pattern`] lies wholly inside the data and is aligned, so nothing that follows one checks again.
 
-use bytemuck::Zeroable;
-use waferc_fabric::isa::Field;
+use std::ops::Range;
 
-use super::Violation;
+use bytemuck::Zeroable;
+use waferc_fabric::isa::{Field, Stream};
+
+use super::{State, Violation};
 
 /// The most elements in one vector instruction. It bounds the work between two looks at the cancel flag.
 const MAX_ELEMENTS: u64 = 1 << 26;
@@ -33,7 +35,13 @@ pub(crate) struct Descriptor {
 }
 
 impl Descriptor {
-    pub(super) fn open(kind: Kind, base: u32, queue: u8, packed: bool) -> Self {
+    #[inline(always)]
+    pub(super) fn of(stream: Stream, state: &State) -> Self {
+        let (kind, base, queue, packed) = match stream {
+            Stream::Memory(base) => (Kind::Memory, state.value(base), 0, false),
+            Stream::Input { queue, packed } => (Kind::Input, 0, queue.0, packed),
+            Stream::Output { queue, packed } => (Kind::Output, 0, queue.0, packed),
+        };
         Self { kind, queue, packed, nested: false, base: base as i32, step: 0, lengths: [1; 4], strides: [1; 4] }
     }
 
@@ -50,7 +58,25 @@ impl Descriptor {
         }
     }
 
+    /// All that tells it from another.
+    pub(super) fn words(&self) -> impl Iterator<Item = u32> {
+        let kind = u32::from_le_bytes([self.kind as u8, self.queue, self.packed.into(), self.nested.into()]);
+        [kind, self.base as u32, self.step as u32]
+            .into_iter()
+            .chain(self.lengths)
+            .chain(self.strides.map(|it| it as u32))
+    }
+
+    #[inline(always)]
     pub(super) fn elements(&self) -> Result<u32, Violation> {
+        if !self.nested && u64::from(self.lengths[0]) <= MAX_ELEMENTS {
+            Ok(self.lengths[0])
+        } else {
+            self.nested_elements()
+        }
+    }
+
+    fn nested_elements(&self) -> Result<u32, Violation> {
         let lengths = if self.kind == Kind::Memory { &self.lengths[..] } else { &self.lengths[..1] };
         if let Some(&length) = lengths.iter().find(|&&length| (length as i32) < 0) {
             return Err(Violation::NegativeLength(length as i32));
@@ -59,6 +85,17 @@ impl Descriptor {
             elements @ ..=MAX_ELEMENTS => Ok(elements as u32),
             _ => Err(Violation::TooManyElements(MAX_ELEMENTS)),
         }
+    }
+
+    /// From the lowest byte of its [`Self::pattern`] to the highest.
+    #[inline(always)]
+    pub(super) fn hull(&self, width: usize, data_bytes: usize) -> Result<Range<u32>, Violation> {
+        if self.nested || self.strides[0] < 0 {
+            return self.pattern(width, data_bytes).map(|pattern| pattern.low..pattern.end);
+        }
+        let last = i64::from(self.base) + i64::from(self.strides[0]) * width as i64 * i64::from(self.lengths[0] - 1);
+        Ok(check_access(self.base.into(), width, data_bytes)? as u32
+            ..(check_access(last, width, data_bytes)? + width) as u32)
     }
 
     /// The memory of a descriptor whose `elements` are more than none, each `width` bytes wide.
@@ -89,7 +126,7 @@ pub(super) fn check_access(address: i64, width: usize, data_bytes: usize) -> Res
 }
 
 /// Strided memory, in bytes. The zero pattern touches nothing.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
 pub(super) struct Pattern {
     pub base: u32,
     pub lengths: [u32; 4],
@@ -103,6 +140,30 @@ impl Pattern {
     pub fn element(address: usize, width: usize) -> Self {
         let (base, width) = (address as u32, width as u32);
         Self { base, lengths: [1; 4], strides: [0; 4], width, low: base, end: base + width }
+    }
+
+    /// That of one of its elements.
+    pub fn address(&self, element: u32) -> u32 {
+        if element < self.lengths[0] {
+            return self.base.wrapping_add(element.wrapping_mul(self.strides[0] as u32));
+        }
+        let digits =
+            self.lengths.iter().scan(element, |rest, &length| Some(std::mem::replace(rest, *rest / length) % length));
+        digits
+            .zip(self.strides)
+            .fold(self.base, |address, (digit, stride)| address.wrapping_add(digit.wrapping_mul(stride as u32)))
+    }
+
+    /// If not, no two of its elements share a byte.
+    pub fn may_repeat(&self) -> bool {
+        let mut dims: [_; 4] =
+            std::array::from_fn(|dim| (u64::from(self.strides[dim].unsigned_abs()), u64::from(self.lengths[dim])));
+        dims.sort_unstable();
+        let mut long = dims.into_iter().filter(|&(_, length)| length > 1);
+        long.try_fold(self.width.into(), |extent, (stride, length)| {
+            (stride >= extent).then(|| extent + stride * (length - 1))
+        })
+        .is_none()
     }
 
     pub fn is_unit_stride(&self) -> bool {

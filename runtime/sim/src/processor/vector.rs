@@ -9,14 +9,14 @@ use super::kernels::{Row, Run};
 use super::program::Decoded;
 use super::stream::{Kind, Pattern, Walk, check_access};
 use super::transfer::{End, Transfer};
-use super::{Processor, Violation};
+use super::{Descriptor, Processor, Violation};
 
 /// The three sources, then the result.
 pub(super) type Places = [Option<Place>; 4];
 const RESULT: usize = 3;
 
 #[inline(always)]
-fn width(op: Operation, position: usize) -> usize {
+pub(super) fn width(op: Operation, position: usize) -> usize {
     if position < 2 { op.lane.bytes() } else { op.to.bytes() }
 }
 
@@ -167,14 +167,7 @@ impl Processor<'_> {
         if let (Some(Place::Reg(reg)), Some(value)) = (places[RESULT], register) {
             self.state.set(reg, value);
         }
-        let mut stepped = 0_u64;
-        for place in places {
-            if let Some(Place::Stream(desc)) = *place {
-                let stream = &mut self.descriptors[usize::from(desc.0)];
-                stream.base = stream.base.wrapping_add(if stepped >> desc.0 & 1 == 0 { stream.step } else { 0 });
-                stepped |= 1 << desc.0;
-            }
-        }
+        step_descriptors(self.descriptors, places);
     }
 
     fn in_flight(&self) -> impl Iterator<Item = (u8, &Transfer)> {
@@ -210,11 +203,24 @@ impl Processor<'_> {
     }
 }
 
+/// Steps each descriptor of an instruction once.
+#[inline(always)]
+pub(super) fn step_descriptors(descriptors: &mut [Descriptor], places: &Places) {
+    let mut stepped = 0_u64;
+    for place in places {
+        if let Some(Place::Stream(desc)) = *place {
+            let stream = &mut descriptors[usize::from(desc.0)];
+            stream.base = stream.base.wrapping_add(if stepped >> desc.0 & 1 == 0 { stream.step } else { 0 });
+            stepped |= 1 << desc.0;
+        }
+    }
+}
+
 fn unit_stride(ends: &[End; 4]) -> bool {
     ends.iter().all(|end| end.kind != Kind::Memory || end.walk.pattern.is_unit_stride())
 }
 
 #[inline(always)]
-fn steps(elements: u32, rate: u32) -> u32 {
+pub(super) fn steps(elements: u32, rate: u32) -> u32 {
     if rate.is_power_of_two() { (elements + rate - 1) >> rate.trailing_zeros() } else { elements.div_ceil(rate) }
 }

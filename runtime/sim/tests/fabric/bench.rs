@@ -76,6 +76,8 @@ impl Bench {
             results: all,
             prediction,
             trade: Vec::new(),
+            model: Default::default(),
+            trials: None,
         };
         Self { artifact, memory }
     }
@@ -117,7 +119,7 @@ impl Bench {
 
     pub fn argument(&self) -> Array {
         let shape = self.artifact.arguments[0].port.shape.clone();
-        Array::from_bits(Element::U32, shape, self.memory.iter().map(|&word| word.into()))
+        Array::from_bits(self.artifact.arguments[0].port.element, shape, self.memory.iter().map(|&word| word.into()))
     }
 
     pub fn try_run(&self, options: &Options) -> Result<Outcome, Fault> {

@@ -1,5 +1,8 @@
 //! What instructions cost.
 
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use waferc_fabric::isa::{Lane, LaneOp, Operation};
 use waferc_fabric::target::Target;
 use waferc_formats::target::{wse2, wse3};
 
@@ -54,4 +57,32 @@ fn a_packed_word_carries_two_elements() {
     let outcome = bench.line(0, &["R>E", "W>R"]).with(0, (0..60).map(|word| word * 0x0001_0003)).run();
     assert_eq!(outcome.wavelet_hops, 50);
     assert_eq!(words(&outcome, 1, 51), Vec::from_iter((0..50).map(|word| word * 0x0001_0003).chain([0])));
+}
+
+#[test]
+fn a_sum_of_narrow_products_is_rounded_once_for_each() {
+    // Products that underflow, overflow and cancel, and NaNs with payloads, among ordinary ones.
+    let odd = [0x0080, 0x1f81, 0x2001, 0x7f7f, 0xff7f, 0x5f81, 0x8000, 0x0001, 0x7f80, 0xffc1];
+    for (seed, lane) in (0..200).zip([Lane::BF16, Lane::F16].into_iter().cycle()) {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let kinds = rng.random_range(1..=odd.len());
+        let mut half = || {
+            if rng.random_bool(0.05 * (seed % 21) as f64) {
+                odd[rng.random_range(0..kinds)]
+            } else {
+                rng.random_range(0..0x4100)
+            }
+        };
+        let halves: [u32; 56] = std::array::from_fn(|_| half());
+        let code = format!(
+            "open d0, 0; length0 d0, 27; open d1, 56; length0 d1, 27; vmuladd.{lane}.f32 r0, d0, d1, r0; store.f32 r0, 0; halt"
+        );
+        let outcome = Bench::new(wse3(), [1, 1], &code).with(0, halves.chunks(2).map(|it| it[0] | it[1] << 16)).run();
+        let operation = Operation { op: LaneOp::MulAdd, lane, to: Lane::F32 };
+        assert_eq!(
+            words(&outcome, 0, 1),
+            [(0..27).fold(0, |sum, at| operation.apply(halves[at], halves[28 + at], sum))],
+            "{seed}"
+        );
+    }
 }

@@ -3,6 +3,8 @@
 mod bench;
 mod cores;
 mod faults;
+mod modes;
+mod peers;
 mod random;
 mod routers;
 mod timeline;

@@ -5,10 +5,11 @@
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use waferc_fabric::binding::Run;
+use waferc_fabric::array::Element;
+use waferc_fabric::binding::{Binding, Relays, Run};
 use waferc_fabric::routing::{Color, Direction, Filter, Position, Route, RouteSpan};
 use waferc_formats::target::{wse2, wse3};
-use waferc_sim::{Fault, Options, Outcome, Stepper};
+use waferc_sim::{Fault, Mode, Options, Outcome, Stepper};
 
 use crate::bench::{Bench, WORDS, at, route};
 
@@ -136,12 +137,26 @@ impl Draft {
     }
 }
 
+/// Opens a gap after the first column, which two relays cross in each row, and makes some rows of relays.
+fn span_a_hole(binding: &mut Binding, rng: &mut ChaCha8Rng) {
+    let is_relay = Vec::from_iter(
+        (1..binding.rows.len()).flat_map(|_| [vec![false], vec![true; rng.random_range(0..4)]].concat()),
+    );
+    let (rows, computing): (Vec<u32>, Vec<u32>) =
+        (0..=is_relay.len() as u32).partition(|&row| is_relay.get(row as usize) == Some(&true));
+    let row = |y: usize| vec![Run { x: 0, physical_x: 0 }, Run { x: 1, physical_x: 5 + y as u32 % 2 }];
+    binding.rows = (0..=is_relay.len()).map(row).collect();
+    binding.relays = Relays { rows, across: computing.into_iter().flat_map(|y| [[1, y], [4, y]]).collect() };
+}
+
 fn bench(seed: u64) -> Bench {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut target = if rng.random() { wse2() } else { wse3() };
     (target.reticle, target.seam_cycles) = ([3, 2], *[0, 1, 40].choose(&mut rng).unwrap());
     target.router_buffer = rng.random_range(1..4);
     let size = [rng.random_range(2..6), rng.random_range(1..6)];
+    // Some are longer than a tile of the run without data.
+    let size = [size, [18, 2], [2, 18]][if seed > 9 && seed % 8 >= 6 { seed as usize % 8 - 5 } else { 0 }];
     let (code, busy) = (vec![String::new(); size[0] * size[1]], vec![[false; 4]; size[0] * size[1]]);
     let mut draft = Draft { rng, size, routes: Vec::new(), reroutes: Vec::new(), code, busy, labels: 0 };
     let mut colors: Vec<_> = (0..=BUS_COLOR).collect();
@@ -161,6 +176,9 @@ fn bench(seed: u64) -> Bench {
     let mut bench = Bench::new(target, size.map(|side| side as u32), &code);
     (bench.region().routes, bench.region().reroutes) = (draft.routes, draft.reroutes);
     bench.region().binding.rows[0].push(Run { x: 1, physical_x: 2 });
+    if seed % 3 == 1 && seed > 9 {
+        span_a_hole(&mut bench.region().binding, &mut draft.rng);
+    }
     bench.memory = (0..size[0] * size[1] * WORDS).map(|_| draft.rng.random()).collect();
     bench
 }
@@ -181,15 +199,57 @@ pub fn agreed(run: impl Fn(&Options) -> Result<Outcome, Fault>, name: &str) -> R
     for bands in [2, 5] {
         assert!(with(Stepper::Banded(bands), false) == fast && with(Stepper::Banded(bands), true) == counted, "{name}");
     }
+    let in_mode = |mode, counters| run(&Options { mode, counters, ..Options::default() });
+    for (counters, full) in [(false, &fast), (true, &counted)] {
+        let (timed, full) = (in_mode(Mode::TimingOnly, counters), full.clone().map(without_outputs));
+        let cycles = [&timed, &full].map(|it| it.as_ref().map(|run| (run.cycles, run.wavelet_hops)));
+        assert!(timed.as_ref().ok() == full.as_ref().ok(), "{name}, timing only, counters {counters}: {cycles:?}");
+        assert!(!matches!(full, Err(Fault::Illegal { .. })) || timed == full, "{name}: {timed:?}");
+    }
+    let [untimed, full] = [in_mode(Mode::Untimed, false), fast.clone()].map(|it| it.map(|run| run.outputs));
+    assert!(untimed.as_ref().ok() == full.as_ref().ok(), "{name}, untimed: {:?}", untimed.err());
     fast
+}
+
+fn without_outputs(mut outcome: Outcome) -> Outcome {
+    outcome.outputs.clear();
+    outcome
+}
+
+/// Holds a run on so many processes to what one makes of it.
+pub fn agree_when_shared(run: impl Fn(&Options) -> Result<Outcome, Fault> + Sync, count: usize, name: &str) {
+    let (alone, shared) = (run(&Options::default()), crate::peers::share(count, &run));
+    for (rank, outcome) in shared.into_iter().enumerate() {
+        match (alone.clone(), outcome) {
+            (Ok(alone), outcome) => {
+                assert!(outcome == Ok(if rank == 0 { alone } else { without_outputs(alone) }), "{name}")
+            }
+            (Err(alone @ Fault::Illegal { .. }), Err(fault)) => {
+                assert_eq!(fault.to_string(), alone.to_string(), "{name}")
+            }
+            (Err(_), outcome) => assert!(outcome.is_err(), "{name}"),
+        }
+    }
 }
 
 #[test]
 fn every_stepper_agrees_on_random_programs() {
     for seed in 0..std::env::var("WAFERC_SEEDS").map_or(300, |count| count.parse().unwrap()) {
-        let bench = bench(seed);
+        let mut bench = bench(seed);
+        // A run without data follows integers, and only counts floats.
+        if seed % 4 > 0 {
+            bench.artifact.arguments[0].port.element = Element::F32;
+        }
         let outcome = agreed(|options| bench.try_run(options), &format!("seed {seed}"));
         assert_eq!(outcome.is_ok(), seed % 10 != 9, "seed {seed}: {:?}", outcome.err());
+    }
+}
+
+#[test]
+fn processes_agree_on_random_programs() {
+    for seed in 0..30 {
+        let bench = bench(seed);
+        agree_when_shared(|options| bench.try_run(options), 2 + seed as usize % 3, &format!("seed {seed}"));
     }
 }
 

@@ -9,10 +9,16 @@ use waferc_fabric::layout::{Layout, Spread};
 use waferc_fabric::routing::Color;
 use waferc_fabric::wire::{Gate, Wire};
 use waferc_formats::target::wse2;
-use waferc_sim::Options;
+use waferc_sim::{Fault, Options, Outcome};
 
 use crate::bench::{Bench, WORDS, delay, receive, send, words};
-use crate::random::agreed;
+use crate::random::agree_when_shared;
+
+/// What every stepper, every mode and any number of processes make of a program.
+fn agreed(run: impl Fn(&Options) -> Result<Outcome, Fault> + Sync, name: &str) -> Result<Outcome, Fault> {
+    [2, 3].into_iter().for_each(|count| agree_when_shared(&run, count, name));
+    crate::random::agreed(run, name)
+}
 
 /// Two regions of 1x2 PEs, one eight rows south of the other. Each row has a wire, and both run down one column.
 fn pipeline(first: &str, second: &str) -> (Artifact, Vec<Array>) {

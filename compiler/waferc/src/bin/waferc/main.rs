@@ -15,6 +15,8 @@ mod diff;
 mod inspect;
 mod mapping;
 mod memory;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod opt;
 mod output;
 mod passes;
@@ -144,7 +146,10 @@ fn execute(command: Command, project: Option<&Path>) -> Result<(), Failure> {
     })?;
     match command {
         Command::Compile(args) => compile::main(&args, project),
-        Command::Run(args) => run::main(&args),
+        #[cfg(feature = "mpi")]
+        Command::Run(args) => mpi::shared(|peers| run::main(&args, Some(peers))),
+        #[cfg(not(feature = "mpi"))]
+        Command::Run(args) => run::main(&args, None),
         Command::Check(args) => check::main(&args),
         Command::Remap(args) => remap::main(&args),
         Command::Inspect(args) => inspect::main(&args),

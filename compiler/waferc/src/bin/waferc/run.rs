@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use waferc::{
     Arrays, Artifact, Budget, Comparison, CudaOptions, Devices, Diagnostic, Divergence, Error, Mapping, Mismatch,
-    Model, Program, RunOptions, Tolerance, Weights,
+    Model, Peers, Program, RunMode, RunOptions, Tolerance, Weights,
 };
 
 use crate::mapping::{MappingArgs, refuse_for_cuda};
@@ -21,7 +21,7 @@ pub struct Args {
     /// The arguments, as arg0, arg1...; without it they are drawn at random
     #[arg(long, value_name = "IN.npz")]
     inputs: Option<PathBuf>,
-    /// More arguments, by name, from an .npz, safetensors or ONNX file that is read one array at a time; it may be repeated
+    /// More arguments, by name, from an .npz, safetensors or ONNX file, or a sharded checkpoint's index; it may be repeated
     #[arg(long, value_name = "FILE")]
     weights_from: Vec<PathBuf>,
     /// The seed of random arguments
@@ -51,6 +51,12 @@ pub struct Args {
     /// Write the simulator's counters of where the cycles went, as JSON
     #[arg(long, value_name = "FILE")]
     counters: Option<PathBuf>,
+    /// Get the same cycles and counters far sooner, with no results and no data but integer arguments
+    #[arg(long, conflicts_with_all = ["outputs", "expect"])]
+    timing_only: bool,
+    /// Get the same results sooner, with no cycles
+    #[arg(long, conflicts_with_all = ["timing_only", "max_cycles", "counters", "stream"])]
+    untimed: bool,
     /// With --target cuda: run the very same sources on the CPU, with no GPU or CUDA
     #[arg(long)]
     emulate: bool,
@@ -65,7 +71,7 @@ pub struct Args {
     mapping: MappingArgs,
 }
 
-pub fn main(args: &Args) -> Result<(), Failure> {
+pub fn main(args: &Args, peers: Option<&dyn Peers>) -> Result<(), Failure> {
     let mut read = vec![args.inputs.as_deref(), args.expect.as_deref(), Some(&args.program)];
     read.extend(args.mapping.files().chain(args.weights_from.iter().map(PathBuf::as_path)).map(Some));
     let written = [args.outputs.as_deref(), args.counters.as_deref()].into_iter().chain(args.reports.paths());
@@ -76,10 +82,21 @@ pub fn main(args: &Args) -> Result<(), Failure> {
             "--emulate is for GPUs\n  help: add --target cuda; a wafer is always simulated".into(),
         ));
     }
+    let is_plain =
+        cuda.is_none() && args.mode() == RunMode::Full && args.counters.is_none() && !args.reports.is_wanted();
+    if !is_plain && peers.is_some_and(|peers| peers.count() > 1) {
+        let cause = "only a full run on a wafer, without counters or reports, is spread over processes";
+        return Err(Failure::Usage(format!("{cause}\n  help: run this in one process, without mpirun")));
+    }
+    if args.untimed && args.reports.is_wanted() {
+        return Err(Failure::Usage(
+            "an untimed run has no cycles to report\n  help: leave --untimed out, or use --timing-only".into(),
+        ));
+    }
     let [inputs, expected] = [&args.inputs, &args.expect].map(|path| path.as_ref().map(Arrays::open).transpose());
     let (comparisons, divergence) = match cuda {
         Some(options) => on_gpus(args, &options, inputs?, expected?)?,
-        None => on_wafer(args, inputs?, expected?)?,
+        None => on_wafer(args, inputs?, expected?, peers)?,
     };
     let differing = comparisons.iter().flatten().filter(|comparison| comparison.differing > 0);
     let lines = differing.map(Comparison::to_string).chain(divergence.as_ref().map(Divergence::to_string));
@@ -93,6 +110,14 @@ pub fn main(args: &Args) -> Result<(), Failure> {
 }
 
 impl Args {
+    fn mode(&self) -> RunMode {
+        match (self.timing_only, self.untimed) {
+            (true, _) => RunMode::TimingOnly,
+            (_, true) => RunMode::Untimed,
+            _ => RunMode::Full,
+        }
+    }
+
     fn tolerance(&self) -> Tolerance {
         let mut tolerance = Tolerance::default();
         (tolerance.relative, tolerance.absolute) = (self.rtol, self.atol);
@@ -133,16 +158,19 @@ fn on_gpus(
 ) -> Result<Verdict, Failure> {
     refuse_for_cuda(&[
         ("--stream", args.stream > 1),
-        ("--weights-from", !args.weights_from.is_empty()),
+        ("--timing-only", args.timing_only),
+        ("--untimed", args.untimed),
         ("--max-cycles", args.max_cycles.is_some()),
         ("--max-sram", args.max_sram.is_some()),
         ("--counters", args.counters.is_some()),
         ("--trials", args.advice.trials.is_some()),
     ])?;
-    let model = args.suited(Model::open(&args.program)?, inputs.as_ref(), &mut Weights::default())?;
+    let mut weights = Weights::open(&args.weights_from)?;
+    let model = args.suited(Model::open(&args.program)?, inputs.as_ref(), &mut weights)?;
+    weights.fall_back_on(&model);
     let project = model.compile_cuda(options, &Default::default())?;
-    let mut inputs = args.or_random(inputs, |seed| project.random_inputs(seed))?;
-    model.add_weights(&mut inputs, &[])?;
+    let mut inputs = args.or_random(inputs, |seed| project.random_inputs_beside(&weights, seed))?;
+    project.add_weights(&mut inputs, &weights)?;
     args.reports.write(|| project.report(options))?;
     let devices = if args.emulate { Devices::Emulated } else { Devices::Gpus };
     watch::interruptible(|stop| {
@@ -160,7 +188,12 @@ fn on_gpus(
     })
 }
 
-fn on_wafer(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Result<Verdict, Failure> {
+fn on_wafer(
+    args: &Args,
+    inputs: Option<Arrays>,
+    expected: Option<Arrays>,
+    peers: Option<&dyn Peers>,
+) -> Result<Verdict, Failure> {
     let mut weights = Weights::open(&args.weights_from)?;
     let (artifact, model, mapping) = compiled(args, inputs.as_ref(), &mut weights)?;
     let mut budget = Budget::default();
@@ -168,30 +201,39 @@ fn on_wafer(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Re
     artifact.hold_to(&budget)?;
     expected.iter().try_for_each(|expected| artifact.check_expected(expected))?;
     model.iter().for_each(|model| weights.fall_back_on(model));
-    let inputs = args.or_random(inputs, |seed| artifact.random_inputs_beside(&weights, seed))?;
+    let draw = if args.timing_only { Artifact::random_integers_beside } else { Artifact::random_inputs_beside };
+    let inputs = args.or_random(inputs, |seed| draw(&artifact, &weights, seed))?;
 
     let mut options = RunOptions::default();
+    (options.mode, options.peers) = (args.mode(), peers);
     options.weights = Some(&weights);
     options.max_cycles = args.max_cycles;
     options.counters = args.counters.is_some();
     let items = vec![&inputs; args.stream.into()];
     let run = if args.reports.is_wanted() {
-        let study = |model| args.advice.study(&args.reports, (model, &artifact), &mapping, args.stream > 1);
+        let study = |model| args.advice.study(args.reports.has_advice(), (model, &artifact), &mapping, args.stream > 1);
         let study = model.as_ref().map(study).transpose()?.unwrap_or_default();
         let (run, report) =
             watch::over(&artifact, items.len(), options, |it| artifact.profile_with(&items, it, &mapping, &study))?;
         args.reports.write(|| Ok(report)).map(|()| run)
     } else {
         watch::run(&artifact, &items, options)
-    }?;
+    };
+    // All processes have met the same, and the first tells of it.
+    let run = if peers.is_some_and(|peers| peers.rank() > 0) { return Ok((None, None)) } else { run? };
     args.outputs.iter().try_for_each(|path| run.outputs.save(path))?;
     if let (Some(path), Some(counters)) = (&args.counters, &run.counters) {
         waferc::write_atomically(path, counters.as_bytes())?;
     }
 
     let comparisons = expected.map(|expected| artifact.compare(&run, &expected, args.tolerance())).transpose()?;
-    summary::print(&artifact, Some(Simulated { run: &run, comparisons: comparisons.as_deref() }), args.json)?;
+    summary::print(
+        &artifact,
+        Some(Simulated { run: &run, is_timed: !args.untimed, comparisons: comparisons.as_deref() }),
+        args.json,
+    )?;
     let mismatch = comparisons.as_deref().and_then(|all| Mismatch::new(&inputs, &run.outputs, all, args.tolerance()));
+    options.peers = None;
     let divergence = mismatch.and_then(|it| it.on_wafer(&artifact, model.as_ref()?, &mapping, &options));
     Ok((comparisons, divergence))
 }

@@ -14,6 +14,7 @@ const SHOWN_GUESSES: usize = 3;
 #[derive(Clone, Copy)]
 pub struct Simulated<'a> {
     pub run: &'a Run,
+    pub is_timed: bool,
     /// Present if results were expected.
     pub comparisons: Option<&'a [Comparison]>,
 }
@@ -24,6 +25,8 @@ struct Report {
     summary: Summary,
     #[serde(flatten)]
     run: Option<RunReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matches: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -32,8 +35,6 @@ struct RunReport {
     io_cycles: u64,
     wavelet_hops: u64,
     share_of_peak: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    matches: Option<bool>,
     #[serde(flatten)]
     stream: Option<Stream>,
 }
@@ -58,18 +59,19 @@ pub fn print(artifact: &Artifact, simulated: Option<Simulated>, json: bool) -> R
     if !json {
         return output::print(|out| write(out, &summary, simulated));
     }
-    let run = simulated.map(|Simulated { run, comparisons }| RunReport {
+    let run = simulated.filter(|it| it.is_timed).map(|Simulated { run, .. }| RunReport {
         cycles: run.cycles,
         io_cycles: run.io_cycles,
         wavelet_hops: run.wavelet_hops,
         share_of_peak: summary.share_of_peak(run.cycles / run.finishes.len().max(1) as u64),
         stream: Stream::of(run),
-        matches: comparisons.map(|comparisons| comparisons.iter().all(|comparison| comparison.differing == 0)),
     });
-    output::print_json(&Report { summary, run })
+    let matches = simulated.and_then(|it| it.comparisons).map(|all| all.iter().all(|it| it.differing == 0));
+    output::print_json(&Report { summary, run, matches })
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated>) -> io::Result<()> {
+    let (comparisons, simulated) = (simulated.and_then(|it| it.comparisons), simulated.filter(|it| it.is_timed));
     writeln!(out, "{} on {}", summary.name, summary.target)?;
     let mut row = |label: &str, text: String| writeln!(out, "  {label:<10}{text}");
     let (cycles, label) = simulated.map_or((summary.predicted_cycles, "predicted"), |it| (it.run.cycles, "simulated"));
@@ -105,9 +107,10 @@ pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated
     };
     let sizes: Vec<_> = summary.region_sizes.chunk_by(PartialEq::eq).map(alike).collect();
     let wafers = if summary.wafers > 1 { format!(", on {} wafers", summary.wafers) } else { String::new() };
-    let repaired = match summary.spare_links {
-        0 => String::new(),
-        links => format!(", with {} on spare wires", counted(links as u64, "link")),
+    let repaired = match (counted(summary.spare_links as u64, "link"), summary.relays) {
+        (_, 0) if summary.spare_links == 0 => String::new(),
+        (links, 0) => format!(", with {links} on spare wires"),
+        (links, relays) => format!(", with {links} on spare wires and {}", counted(relays, "relay")),
     };
     row("PEs", format!("{} in {}{wafers}{repaired}", HumanCount(summary.pes), sizes.join(", ")))?;
     let (share, flops) = (
@@ -129,9 +132,10 @@ pub fn write(out: &mut dyn Write, summary: &Summary, simulated: Option<Simulated
     let exchange = format!("{uses} of the general exchange, {cost} cycles predicted");
     row("exchange", if summary.exchanges == 0 { "the general exchange is not used".to_owned() } else { exchange })?;
 
-    let Some(Simulated { run, comparisons }) = simulated else { return Ok(()) };
-    row("traffic", format!("{} simulated", counted(run.wavelet_hops, "wavelet hop")))?;
-    row("host I/O", format!("{} more, to load and read back", counted(run.io_cycles, "cycle")))?;
+    if let Some(Simulated { run, .. }) = simulated {
+        row("traffic", format!("{} simulated", counted(run.wavelet_hops, "wavelet hop")))?;
+        row("host I/O", format!("{} more, to load and read back", counted(run.io_cycles, "cycle")))?;
+    }
     comparisons.map_or(Ok(()), |comparisons| row("results", verdict(comparisons)))
 }
 
