@@ -3,11 +3,12 @@
 //!
 //! The blocks are put in a line that keeps neighbours close, and that line is laid in rows. With effort to spend, a table says
 //! which rectangles each run of the line can be sliced into, within a limit on time. The limit is searched for, and annealing
-//! chooses among the slicings that fit. Every search is seeded and bounded by work, so a problem always gets the same plan.
+//! chooses among the slicings that fit, and among the orders of the rows. Every search is seeded and bounded by work, so a problem always gets the same plan.
 
 mod anneal;
 mod cost;
 mod order;
+mod reorder;
 mod rows;
 mod search;
 mod slicing;

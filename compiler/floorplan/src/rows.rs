@@ -4,7 +4,7 @@
 //! blocks, so this is the plan where there is no effort to spend on more. Otherwise it is a start for annealing, whose random
 //! cuts seldom find it among many blocks.
 
-use crate::{Ground, Placement, Problem, Rect, Shape, Sheet, Site, Taken, overlap};
+use crate::{Ground, Placement, Rect, Shape, Sheet, Site, Taken, overlap};
 
 /// A block that has no room where it is tried moves on by this part of its width.
 const STEPS_A_BLOCK: u32 = 32;
@@ -23,13 +23,14 @@ pub struct Rows {
 
 impl Rows {
     /// By how much they are too high for one sheet.
-    pub fn excess(&self, problem: &Problem) -> u32 {
-        self.top.saturating_sub(problem.size[1])
+    pub fn excess(&self, [_, height]: [u32; 2]) -> u32 {
+        self.top.saturating_sub(height)
     }
 }
 
 pub struct Line<'a> {
-    pub problem: &'a Problem<'a>,
+    /// Of the sheet, where there is no ground.
+    pub size: [u32; 2],
     pub order: &'a [usize],
     pub offers: &'a [Vec<Shape>],
     /// What blocks keep off, on the first sheet. With no ground either, that sheet has no southern edge.
@@ -38,7 +39,7 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// The fewest rows that fit, or else the lowest.
+    /// The fewest rows that fit, or else the lowest. With no ground, the sheet may then be too low for them.
     pub fn in_rows(&self) -> Option<Rows> {
         let mut heights = Vec::from_iter(self.order.iter().flat_map(|&it| &self.offers[it]).map(|it| it.size[1]));
         heights.sort_unstable();
@@ -46,14 +47,16 @@ impl Line<'_> {
         // For each number of blocks, the lowest start of the next row so far; and the layouts that have just lowered one.
         let (mut lowest, mut front) = (vec![(usize::MAX, 0); self.order.len() + 1], vec![Rows::default()]);
         let (mut whole, mut row) = (self.order.is_empty().then(Rows::default), Vec::new());
-        while !front.is_empty() && whole.as_ref().is_none_or(|it| self.ground.is_none() && it.excess(self.problem) > 0) {
+        while !front.is_empty() && whole.as_ref().is_none_or(|it| self.ground.is_none() && it.excess(self.size) > 0) {
             let mut next = vec![None; lowest.len()];
-            for (before, &height) in front.iter().flat_map(|before| heights.iter().map(move |height| (before, height))) {
+            for (before, &height) in front.iter().flat_map(|before| heights.iter().map(move |height| (before, height)))
+            {
                 let Some((sheet, top, load)) = self.next_row(before, height, &mut row) else { continue };
                 let end = before.placements.len() + row.len();
                 if (sheet, top) < lowest[end] {
                     lowest[..=end].iter_mut().for_each(|known| *known = (sheet, top).min(*known));
-                    let (placements, ends) = ([&before.placements[..], &row].concat(), [&before.ends[..], &[end]].concat());
+                    let (placements, ends) =
+                        ([&before.placements[..], &row].concat(), [&before.ends[..], &[end]].concat());
                     next[end] = Some(Rows { placements, ends, sheet, top, load });
                 }
             }
@@ -75,8 +78,9 @@ impl Line<'_> {
         };
         let first = narrowest(blocks[0])?;
         loop {
-            let endless = Sheet { size: [self.problem.size[0], u32::MAX], capacity: u64::MAX };
-            let Sheet { size, capacity } = self.ground.map_or(Some(endless), |ground| ground.sheets.get(sheet).copied())?;
+            let endless = Sheet { size: [self.size[0], u32::MAX], capacity: u64::MAX };
+            let Sheet { size, capacity } =
+                self.ground.map_or(Some(endless), |ground| ground.sheets.get(sheet).copied())?;
             let (mut used, mut is_full) = (0, top + first.size[1] > size[1]);
             row.clear();
             for (block, shape) in blocks.iter().map_while(|&block| Some((block, narrowest(block)?))) {

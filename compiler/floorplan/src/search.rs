@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::anneal::Annealer;
 use crate::cost::Costs;
+use crate::reorder::reordered_rows;
 use crate::rows::{Line, Rows};
 use crate::slicing::{Slicings, offers};
 use crate::{Ground, Placement, Plan, Problem, Rect, Shape, Sheet, order, overlap};
@@ -15,6 +16,11 @@ const PRECISION: f64 = 1.0005;
 /// The limits that get a short trial, and the trials that are then repeated at length.
 const MOST_LIMITS: usize = 14;
 const FINALISTS: usize = 8;
+/// Rows are reordered at so many limits, within each of these factors of the best plan's in turn. All of them together may make
+/// so many times the moves of the slicings, as each move takes a fraction of the time.
+const NEAR_LIMITS: usize = 16;
+const SPREADS: [f64; 2] = [1.12, 1.02];
+const ROW_MOVES: usize = 4;
 /// A move of annealing takes about as long as so many entries of a table.
 const ENTRIES_A_MOVE: usize = 20_000;
 
@@ -36,10 +42,8 @@ pub fn floorplan(problem: &Problem) -> Option<Plan> {
 /// The blocks in rows, under the least limit on time at which they fit. `placements` has those of the pinned blocks.
 fn in_rows(costs: &Costs, mut placements: Vec<Placement>) -> Option<Plan> {
     let Problem { blocks, size, .. } = costs.problem;
-    let even = Ground {
-        sheets: vec![Sheet { size: *size, capacity: 0 }],
-        room: Box::new(|site| Some(site.taken_evenly())),
-    };
+    let even =
+        Ground { sheets: vec![Sheet { size: *size, capacity: 0 }], room: Box::new(|site| Some(site.taken_evenly())) };
     let order = &Vec::from_iter((0..blocks.len()).filter(|&block| blocks[block].pin.is_none()));
     let mut limits = Vec::from_iter(blocks.iter().flat_map(|it| (it.shapes)(f64::INFINITY)).map(|shape| shape.time));
     limits.sort_by(f64::total_cmp);
@@ -47,7 +51,7 @@ fn in_rows(costs: &Costs, mut placements: Vec<Placement>) -> Option<Plan> {
     let (ground, mut best) = (Some(costs.problem.ground.as_ref().unwrap_or(&even)), None);
     let _ = limits.partition_point(|&limit| {
         let offers = &offers(costs.problem, limit);
-        let rows = Line { problem: costs.problem, order, offers, holes: &costs.holes, ground }.in_rows();
+        let rows = Line { size: *size, order, offers, holes: &costs.holes, ground }.in_rows();
         rows.map(|rows| best = Some(rows)).is_none()
     });
     order.iter().zip(best?.placements).for_each(|(&block, placement)| placements[block] = placement);
@@ -86,7 +90,19 @@ fn annealed(costs: &Costs, placements: Vec<Placement>) -> Option<Plan> {
     let moves = 2 * problem.effort / (3 * FINALISTS);
     let polished: Vec<_> =
         finalists.into_par_iter().filter_map(|(seed, (_, candidate))| trial(candidate, moves, seed + 1)).collect();
-    plans.into_iter().map(|it| it.0).chain(polished).min_by(|a, b| a.cost.total_cmp(&b.cost))
+    let cheapest = |plans: &mut dyn Iterator<Item = Plan>| plans.min_by(|a, b| a.cost.total_cmp(&b.cost));
+    let best = cheapest(&mut plans.into_iter().map(|it| it.0).chain(polished))?;
+
+    SPREADS.into_iter().try_fold(best, |best, spread| {
+        let time = best.placements.iter().map(|placement| placement.shape.time).fold(0.0, f64::max);
+        let in_rows = |rung: usize| {
+            let limit = time * spread.powf(2.0 * rung as f64 / NEAR_LIMITS as f64 - 1.0);
+            let moves = ROW_MOVES * problem.effort / (SPREADS.len() * NEAR_LIMITS) + rung;
+            reordered_rows(costs, &line, &offers(problem, limit), placements.clone(), moves)
+        };
+        let rivals: Vec<_> = (0..NEAR_LIMITS).into_par_iter().filter_map(in_rows).collect();
+        cheapest(&mut [best].into_iter().chain(rivals))
+    })
 }
 
 /// The holes with the pinned blocks among them, and a first placement for every block.
@@ -111,13 +127,13 @@ fn pins(problem: &Problem) -> Option<(Vec<Rect>, Vec<Placement>)> {
 impl Candidate {
     /// Holes aside.
     fn rows(&self, problem: &Problem, offers: &[Vec<Shape>]) -> Option<Rows> {
-        Line { problem, order: &self.order, offers, holes: &[], ground: None }.in_rows()
+        Line { size: problem.size, order: &self.order, offers, holes: &[], ground: None }.in_rows()
     }
 
     /// By how much it is too large, with these shapes.
     fn excess(&self, problem: &Problem, offers: &[Vec<Shape>]) -> u32 {
         match self.in_rows {
-            true => self.rows(problem, offers).map_or(u32::MAX, |rows| rows.excess(problem)),
+            true => self.rows(problem, offers).map_or(u32::MAX, |rows| rows.excess(problem.size)),
             false => Slicings::new(problem.size, &self.order, offers).excess(problem.size),
         }
     }

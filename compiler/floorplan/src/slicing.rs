@@ -29,9 +29,7 @@ impl Slicings {
     pub fn new(size: [u32; 2], order: &[usize], offers: &[Vec<Shape>]) -> Self {
         let count = order.len();
         let mut table = Self { count, least: [0, 1].map(|_| vec![Vec::new(); count * (count + 1)]) };
-        for (start, end) in
-            (1..=count).flat_map(|span| (0..=count - span).map(move |start| (start, start + span)))
-        {
+        for (start, end) in (1..=count).flat_map(|span| (0..=count - span).map(move |start| (start, start + span))) {
             let mut curves = [1, 0].map(|other: usize| vec![NONE; size[other] as usize + 1]);
             if end == start + 1 {
                 for Shape { size: [width, height], .. } in &offers[order[start]] {

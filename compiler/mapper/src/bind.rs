@@ -45,7 +45,9 @@ pub fn bind_alone(size: [usize; 2], graph: &Graph, options: &Options) -> Result<
     let [width, height] = anywhere().map(|_| size.map(|side| side as u32))?;
     // It may slide east, and stretch south, as far as its repair takes and no further.
     let rect = [x, y, width + width / 2 + 2, height + height / 2 + 2];
-    let bound = [height, rect[3]].into_iter().find_map(|down| waferc_place::place_in([width, height], [x, y, rect[2], down], map));
+    let bound = [height, rect[3]]
+        .into_iter()
+        .find_map(|down| waferc_place::place_in([width, height], [x, y, rect[2], down], map));
     let bound = bound.filter(|binding| binding.top == y);
     bound.ok_or_else(|| {
         Diagnostic::new(
@@ -99,9 +101,8 @@ pub fn bind(system: &System, options: &Options) -> Result<Vec<Binding>, Diagnost
         links::traffic(&Vec::from_iter(parts.iter().map(|it| it.0))),
     );
     let bindings = |picks: &[(usize, Binding)]| Vec::from_iter(picks.iter().map(|pick| pick.1.clone()));
-    let picks = Floor::new(options.wafers, options.target).arrange(&requests, &traffic, &|picks| {
-        wires(system, bindings(picks), options).is_ok()
-    });
+    let picks = Floor::new(options.wafers, options.target)
+        .arrange(&requests, &traffic, &|picks| wires(system, bindings(picks), options).is_ok());
     let refusal = || {
         Diagnostic::new(
             location,

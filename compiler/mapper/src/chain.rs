@@ -12,7 +12,7 @@ use waferc_place::Floor;
 use waferc_transform::{Rounding, Tiling};
 
 use crate::bind::bind;
-use crate::digits::{BUDGET, trimmed};
+use crate::digits::{BUDGET, filling};
 use crate::plan::Plan;
 use crate::trial::{Trial, search};
 use crate::{Options, capacity};
@@ -138,8 +138,9 @@ fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) 
     // A stage gets its share of the work or of the memory, whichever is more; or, where that is too tight, of the memory.
     let shares =
         |of_work: f64| Vec::from_iter(loads.iter().map(|load| (load.bytes / bytes).max(of_work * load.work / work)));
-    let trim = |size| if has_digits { trimmed(size) } else { size };
-    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| floor.fill(&shares(of_work), true, &trim).filter(holds))?;
+    let fill =
+        |shares: &[f64]| if has_digits { filling(floor, shares, true) } else { floor.fill(shares, true, &|it| it) };
+    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| fill(&shares(of_work)).filter(holds))?;
 
     let (mut distinct, mut kinds) = (Vec::new(), Vec::new());
     for (graph, &size) in stages.graphs.iter_mut().zip(&sizes) {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use waferc_ir::{Graph, OpKind};
 use waferc_mesh::MeshCosts;
 use waferc_partition::{Partitioner, Rents, Solver};
+use waferc_place::Floor;
 use waferc_transform::Trips;
 
 use crate::trial::{CHEAP, Search, Trial};
@@ -26,6 +27,10 @@ const BOTH_AXES: usize = 3;
 /// A region's sides are cut to multiples of a power of two up to `GRAIN`, and lose at most one part in `TRIMMED`.
 const TRIMMED: usize = 8;
 const GRAIN: usize = 32;
+/// The odd factors that a round side may have, and the share of the PEs that round sides must keep. Transformers on sides of 120 and
+/// 176 take 1.3 times the cycles, for each PE, of those on 128 and 192.
+const ROUND: [usize; 4] = [1, 3, 5, 9];
+const KEPT: f64 = 0.8;
 /// Segments are tried two at a time, until so many pairs in a row gain less than this share.
 const PATIENCE: usize = 2;
 const GAIN: f64 = 0.02;
@@ -63,6 +68,18 @@ fn batches(graph: &Graph) -> BTreeMap<usize, f64> {
 /// A region that is nearly as large, and whose sides many radices divide.
 pub fn trimmed(size: [usize; 2]) -> [usize; 2] {
     size.map(|side| side - side % (1 << (side / TRIMMED).clamp(1, GRAIN).ilog2()))
+}
+
+/// Sizes that fill the wafers in these proportions, and that suit digits. A side with a large odd factor suits them badly, as it
+/// divides no tensor's dimensions evenly. So rounder sizes are taken if they keep most of the PEs.
+pub fn filling(floor: &Floor, shares: &[f64], wired: bool) -> Option<Vec<[usize; 2]>> {
+    let is_round = |side: &usize| *side < 2 * TRIMMED || ROUND.contains(&(side >> side.trailing_zeros()));
+    let rounded = |size: [usize; 2]| trimmed(size).map(|side| (1..=side).rfind(is_round).unwrap_or(side));
+    let pes = |sizes: &[[usize; 2]]| sizes.iter().map(|size| (size[0] * size[1]) as f64).sum::<f64>();
+    let sizes = floor.fill(shares, wired, &trimmed)?;
+    let is_settled = sizes[sizes.len() / 2].iter().all(is_round);
+    let rounder = (!is_settled).then(|| floor.fill(shares, wired, &rounded)).flatten();
+    Some(rounder.filter(|rounder| pes(rounder) >= KEPT * pes(&sizes)).unwrap_or(sizes))
 }
 
 /// The sizes of segment, the likeliest first. A side that is the region's leaves that axis whole.

@@ -7,7 +7,7 @@ use waferc_place::Floor;
 use waferc_transform::Tiling;
 
 use crate::bind::{bind, is_placeable};
-use crate::digits::{BUDGET, trimmed};
+use crate::digits::{BUDGET, filling};
 use crate::plan::Plan;
 use crate::trial::{Trial, search};
 use crate::{Objective, Options, capacity};
@@ -34,7 +34,7 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
     let roomy =
         replicas.filter(|(count, replica)| search(replica, options).fewest_pes() <= FILL * (pes / count) as f64);
     roomy.take(2).find_map(|(count, replica)| {
-        let size = floor.fill(&vec![1.0; count], false, &trimmed)?[0];
+        let size = filling(&floor, &vec![1.0; count], false)?[0];
         let on = |graph: &Graph| {
             let search = search(graph, options);
             Some(search.with_digits(search.on(size).ok()?, &mut { BUDGET }))

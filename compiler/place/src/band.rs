@@ -197,7 +197,8 @@ impl<'a> Band<'a> {
         let (above, below) = (self.rows.get(index.wrapping_sub(1)), self.rows.get(index + 1));
         let (mut moved, mut west, computes) = (false, None, !self.relaying[index]);
         let (first, edge) = self.beside;
-        let start = edge.get(y.wrapping_sub(first) as usize).or(edge.last()).map_or(0, |&it| it).max(self.columns.start);
+        let start =
+            edge.get(y.wrapping_sub(first) as usize).or(edge.last()).map_or(0, |&it| it).max(self.columns.start);
         for (x, column) in row.iter_mut().enumerate() {
             let (north, south) = (above.map(|row| row[x]), below.map(|row| row[x]));
             let beside = north.max(south).unwrap_or(0).saturating_sub(SOUTH_REACH);

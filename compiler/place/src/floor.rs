@@ -20,8 +20,14 @@ use crate::place_in;
 #[derive(Clone, Copy)]
 struct Margins(u32, u32, f64);
 
-const MARGINS: [Margins; 6] =
-    [Margins(1, 0, 0.0), Margins(2, 0, 0.0), Margins(2, 1, 0.0), Margins(2, 1, 0.03), Margins(3, 2, 0.1), Margins(4, 3, 0.3)];
+const MARGINS: [Margins; 6] = [
+    Margins(1, 0, 0.0),
+    Margins(2, 0, 0.0),
+    Margins(2, 1, 0.0),
+    Margins(2, 1, 0.03),
+    Margins(3, 2, 0.1),
+    Margins(4, 3, 0.3),
+];
 /// The moves of annealing for each region. Its tables grow with the cube of their number, so more regions than this stay in rows.
 const EFFORT_A_BLOCK: usize = 4000;
 const MOST_ANNEALED: usize = 16;
@@ -138,8 +144,10 @@ impl<'a> Floor<'a> {
         let (Placement { sheet, at: [x, top], shape }, is_westward) = (site.even, site.is_westward);
         let (wafer, [west, south], mut fits) = (&self.wafers[sheet], margins.gutters(size[1]), fits.lock().ok()?);
         let start = if is_westward { wafer.map.size()[0] - x - shape.size[0] } else { x };
-        let (near, far) = if is_westward { (shape.size[0] - size[0] - west, west) } else { (west, shape.size[0] - size[0] - west) };
-        let (before, gap) = site.after.map_or((&[][..], near), |it| (&fits[(it.shape.tag - FITTED) as usize].1.edge, near + far));
+        let (near, far) =
+            if is_westward { (shape.size[0] - size[0] - west, west) } else { (west, shape.size[0] - size[0] - west) };
+        let (before, gap) =
+            site.after.map_or((&[][..], near), |it| (&fits[(it.shape.tag - FITTED) as usize].1.edge, near + far));
         let slot = Slot { is_westward, corner: [start + near, top + rim], kept: far, before, gap };
         let mut fit = wafer.fit(size, slot).filter(|fit| west == 0 || wafer.has_gutter(&fit.binding, size[0], west))?;
         let height = fit.edge.len();
@@ -211,7 +219,8 @@ pub fn snug_sizes(map: &DefectMap) -> Vec<[u32; 2]> {
         .into_iter()
         .flat_map(|[_, _, across, down]| [[across, down], [across / 2, down], [across, down / 2]]);
     let inside = |outer: [u32; 2]| {
-        [MARGINS[0], MARGINS[2]].map(|margins| [0, 1].map(|axis| (2 * outer[axis]).saturating_sub(margins.block(outer)[axis])))
+        [MARGINS[0], MARGINS[2]]
+            .map(|margins| [0, 1].map(|axis| (2 * outer[axis]).saturating_sub(margins.block(outer)[axis])))
     };
     parts.flat_map(inside).filter(|size| !size.contains(&0)).collect()
 }

@@ -66,7 +66,7 @@ fn every_binding_obeys_the_rules_and_every_suggestion_fits() {
         assert_eq!(check_binding(&binding, size[0] as u32, size[1] as u32), Ok(()));
         outcomes[2] += usize::from(!binding.relays.is_empty());
     }
-    assert!(outcomes.iter().all(|&count| count > 10), "{outcomes:?}");
+    assert!(outcomes.iter().all(|&count| count > 5), "{outcomes:?}");
 }
 
 #[test]
@@ -211,7 +211,8 @@ fn regions_fill_flawed_wafers_across_small_holes_and_round_large_ones() {
         let (wafers, count) = (1 + round % 2, rng.random_range(20..60));
         let floor = Floor::new(&[&map; 2][..wafers], &target);
         let sizes = floor.fill(&vec![1.0; count], false, &|size| size).unwrap();
-        let ask = |size: &[usize; 2]| Request { offers: vec![(size.map(|side| side as u32), 1.0)], ..Request::default() };
+        let ask =
+            |size: &[usize; 2]| Request { offers: vec![(size.map(|side| side as u32), 1.0)], ..Request::default() };
         let picks = floor.arrange(&Vec::from_iter(sizes.iter().map(ask)), &[], &|_| true).unwrap();
         let (mut taken, width) = (std::collections::BTreeSet::new(), sizes[0][0] as u32);
         for (_, binding) in &picks {

@@ -98,6 +98,10 @@ function codeList({ code, origins }) {
 async function inspect(wafers, pe) {
   const title = element("h3", {}, placeName(wafers, pe));
   const wires = wafers.wiresNear(pe).map((wire) => element("p", {}, wafers.wireName(wire)));
+  if (pe.relayOf) {
+    const role = `It runs no code, and relays every colour round a hole in ${wafers.regionName(pe.relayOf.number)}.`;
+    return [title, element("p", {}, role)];
+  }
   if (!pe.region) return [title, element("p", {}, "It runs no code."), ...wires];
   const detail = await (pe.region.unpacked ??= unpack(pe.region.detail));
   const figure = (layer) => element("p", {}, `${layer.name}: ${reading(layer, pe)}`, mark(layer.basis));

@@ -165,11 +165,15 @@ class WaferMap {
   }
 
   paintRegion({ context, colours, scale, rectangle }, region) {
+    context.fillStyle = colours.relay;
+    context.beginPath();
+    region.relayRects.forEach((rect) => context.rect(...rectangle(rect)));
+    context.fill();
     if (!this.layer) {
       context.fillStyle = this.colour === undefined ? colours.region : colours.card;
       context.beginPath();
       region.rows.forEach((_, y) =>
-        region.runs(y, (first, end, column) => context.rect(...rectangle([column, region.top + y, end - first, 1]))),
+        region.runs(y, (first, end, column) => context.rect(...rectangle([column, region.row(y), end - first, 1]))),
       );
       context.fill();
     }
@@ -199,11 +203,7 @@ class WaferMap {
 
   /** Visits the PEs of a region that are in view, or beside it. */
   eachSeen({ seen }, region, visit) {
-    for (
-      let y = Math.max(0, Math.floor(seen[1]) - 1 - region.top);
-      y < Math.min(region.height, seen[3] + 1 - region.top);
-      y++
-    ) {
+    for (let y = Math.max(0, region.rowAbove(seen[1] - 1)); y <= region.rowAbove(seen[3] + 1); y++) {
       region.runs(y, (first, end, column) => {
         const last = Math.min(end, first + seen[2] + 3 - column);
         for (let x = Math.max(first, first + Math.floor(seen[0]) - 3 - column); x < last; x++) visit(x, y);
@@ -214,9 +214,10 @@ class WaferMap {
   paintLinks(pen, region) {
     const { context, colours, scale, line, stroke } = pen;
     const has = (x, y) => x >= 0 && x < region.width && y >= 0 && y < region.height;
-    const middle = (x, y) => [region.column(x, y) + 0.5, region.top + y + 0.5];
+    const middle = (x, y) => [region.column(x, y) + 0.5, region.row(y) + 0.5];
+    const trace = (way) => way.slice(1).forEach((to, at) => line(...[way[at], to].map(([x, y]) => [x + 0.5, y + 0.5])));
     const spares = () =>
-      this.eachSeen(pen, region, (x, y) => region.spares(x, y).forEach((to) => line(middle(x, y), middle(...to))));
+      this.eachSeen(pen, region, (x, y) => region.spares(x, y).forEach(trace));
     const width = clamp(scale / 16, 1, 3);
     stroke(colours.card, width + 2, [], spares);
     stroke(colours.spare, width, [], spares);
@@ -302,7 +303,7 @@ class WaferMap {
     if (scale < LINK_SCALE)
       stroke(colours.ink, 1, [], () => context.rect(x, y, Math.max(width, 3), Math.max(height, 3)));
     if (scale >= LABEL_SCALE) {
-      const name = (x, y) => tag(`PE ${x},${y}`, pen.x(region.column(x, y)) + 3, pen.y(region.top + y) + 3);
+      const name = (x, y) => tag(`PE ${x},${y}`, pen.x(region.column(x, y)) + 3, pen.y(region.row(y)) + 3);
       this.eachSeen(pen, region, name);
     } else if (this.wafers.regions.length > 1 && width > 24 && height > 18) {
       tag(width > 90 ? `region ${region.number}` : `${region.number}`, Math.max(x, 0) + 1, Math.max(y, 0) + 1);
@@ -325,6 +326,7 @@ function mapLegend({ wafers, layer, colour }) {
     ["spare", "spare wire"],
     ["seam", "reticle seam"],
   ];
+  if (wafers.regions.some((region) => region.relayRects.length > 0)) always.push(["relay", "relay round a hole"]);
   if (wafers.wires.length > 0) always.push(["move", "wire, with an arrow where it leads"]);
   const frames = [sample("outline", "region"), sample("marked", "inspected PE"), sample("dashed", "PEs of the selection")];
   return [...own, ...always.map((it) => swatch(...it)), ...frames];

@@ -15,15 +15,46 @@ class Region {
   constructor(data, number, left) {
     Object.assign(this, data, { number, left });
     [this.width, this.height] = data.size;
-    const [west, east] = [0, this.width - 1].map((x) => this.rows.map((_, y) => this.column(x, y)));
+    // The physical rows, and which of them each logical row is. The others relay.
+    const relaying = new Set(data.relays[0]);
+    this.lines = data.rows;
+    this.computing = data.rows.map((_, line) => line).filter((line) => !relaying.has(line));
+    this.rows = this.computing.map((line) => data.rows[line]);
+    const [west, east] = [0, this.width - 1].map((x) => this.lines.map((runs) => this.along(runs, x)));
     const least = Math.min(...west);
-    this.box = [least, this.top, Math.max(...east) + 1 - least, this.height];
+    this.box = [least, this.top, Math.max(...east) + 1 - least, this.lines.length];
+    const ofRow = (line) =>
+      this.lines[line].map(([x, physical], at, row) => {
+        return [left + physical, this.top + line, (row[at + 1]?.[0] ?? this.width) - x, 1];
+      });
+    this.relayRects = [...data.relays[0].flatMap(ofRow), ...data.relays[1].map(([x, y]) => [left + x, y, 1, 1])];
+  }
+
+  along(runs, x) {
+    const [first, physical] = runs[lastAtMost(runs, x, (run) => run[0])];
+    return this.left + physical + x - first;
   }
 
   /** Where in the plane a logical PE lies. */
   column(x, y) {
-    const [first, physical] = this.rows[y][lastAtMost(this.rows[y], x, (run) => run[0])];
-    return this.left + physical + x - first;
+    return this.along(this.rows[y], x);
+  }
+
+  /** The physical row of a logical one. */
+  row(y) {
+    return this.top + this.computing[y];
+  }
+
+  /** The last logical row at or above a physical one, or -1. */
+  rowAbove(row) {
+    return lastAtMost(this.computing, row - this.top);
+  }
+
+  /** The logical position that lies at a place in the plane, if one does. */
+  position(column, row) {
+    const y = this.rowAbove(row);
+    const x = y >= 0 && this.row(y) === row ? this.logical(column, y) : undefined;
+    return x === undefined ? undefined : [x, y];
   }
 
   /** Visits each run of consecutive PEs in a row, with its first and its end column and its place in the plane. */
@@ -39,11 +70,15 @@ class Region {
     return x < (row[at + 1]?.[0] ?? this.width) ? x : undefined;
   }
 
-  /** Those of a PE's neighbours to the east and the south that it reaches by a spare wire. */
+  /** The ways in the plane from a PE to its neighbours to the east and the south, if they take spare wires or relays. */
   spares(x, y) {
-    const [own, far] = [this.column(x, y), []];
-    if (x + 1 < this.width && this.column(x + 1, y) !== own + 1) far.push([x + 1, y]);
-    if (y + 1 < this.height && this.column(x, y + 1) !== own) far.push([x, y + 1]);
+    const [own, far] = [[this.column(x, y), this.row(y)], []];
+    if (x + 1 < this.width && this.column(x + 1, y) !== own[0] + 1) far.push([own, [this.column(x + 1, y), own[1]]]);
+    if (y + 1 < this.height) {
+      const lines = this.lines.slice(this.computing[y], this.computing[y + 1] + 1);
+      const way = lines.map((runs, down) => [this.along(runs, x), own[1] + down]);
+      if (way.length > 2 || way[1][0] !== own[0]) far.push(way);
+    }
     return far;
   }
 
@@ -68,7 +103,8 @@ class Region {
     if (first >= end || top >= bottom) return undefined;
     const rows = Array.from({ length: bottom - top }, (_, at) => top + at);
     const west = Math.min(...rows.map((y) => this.column(first, y)));
-    return [west, this.top + top, Math.max(...rows.map((y) => this.column(end - 1, y))) + 1 - west, bottom - top];
+    const east = Math.max(...rows.map((y) => this.column(end - 1, y)));
+    return [west, this.row(top), east + 1 - west, this.row(bottom - 1) + 1 - this.row(top)];
   }
 
   /** A function from a PE to its level in a heat map. */
@@ -85,9 +121,9 @@ class Region {
     const [left, , width, height] = this.box;
     const image = new ImageData(width, height);
     const pixels = image.data;
-    for (let y = 0; y < height; y++) {
+    for (let y = 0; y < this.height; y++) {
       this.runs(y, (first, end, column) => {
-        for (let x = first, at = 4 * (y * width + column - left); x < end; x++, at += 4) {
+        for (let x = first, at = 4 * (this.computing[y] * width + column - left); x < end; x++, at += 4) {
           const colour = shade(x, y);
           if (!colour) continue;
           pixels[at] = colour[0];
@@ -131,9 +167,11 @@ class Wafers {
     if (!this.wafers[wafer] || physical[0] >= this.size[0] || row < 0 || row >= this.size[1]) return undefined;
     const covers = ([x, y, width, height]) =>
       physical[0] >= x && physical[0] < x + width && row >= y && row < y + height;
-    const region = this.regions.find((it) => it.logical(column, row - it.top) !== undefined);
-    const logical = region && [region.logical(column, row - region.top), row - region.top];
-    return { wafer, physical, column, region, logical, isDead: this.wafers[wafer].rects.some(covers) };
+    const region = this.regions.find((it) => it.position(column, row));
+    const isRelay = ([x, y, width]) => row === y && column >= x && column < x + width;
+    const relayOf = region ? undefined : this.regions.find((it) => it.relayRects.some(isRelay));
+    const logical = region?.position(column, row);
+    return { wafer, physical, column, region, logical, relayOf, isDead: this.wafers[wafer].rects.some(covers) };
   }
 
   /** The wires that pass within so many PEs of one. */
@@ -175,7 +213,7 @@ class Wafers {
     );
     if (!pair) return undefined;
     const [[x, y], own] = [pair, this.regions[region?.[0] ?? chosen?.region?.number ?? 0]];
-    const logical = own && x < own.width && y < own.height ? [own.column(x, y), own.top + y] : undefined;
+    const logical = own && x < own.width && y < own.height ? [own.column(x, y), own.row(y)] : undefined;
     const isPhysical = /^[^,]*\(/.test(text);
     if (!isPhysical && /\bPE\b|region/i.test(text)) return logical;
     const physical = [x + (wafer?.[0] ?? chosen?.wafer ?? 0) * this.pitch, y];

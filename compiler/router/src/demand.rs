@@ -36,7 +36,8 @@ impl Demand<'_> {
     pub fn fixed_routers(&self) -> impl Iterator<Item = Pe> {
         let source = self.net.source;
         let sinks = self.sinks.iter().filter(|_| self.stations.is_empty());
-        let terminals = [source].into_iter().chain(sinks.chain(&self.stations).copied().filter(move |&at| at != source));
+        let terminals =
+            [source].into_iter().chain(sinks.chain(&self.stations).copied().filter(move |&at| at != source));
         let pinned = self.pinned.iter().flat_map(|tree| &tree.nodes).map(|node| node.at);
         pinned.chain(terminals.filter(|_| self.pinned.is_none()))
     }
@@ -82,8 +83,8 @@ fn check<'a>(mesh: &Mesh, net: &'a Net, given: usize) -> Result<Demand<'a>, Erro
         Some(rate) => return Err(fault(net, format!("has a rate of {rate}"), "give words per cycle, from 0 to 1")),
     };
     let pinned = net.pinned.as_ref().map(|stops| trace_pinned(mesh, net, stops)).transpose()?;
-    let span = BoundingBox::of(sinks.iter().chain(&net.waypoints).copied(), net.source).span(mesh);
     let stations = stations(mesh, net)?;
+    let span = BoundingBox::of(sinks.iter().chain(&net.waypoints).copied(), net.source).span(mesh);
     let mut demand = Demand { net, given, sinks, stations, colors: net.colors.0 & mesh.palette(), load, pinned, span };
     if demand.colors == 0 {
         let cause = format!("may take none of the mesh's colours, which are 0 to {}", mesh.colors() - 1);

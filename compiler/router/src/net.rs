@@ -29,7 +29,16 @@ impl Net {
     /// A net that may take any colour and any tree.
     pub fn new(name: impl Into<String>, source: Pe, sinks: impl IntoIterator<Item = Pe>) -> Self {
         let (name, sinks) = (name.into(), sinks.into_iter().collect());
-        Self { name, source, sinks, colors: Colors::ALL, pinned: None, waypoints: Vec::new(), rate: None, max_cycles: None }
+        Self {
+            name,
+            source,
+            sinks,
+            colors: Colors::ALL,
+            pinned: None,
+            waypoints: Vec::new(),
+            rate: None,
+            max_cycles: None,
+        }
     }
 }
 

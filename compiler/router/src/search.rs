@@ -16,6 +16,9 @@ use crate::route_tree::Node;
 /// The penalty for each step that can no longer pass the preferred Steiner point. It only breaks ties between equal paths.
 const STEINER_PENALTY: u32 = HOP / 4;
 
+/// The penalty for a step beside what a path keeps clear of. It is more than the detour by one router round it.
+const CROWDING: u32 = 3 * HOP;
+
 /// The colours that a search may use.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -43,6 +46,8 @@ pub struct Branch<'a> {
     pub trunk: usize,
     /// Routers that it keeps off, but for its own sink.
     pub avoided: Option<&'a BTreeSet<Pe>>,
+    /// Whether it pays for passing next to those or to the trunk, which may wall a later stretch in.
+    pub keeps_clear: bool,
     pub access: Access,
     pub objective: Objective,
     pub load: u16,
@@ -154,6 +159,9 @@ impl Search {
                 if !matches!(branch.objective, Objective::Delay) {
                     step = occupancy.link_cost(&occupancy.routers[index], heading, cycles, branch.load);
                     step += router.history + branch.steiner_penalty(next);
+                    if branch.keeps_clear {
+                        step += CROWDING * self.crowding(occupancy, nodes, next, branch);
+                    }
                     if let Some(color) = color
                         && ahead != sink
                         && let Some(holder) = occupancy.holder(next, color)
@@ -170,6 +178,17 @@ impl Search {
             }
         }
         None
+    }
+
+    /// How many of the eight routers round one are in the trunk or are avoided, but for the two ends of this path.
+    #[cold]
+    fn crowding(&self, occupancy: &Occupancy, nodes: &[Node], [x, y]: Pe, branch: &Branch) -> u32 {
+        let around = (0..9).map(|at| [(x + at % 3).wrapping_sub(1), (y + at / 3).wrapping_sub(1)]);
+        let is_wall = |&at: &Pe| match self.place(occupancy, nodes, at) {
+            Some(place) => place < branch.trunk,
+            None => at != branch.sink && branch.avoided.is_some_and(|avoided| avoided.contains(&at)),
+        };
+        around.filter(|&at| occupancy.mesh.contains(at)).filter(is_wall).count() as u32
     }
 
     fn begin(&mut self) {

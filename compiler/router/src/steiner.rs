@@ -24,6 +24,22 @@ pub fn grow(
     objective: Objective,
     budget: u64,
 ) -> Option<RouteTree> {
+    // The shortest way to one waypoint may wall in the next, and then a way that leaves room is tried.
+    let manners = if demand.net.waypoints.is_empty() { &[false][..] } else { &[false, true] };
+    manners.iter().find_map(|&keeps_clear| {
+        grow_once(search, occupancy, demand, (first_sink, keeps_clear), access, objective, budget)
+    })
+}
+
+fn grow_once(
+    search: &mut Search,
+    occupancy: &Occupancy,
+    demand: &Demand,
+    (first_sink, keeps_clear): (usize, bool),
+    access: Access,
+    objective: Objective,
+    budget: u64,
+) -> Option<RouteTree> {
     let (mesh, source) = (occupancy.mesh, demand.net.source);
     // With any other objective a branch's cost counts the tree's own delay, and cannot be held against the budget.
     let mut budget = if objective == Objective::Cost { budget } else { u64::MAX };
@@ -34,7 +50,18 @@ pub fn grow(
     let mut joined = BoundingBox::of([], source);
     for &sink in &demand.net.waypoints {
         let (trunk, avoided) = (nodes.len() - 1, Some(&demand.stations));
-        let branch = Branch { trunk, avoided, access, objective, load, max_cycles, sink, steiner_point: None, budget };
+        let branch = Branch {
+            trunk,
+            avoided,
+            keeps_clear,
+            access,
+            objective,
+            load,
+            max_cycles,
+            sink,
+            steiner_point: None,
+            budget,
+        };
         budget -= u64::from(search.extend(occupancy, &mut nodes, &[trunk], &branch)?);
         joined = joined.with(sink);
     }
@@ -62,6 +89,7 @@ pub fn grow(
         let branch = Branch {
             trunk,
             avoided: None,
+            keeps_clear: false,
             access,
             objective,
             load,

@@ -11,8 +11,8 @@ use super::{Floor, MARGINS, Request};
 const MOST_ROWS: u32 = 64;
 /// Relays and the rim take rows, so on a flawed wafer each height is also tried at these shares of itself.
 const LOWERED: [f64; 4] = [1.0, 0.99, 0.97, 0.94];
-/// Each height that is tried on flawed wafers takes about five layouts.
-const TRIED_HEIGHTS: usize = 10;
+/// A height that gains takes about five layouts of a flawed wafer, and one that does not takes one.
+const TRIED_HEIGHTS: usize = 16;
 
 type Sizes = Vec<[u32; 2]>;
 
@@ -25,14 +25,21 @@ fn worth(sizes: &Sizes) -> f64 {
 impl Floor<'_> {
     /// Sizes that can be arranged, as large and as square as can be, with areas in the proportions of `shares`. Each is then made
     /// smaller by `trim`. Regions that are `wired` to each other need gutters.
-    pub fn fill(&self, shares: &[f64], wired: bool, trim: &dyn Fn([usize; 2]) -> [usize; 2]) -> Option<Vec<[usize; 2]>> {
-        let (first, margins, most) = (&self.wafers[0], MARGINS[1].wired(wired), shares.iter().copied().fold(0.0, f64::max));
+    pub fn fill(
+        &self,
+        shares: &[f64],
+        wired: bool,
+        trim: &dyn Fn([usize; 2]) -> [usize; 2],
+    ) -> Option<Vec<[usize; 2]>> {
+        let (first, margins, most) =
+            (&self.wafers[0], MARGINS[1].wired(wired), shares.iter().copied().fold(0.0, f64::max));
         let sized = |widest: u32, height: u32| {
             let size = |share: &f64| [(f64::from(widest) * share / most).ceil().max(1.0) as usize, height as usize];
             Sizes::from_iter(shares.iter().map(|share| trim(size(share)).map(|side| side as u32)))
         };
         let holds = |floor: &Floor, sizes: &Sizes| {
-            let requests = Vec::from_iter(sizes.iter().map(|&size| Request { offers: vec![(size, 1.0)], ..Request::default() }));
+            let requests =
+                Vec::from_iter(sizes.iter().map(|&size| Request { offers: vec![(size, 1.0)], ..Request::default() }));
             floorplan(&floor.problem(&requests, &[], (margins, 0), &Default::default())).is_some()
         };
         let (rows, is_flawed) = (first.map.size()[1], self.wafers.iter().any(|wafer| !wafer.map.is_flawless()));
@@ -40,13 +47,15 @@ impl Floor<'_> {
         for count in 1..=MOST_ROWS.min(rows / 2) {
             let gutter = margins.gutters(rows / count)[1];
             let whole = f64::from(((rows + gutter) / count).saturating_sub(gutter));
-            let lowered = LOWERED[..if is_flawed { LOWERED.len() } else { 1 }].iter().map(|share| (whole * share) as u32);
+            let lowered =
+                LOWERED[..if is_flawed { LOWERED.len() } else { 1 }].iter().map(|share| (whole * share) as u32);
             heights.extend(lowered.map(|height| height.clamp(1, first.limit[1])));
         }
         let maps = Vec::from_iter(self.wafers.iter().map(|wafer| DefectMap::sound(wafer.map.size())));
         let (flawless, widths) = (Floor::new(&Vec::from_iter(&maps), self.target), Vec::from_iter(1..=first.limit[0]));
         let bound = |height: u32| {
-            let widest = *widths[..widths.partition_point(|&widest| holds(&flawless, &sized(widest, height)))].last()?;
+            let widest =
+                *widths[..widths.partition_point(|&widest| holds(&flawless, &sized(widest, height)))].last()?;
             Some((sized(widest, height), widest, height))
         };
         let mut bounds = Vec::from_iter(heights.into_iter().rev().filter_map(bound));
@@ -74,7 +83,11 @@ fn first_true(count: usize, test: impl Fn(usize) -> bool) -> Option<usize> {
     let (mut low, mut high, mut reach) = (0, count, 0);
     while low < high {
         let middle = low + reach.min((high - low) / 2);
-        if test(middle) { high = middle } else { low = middle + 1 }
+        if test(middle) {
+            high = middle
+        } else {
+            low = middle + 1
+        }
         reach = 4 * reach.min(count) + 3;
     }
     (high < count).then_some(high)

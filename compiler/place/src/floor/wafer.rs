@@ -80,7 +80,8 @@ impl<'a> Wafer<'a> {
         // A hole in its middle is sure to be in its way, and too many need not be tried.
         let middle = [x + spare[0], y, size[0].saturating_sub(spare[0]), size[1]];
         let rows_of = |hole: &Rect| hole[1].max(y)..(hole[1] + hole[3]).min(y + size[1]);
-        let mut cut = Vec::from_iter(holes.iter().filter(|&&it| middle[2] > 0 && overlap(it, middle)).flat_map(rows_of));
+        let mut cut =
+            Vec::from_iter(holes.iter().filter(|&&it| middle[2] > 0 && overlap(it, middle)).flat_map(rows_of));
         cut.sort_unstable();
         cut.dedup();
         (cut.len() as u32 <= spare[1]).then_some(())?;
@@ -89,7 +90,8 @@ impl<'a> Wafer<'a> {
             let near = row.saturating_sub(1).max(y)..=(row + 1).min(rows - 1);
             let first = near.clone().map(|row| in_row(before, (row - y) as usize)).max().unwrap_or(0);
             let mut open = (first..columns).filter(|&x| near.clone().all(|row| !map.is_dead([x, row])));
-            gap.checked_sub(1).map_or(in_row(before, (row - y) as usize), |last| open.nth(last as usize).unwrap_or(columns) + 1)
+            gap.checked_sub(1)
+                .map_or(in_row(before, (row - y) as usize), |last| open.nth(last as usize).unwrap_or(columns) + 1)
         };
         let edge = &Vec::from_iter((y..bottom).map(beyond_gap));
         let with = |spanning| {

@@ -44,8 +44,18 @@ impl Negotiation<'_> {
         let mut nodes = Vec::new();
         self.search.append(&self.occupancy, &mut nodes, Node::root(self.demands[net].net.source));
         let (access, objective) = (Access::Any(colors), Objective::Delay);
-        let branch =
-            Branch { trunk: 0, avoided: None, access, objective, load: 0, max_cycles: u32::MAX, sink, steiner_point: None, budget: u64::MAX };
+        let branch = Branch {
+            trunk: 0,
+            avoided: None,
+            keeps_clear: false,
+            access,
+            objective,
+            load: 0,
+            max_cycles: u32::MAX,
+            sink,
+            steiner_point: None,
+            budget: u64::MAX,
+        };
         self.search.extend(&self.occupancy, &mut nodes, &[0], &branch)?;
         nodes.last().map(|node| node.delay)
     }

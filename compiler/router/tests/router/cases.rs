@@ -160,11 +160,13 @@ fn words_pass_the_waypoints_in_order_on_their_way_to_every_sink() {
     use rand::{Rng, SeedableRng};
     let (mut rng, mut routed) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), 0);
     for _ in 0..200 {
-        let places = rand::seq::index::sample(&mut rng, 100, 7).into_iter().map(|at| [at as u32 % 10 + 2, at as u32 / 10 + 2]);
+        let places =
+            rand::seq::index::sample(&mut rng, 100, 7).into_iter().map(|at| [at as u32 % 10 + 2, at as u32 / 10 + 2]);
         let places = Vec::from_iter(places);
         let (waypoints, sinks) = places[1..].split_at(rng.random_range(1..4));
         let net = json!({"name": "n", "source": places[0], "sinks": sinks, "waypoints": waypoints});
-        let Ok(routing) = attempt(open(14, 14), json!([net, {"name": "other", "source": [0, 7], "sinks": [[13, 7]]}])) else {
+        let Ok(routing) = attempt(open(14, 14), json!([net, {"name": "other", "source": [0, 7], "sinks": [[13, 7]]}]))
+        else {
             continue;
         };
         let stops = &routing.trees[0].stops;
