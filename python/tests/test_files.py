@@ -120,7 +120,7 @@ def test_other_threads_go_on_during_a_run_and_ctrl_c_ends_it() -> None:
     compiled = endless(progress=events.__setitem__)
 
     def interrupt() -> None:
-        while not events.get("run"):
+        while "run" not in events:
             threading.Event().wait(0.01)
         os.kill(os.getpid(), signal.SIGINT)
 
