@@ -26,6 +26,8 @@ pub enum Term {
     Fold(ScalarOp, usize),
 }
 
+type Read<'a> = (Value, &'a [Affine]);
+
 pub struct Terms<'a, 'g> {
     pub graph: &'a Graph,
     pub flow: &'a Flow<'g>,
@@ -148,7 +150,7 @@ impl Terms<'_, '_> {
     }
 
     /// A term with no fold as an f32, with its reads. The first of those is its only read of `sums`.
-    pub fn formula(&self, root: usize, sums: Value) -> Option<(Formula, Vec<(Value, &[Affine])>)> {
+    pub fn formula(&self, root: usize, sums: Value) -> Option<(Formula, Vec<Read<'_>>)> {
         let (mut is_live, mut reads) = (vec![false; root + 1], Vec::new());
         is_live[root] = true;
         for at in (0..=root).rev() {
