@@ -24,7 +24,9 @@ PASSED, FIXED, REFUSED, FAILED = "Passed as it is", "Passed with its shape input
 DYNAMIC = re.compile(r"needs `(.*)` to follow from constants")
 # Each kind of refusal, by the words of its message.
 REFUSALS = {
-    "An operator or attribute that is not supported": r"^`\w+` (of the domain .*|with the .*)?is not supported",
+    "An operator or attribute that is not supported": (
+        r"^`\w+` (of the domain .*|with the .*)?is not supported|`round_mode`"
+    ),
     "An element type that is not supported": r"the type \w+, which is not supported|and no --demote-f64",
     "A sequence or an optional among the inputs or outputs": r"is a sequence, a map or an optional|and no sequences",
     "An older opset": r"of opset \d+ is not supported",
@@ -39,6 +41,8 @@ MISSES = {
     ),
     "An input that only f64 tells from -1": r"log1p_near_negative_one_float64",
     "Attention in f16, by two units in the last place": r"attention_4d_causal_fp16",
+    "An inverse `DFT` that gives 0 where the test expects 2e-7": r"dft_inverse(_opset19)?$",
+    "A float beyond the range of int4 or int2, which ONNX leaves undefined": r"cast(like)?_FLOAT(16)?_to_INT[24]",
 }
 
 
@@ -48,14 +52,21 @@ def as_array(value: Any) -> Any:
     return np.asarray(value) if isinstance(value, np.generic) else value
 
 
+def is_bits(array: Any) -> bool:
+    """Whether NumPy lacks the type, as it does bf16 and the narrow ones, so that a file holds its bits."""
+    return bool(array.dtype.type.__module__ == "ml_dtypes")
+
+
 def storable(array: Any) -> bool:
-    return isinstance(array, np.ndarray) and (array.dtype.char in "?bBhHiIlLefdF" or array.dtype.name == "bfloat16")
+    return isinstance(array, np.ndarray) and (array.dtype.char in "?bBhHiIlLefdF" or is_bits(array))
 
 
 def difference(actual: Any, expected: Any, rtol: float, atol: float) -> str | None:
     if expected.dtype.name == "bfloat16":
         # As ONNX's own runner has it: the type has too few digits for the usual tolerance.
-        actual, expected, rtol = actual.view(expected.dtype).astype(np.float32), expected.astype(np.float32), 2**-6
+        rtol = 2**-6
+    if is_bits(expected):
+        actual, expected = actual.view(expected.dtype).astype(np.float32), expected.astype(np.float32)
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         return f"{actual.dtype}{actual.shape} is not {expected.dtype}{expected.shape}"
     exact = expected.dtype.kind in "biu"
@@ -85,7 +96,7 @@ def attempt(case: Any, command: list[str], folder: Path) -> tuple[str, str]:
     inputs = {port.name: array for port, array in zip(model.graph.input, given, strict=False) if storable(array)}
     while True:
         onnx.save(model, folder / "model.onnx")
-        arrays = {name: array.view("V2") if array.dtype.name == "bfloat16" else array for name, array in inputs.items()}
+        arrays = {name: array.view(f"V{array.itemsize}") if is_bits(array) else array for name, array in inputs.items()}
         np.savez(folder / "inputs.npz", **arrays)
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         dynamic = DYNAMIC.search(done.stderr)
