@@ -144,7 +144,7 @@ fn gpus_take_weights_from_a_file_and_a_project_keeps_them() {
 
     let other = waferc::Array::from_f32(&[1100, 1100], &vec![0.25; weights.len()]).unwrap();
     graphs::arrays(&[("w", other)]).save(folder.path("other.npz")).unwrap();
-    let run = "run model.onnx --target cuda --emulate --weights-from other.npz";
+    let run = "model.onnx --target cuda --emulate --weights-from other.npz";
     assert_eq!(graphs::first_result(&folder, run, &[("x", graphs::floats(&[1.0; 1100]))]), [275.0; 1100]);
     folder.refuse("compile model.onnx --weights-from other.npz -o out.wafer", 2, &["holds no weights"]);
 }

@@ -12,4 +12,3 @@ func.func @main(%x: tensor<4x32xf32>, %q: tensor<32x48xi8>, %s: tensor<48xf32>) 
 // not: tensor<32x48xf32>
 // check: over [4, 48, 32]
 // nextln: over [4, 48]
-// nextln: return

@@ -20,7 +20,7 @@ fn port(element: Element, shape: &[usize]) -> Port {
 fn every_type_and_degenerate_shape_survives_an_archive() {
     let shapes: [&[usize]; 4] = [&[], &[3], &[2, 0, 5], &[2, 3]];
     let ports: Vec<_> = Element::iter().flat_map(|element| shapes.map(|shape| port(element, shape))).collect();
-    let arrays = Arrays::random(&ports, &Weights::default(), 1, "test").unwrap();
+    let arrays = Arrays::random(&ports, (&Weights::default(), |_| true), 1, "test").unwrap();
     assert_eq!(read_all(&npz::write(&arrays.entries).unwrap()).unwrap(), arrays.entries);
 }
 
