@@ -148,7 +148,7 @@ impl MappingArgs {
 /// The ids of the options that do not apply to this command line, such as those for wafers if the target is `cuda`. They take
 /// no default from a project file.
 pub fn ignored_options(given: &ArgMatches, is_cuda_by_default: bool) -> Vec<String> {
-    const LAYOUT: [&str; 7] = ["wafers", "region", "regions", "objective", "plan", "pins", "trials"];
+    const LAYOUT: [&str; 8] = ["wafers", "region", "regions", "objective", "plan", "pins", "trials", "keep_trials"];
     let path = |id| given.try_get_one::<PathBuf>(id).ok().flatten();
     let names = |more: &[&str]| Vec::from_iter(LAYOUT.iter().chain(more).map(|&id| id.to_owned()));
     let for_gpus = ClusterArgs::augment_args(Command::new(""));
@@ -158,7 +158,7 @@ pub fn ignored_options(given: &ArgMatches, is_cuda_by_default: bool) -> Vec<Stri
         return [names(&["target", "weights", "dims", "fast_math", "demote_f64"]), for_gpus].concat();
     }
     match path("target").map(|target| is_cuda(target)).or(is_cuda_by_default.then_some(true)) {
-        Some(true) => names(&["defects", "max_cycles", "max_sram", "timings", "stream", "weights_from", "counters"]),
+        Some(true) => names(&["defects", "max_cycles", "max_sram", "timings", "stream", "counters"]),
         Some(false) => for_gpus,
         None => Vec::new(),
     }
