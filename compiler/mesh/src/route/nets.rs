@@ -87,7 +87,13 @@ fn nets_of<'a>(declared: &'a Declared) -> Box<dyn Iterator<Item = spatial::Net> 
         });
         let is_inside = (0..2).all(|axis| (0..size[axis]).contains(&sink[axis]));
         let [source, sink] = [source, sink].map(|pe| pe.map(|at| at as u32));
-        is_inside.then(|| spatial::Net { source, sinks: vec![sink], path: None, waypoints: Vec::new(), location: declared.location.clone() })
+        is_inside.then(|| spatial::Net {
+            source,
+            sinks: vec![sink],
+            path: None,
+            waypoints: Vec::new(),
+            location: declared.location.clone(),
+        })
     };
     Box::new((0..size[1]).flat_map(move |y| (0..size[0]).map(move |x| [x, y])).filter_map(net))
 }

@@ -77,7 +77,13 @@ impl Survey<'_> {
         };
         let links: String = listed.links.iter().map(link).collect();
         let relays: String = self.relays().concat().into_iter().map(rectangle).collect();
-        let keys = [("#cfe8cf", "largest region"), ("#f0b040", "relay"), ("#d62728", "dead PE"), ("#1f5fd6", "dead link"), ("#000", "hole")];
+        let keys = [
+            ("#cfe8cf", "largest region"),
+            ("#f0b040", "relay"),
+            ("#d62728", "dead PE"),
+            ("#1f5fd6", "dead link"),
+            ("#000", "hole"),
+        ];
         let [right, bottom] = [width, height].map(|side| (f64::from(side) / pixel).ceil());
         let key = |(index, (fill, label))| {
             let x = 130 * index;
@@ -111,7 +117,10 @@ impl Survey<'_> {
 
     /// Each physical row of the largest region, and the columns that it spans there.
     fn region_rows(&self) -> impl Iterator<Item = (u32, Range<u32>)> {
-        self.region.iter().flat_map(|(width, binding)| binding.spans(*width)).map(|[x, y, across, _]| (y, x..x + across))
+        self.region
+            .iter()
+            .flat_map(|(width, binding)| binding.spans(*width))
+            .map(|[x, y, across, _]| (y, x..x + across))
     }
 
     /// The largest region's relays as rectangles: those that pass words north and south, and those that pass them east and west.
@@ -119,7 +128,9 @@ impl Survey<'_> {
         let Some((width, binding)) = &self.region else { return Default::default() };
         let rows = binding.relays.rows.iter().flat_map(|&row| {
             let columns = Vec::from_iter(binding.columns(row, *width));
-            Vec::from_iter(columns.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], binding.top + row, run.len() as u32, 1]))
+            Vec::from_iter(
+                columns.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], binding.top + row, run.len() as u32, 1]),
+            )
         });
         [rows.collect(), binding.relays.across.iter().map(|&[x, y]| [x, y, 1, 1]).collect()]
     }

@@ -125,7 +125,8 @@ impl Kernel {
             Reach::ReductionAlongY(root) => ("reduction", format!("along y to [{root}]")),
             Reach::Nets(nets) => {
                 let net = |Net { source, sinks, route, waypoints }| {
-                    let waypoints = if waypoints.is_empty() { String::new() } else { format!(" waypoints {waypoints:?}") };
+                    let waypoints =
+                        if waypoints.is_empty() { String::new() } else { format!(" waypoints {waypoints:?}") };
                     let route = route.map(|route| format!(" route {route:?}")).unwrap_or_default();
                     format!("    fabric.net {source:?} to {sinks:?}{route}{waypoints} {place}\n")
                 };

@@ -62,7 +62,11 @@ impl DefectMap {
                 self.holds(at)?;
                 if self.is_dead(at) {
                     let logical = [x as u32, y];
-                    return Err(if computes { BindingFault::DeadPe { at, logical } } else { BindingFault::DeadRelay { at } });
+                    return Err(if computes {
+                        BindingFault::DeadPe { at, logical }
+                    } else {
+                        BindingFault::DeadRelay { at }
+                    });
                 }
                 if let Some(&west) = own.get(x.wrapping_sub(1)) {
                     let from = [west, at[1]];

@@ -136,7 +136,9 @@ fn write(out: &mut dyn Write, census: &Census) -> io::Result<()> {
     writeln!(out, "  largest region  {width}x{height}: {share:.1}% of the {columns}x{rows} that may be in use")?;
     match census.relays {
         0 => Ok(()),
-        relays => writeln!(out, "  its relays      {}, with {}", counted(relays, "PE"), count(census.relay_rows, "whole row")),
+        relays => {
+            writeln!(out, "  its relays      {}, with {}", counted(relays, "PE"), count(census.relay_rows, "whole row"))
+        }
     }
 }
 

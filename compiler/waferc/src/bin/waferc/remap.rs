@@ -43,5 +43,7 @@ pub fn main(args: &Args) -> Result<(), Failure> {
         [0, 0] => String::new(),
         [before, after] => format!("; relays: {} before, {} now", HumanCount(before), HumanCount(after)),
     };
-    output::print(|out| writeln!(out, "moved {moved} of {pes}; links on spare wires: {before} before, {after} now{relays}"))
+    output::print(|out| {
+        writeln!(out, "moved {moved} of {pes}; links on spare wires: {before} before, {after} now{relays}")
+    })
 }
