@@ -40,7 +40,9 @@ pub use shards::{groups_along, shard_shape};
 pub use sort::along_dim;
 pub use windows::{Sliding, Window};
 
-use waferc_ir::{Affine, Array, Body, Builder, Element, Kernel, Node, OpKind, Reduction, Scalar, Tensor, Value};
+use waferc_ir::{
+    Affine, Array, Body, Builder, Element, Kernel, Node, OpKind, Reduction, Scalar, Tensor, Value, spliced,
+};
 
 use known::{Known, Line};
 
@@ -71,11 +73,6 @@ pub fn with<T: Clone>(items: &[T], at: usize, item: T) -> Vec<T> {
     let mut items = items.to_vec();
     items[at] = item;
     items
-}
-
-/// A copy of `items` with one of them replaced by any number of others.
-pub fn spliced<T: Clone>(items: &[T], at: usize, others: &[T]) -> Vec<T> {
-    [&items[..at], others, &items[at + 1..]].concat()
 }
 
 impl Emitter {

@@ -5,10 +5,11 @@
 //! 1. `asm` and `patterns`: PE code, and the names of channels.
 //! 2. `collectives`, `machine`, `tile`, `compute`, `feed` and `writer`: generators of routes and code.
 //! 3. `steps`: one plan for each kind of op, which gives its channels, scratch, cycles and code.
-//! 4. `costs`, `links`, `route`, `allocate`, `predict` and `notes`: whole programs, by asking their steps.
+//! 4. `arithmetic`, `costs`, `links`, `route`, `allocate`, `predict` and `notes`: whole programs, by asking their steps.
 //! 5. `emit`, `codegen`, `schedule` and `standalone`.
 
 pub mod allocate;
+mod arithmetic;
 mod asm;
 pub mod codegen;
 mod collectives;
@@ -28,5 +29,5 @@ mod steps;
 mod tile;
 mod writer;
 
+pub use arithmetic::work;
 pub use costs::MeshCosts;
-pub use notes::work;

@@ -2,7 +2,6 @@
 //!
 //! They are written once, for the program that is kept, and nothing but a report or a budget depends on them.
 
-mod arithmetic;
 mod guesses;
 
 use std::collections::HashMap;
@@ -13,8 +12,6 @@ use waferc_ir::{Axis, Block, Graph, Mesh, Op, OpKind, Step, Value};
 use waferc_transform::Trips;
 use waferc_transform::memory::Times;
 
-pub(crate) use self::arithmetic::Arithmetic;
-use crate::steps::sparse::densities;
 use crate::machine::Machine;
 use crate::predict::Predictor;
 use crate::predict::clocks::Clocks;
@@ -63,28 +60,6 @@ pub fn annotate(graph: &Graph, mesh: &Mesh, target: &Target, moments: &[usize], 
             .min_by_key(|step| step.location.line.wrapping_sub(*line))
     {
         note.algorithm += &format!("{}{}{cause}", if note.algorithm.is_empty() { "" } else { "; " }, Note::UNROLLED);
-    }
-}
-
-/// The cycles in which one PE would do all of a graph's arithmetic, each operation at its full rate.
-pub fn work(graph: &Graph, target: &Target) -> u64 {
-    let (mut cycles, densities) = (0.0, densities(graph));
-    Trips::new(graph).walk(&graph.body, 1.0, &mut |op, runs| {
-        cycles += runs * arithmetic(graph, op, &densities, target).cycles;
-    });
-    cycles as u64
-}
-
-/// Products with the zeros of a sparse constant need not be done, so they do not count.
-pub(crate) fn arithmetic(graph: &Graph, op: &Op, densities: &HashMap<Value, f64>, target: &Target) -> Arithmetic {
-    match &op.kind {
-        OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
-            let all = Arithmetic::of(kernel, &graph.tensors_of(&op.operands), target);
-            let density = densities.get(&op.results[0]).unwrap_or(&1.0);
-            Arithmetic { flops: density * all.flops, cycles: density * all.cycles, ..all }
-        }
-        OpKind::Spatial(kernel) => Arithmetic::by_hand(kernel, estimate(kernel, target).flops, target),
-        _ => Arithmetic::default(),
     }
 }
 

@@ -12,9 +12,9 @@ use waferc_transform::Trips;
 
 use self::clocks::{Clocks, Wave};
 pub use self::progress::Progress;
+use crate::arithmetic::{Arithmetic, arithmetic};
 use crate::collectives::line::Cells;
 use crate::machine::Machine;
-use crate::notes::{Arithmetic, arithmetic};
 use crate::steps::Timing;
 use crate::steps::context::Context;
 use crate::steps::sparse::densities;

@@ -83,6 +83,12 @@ pub struct Block {
 }
 
 impl Block {
+    /// The values that its constant ops give, at any depth.
+    pub fn constants(&self) -> std::collections::HashSet<Value> {
+        let mut constants = std::collections::HashSet::new();
+        self.walk(&mut |op| constants.extend(op.results.iter().filter(|_| matches!(op.kind, OpKind::Constant(_)))));
+        constants
+    }
     /// Each use of a value in this block or those inside it.
     pub fn uses(&self) -> Vec<Value> {
         self.ops.iter().flat_map(Op::uses).chain(self.results.iter().copied()).collect()

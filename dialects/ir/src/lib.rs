@@ -28,7 +28,7 @@ pub use moves::{Move, Piece, Range, Separable};
 pub use replace::replace_ops;
 pub use ring::Ring;
 pub use scalar::{Body, Node, Scalar, ScalarOp};
-pub use tensor::Tensor;
+pub use tensor::{Tensor, spliced};
 pub use verify::{
     MAX_NESTING, Part, planes_at, verify, verify_graph, verify_kernel, verify_reads, verify_system, verify_target,
 };

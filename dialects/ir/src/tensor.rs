@@ -48,3 +48,8 @@ impl std::fmt::Display for Tensor {
         write!(f, "{}[{}]", self.element, dims.join(","))
     }
 }
+
+/// A copy of `items`, such as a shape, with one of them replaced by any number of others.
+pub fn spliced<T: Clone>(items: &[T], at: usize, others: &[T]) -> Vec<T> {
+    [&items[..at], others, &items[at + 1..]].concat()
+}

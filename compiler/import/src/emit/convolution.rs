@@ -1,8 +1,8 @@
 //! A convolution is one kernel, which sums over the places of a window and over the input's features.
 
-use waferc_ir::{Tensor, Value};
+use waferc_ir::{Tensor, Value, spliced};
 
-use super::{Emitter, Sliding, Window, along, spliced};
+use super::{Emitter, Sliding, Window, along};
 use crate::dims::sizes_at;
 
 pub struct Convolution {

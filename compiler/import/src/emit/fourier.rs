@@ -8,10 +8,10 @@
 use std::f64::consts::TAU;
 
 use num_complex::Complex64;
-use waferc_ir::{Affine, Array, Element, ScalarOp, Value};
+use waferc_ir::{Affine, Array, Element, ScalarOp, Value, spliced};
 
 use super::known::indices;
-use super::{Emitter, Scalars, along, spliced, with};
+use super::{Emitter, Scalars, along, with};
 
 /// A transform up to this length is never split.
 const LARGEST_RADIX: usize = 16;

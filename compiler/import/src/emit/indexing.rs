@@ -1,6 +1,6 @@
 //! Reads and writes at indices that are data. Where the indices are constants that form a box, or a few, a move serves.
 
-use waferc_ir::{Address, Affine, Body, Element, OpKind, Piece, Range, ScalarOp, Tensor, Value};
+use waferc_ir::{Address, Affine, Body, Element, OpKind, Piece, Range, ScalarOp, Tensor, Value, spliced};
 
 use super::{Emitter, Scalars, along, in_place, with};
 
@@ -142,7 +142,7 @@ impl Emitter {
 
     /// The part of a table at one index along a dimension, which is dropped. The index has rank 0.
     pub fn pick(&mut self, table: Value, dim: usize, index: Value) -> Value {
-        let shape = super::spliced(&self.shape(table), dim, &[]);
+        let shape = spliced(&self.shape(table), dim, &[]);
         let mut accesses: Vec<_> =
             (0..shape.len()).map(|factor| Access { start: None, factor: Some(factor) }).collect();
         accesses.insert(dim, Access { start: Some(Start { indices: index, factors: Vec::new() }), factor: None });

@@ -11,7 +11,7 @@ mod tridiagonal;
 
 pub use triangular::Triangle;
 
-use waferc_ir::{Array, Body, Element, Scalar, ScalarOp, Value};
+use waferc_ir::{Array, Body, Element, Scalar, ScalarOp, Value, spliced};
 
 use super::{Access, Emitter, Read, Scalars, Start, along};
 
@@ -120,7 +120,7 @@ impl Batch {
         count: Option<usize>,
     ) -> (Vec<usize>, Vec<Access>) {
         let dim = self.0.len() + dim;
-        let shape = super::spliced(&emit.shape(table), dim, count.as_slice());
+        let shape = spliced(&emit.shape(table), dim, count.as_slice());
         let mut accesses: Vec<_> =
             (0..shape.len()).map(|factor| Access { start: None, factor: Some(factor) }).collect();
         accesses.splice(dim..dim, count.is_none().then(Access::default));

@@ -1,9 +1,9 @@
 //! Counter-based random bits (Salmon and others, 2011), laid out as XLA lays them, so that JAX's keys give JAX's bits.
 
-use waferc_ir::{Affine, Body, Element, Element::U32, Element::U64, Scalar, ScalarOp::*, Tensor, Value};
+use waferc_ir::{Affine, Body, Element, Element::U32, Element::U64, Scalar, ScalarOp::*, Tensor, Value, spliced};
 
 use super::bits::unsigned;
-use super::{Emitter, Scalars, along, spliced, with};
+use super::{Emitter, Scalars, along, with};
 
 const THREEFRY_PARITY: u64 = 0x1bd1_1bda;
 const THREEFRY_ROTATIONS: [[u64; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];

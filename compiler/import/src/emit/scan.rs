@@ -1,8 +1,8 @@
 //! Scans. A short one is a single masked reduction; a long one is scanned in blocks, and then the blocks' totals are.
 
-use waferc_ir::{Affine, ScalarOp, Value};
+use waferc_ir::{Affine, ScalarOp, Value, spliced};
 
-use super::{Emitter, Padding, Reducer, Scalars, along, spliced, with};
+use super::{Emitter, Padding, Reducer, Scalars, along, with};
 
 /// The longest scan that is one kernel, whose work grows with the square of the length.
 const LONGEST_DIRECT: usize = 128;

@@ -6,9 +6,9 @@
 
 mod network;
 
-use waferc_ir::{Affine, Body, Element, Node, Scalar, ScalarOp, ScalarOp::*, Tensor, Value};
+use waferc_ir::{Affine, Body, Element, Node, Scalar, ScalarOp, ScalarOp::*, Tensor, Value, spliced};
 
-use super::{Access, Emitter, Scalars, Start, along, spliced, with};
+use super::{Access, Emitter, Scalars, Start, along, with};
 
 /// The longest run that is ranked by counting, whose work grows with the square of the length.
 const LONGEST_COUNTED: usize = 2048;

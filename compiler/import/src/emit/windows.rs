@@ -3,9 +3,9 @@
 //! A PE holds the whole of a dimension that is read by a sum of factors. Where that would be too much, the windows
 //! along it are laid side by side, so that their positions can be split among PEs.
 
-use waferc_ir::{Affine, Range, Value};
+use waferc_ir::{Affine, Range, Value, spliced};
 
-use super::{Emitter, Padding, Read, in_place, spliced, with};
+use super::{Emitter, Padding, Read, in_place, with};
 
 /// The most elements that windows may make each PE hold.
 const HELD_WHOLE: usize = 4096;

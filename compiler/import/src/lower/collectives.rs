@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use waferc_ir::{Array, CollectiveKind, Element, Reduction, Tensor, Value};
+use waferc_ir::{Array, CollectiveKind, Element, Reduction, Tensor, Value, spliced};
 
 use super::table::{ANY, Entry, with};
 use super::{Lowered, Lowering, Site};
 use crate::Result;
-use crate::emit::{Scalars, along, identity, spliced};
+use crate::emit::{Scalars, along, identity};
 use crate::syntax::{Attribute, Type};
 
 pub const OPERATIONS: &[Entry] = &[

@@ -41,7 +41,8 @@ pub struct Context {
 impl Context {
     pub fn of(graph: &Graph, size: [usize; 2], target: &Target) -> Self {
         let (overlaps, rows) = (Overlaps::find(graph, size, target), Rows::find(graph, size));
-        let (mut context, mut roots) = (Self { overlaps, rows, entries: Entries::find(graph), ..Self::default() }, [None; 2]);
+        let (mut context, mut roots) =
+            (Self { overlaps, rows, entries: Entries::find(graph), ..Self::default() }, [None; 2]);
         graph.body.walk(&mut |op| match op.kind {
             OpKind::Multicast(axis) => {
                 let root = Some(graph[op.operands[0]].spread().along(axis));

@@ -9,10 +9,7 @@ use waferc_ir::{Address, Affine, Block, Builder, Graph, Op, OpKind, Range, Start
 const WORTH_JOINING: usize = 1024;
 
 pub fn join(graph: &mut Graph) {
-    let (mut body, mut constants) = (std::mem::take(&mut graph.body), HashSet::new());
-    body.walk(&mut |op| {
-        constants.extend(op.results.iter().copied().filter(|_| matches!(op.kind, OpKind::Constant(_))))
-    });
+    let (constants, mut body) = (graph.body.constants(), std::mem::take(&mut graph.body));
     let mut out = Builder::new(std::mem::take(graph));
     join_in(&mut out, &mut body, &constants);
     *graph = Graph { body, ..out.graph };

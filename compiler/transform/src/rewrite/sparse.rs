@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use waferc_ir::dist::{Lookup, Picks};
 use waferc_ir::{
     Address, Affine, Array, Block, Body, Builder, Element, Graph, Kernel, Node, Op, OpKind, Reduction, ScalarOp, Start,
-    Tensor, Value,
+    Tensor, Value, spliced,
 };
 
 use crate::fuse::is_view;
@@ -97,10 +97,6 @@ struct Gatherer<'a> {
     out: Builder,
 }
 
-fn with(shape: &[usize], dim: usize, sizes: &[usize]) -> Vec<usize> {
-    [&shape[..dim], sizes, &shape[dim + 1..]].concat()
-}
-
 impl<'a> Gatherer<'a> {
     fn block(&mut self, block: &Block) -> Block {
         let outer = self.out.open(Vec::new());
@@ -143,7 +139,7 @@ impl<'a> Gatherer<'a> {
         rows.bits()
             .enumerate()
             .for_each(|(at, row)| lists.get_mut(row as usize).into_iter().for_each(|it| it.push(at)));
-        let updates = if factors > 1 { self.out.reshape(updates, &with(shape, dim, &[count])) } else { updates };
+        let updates = if factors > 1 { self.out.reshape(updates, &spliced(shape, dim, &[count])) } else { updates };
         let Some(identity) = identity else {
             lists.iter_mut().for_each(|list| _ = list.drain(..list.len().saturating_sub(1)));
             let (last, is_set) =
@@ -187,7 +183,7 @@ impl<'a> Gatherer<'a> {
 
     /// The same for lists of at most this width.
     fn listed(&mut self, terms: Value, dim: usize, lists: &[Vec<usize>], width: usize, reduction: &Reduction) -> Value {
-        let (shape, element) = (with(&self.out.shape(terms), dim, &[lists.len()]), self.out.element(terms));
+        let (shape, element) = (spliced(&self.out.shape(terms), dim, &[lists.len()]), self.out.element(terms));
         let terms = self.padded(terms, dim, lists, &[width]);
         let (mut read, term) = (Affine::identity(shape.len()), Affine::factor(shape.len()));
         read.insert(dim + 1, term.clone());
@@ -228,7 +224,7 @@ impl<'a> Gatherer<'a> {
     /// Some rows of a tensor. Constants are rearranged now, and what is computed row by row is computed in the new order.
     fn taken(&mut self, value: Value, dim: usize, rows: &Array) -> Value {
         let (tensor, maker) = (self.out.graph[value].clone(), self.makers.get(&value).copied());
-        let shape = with(&tensor.shape, dim, &rows.shape);
+        let shape = spliced(&tensor.shape, dim, &rows.shape);
         if let Some(array) = self.constant(value) {
             let row = tensor.shape[dim + 1..].iter().product::<usize>() * tensor.element.bytes();
             let outer = array.bytes.chunks(row * tensor.shape[dim]);
@@ -264,7 +260,7 @@ impl<'a> Gatherer<'a> {
                     read.iter_mut().for_each(|index| *index = index.substitute(&renamed));
                     need.iter().for_each(|&dim| _ = read.splice(dim..=dim, own.clone().map(Affine::factor)));
                 }
-                *factors = with(factors, dim, &rows.shape);
+                *factors = spliced(factors, dim, &rows.shape);
                 *body = Body::build(&Vec::from_iter(body.params()), |new, params| {
                     new.inline_with(body, params, |new, factor| new.index(picks.factor_of(factor)))
                 });
@@ -284,7 +280,7 @@ impl<'a> Gatherer<'a> {
         let (operands, Tensor { element, shape, .. }) =
             (Vec::from_iter(op.operands.iter().zip(needs).map(operand)), &self.source[op.results[0]]);
         let outer = std::mem::replace(&mut self.out.location, op.location.clone());
-        let result = self.out.op(kind, &operands, vec![Tensor::new(*element, with(shape, dim, &rows.shape))])[0];
+        let result = self.out.op(kind, &operands, vec![Tensor::new(*element, spliced(shape, dim, &rows.shape))])[0];
         self.out.location = outer;
         Some(result)
     }

@@ -6,7 +6,7 @@
 use waferc_ir::dist::Lookup;
 use waferc_ir::{
     Address, Affine, Body, Builder, Element, Graph, Kernel, Op, OpKind, Range, ScalarOp, Start, Tensor, Value,
-    replace_ops,
+    replace_ops, spliced,
 };
 
 use crate::layers::counted_loop;
@@ -20,8 +20,7 @@ pub fn lookups_in_strips(graph: &Graph, windows: usize) -> Option<Graph> {
 /// The graph with each gather in a loop over panels whose table has more than `whole` bytes and fewer rows than it has windows, if it
 /// has any such. A panel has half as many bytes.
 pub fn gathers_in_panels(graph: &Graph, whole: usize) -> Option<Graph> {
-    let mut constants = Vec::new();
-    graph.body.walk(&mut |op| constants.extend(op.results.iter().filter(|_| matches!(op.kind, OpKind::Constant(_)))));
+    let constants = graph.body.constants();
     let is_by_data = |op: &Op| op.operands.len() == 2 && !constants.contains(&op.operands[1]);
     let tiled = replace_ops(graph.clone(), &mut |out, op| is_by_data(op).then(|| in_panels(out, op, whole)).flatten());
     (tiled.body != graph.body).then_some(tiled)
@@ -47,7 +46,7 @@ fn in_panels(out: &mut Builder, op: &Op, whole: usize) -> Option<Value> {
             vec![with_number(body, ScalarOp::Min, first, rows - length)]
         })[0];
         let walk = |at: usize| Address { start: (at == dim).then(|| Start { factors: Vec::new() }), factor: Some(at) };
-        let (window, shape) = ((0..all.shape.len()).map(walk).collect(), with(&all.shape, dim, &[length]));
+        let (window, shape) = ((0..all.shape.len()).map(walk).collect(), spliced(&all.shape, dim, &[length]));
         let panel = out.op(OpKind::Gather(window), &[table, first], vec![Tensor::new(all.element, shape)])[0];
         let within = out.map(&out.shape(starts), &[starts, first], |body, params| {
             let place = body.apply(ScalarOp::Sub, params);
@@ -76,13 +75,9 @@ fn strip_of(rank: usize, dim: usize) -> Vec<Address> {
     addresses
 }
 
-fn with(shape: &[usize], dim: usize, sizes: &[usize]) -> Vec<usize> {
-    [&shape[..dim], sizes, &shape[dim + 1..]].concat()
-}
-
 /// The first rows of a tensor along a dimension, or all of them and a fill.
 fn resized(out: &mut Builder, value: Value, dim: usize, size: usize, fill: u64) -> Value {
-    let (from, to) = (out.shape(value), with(&out.shape(value), dim, &[size]));
+    let (from, to) = (out.shape(value), spliced(&out.shape(value), dim, &[size]));
     let piece = from.iter().zip(&to).map(|(&from, &to)| Range::new(from.min(to), 0, 0)).collect();
     if from == to { value } else { out.assemble(&to, (size > from[dim]).then_some(fill), vec![(value, piece)]) }
 }
@@ -114,12 +109,12 @@ fn in_strips(out: &mut Builder, op: &Op, most: usize) -> Option<Value> {
     let mut stacked = |(&value, dim): (&Value, &Option<usize>)| {
         let Some(dim) = *dim else { return value };
         let padded = resized(out, value, dim, count * length, fill(out, value));
-        out.reshape(padded, &with(&out.shape(value), dim, &[count, length]))
+        out.reshape(padded, &spliced(&out.shape(value), dim, &[count, length]))
     };
     let stacks = Vec::from_iter(op.operands[1..].iter().zip(&dims).map(&mut stacked));
     let element = out.element(op.results[0]);
     let state =
-        if is_scatter { op.operands[0] } else { out.splat(element, &with(&factors, factor, &[count, length]), 0) };
+        if is_scatter { op.operands[0] } else { out.splat(element, &spliced(&factors, factor, &[count, length]), 0) };
     let (whole, location) = (out.graph.add(out.graph[state].clone()), op.location.clone());
     counted_loop(out, count, (vec![state], vec![whole]), |out, state, index| {
         out.location = location;
@@ -128,7 +123,7 @@ fn in_strips(out: &mut Builder, op: &Op, most: usize) -> Option<Value> {
             out.op(
                 OpKind::Gather(strip_of(shape.len(), dim)),
                 &[stack, index],
-                vec![Tensor::new(element, with(&shape, dim, &[]))],
+                vec![Tensor::new(element, spliced(&shape, dim, &[]))],
             )[0]
         };
         let table = if is_scatter { state[0] } else { op.operands[0] };
@@ -137,7 +132,8 @@ fn in_strips(out: &mut Builder, op: &Op, most: usize) -> Option<Value> {
         if is_scatter {
             return out.op(op.kind.clone(), &operands, vec![all]);
         }
-        let part = out.op(op.kind.clone(), &operands, vec![Tensor::new(element, with(&factors, factor, &[length]))])[0];
+        let part =
+            out.op(op.kind.clone(), &operands, vec![Tensor::new(element, spliced(&factors, factor, &[length]))])[0];
         let (addresses, combine) =
             (strip_of(all.shape.len(), factor), Body::build(&[element; 2], |_, params| vec![params[1]]));
         out.op(OpKind::Scatter { addresses, combine }, &[state[0], part, index], vec![all])
@@ -145,6 +141,6 @@ fn in_strips(out: &mut Builder, op: &Op, most: usize) -> Option<Value> {
     if is_scatter {
         return Some(whole);
     }
-    let joined = out.reshape(whole, &with(&factors, factor, &[count * length]));
+    let joined = out.reshape(whole, &spliced(&factors, factor, &[count * length]));
     Some(resized(out, joined, factor, factors[factor], 0))
 }

@@ -4,10 +4,10 @@
 //! interleaves them, which rotates the bits of a position (Stone). So on a mesh that dimension lies whole on each PE, every
 //! comparison is local, and all-to-alls turn from one dimension to the next. All that is sorted travels as one stack of words.
 
-use waferc_ir::{Affine, Body, Element, Range, Scalar, ScalarOp::*, Value};
+use waferc_ir::{Affine, Body, Element, Range, Scalar, ScalarOp::*, Value, spliced};
 
 use super::Order;
-use crate::emit::{Emitter, Read, Scalars, along, in_place, spliced, unsigned, with};
+use crate::emit::{Emitter, Read, Scalars, along, in_place, unsigned, with};
 
 /// A dimension stands for so many bits of a position at most. There are at least three, so that two can be split.
 const MOST_BITS: usize = 6;

@@ -1,12 +1,12 @@
 //! Gathers and scatters. A negative index counts from the end.
 
-use waferc_ir::{Body, Element, ScalarOp::*, Value};
+use waferc_ir::{Body, Element, ScalarOp::*, Value, spliced};
 
 use super::table::{Entry, with};
 use super::{Lowered, Site};
 use crate::Result;
 use crate::classes::ANY;
-use crate::emit::{Access, Emitter, Scalars, Start, along, along_dim, spliced};
+use crate::emit::{Access, Emitter, Scalars, Start, along, along_dim};
 
 const CLAMPED: &str = "An index out of range reads the nearest element";
 const SKIPPED: &str = "An update out of range is skipped";

@@ -1,6 +1,6 @@
 //! The losses of classifiers.
 
-use waferc_ir::{ScalarOp::*, Value};
+use waferc_ir::{ScalarOp::*, Value, spliced};
 
 use super::broadcast::onto;
 use super::indexing::{from_start, take};
@@ -11,7 +11,7 @@ use super::table::{Entry, with};
 use super::{Lowered, Site};
 use crate::Result;
 use crate::classes::FLOAT;
-use crate::emit::{self, Emitter, Scalars, along_dim, spliced};
+use crate::emit::{self, Emitter, Scalars, along_dim};
 
 pub const OPERATORS: &[Entry] = &[
     with("NegativeLogLikelihoodLoss", FLOAT, |emit, site| Ok(vec![loss(emit, site, site.input(0)?)?]))

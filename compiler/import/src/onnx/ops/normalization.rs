@@ -1,6 +1,6 @@
 //! Normalisations and softmax. Each is computed in f32 or f64, and rounded at the end.
 
-use waferc_ir::{Element::F32, ScalarOp::*, Value};
+use waferc_ir::{Element::F32, ScalarOp::*, Value, spliced};
 
 use super::broadcast::{formula, lying_along, onto, zip};
 use super::reduction::{combined, exponentials, mean, monoid, norm, softmax_dims};
@@ -172,7 +172,7 @@ fn instance(emit: &mut Emitter, site: &Site) -> Lowered {
 fn group(emit: &mut Emitter, site: &Site) -> Lowered {
     let (x, shape, groups) = (wide_input(emit, site)?, site.shape(0)?, site.count("num_groups", None)?);
     site.fits(shape.len() >= 2 && shape[1] % groups == 0)?;
-    let divided = emit::spliced(shape, 1, &[groups, shape[1] / groups]);
+    let divided = spliced(shape, 1, &[groups, shape[1] / groups]);
     site.admit(&divided)?;
     let x = reshaped(emit, x, &divided);
     let mut result = each_standardized(emit, site, x)?;

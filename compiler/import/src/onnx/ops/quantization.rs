@@ -1,6 +1,6 @@
 //! Linear quantisation, and products of quantised tensors, which are summed exactly in i32.
 
-use waferc_ir::{Element, Element::*, ScalarOp::*, Value};
+use waferc_ir::{Element, Element::*, ScalarOp::*, Value, spliced};
 
 use super::broadcast::{formula, lying_along, onto};
 use super::products::matmul;
@@ -11,7 +11,7 @@ use super::windows::{CONVOLUTION, biased, convolved};
 use super::{Lowered, Lowering, Site};
 use crate::Result;
 use crate::classes::{FLOAT, INTEGER, REAL};
-use crate::emit::{Emitter, Scalars, spliced};
+use crate::emit::{Emitter, Scalars};
 
 pub const OPERATORS: &[Entry] = &[
     with("ConvInteger", INTEGER, |emit, site| Ok(vec![convolution(emit, site, [0, 1], [2, 3])?])).taking(CONVOLUTION),

@@ -1,6 +1,6 @@
 //! Reductions, scans and selections along axes.
 
-use waferc_ir::{Body, Element, Scalar, ScalarOp, ScalarOp::*, Value};
+use waferc_ir::{Body, Element, Scalar, ScalarOp, ScalarOp::*, Value, spliced};
 
 use super::broadcast::zip;
 use super::shapes::reshaped;
@@ -178,7 +178,7 @@ fn extreme(emit: &mut Emitter, site: &Site, largest: bool) -> Lowered {
         let position = if from_end { body.of(Sub, last, found[0]) } else { found[0] };
         body.convert(position, Element::I64)
     });
-    let dropped = emit::spliced(shape, dim, &[]);
+    let dropped = spliced(shape, dim, &[]);
     Ok(vec![if site.flag("keepdims", true)? { position } else { reshaped(emit, position, &dropped) }])
 }
 

@@ -1,6 +1,6 @@
 //! Operators that keep every element, under another shape or in another order.
 
-use waferc_ir::{Affine, Tensor, Value};
+use waferc_ir::{Affine, Tensor, Value, spliced};
 
 use super::broadcast::{common_shape, stretched};
 use super::table::{Entry, with};
@@ -8,7 +8,7 @@ use super::{Lowered, STATIC, Site};
 use crate::Result;
 use crate::classes::ANY;
 use crate::dims::{others, sizes_at};
-use crate::emit::{Emitter, is_empty, spliced};
+use crate::emit::{Emitter, is_empty};
 
 pub const OPERATORS: &[Entry] = &[
     with("Concat", ANY, |emit, site| Ok(vec![concatenate(emit, site, &site.rest(0)?, site.axis(None)?)?]))

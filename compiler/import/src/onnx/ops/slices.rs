@@ -1,13 +1,13 @@
 //! Operators that crop or pad, and the sequences that a split may give.
 
-use waferc_ir::{Array, Element, Range, Value};
+use waferc_ir::{Array, Element, Range, Value, spliced};
 
 use super::indexing::take;
 use super::shapes::{concatenate, reshaped};
 use super::table::{Entry, with};
 use super::{Lowered, STATIC, Site};
 use crate::classes::ANY;
-use crate::emit::{self, Emitter, Padding, bits_of, in_place, spliced};
+use crate::emit::{self, Emitter, Padding, bits_of, in_place};
 use crate::{Result, limits};
 
 const SEQUENCES: &str = "Positions must follow from constants, and no sequence may enter or leave a graph";

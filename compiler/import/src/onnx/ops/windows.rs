@@ -1,6 +1,6 @@
 //! Convolution and pooling. The first two dimensions are the batch and the channels, and windows slide along the rest.
 
-use waferc_ir::{Body, Element, ScalarOp::*, Tensor, Value};
+use waferc_ir::{Body, Element, ScalarOp::*, Tensor, Value, spliced};
 
 use super::broadcast::{lying_along, onto};
 use super::reduction::{monoid, norm_by};
@@ -9,7 +9,7 @@ use super::table::{Entry, with};
 use super::{Lowered, Site};
 use crate::Result;
 use crate::classes::{FLOAT, REAL};
-use crate::emit::{Convolution, Emitter, Padding, Scalars, Window, spliced};
+use crate::emit::{Convolution, Emitter, Padding, Scalars, Window};
 
 pub const CONVOLUTION: &str = "auto_pad dilations group kernel_shape pads strides";
 

@@ -1,8 +1,14 @@
-//! A kernel's arithmetic, and the fewest cycles in which one PE could do it all.
+//! The arithmetic of a kernel or a program, and the fewest cycles in which one PE could do it all.
+
+use std::collections::HashMap;
 
 use waferc_fabric::target::Target;
 use waferc_ir::spatial::Spatial;
-use waferc_ir::{Element, Kernel, Node, ScalarOp, Tensor};
+use waferc_ir::{Element, Graph, Kernel, Node, Op, OpKind, ScalarOp, Tensor, Value};
+use waferc_transform::Trips;
+
+use crate::steps::sparse::densities;
+use crate::steps::spatial::timing::estimate;
 
 #[derive(Default)]
 pub struct Arithmetic {
@@ -27,11 +33,10 @@ impl Arithmetic {
         let root = kernel.body.results[0].0 as usize;
         let counts = |at: &usize| varying.as_ref().is_none_or(|factors| factors[*at] == factors[root]);
         let own = (0..kernel.body.nodes.len()).filter(counts).map(|at| &kernel.body.nodes[at]);
-        let applied =
-            Vec::from_iter(own.chain(combine).filter_map(|(node, element)| match node {
-                Node::Apply(op, _) => Some((*op, *element)),
-                _ => None,
-            }));
+        let applied = Vec::from_iter(own.chain(combine).filter_map(|(node, element)| match node {
+            Node::Apply(op, _) => Some((*op, *element)),
+            _ => None,
+        }));
         let floats = || applied.iter().filter(|it| it.1.is_float());
         let count = |ops: &[ScalarOp]| floats().filter(|it| ops.contains(&it.0)).count() as f64;
         let (products, sums) = (count(&[Mul, MulAdd]), count(&[Add, Sub, MulAdd]));
@@ -71,5 +76,27 @@ impl Arithmetic {
         let has_narrow = kernel.memories().any(|(_, memory)| is_narrow(memory.tensor.element));
         let rate = if has_narrow { 2 * target.narrow_rate } else { target.wide_rate.max(2 * target.other_rate) };
         Self { flops, cycles: flops / f64::from(rate), ..Self::default() }
+    }
+}
+
+/// The cycles in which one PE would do all of a graph's arithmetic, each operation at its full rate.
+pub fn work(graph: &Graph, target: &Target) -> u64 {
+    let (mut cycles, densities) = (0.0, densities(graph));
+    Trips::new(graph).walk(&graph.body, 1.0, &mut |op, runs| {
+        cycles += runs * arithmetic(graph, op, &densities, target).cycles;
+    });
+    cycles as u64
+}
+
+/// Products with the zeros of a sparse constant need not be done, so they do not count.
+pub fn arithmetic(graph: &Graph, op: &Op, densities: &HashMap<Value, f64>, target: &Target) -> Arithmetic {
+    match &op.kind {
+        OpKind::Kernel(kernel) | OpKind::Summa(kernel, _) => {
+            let all = Arithmetic::of(kernel, &graph.tensors_of(&op.operands), target);
+            let density = densities.get(&op.results[0]).unwrap_or(&1.0);
+            Arithmetic { flops: density * all.flops, cycles: density * all.cycles, ..all }
+        }
+        OpKind::Spatial(kernel) => Arithmetic::by_hand(kernel, estimate(kernel, target).flops, target),
+        _ => Arithmetic::default(),
     }
 }
