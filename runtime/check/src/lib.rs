@@ -39,7 +39,9 @@ use self::trials::{Outcome, Trials};
 const WORK: u64 = 450_000_000;
 /// Following PEs one by one gets one part in so many of the limit, and that on top of it.
 const SINGLE_SHARE: u64 = 15;
-/// It is not begun unless that would take each PE through its code, or through so many instructions.
+/// It gets more where it has to settle a doubt.
+const CONFUSED_SHARE: u64 = 3;
+/// It is otherwise not begun unless that would take each PE through its code, or through so many instructions.
 const LEAST_DEPTH: u64 = 1000;
 /// Some 18 wafers' worth. Beyond it the routes would take too many gigabytes.
 const MAX_PES: u64 = 1 << 24;
@@ -89,13 +91,17 @@ pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> 
     let mut work = Ledger::new(limit).left - ledger.left;
     let is_proved = outcome.as_ref().is_ok_and(|it| it.unread.is_none() && it.doubt.is_none())
         && ledger.assumed.keys().all(|key| key.0 == Reason::Refill);
-    let mut single = Ledger::new(options.work.unwrap_or(WORK) / SINGLE_SHARE);
+    // Classes forget a known word that crosses the fabric, so its receivers may have guessed against its sender.
+    let is_confused = outcome.as_ref().is_ok_and(|it| it.doubt.is_some()) && ledger.has_assumed(Reason::DataProtocol);
+    let share = if is_confused { CONFUSED_SHARE } else { SINGLE_SHARE };
+    let mut single = Ledger::new(options.work.unwrap_or(WORK) / share);
     let depth = |it: &Program| nets.pes_of(it.number).len() as u64 * LEAST_DEPTH.min(it.code.len() as u64);
-    if !is_proved && !options.only_classes && programs.iter().map(depth).sum::<u64>() <= single.left as u64 {
+    let is_small = programs.iter().map(depth).sum::<u64>() <= single.left as u64;
+    if is_confused || !is_proved && !options.only_classes && is_small {
         let limit = single.left;
         let own = Trials { limit, by_class: false, ..trials }.run(&mut single)?;
         work += limit - single.left;
-        if own.unread.is_none() {
+        if is_confused || own.unread.is_none() {
             (outcome, ledger) = (Ok(own), single);
         }
     }
