@@ -45,6 +45,9 @@ impl Case {
 /// A wire between two cases, each by its place among them and with its row; and its colour.
 type Link = ([(usize, u32); 2], usize);
 
+/// Some cases, and the wires between them.
+type Party = (Vec<Case>, Vec<Link>);
+
 /// What a case leaves in its slots.
 type Ending = Vec<Field>;
 
@@ -52,7 +55,7 @@ type Ending = Vec<Field>;
 #[derive(Default)]
 pub(super) struct Matches {
     alone: FxHashMap<(Option<usize>, Case), Option<Ending>>,
-    wired: FxHashMap<(Vec<Case>, Vec<Link>), Option<Vec<Ending>>>,
+    wired: FxHashMap<Party, Option<Vec<Ending>>>,
 }
 
 pub(super) struct Matcher<'a, 'b> {
