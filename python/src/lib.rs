@@ -38,10 +38,10 @@ fn data_files(py: Python, file: PathBuf) -> Vec<PathBuf> {
 
 /// The exception of `waferc.errors` that stands for an error.
 fn raised(py: Python, error: &Error) -> PyErr {
-    let faults = error
-        .diagnostics()
-        .into_iter()
-        .map(|it| (it.file, it.line, it.column, it.cause, it.remedy, it.source.map(|it| *it), it.module.map(|it| *it)));
+    let faults = error.diagnostics().into_iter().map(|it| {
+        let (source, module) = it.source.map(|place| ((place.0, place.1), place.2)).unzip();
+        (it.file, it.line, it.column, it.cause, it.remedy, source, module.flatten())
+    });
     let arguments = (error.kind(), error.to_string(), Vec::from_iter(faults));
     let made = py.import("waferc.errors").and_then(|module| module.call_method1("_from_native", arguments));
     made.map_or_else(|fault| fault, PyErr::from_value)

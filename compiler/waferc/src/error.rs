@@ -100,10 +100,9 @@ pub struct Diagnostic {
     /// Line and column count from 1.
     pub line: Option<usize>,
     pub column: Option<usize>,
-    /// The file and line of the program that the model was exported from, if it says.
-    pub source: Option<Box<(String, usize)>>,
-    /// The path of the PyTorch module that the op lies in, such as `layers.0.mlp`.
-    pub module: Option<Box<String>>,
+    /// The file and line of the program that the model was exported from, if it says, and the path of the PyTorch
+    /// module that the op lies in, such as `layers.0.mlp`.
+    pub source: Option<Box<(String, usize, Option<String>)>>,
     pub cause: String,
     pub remedy: String,
 }
@@ -111,15 +110,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(file: impl AsRef<Path>, cause: impl fmt::Display, remedy: impl Into<String>) -> Self {
         let file = file.as_ref().display().to_string();
-        Self {
-            file,
-            line: None,
-            column: None,
-            source: None,
-            module: None,
-            cause: cause.to_string(),
-            remedy: remedy.into(),
-        }
+        Self { file, line: None, column: None, source: None, cause: cause.to_string(), remedy: remedy.into() }
     }
 
     /// A fault that the compiler found, in `file` unless it says where.
@@ -135,12 +126,12 @@ impl Diagnostic {
         .with_source(&location.source)
     }
 
-    /// Sets `source` and `module` from `FILE:LINE`, or from `FILE:LINE in MODULE`.
+    /// Sets `source` from `FILE:LINE`, or from `FILE:LINE in MODULE`.
     pub fn with_source(self, place: &str) -> Self {
         let (file, rest) = place.rsplit_once(':').unwrap_or_default();
         let (line, module) = rest.split_once(" in ").map_or((rest, None), |(line, module)| (line, Some(module)));
-        let source = line.parse().ok().map(|line| Box::new((file.into(), line)));
-        Self { source, module: module.map(|module| Box::new(module.into())), ..self }
+        let source = line.parse().ok().map(|line| Box::new((file.into(), line, module.map(String::from))));
+        Self { source, ..self }
     }
 }
 
@@ -150,9 +141,11 @@ impl fmt::Display for Diagnostic {
         for number in self.line.iter().chain(&self.column) {
             write!(f, ":{number}")?;
         }
-        let module = self.module.as_ref().map(|module| format!(" in {module}")).unwrap_or_default();
-        let source =
-            self.source.as_deref().map(|(file, line)| format!("\n  from: {file}:{line}{module}")).unwrap_or_default();
+        let source = match self.source.as_deref() {
+            Some((file, line, Some(module))) => format!("\n  from: {file}:{line} in {module}"),
+            Some((file, line, None)) => format!("\n  from: {file}:{line}"),
+            None => String::new(),
+        };
         let colon = if self.file.is_empty() && self.line.is_none() { "" } else { ": " };
         write!(f, "{colon}{}{source}\n  help: {}", self.cause, self.remedy)
     }

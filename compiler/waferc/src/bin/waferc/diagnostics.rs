@@ -49,7 +49,7 @@ struct Record<'a> {
     file: Option<&'a str>,
     line: Option<usize>,
     column: Option<usize>,
-    source: Option<&'a (String, usize)>,
+    source: Option<(&'a str, usize)>,
     cause: &'a str,
     remedy: Option<&'a str>,
 }
@@ -57,8 +57,8 @@ struct Record<'a> {
 fn write(severity: &str, kind: Option<&str>, told: &Diagnostic) {
     let (&Diagnostic { line, column, .. }, cause) = (told, &told.cause);
     let [file, remedy] = [&told.file[..], &told.remedy].map(|text| Some(text).filter(|text| !text.is_empty()));
-    let record =
-        Record { version: VERSION, severity, kind, file, line, column, source: told.source.as_deref(), cause, remedy };
+    let source = told.source.as_deref().map(|(file, line, _)| (&file[..], *line));
+    let record = Record { version: VERSION, severity, kind, file, line, column, source, cause, remedy };
     say(serde_json::to_string(&record).expect("it is plain data"));
 }
 
