@@ -232,4 +232,3 @@ fn ports(wholes: &[waferc_fabric::parts::Whole]) -> Vec<Port> {
 fn positions(region: &Region) -> impl Iterator<Item = [u32; 2]> {
     (0..region.height).flat_map(|y| (0..region.width).map(move |x| [x, y]))
 }
-

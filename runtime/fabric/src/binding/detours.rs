@@ -19,7 +19,8 @@ impl Binding {
     /// The binding is valid for a region of this width.
     pub fn detours(&self, width: u32, target: &Target) -> Detours {
         let mut all = Detours::default();
-        if target.seam_cycles == 0 && self.relays.is_empty() && self.rows.iter().all(|row| row[..] == self.rows[0][..1]) {
+        if target.seam_cycles == 0 && self.relays.is_empty() && self.rows.iter().all(|row| row[..] == self.rows[0][..1])
+        {
             return all;
         }
         let hop = u64::from(target.hop_cycles);
