@@ -1,6 +1,6 @@
 //! Programs in several regions.
 
-use waferc::{Artifact, Mapping, Model, RunOptions};
+use waferc::{Mapping, Model, RunOptions};
 
 use crate::support::{Folder, bits, run};
 
@@ -23,7 +23,7 @@ pub fn layers(count: usize, width: usize) -> String {
 }
 
 #[test]
-fn a_model_too_large_for_any_clean_rectangle_runs_round_a_dead_reticle_and_is_remapped() {
+fn a_model_too_large_for_any_clean_rectangle_runs_across_a_dead_reticle_and_is_remapped() {
     let folder = Folder::new();
     let wafer = |width: u32, dead: &str| {
         format!(
@@ -35,14 +35,18 @@ fn a_model_too_large_for_any_clean_rectangle_runs_round_a_dead_reticle_and_is_re
     folder.write("deep.mlir", layers(12, 512));
     folder.succeed("run deep.mlir --region 24x24 --outputs whole.npz");
     let summary = folder.json("compile deep.mlir --defects wafer.json -o deep.wafer");
-    assert!(summary["regions"].as_u64() > Some(1) && summary["pes"].as_u64() > Some(243), "{summary}");
+    assert!(summary["relays"].as_u64() > Some(0) && summary["pes"].as_u64() > Some(243), "{summary}");
     folder.succeed("run deep.wafer --defects wafer.json --expect whole.npz --outputs staged.npz");
 
-    let used: Vec<_> = Artifact::open(folder.path("deep.wafer")).unwrap().pes().collect();
-    let [x, y] = used.iter().find(|pe| pe.region == 1 && pe.logical == [2, 2]).unwrap().physical;
+    // The rows that the reticle cuts have no PE to spare.
+    let [x, y] = [4, 12];
     folder.write("aged.json", wafer(27, &format!("[{x}, {y}]")));
     folder.refuse("check deep.wafer --defects aged.json", 1, &[&format!("({x}, {y})")]);
-    folder.refuse("remap deep.wafer --defects aged.json -o aged.wafer", 1, &["largest region is 9x27"]);
+    folder.refuse(
+        "remap deep.wafer --defects aged.json -o aged.wafer",
+        1,
+        &["does not fit round the defects", "--region 17x18"],
+    );
     folder.write("wider.json", wafer(40, &format!("[{x}, {y}]")));
     folder.succeed("remap deep.wafer --defects wider.json -o moved.wafer");
     folder.succeed("run moved.wafer --defects wider.json --expect staged.npz --rtol 0 --atol 0");

@@ -40,6 +40,7 @@ fn artifacts_run_to_the_cycle() {
         ("layers.1.joined", 4269),
         ("layers.1.stages", 5495),
         ("layers.1.streamed", 11654),
+        ("layers.3.relays", 5103),
         ("turn.1", 68),
     ];
     assert_eq!(fs::read_dir(folder.path("stored/artifact")).unwrap().count(), artifacts.len());

@@ -186,9 +186,10 @@ impl<'a> Floor<'a> {
         };
         let south = requests.iter().flat_map(|it| &it.offers).map(|it| margins.gutters(it.0[1])[1]).min().unwrap_or(0);
         // Wires that must all go one way round a region share colours, and two of one colour cannot pass each other in a ragged
-        // gutter. So on a flawed wafer the first row has a gutter to its north, and the last to its south.
+        // gutter. So on a flawed wafer the first row has a gutter to its north, and the last to its south. Low regions have too few
+        // wires to need that.
         let has_pins = requests.iter().any(|request| request.pin.is_some());
-        let rim = move |wafer: &Wafer| if wafer.map.is_flawless() || has_pins { 0 } else { south };
+        let rim = move |wafer: &Wafer| if wafer.map.is_flawless() || has_pins || south < 2 { 0 } else { south };
         let room = move |site @ Site { block, even, .. }: Site| {
             let size = requests[block].offers[even.shape.tag as usize].0;
             self.take(size, site, (margins, rim(&self.wafers[even.sheet])), fits)

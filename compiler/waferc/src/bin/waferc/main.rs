@@ -147,8 +147,7 @@ fn execute(command: Command, project: Option<&Path>) -> Result<(), Failure> {
     match command {
         Command::Compile(args) => compile::main(&args, project),
         #[cfg(feature = "mpi")]
-        Command::Run(args) => mpi::shared(|peers| run::main(&args, Some(peers))),
-        #[cfg(not(feature = "mpi"))]
+        Command::Run(args) if mpi::is_launched() => mpi::shared(|peers| run::main(&args, Some(peers))),
         Command::Run(args) => run::main(&args, None),
         Command::Check(args) => check::main(&args),
         Command::Remap(args) => remap::main(&args),

@@ -42,7 +42,12 @@ impl Peers for World {
     }
 }
 
-/// Does some work on this process's part. Without `mpirun`, it is the only one.
+/// Whether a launcher has started this process. Starting MPI without one would set these variables for the programs that it runs.
+pub fn is_launched() -> bool {
+    ["PMIX_RANK", "PMI_RANK"].into_iter().any(|name| std::env::var_os(name).is_some())
+}
+
+/// Does some work on this process's part.
 pub fn shared(work: impl FnOnce(&dyn Peers) -> Result<(), Failure>) -> Result<(), Failure> {
     let universe = mpi::initialize_with_threading(Threading::Funneled).expect("it starts once");
     // To end in order would wait for the others, which may be waiting for this one. `mpirun` ends them when it exits.
