@@ -50,7 +50,7 @@ def measure(model: str, percent: float, seed: int, flawless: dict[str, int], scr
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", type=Path, metavar="FILE.svg")
-    parser.add_argument("--wafers", type=int, default=3, help="for each model and density")
+    parser.add_argument("--wafers", type=int, default=1, help="for each model and density")
     options = parser.parse_args()
     flawless = {name: call(*command).summary["cycles"] for name, command in PROGRAMS.items()}
     columns = [column for names in PANELS.values() for column in names]
