@@ -17,6 +17,11 @@ use waferc_fabric::defects::{DefectMap, EAST_REACH, SOUTH_REACH};
 /// The physical column of each logical PE, row by row.
 pub type Rows = VecDeque<Vec<u32>>;
 
+/// The column of a ragged edge in one of its rows. It goes straight on below its last.
+pub fn in_row(edge: &[u32], row: usize) -> u32 {
+    edge.get(row).or(edge.last()).copied().unwrap_or(0)
+}
+
 /// A row ran off the eastern bound.
 pub struct Overflow;
 
@@ -197,8 +202,7 @@ impl<'a> Band<'a> {
         let (above, below) = (self.rows.get(index.wrapping_sub(1)), self.rows.get(index + 1));
         let (mut moved, mut west, computes) = (false, None, !self.relaying[index]);
         let (first, edge) = self.beside;
-        let start =
-            edge.get(y.wrapping_sub(first) as usize).or(edge.last()).map_or(0, |&it| it).max(self.columns.start);
+        let start = in_row(edge, y.wrapping_sub(first) as usize).max(self.columns.start);
         for (x, column) in row.iter_mut().enumerate() {
             let (north, south) = (above.map(|row| row[x]), below.map(|row| row[x]));
             let beside = north.max(south).unwrap_or(0).saturating_sub(SOUTH_REACH);

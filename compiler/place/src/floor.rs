@@ -13,8 +13,9 @@ use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
 use waferc_floorplan::{Block, Connection, Ground, Placement, Problem, Shape, Sheet, Site, Taken, floorplan};
 
-use self::wafer::{Fit, Slot, Wafer, in_row};
-use crate::place_in;
+use self::wafer::{Fit, Slot, Wafer};
+use crate::band::in_row;
+use crate::{area, place_in};
 
 /// The least columns for wires; and those for repair, as a number and a share of the width.
 #[derive(Clone, Copy)]
@@ -77,10 +78,6 @@ const FITTED: u64 = 1 << 32;
 pub struct Floor<'a> {
     wafers: Vec<Wafer<'a>>,
     target: &'a Target,
-}
-
-fn area([width, height]: [u32; 2]) -> u64 {
-    u64::from(width) * u64::from(height)
 }
 
 impl<'a> Floor<'a> {

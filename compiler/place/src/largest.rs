@@ -7,6 +7,7 @@ use std::collections::BinaryHeap;
 use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
 
+use crate::area;
 use crate::band::{Spanning, scan};
 
 /// The widths that are tried cover so many PEs of the wafer together, and are at least so many. On whole synthetic wafers, twice
@@ -16,7 +17,6 @@ const FEWEST_WIDTHS: u64 = 24;
 
 /// The region with the most PEs found to fit, within a width and a height.
 pub fn largest_within(bound: [u32; 2], map: &DefectMap, target: &Target) -> Option<[u32; 2]> {
-    let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
     let [width, height] = [0, 1].map(|axis| bound[axis].min(map.limit(target)[axis]));
     if map.is_flawless() || area([width, height]) == 0 {
         return (area([width, height]) > 0).then_some([width, height]);

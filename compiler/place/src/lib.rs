@@ -114,6 +114,10 @@ pub fn remap(old: &Binding, width: u32, map: &DefectMap, target: &Target) -> Res
     .map(|binding| Binding { number: old.number, ..binding })
 }
 
+fn area([width, height]: [u32; 2]) -> u64 {
+    u64::from(width) * u64::from(height)
+}
+
 fn anywhere(map: &DefectMap, size: [u32; 2]) -> Option<band::Band<'_>> {
     band::first_band(map, size, map.size().map(|side| 0..side))
 }

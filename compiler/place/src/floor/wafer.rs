@@ -10,7 +10,7 @@ use waferc_fabric::defects::DefectMap;
 use waferc_fabric::target::Target;
 use waferc_floorplan::overlap;
 
-use crate::band::{Band, Spanning};
+use crate::band::{Band, Spanning, in_row};
 use crate::mirror::{flipped, mirrored};
 use crate::{Rect, holes};
 
@@ -34,11 +34,6 @@ pub struct Slot<'a> {
     /// The edge of the region before it, from the corner's row on; and the columns that it leaves free after that.
     pub before: &'a [u32],
     pub gap: u32,
-}
-
-/// An edge goes straight on below its last row.
-pub fn in_row(edge: &[u32], row: usize) -> u32 {
-    edge.get(row).or(edge.last()).copied().unwrap_or(0)
 }
 
 /// A region at a slot.
