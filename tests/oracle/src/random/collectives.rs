@@ -12,7 +12,7 @@ impl Generator {
             let (devices, rank) = (self.pick(&[1, 2, 3, 4, 4, 6, 8, 8, 12, 24]), 1 + self.below(2));
             shape = [vec![devices], self.shape(rank, self.room / devices / 4)].concat();
         }
-        let (devices, room) = (shape[0], self.room / shape.iter().product::<usize>());
+        let (devices, room) = (shape[0], (self.room / shape.iter().product::<usize>()).max(1));
         let kind = self.below(6);
         let (dim, other) = (1 + self.below(shape.len() - 1), 1 + self.below(shape.len() - 1));
         let fits = |size: &usize| devices.is_multiple_of(*size) && (kind > 2 || *size <= room);
