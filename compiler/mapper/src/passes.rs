@@ -51,7 +51,8 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
                     "add --target cuda, or give the model",
                 ));
             }
-            *graph = waferc_legalize::legalize(std::mem::take(graph), &waferc_legalize::Options { fast_math })?;
+            *graph =
+                waferc_legalize::legalize(std::mem::take(graph), &waferc_mesh::legalize_options(target, fast_math))?;
         }
         // A pin names an argument or a line, which a loop over layers would not keep apart from its fellows.
         Stage::Reroll if plan.rewrites == Rewrites::None || !plan.pins.is_empty() => {}
@@ -67,6 +68,7 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
         Stage::Fuse => waferc_transform::fuse(graph(&mut system)),
         Stage::Partition => {
             let graph = waferc_partition::with_far_moves_apart(std::mem::take(graph(&mut system)));
+            let graph = search::batched(&graph, options).unwrap_or(graph);
             system = partition(&waferc_partition::with_shared_reads(graph), options)?
         }
         Stage::Place => {

@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::region::Ladder;
 use crate::stages::staged;
 use crate::trial::{Trial, search};
-use crate::{Objective, Options, capacity, chain, replicas};
+use crate::{Objective, Options, Rewrites, capacity, chain, replicas};
 
 /// The numbers of stages that are tried for a program whose code or data one region does not hold.
 const COUNTS: [usize; 7] = [2, 3, 4, 6, 8, 12, 16];
@@ -34,6 +34,19 @@ const GOOD_ENOUGH: f64 = 1.5;
 /// The size that the program or its user has chosen for the region.
 pub fn chosen_region(graph: &Graph, options: &Options) -> Option<[usize; 2]> {
     graph.kernels().first().map(|(_, kernel)| kernel.size).or(options.region).or(options.constraints.place(0).size)
+}
+
+/// The graph with its like chains of ops in one batch, if that ranks better on one region with one digit an axis.
+pub fn batched(graph: &Graph, options: &Options) -> Option<Graph> {
+    let is_open = capacity::can_tile(graph, options) && options.constraints.rewrites != Rewrites::None;
+    let batched = is_open.then(|| waferc_transform::batch_siblings(graph))??;
+    let rank = |graph: &Graph| {
+        let ladder =
+            search(graph, options).survey(chosen_region(graph, options), &|size| is_placeable(size, graph, options));
+        ladder.ok().map(|ladder| ladder.best).filter(|best| best.fits).map(|best| best.rank())
+    };
+    let (new, old) = rayon::join(|| rank(&batched), || rank(graph));
+    (new? < old.unwrap_or((u8::MAX, 0))).then_some(batched)
 }
 
 /// The best plan or, if none fits, the leanest trial on one region. There is none for more than a wafer holds.

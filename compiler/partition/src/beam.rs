@@ -23,6 +23,8 @@ const SUPPLIED: usize = 48;
 const FINISHED: usize = 12;
 /// A space whose tiles have more than so many times the fewest points is not weighed.
 const SLACK: f64 = 1.5;
+/// The same for a gather or scatter, whose cycles do not grow with its part of the table.
+const LOOKUP_SLACK: f64 = 16.0;
 /// An op is rich in work if it has so many points for each element of its largest tensor.
 const RICH: f64 = 3.0;
 /// What an element of a result's tile is expected to cost the ops after it, in cycles. It keeps results spread out.
@@ -135,8 +137,7 @@ impl<'a> Passes<'_, '_, 'a> {
                     && op.operands[1..].iter().all(|&start| model.graph[start].elements() == 1)
             }
             Kind::Op(op) => {
-                own.inputs.iter().all(is_free)
-                    && Space::of(model.graph, op).is_none_or(|space| space.factors.len() <= space.rank)
+                own.inputs.iter().all(is_free) && Space::of(model.graph, op).is_none_or(|space| !space.combines())
             }
             _ => false,
         }
@@ -340,11 +341,21 @@ impl<'a> Passes<'_, '_, 'a> {
                 .flat_map(|(value, read)| self.offers(*value).into_iter().map(|offer| space.inducing(offer.1, read))),
         );
         spaces.retain(|layout| layout.suits(&space.factors, tiling.size));
-        let is_rich =
-            points >= RICH * largest(&|_| true) && op.operands.len() > 1 || !matches!(op.kind, OpKind::Kernel(_));
+        let is_rich = (points >= RICH * largest(&|_| true) || space.mixes_rows()) && op.operands.len() > 1
+            || !matches!(op.kind, OpKind::Kernel(_));
         if is_rich || RICH * leaders < largest(&|_| true) {
-            let starts = spaces.iter().copied().chain(Some(Layout::REPLICATED).filter(|_| is_rich || leaders == 0.0));
-            let slack = if matches!(op.kind, OpKind::Kernel(_)) { SLACK } else { 16.0 };
+            // The windows of a gather or scatter may also stay as they are along just one axis, and leave the other to the table.
+            let is_lookup = !matches!(op.kind, OpKind::Kernel(_));
+            let halves = |space: &Layout| {
+                waferc_ir::Axis::BOTH.map(|axis| space.with_axis_of(axis, Layout::REPLICATED).merged())
+            };
+            let halves = distinct(spaces.iter().filter(|_| is_lookup).flat_map(halves));
+            let starts = spaces
+                .iter()
+                .copied()
+                .chain(halves)
+                .chain(Some(Layout::REPLICATED).filter(|_| is_rich || leaders == 0.0));
+            let slack = if is_lookup { LOOKUP_SLACK } else { SLACK };
             spaces = starts
                 .flat_map(|start| tiling.lean_completions(start, &space.factors, space.splittable(), slack))
                 .collect();

@@ -158,7 +158,7 @@ impl<'a> Chooser<'a> {
             Spread::Partial { over, block, .. } => Some((digit, over, block)),
             _ => None,
         }));
-        let commutes = partial.is_empty() || combiner(self.graph, op).is_some_and(|it| it.as_monoid().is_some());
+        let commutes = partial.is_empty() || combiner(self.graph, op).is_some_and(|it| it.identity().is_some());
         let is_kernel = matches!(op.kind, OpKind::Kernel(_));
         let is_ordered = partial
             .iter()
@@ -261,12 +261,13 @@ impl<'a> Chooser<'a> {
         runs
     }
 
-    /// The ways to reduce what is partial: digit by digit, from the lowest, along x and then along y.
+    /// The ways to reduce what is partial, digit by digit: x's lowest, y's, and then the higher ones, whose words are relayed.
     pub fn finishes(&self, op: &Op, run: Choice) -> Vec<Choice> {
         let (size, shape) = (self.costs.size(), &self.graph[op.results[0]].shape);
-        let partial = Vec::from_iter(run.layout.digits().filter(|role| matches!(role.1, Spread::Partial { .. })));
+        let mut partial = Vec::from_iter(run.layout.digits().filter(|role| matches!(role.1, Spread::Partial { .. })));
+        partial.sort_by_key(|role| role.0.stride > 1);
         let Some(combine) = partial.first().and_then(|_| combiner(self.graph, op)) else { return vec![run] };
-        let (commutes, first, mut choices) = (combine.as_monoid().is_some(), run.layout, vec![run]);
+        let (commutes, first, mut choices) = (combine.identity().is_some(), run.layout, vec![run]);
         for (digit, spread) in partial {
             let Spread::Partial { count, .. } = spread else { continue };
             let finish = |choice: &Choice| {

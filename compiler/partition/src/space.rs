@@ -88,6 +88,20 @@ impl Space {
         space.merged().in_order(Order::ROW_MAJOR)
     }
 
+    /// Whether it reads several whole rows of one tensor, as a butterfly does. Their dimension must then not be split.
+    pub fn mixes_rows(&self) -> bool {
+        let is_other_row = |(a, b): (&Affine, &Affine)| a != b && a.terms.is_empty() && b.terms.is_empty();
+        let rows = |(value, read): &(Value, Vec<Affine>)| {
+            self.views.iter().filter(|other| other.0 == *value && read.iter().zip(&other.1).any(is_other_row)).count()
+        };
+        self.views.iter().any(|view| rows(view) > 1)
+    }
+
+    /// Whether an element of a result depends on a whole dimension of an operand.
+    pub fn combines(&self) -> bool {
+        self.factors.len() > self.rank || self.mixes_rows()
+    }
+
     pub fn splittable(&self) -> &[usize] {
         &self.splittable
     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use waferc_ir::{Affine, Block, Body, Element, Graph, Kernel, Node, Op, OpKind, Tensor, Value};
+use waferc_ir::{Affine, Block, Body, Element, Graph, Kernel, Node, Op, OpKind, Reduction, Tensor, Value};
 
 use crate::tidy;
 
@@ -17,10 +17,32 @@ const MOST_NODES: usize = 400;
 const LEAST_ROUTINE: usize = 64;
 
 pub fn fuse(graph: &mut Graph) {
+    graph.body.walk_mut(&mut |op| {
+        if let OpKind::Kernel(kernel) = &mut op.kind {
+            skip_lone_term(kernel);
+        }
+    });
     read_through_views(graph);
     fuse_block(&graph.tensors, &mut graph.body);
     tidy::remove_dead(&mut graph.body);
     halve_reshapes(&mut graph.tensors, &mut graph.body);
+}
+
+/// Makes a reduction of one term elementwise, so that it can merge with its readers. A product keeps its faster instruction.
+fn skip_lone_term(kernel: &mut Kernel) {
+    let rank = kernel.rank();
+    let is_lone = kernel.factors[rank..].iter().all(|&size| size == 1) && !kernel.is_sum_of_products();
+    let Some(Reduction { combine, identities, .. }) = kernel.reduction.take_if(|_| is_lone) else { return };
+    let positions = [Affine::identity(rank), vec![Affine::default(); kernel.factors.len() - rank]].concat();
+    kernel.reads.iter_mut().flatten().for_each(|index| *index = index.substitute(&positions));
+    kernel.factors.truncate(rank);
+    kernel.body = Body::build(&Vec::from_iter(kernel.body.params()), |body, params| {
+        let terms = body.inline_with(&kernel.body, params, |body, factor| body.position(&positions[factor]));
+        let starts =
+            identities.iter().zip(combine.params()).map(|(&bits, element)| body.push(Node::Const(bits), element));
+        let both = [Vec::from_iter(starts), terms].concat();
+        body.inline(&combine, &both)
+    });
 }
 
 /// Has each kernel compute for itself what it reads of another, wherever `is_worth(reader, source)` holds. The source stays

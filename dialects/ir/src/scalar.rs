@@ -245,6 +245,18 @@ impl Body {
         Some((op, identity))
     }
 
+    /// The bits of its identity, if it may take its terms in any order: as a monoid may, and an `or` of the bits of two floats.
+    pub fn identity(&self) -> Option<u64> {
+        let is_cast = |node: &Node, at: u32| *node == Node::Apply(ScalarOp::Bitcast, vec![Scalar(at)]);
+        match &Vec::from_iter(self.nodes.iter().map(|node| &node.0))[..] {
+            &[Node::Param(_), Node::Param(_), a, b, merged, result] if is_cast(a, 0) && is_cast(b, 1) => {
+                let is_merge = *merged == Node::Apply(ScalarOp::Or, vec![Scalar(2), Scalar(3)]);
+                (is_merge && is_cast(result, 4) && self.results == [Scalar(5)]).then_some(0)
+            }
+            _ => self.as_monoid().map(|(_, identity)| identity),
+        }
+    }
+
     /// How many operations it applies.
     pub fn operations(&self) -> usize {
         self.nodes.iter().filter(|(node, _)| matches!(node, Node::Apply(..))).count()

@@ -1,25 +1,32 @@
-//! Fourier transforms of any length, as a few small real matrix products.
+//! Fourier transforms of any length, as stages of butterflies and of small real matrix products.
 //!
 //! A signal is an f32 tensor whose first dimension holds the real part and, unless it is zero, the imaginary part.
 //! A length is split into small radices (Cooley and Tukey), and a large prime becomes a convolution (Bluestein).
 //! Tables depend on the length alone, and are computed in f64. The stages of a real transform leave out the terms that are zero, and the
 //! points and the parts that are not wanted.
 
+mod butterfly;
+
 use std::f64::consts::TAU;
 
 use num_complex::Complex64;
 use waferc_ir::{Affine, Array, Element, ScalarOp, Value, spliced};
 
+use self::butterfly::{BUTTERFLIES, Twiddles};
 use super::known::indices;
 use super::{Emitter, Scalars, along, with};
 
-/// A transform up to this length is never split.
+/// No stage of several has a larger radix, unless that is prime.
 const LARGEST_RADIX: usize = 16;
 /// With fewer signals than this, each is likely to be spread over PEs, and a stage costs a relayout too.
 const MANY_SIGNALS: usize = 512;
-const RELAYOUT_CYCLES: usize = 70;
+/// That is dearer for each of fewer points, which are better shared out among more PEs as matrices.
+const MANY_POINTS: usize = 1 << 14;
+const RELAYOUT_CYCLES: [usize; 2] = [40, 90];
 /// What a further stage costs a point, in twiddles and shorter vectors, beside four multiply-adds for each of its radix.
 const STAGE_CYCLES: usize = 18;
+/// What a stage of butterflies costs a point, with its twiddles.
+const BUTTERFLY_CYCLES: usize = 10;
 /// The longest transform that may be one matrix, which takes 16 bytes for each pair of points.
 const LONGEST_MATRIX: usize = 32;
 /// The longest convolution that is summed term by term; each PE holds its whole filter.
@@ -49,9 +56,13 @@ impl Pass {
 
 /// The radices of similar size that take the fewest cycles.
 fn radices(length: usize, signals: usize) -> Vec<usize> {
-    let stage = STAGE_CYCLES + if signals < MANY_SIGNALS { RELAYOUT_CYCLES } else { 0 };
+    let relayout =
+        if signals < MANY_SIGNALS { RELAYOUT_CYCLES[usize::from(signals * length < MANY_POINTS)] } else { 0 };
+    let stage = |radix: &usize| {
+        relayout + if BUTTERFLIES.contains(radix) { BUTTERFLY_CYCLES } else { 4 * radix + STAGE_CYCLES }
+    };
     let (mut primes, mut rest, mut divisor) = (Vec::new(), length, 2);
-    while rest > 1 && length > LARGEST_RADIX {
+    while rest > 1 {
         if rest.is_multiple_of(divisor) {
             primes.push(divisor);
             rest /= divisor;
@@ -67,7 +78,7 @@ fn radices(length: usize, signals: usize) -> Vec<usize> {
         let is_matrix = |radix: &usize| *radix <= if count == 1 { LONGEST_MATRIX } else { LARGEST_RADIX };
         radices.iter().all(|radix| is_matrix(radix) || primes.contains(radix)).then_some(radices)
     };
-    let cycles = |radices: &Vec<usize>| radices.iter().map(|radix| 4 * radix + stage).sum::<usize>();
+    let cycles = |radices: &Vec<usize>| radices.iter().map(stage).sum::<usize>();
     (1..=primes.len()).filter_map(packed).min_by_key(cycles).unwrap_or_else(|| vec![length])
 }
 
@@ -92,17 +103,13 @@ impl Emitter {
     /// Transforms the last dimensions, which have these lengths in the signal. No tensor is empty.
     pub fn fourier(&mut self, operand: Value, lengths: &[usize], Transform { inverse, real }: Transform) -> Value {
         let (shape, turn) = (self.shape(operand), if inverse { 1.0 } else { -1.0 });
-        let parts = if self.element(operand) == Element::C64 { 2 } else { 1 };
-        let mut signal =
-            self.compute(&[&[parts], &shape[..]].concat(), &[(operand, along(1..=shape.len()))], |body, x| {
-                if parts == 1 {
-                    return x[0];
-                }
-                let (real, imaginary, part) =
-                    (body.apply(ScalarOp::Real, x), body.apply(ScalarOp::Imag, x), body.index(0));
-                let first = body.with(ScalarOp::Eq, part, 0.0);
-                body.select(first, real, imaginary)
-            });
+        let is_complex = self.element(operand) == Element::C64;
+        let reads = [(operand, along(1..=shape.len()))];
+        let parts = self.kernel(&[&[1], &shape[..]].concat(), &reads, None, |body, x| match is_complex {
+            true => vec![body.apply(ScalarOp::Real, x), body.apply(ScalarOp::Imag, x)],
+            false => x.to_vec(),
+        });
+        let mut signal = self.concatenate(&parts, 0);
         let mut dims: Vec<_> = (shape.len() + 1 - lengths.len()..).zip(lengths.iter().copied()).collect();
         if !inverse {
             dims.reverse();
@@ -130,48 +137,62 @@ impl Emitter {
 
     /// Doubles each frequency whose conjugate is left out, so that the real part of the inverse is the signal.
     fn count_mirror_images(&mut self, signal: Value, dim: usize, length: usize) -> Value {
-        self.map(&[signal], |body, params| {
-            let frequency = body.index(dim);
-            let (varies, lower) = (
-                body.with(ScalarOp::Ne, frequency, 0.0),
-                body.with(ScalarOp::Lt, frequency, length.div_ceil(2) as f64),
-            );
-            let (mirrored, doubled) =
-                (body.of(ScalarOp::And, varies, lower), body.of(ScalarOp::Add, params[0], params[0]));
-            body.select(mirrored, doubled, params[0])
-        })
+        let shape = self.shape(signal);
+        let weight = |at: usize| if at == 0 || at >= length.div_ceil(2) { 1.0_f32 } else { 2.0 };
+        let bits = (0..shape[dim]).map(|at| weight(at).to_bits().into());
+        let weights = self.constant(Array::from_bits(Element::F32, vec![shape[dim]], bits));
+        let reads = [(signal, along(0..shape.len())), (weights, along([dim]))];
+        self.compute(&shape, &reads, |body, params| body.apply(ScalarOp::Mul, params))
     }
 
     /// The transform along one dimension, which zeros extend to its length.
-    fn transform(&mut self, signal: Value, dim: usize, pass @ Pass { turn, length, count, parts }: Pass) -> Value {
-        let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
+    fn transform(&mut self, signal: Value, dim: usize, pass @ Pass { turn, length, count, .. }: Pass) -> Value {
+        let given = self.shape(signal)[dim];
         let radices = radices(length, self.shape(signal)[1..].iter().product::<usize>() / given);
-        if radices.len() == 1 && length <= LONGEST_MATRIX {
-            let table = self.table(signal, parts, &[count, given], |at| root(turn, at[0] * at[1], length));
-            return self.weighted_sums(signal, dim, count, table, along([dim, rank + 1]));
-        }
         if radices.len() == 1 {
-            return self.chirp(signal, dim, pass);
+            return self.single_stage(signal, dim, pass);
         }
         // The first stage takes the highest digit of a place, and the last gives the highest of a frequency.
         let (last, mut digits) = (radices.len() - 1, radices.clone());
         digits[0] = given.div_ceil(length / radices[0]);
         let signal = self.pad_dim(signal, dim, digits.iter().product(), 0);
         let mut signal = self.reshape(signal, &spliced(&self.shape(signal), dim, &digits));
+        let mut order = Vec::from_iter(0..self.rank(signal));
         for (stage, &radix) in radices[..last].iter().enumerate() {
             let rest = &radices[stage..];
             let later = |at: &[usize]| at.iter().zip(rest).skip(1).fold(0, |outer, (at, radix)| outer * radix + at);
-            signal = self.transform(signal, dim + stage, Pass::whole(turn, radix));
-            signal = self.scaled(signal, dim + stage, rest, |at| root(turn, at[0] * later(at), rest.iter().product()));
+            let weight = &|at: &[usize]| root(turn, at[0] * later(at), rest.iter().product());
+            let (dim, pass) = (dim + stage, Pass::whole(turn, radix));
+            signal = if BUTTERFLIES.contains(&radix) {
+                self.butterflies(signal, (dim, pass), Some(Twiddles { later: &rest[1..], weight }), &order)
+            } else {
+                let signal = self.single_stage(signal, dim, pass);
+                self.scaled(signal, dim, rest, weight)
+            };
         }
         let highest = count.div_ceil(length / radices[last]);
-        let signal = self.transform(signal, dim + last, Pass { length: radices[last], count: highest, ..pass });
-        let (mut order, mut shape) = (Vec::from_iter(0..self.rank(signal)), self.shape(signal));
+        let pass = Pass { length: radices[last], count: highest, ..pass };
         order[dim..=dim + last].reverse();
+        let signal = if BUTTERFLIES.contains(&pass.length) {
+            self.butterflies(signal, (dim + last, pass), None, &order)
+        } else {
+            let signal = self.single_stage(signal, dim + last, pass);
+            self.transpose(signal, &order)
+        };
+        let mut shape = self.shape(signal);
         shape.splice(dim..=dim + last, [highest * length / radices[last]]);
-        let signal = self.transpose(signal, &order);
         let signal = self.reshape(signal, &shape);
         self.slice_dim(signal, dim, 0, count)
+    }
+
+    /// The same as one product with a matrix or, if that would be too large, as a convolution.
+    fn single_stage(&mut self, signal: Value, dim: usize, pass @ Pass { turn, length, count, parts }: Pass) -> Value {
+        if length > LONGEST_MATRIX {
+            return self.chirp(signal, dim, pass);
+        }
+        let (rank, given) = (self.rank(signal), self.shape(signal)[dim]);
+        let table = self.table(signal, parts, &[count, given], |at| root(turn, at[0] * at[1], length));
+        self.weighted_sums(signal, dim, count, table, along([dim, rank + 1]))
     }
 
     /// Since 2jk = j² + k² - (k - j)², a transform is a convolution between two multiplications by a chirp.

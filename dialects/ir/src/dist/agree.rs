@@ -118,7 +118,7 @@ pub fn reduce_agrees(
     [terms, sums]: [Placed<'_>; 2],
     size: [usize; 2],
 ) -> bool {
-    let commutes = combine.as_monoid().is_some();
+    let commutes = combine.identity().is_some();
     let Spread::Partial { count, .. } = terms.layout.along(axis) else {
         let Some([from, to]) = aligned(terms.layout, sums.layout, sums.shape) else { return false };
         let ends_well = |((digit, old), (_, new)): ((crate::Digit, Spread), (_, Spread))| match (old, new) {
