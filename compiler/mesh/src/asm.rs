@@ -277,9 +277,9 @@ impl Asm {
         if once {
             return body(self, &values);
         }
-        // A cursor whose last value is known can serve as the counter.
-        let known =
-            cursors.iter().zip(&values).find(|((start, step), _)| *step != 0 && matches!(start, Operand::Imm(_)));
+        // A cursor can serve as the counter, and best one whose last value is known.
+        let counters = cursors.iter().zip(&values).filter(|((_, step), _)| *step != 0);
+        let known = counters.min_by_key(|((start, _), _)| !matches!(start, Operand::Imm(_)));
         let (counter, end) = match known {
             Some((&(start, step), &cursor)) => (cursor, self.offset(start, count, step)),
             None => {

@@ -191,7 +191,7 @@ impl<'a> LookupCode<'a> {
 
     fn apply(&self, asm: &mut Asm, frame: &Frame<'_>, bases: &[Val]) {
         let site = Site { bases, counts: frame.counts, origins: &[], scratch: frame.scratch, identity: None };
-        loops::write(asm, &self.window, &site, frame.machine.descriptors());
+        loops::write(asm, &self.window, &site, frame.machine.target);
     }
 
     /// Gives the results what they hold before any window is handled.
@@ -251,8 +251,10 @@ impl<'a> LookupCode<'a> {
         for (dim, address) in self.lookup.addresses.iter().enumerate() {
             if let Some(&at) = address.start.as_ref().and_then(|_| starts.next()) {
                 let start = asm.load(Lane::I32, at, 0);
-                if self.lookup.combine.is_some() {
-                    let window = address.factor.map_or(1, |factor| self.lookup.factors[factor]);
+                // A single row that passes the test below lies in the table, or else in a tile's padding.
+                let window = address.factor.map_or(1, |factor| self.lookup.factors[factor]);
+                let is_tested = window == 1 && self.dispatch.is_none() && self.lookup.is_tested(self.table, dim);
+                if self.lookup.combine.is_some() && !is_tested {
                     asm.branch(
                         Condition::NotBelow,
                         start,
