@@ -76,7 +76,8 @@ fn the_runtime_depends_on_nothing_else_in_the_workspace_nor_on_mlir() {
             assert!(!is_mlir && in_runtime(&dependency["path"]) != Some(false), "{} needs {name}", package["name"]);
             // The checker is worth something only while it shares nothing with the simulator but the machine.
             let is_ours = dependency["path"].is_string() && dependency["kind"].is_null();
-            assert!(!is_ours || name == "waferc-fabric", "{} needs {name}", package["name"]);
+            let is_interpreter = package["name"] == "waferc-csl" && name != "waferc-check";
+            assert!(!is_ours || name == "waferc-fabric" || is_interpreter, "{} needs {name}", package["name"]);
         }
     }
 }

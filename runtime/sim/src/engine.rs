@@ -8,22 +8,21 @@ mod footprint;
 mod ranks;
 mod region;
 mod relays;
-mod router;
+mod routers;
 mod wheel;
-mod wiring;
 
 use std::sync::atomic::Ordering;
 
 use waferc_fabric::artifact::Artifact;
 
-pub(crate) use self::band::Letter;
 pub(crate) use self::fifo::Slot;
 pub(crate) use self::footprint::footprint;
 pub use self::ranks::Peers;
 pub(crate) use self::ranks::{Team, rows};
 use self::region::Engine;
 pub(crate) use self::relays::Relays;
-pub(crate) use self::wiring::{members, neighbour};
+pub(crate) use self::routers::{Letter, members, neighbour};
+pub use self::routers::{Pop, Routers};
 use crate::host::Host;
 use crate::processor::Program;
 use crate::sram::Sram;
@@ -56,7 +55,8 @@ pub(crate) fn simulate(
             return Ok((team.run(&mut wafer, host, options)?, None));
         }
         wafer.run(host, options)?;
-        let hops = wafer.relays.hops + wafer.regions.iter().flat_map(|r| &r.bands).map(|band| band.hops).sum::<u64>();
+        let hops =
+            wafer.relays.hops + wafer.regions.iter().flat_map(|r| &r.bands).map(|band| band.routers.hops).sum::<u64>();
         Ok((hops, options.counters.then(|| wafer.regions.iter().map(Engine::counters).collect())))
     };
     let is_banded = programs.iter().any(|program| region::band_count(program, options.stepper) > 1);
@@ -82,8 +82,8 @@ impl Wafer<'_> {
             unreported += self.regions.iter_mut().map(|region| region.cycle(now)).sum::<u64>();
             self.pass_relays(now, host)?;
             for (index, region) in self.regions.iter_mut().enumerate() {
-                for band in region.bands.iter_mut().filter(|band| !band.relayed.is_empty()) {
-                    band.relayed.drain(..).for_each(|letter| self.relays.receive(now, index, letter));
+                for band in region.bands.iter_mut().filter(|band| !band.routers.relayed.is_empty()) {
+                    band.routers.relayed.drain(..).for_each(|letter| self.relays.receive(now, index, letter));
                 }
             }
             for (index, region) in self.regions.iter_mut().enumerate() {
@@ -122,7 +122,8 @@ impl Wafer<'_> {
     /// With the cores still, wavelets that go round no loop come to rest well within this: a slot stands for each
     /// wavelet, and for each cycle of a link's latency.
     fn longest_drain(&self) -> u64 {
-        let slots: usize = self.regions.iter().flat_map(|region| &region.bands).map(|band| band.fifos.slots()).sum();
+        let slots: usize =
+            self.regions.iter().flat_map(|region| &region.bands).map(|band| band.routers.fifos.slots()).sum();
         4096 + 4 * (slots + self.relays.slots()) as u64
     }
 

@@ -23,12 +23,13 @@ use waferc_fabric::artifact::Artifact;
 
 pub use self::counters::{Counters, LinkCounters, RegionCounters, StepCounters, Traffic};
 pub use self::cycles::Cycles;
-pub use self::engine::Peers;
 use self::engine::Team;
+pub use self::engine::{Peers, Pop, Routers};
 pub use self::fault::{Fault, Site, Stranded, Wait};
 use self::host::Host;
 pub use self::host::{Supply, stays, steers};
 use self::processor::Program;
+pub use self::processor::{Kernel, Mark, Row, Run};
 use self::sram::Sram;
 pub use self::timeline::Visit;
 

@@ -18,6 +18,7 @@ use waferc_fabric::isa::{Inst, Lane, LaneOp, Operand, Operation, Reg};
 use waferc_fabric::routing::Flow;
 use waferc_fabric::target::MAX_QUEUES;
 
+pub use self::kernels::{Kernel, Row, Run};
 pub(crate) use self::program::Program;
 pub(crate) use self::state::State;
 pub(crate) use self::stream::Descriptor;
@@ -71,7 +72,7 @@ pub(crate) enum Action {
 
 /// What takes a place in an output queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mark {
+pub enum Mark {
     Data,
     /// It advances each switch that it passes, and is not delivered.
     Control,
@@ -92,7 +93,7 @@ impl Debt {
     #[inline(always)]
     fn issue(
         &mut self,
-        program: &Program,
+        issue: u32,
         steps: Option<u64>,
         thread: Option<u8>,
         has_elements: impl FnOnce() -> bool,
@@ -103,7 +104,7 @@ impl Debt {
             _ => None,
         };
         // A launch is itself the last turn of the issue.
-        self.cycles += u64::from(program.target.issue_cycles) + steps.unwrap_or(0) - u64::from(thread.is_some());
+        self.cycles += u64::from(issue) + steps.unwrap_or(0) - u64::from(thread.is_some());
         self.vector += steps.unwrap_or(0);
         action
     }
@@ -167,19 +168,18 @@ impl Processor<'_> {
                     store(self.memory, address, lane.bytes(), self.state.get(src));
                 }
                 Inst::Branch { when, a, b, target } => {
-                    if when.holds(state.get(a), state.value(b)) {
-                        next = target;
-                    }
+                    let is_taken = when.holds(state.get(a), state.value(b));
+                    (next, cycles) = (if is_taken { target } else { next }, program.branch_cycles(is_taken));
                 }
-                Inst::Jump { target } => next = target,
+                Inst::Jump { target } => (next, cycles) = (target, program.branch_cycles(true)),
                 Inst::Call { link, target } => {
                     state.set(link, next);
-                    next = target;
+                    (next, cycles) = (target, program.branch_cycles(true));
                 }
                 Inst::Return { link } if state.get(link) as usize >= program.len() => {
                     return Err(Violation::OutsideProgram);
                 }
-                Inst::Return { link } => next = state.get(link),
+                Inst::Return { link } => (next, cycles) = (state.get(link), program.branch_cycles(true)),
                 Inst::Open { desc, stream } => self.descriptors[usize::from(desc.0)] = Descriptor::of(stream, state),
                 Inst::Describe { desc, field, value } => {
                     self.descriptors[usize::from(desc.0)].set(field, state.value(value));
@@ -191,7 +191,7 @@ impl Processor<'_> {
                         None => self.issue(decoded, op, &places, thread)?,
                         done => done,
                     };
-                    match debt.issue(program, steps, thread, || self.transfers[0].left > 0) {
+                    match debt.issue(decoded.issue, steps, thread, || self.transfers[0].left > 0) {
                         Some(action) => return Ok(action),
                         None => cycles = 0,
                     }

@@ -45,6 +45,7 @@ impl Sram {
 }
 
 /// The memory of consecutive PEs.
+#[derive(Default)]
 pub(crate) struct Bank<'a> {
     memory: &'a mut [u8],
     bytes: usize,

@@ -5,11 +5,10 @@
 //! queues and router that it does up to that cycle. It then sleeps on a queue's flag, on the wheel, or on both.
 
 use waferc_fabric::routing::Flow;
-use waferc_fabric::target::MAX_QUEUES;
 
-use super::band::{Band, RAMP};
-use super::fifo::{CORE_WAITS, FifoId, ROUTER_WAITS, Slot};
-use super::wheel::CORE;
+use super::band::Band;
+use super::fifo::{CORE_WAITS, FifoId, Slot};
+use super::routers::RAMP;
 use crate::Cycles;
 use crate::bits;
 use crate::processor::{Action, Mark, Needs};
@@ -35,20 +34,12 @@ pub(super) struct Core {
     /// The time that it booked last on the wheel, and the furthest that it has.
     alarm: u64,
     furthest: u64,
-    pub queues: [[FifoId; MAX_QUEUES]; 2],
 }
 
 impl Default for Core {
     fn default() -> Self {
         let action = Some(Action::Resume);
-        Self { time: 0, debt: 0, action, running: 0, last: 0, alarm: 0, furthest: 0, queues: Default::default() }
-    }
-}
-
-impl Core {
-    #[inline(always)]
-    pub fn queue(&self, flow: Flow, queue: u8) -> FifoId {
-        self.queues[flow as usize][usize::from(queue) % MAX_QUEUES]
+        Self { time: 0, debt: 0, action, running: 0, last: 0, alarm: 0, furthest: 0 }
     }
 }
 
@@ -88,13 +79,13 @@ impl Band<'_> {
     #[inline(always)]
     fn resume(&mut self, pe: usize) -> bool {
         let (program, time) = (self.program, self.cores[pe].time);
-        if time >= self.wheel.now + STRIDE {
+        if time >= self.routers.wheel.now + STRIDE {
             self.set_alarm(pe, time);
             return false;
         }
-        let (pc, budget) = (self.states[pe].pc, if self.tally.is_some() { 1 } else { STRIDE });
+        let (pc, budget) = (self.states[pe].pc, if self.routers.tally.is_some() { 1 } else { STRIDE });
         let (debt, action) = self.processor(pe).run(program, budget);
-        if let Some(tally) = &mut self.tally {
+        if let Some(tally) = &mut self.routers.tally {
             let cycles = Cycles { scalar: debt.cycles - debt.vector, vector: debt.vector, ..Cycles::default() };
             tally.execute(program, pe, pc, time, cycles);
         }
@@ -107,12 +98,12 @@ impl Band<'_> {
     fn set_alarm(&mut self, pe: usize, time: u64) {
         let core = &mut self.cores[pe];
         // Each word that a microthread takes delays the main thread. It is enough to wake too soon, and book again then.
-        if (self.wheel.now + 1..=time).contains(&core.furthest) {
+        if (self.routers.wheel.now + 1..=time).contains(&core.furthest) {
             return;
         }
         core.furthest = core.furthest.max(time);
         if std::mem::replace(&mut core.alarm, time) != time {
-            self.wheel.wake(time, pe, CORE);
+            self.routers.wake(time, pe);
         }
     }
 
@@ -122,7 +113,7 @@ impl Band<'_> {
         let ready = self.main_ready(pe, action);
         if ready.certain {
             self.take_turn(pe, MAIN, action, ready.time.max(self.cores[pe].time));
-        } else if action == Action::Transfer && self.tally.is_none() {
+        } else if action == Action::Transfer && self.routers.tally.is_none() {
             self.bypass_queue(pe);
         }
         ready.certain
@@ -135,10 +126,12 @@ impl Band<'_> {
     #[inline(always)]
     fn bypass_queue(&mut self, pe: usize) {
         let (core, transfer) = (&self.cores[pe], &mut self.transfers[pe * self.program.threads]);
-        let Some(queue) = transfer.stores_queue().filter(|_| core.time <= self.wheel.now + 1 + self.ramp_cycles) else {
+        let Some(queue) =
+            transfer.stores_queue().filter(|_| core.time <= self.routers.wheel.now + 1 + self.routers.ramp_cycles)
+        else {
             return;
         };
-        let fifo = self.fifos.ring(core.queue(Flow::Input, queue)).fifo;
+        let fifo = self.routers.fifos.ring(self.routers.queue(pe, Flow::Input, queue)).fifo;
         if fifo.bypass == 0 {
             (fifo.address, fifo.bypass) = transfer.skip_run();
         }
@@ -216,19 +209,15 @@ impl Band<'_> {
 
     #[inline(always)]
     fn queues_ready(&mut self, pe: usize, needs: Needs) -> Ready {
-        let (core, next, mut ready) = (&self.cores[pe], self.wheel.now + 1, Ready::ALWAYS);
+        let (next, mut ready) = (self.routers.now() + 1, Ready::ALWAYS);
         for queue in needs.inputs.into_iter().flatten() {
-            let mut ring = self.fifos.ring(core.queue(Flow::Input, queue));
-            let Some(front) = ring.front() else {
-                ring.fifo.flags |= CORE_WAITS;
-                return Ready { time: next + self.ramp_cycles, certain: false };
+            let Some(arrival) = self.routers.ready(pe, Flow::Input, queue) else {
+                return Ready { time: next + self.routers.ramp_cycles, certain: false };
             };
-            ready.time = ready.time.max(front.time());
+            ready.time = ready.time.max(arrival);
         }
         if let Some(queue) = needs.output {
-            let mut ring = self.fifos.ring(core.queue(Flow::Output, queue));
-            let Some(room) = ring.room() else {
-                ring.fifo.flags |= CORE_WAITS;
+            let Some(room) = self.routers.ready(pe, Flow::Output, queue) else {
                 return Ready { time: ready.time.max(next), certain: false };
             };
             ready.time = ready.time.max(room);
@@ -239,11 +228,11 @@ impl Band<'_> {
     /// An action that looks at the router, or changes it, happens in the routers' own time.
     #[inline(never)]
     fn router_ready(&mut self, pe: usize, action: Action) -> Ready {
-        let (now, time) = (self.wheel.now, self.cores[pe].time);
+        let (now, time) = (self.routers.wheel.now, self.cores[pe].time);
         if time > now {
             self.set_alarm(pe, time);
         } else if let Some(fifo) = self.undrained(pe, action) {
-            self.fifos.ring(fifo).fifo.flags |= CORE_WAITS;
+            self.routers.fifos.ring(fifo).fifo.flags |= CORE_WAITS;
         } else {
             return Ready { time: now, certain: true };
         }
@@ -254,12 +243,12 @@ impl Band<'_> {
     pub(super) fn undrained(&mut self, pe: usize, action: Action) -> Option<FifoId> {
         match action {
             Action::Unbind { flow, queue, .. } => {
-                Some(self.cores[pe].queue(flow, queue)).filter(|&fifo| self.fifos.get(fifo).len > 0)
+                Some(self.routers.queue(pe, flow, queue)).filter(|&fifo| self.routers.fifos.get(fifo).len > 0)
             }
             Action::Unroute { color, .. } => {
-                let channel = self.channels[self.index(pe, color)];
-                let front = self.fifos.ring(channel.source).front()?;
-                (usize::from(channel.input) == RAMP || front.time() <= self.wheel.now).then_some(channel.source)
+                let channel = self.routers.channels[self.routers.index(pe, color)];
+                let front = self.routers.fifos.ring(channel.source).front()?;
+                (usize::from(channel.input) == RAMP || front.time() <= self.routers.wheel.now).then_some(channel.source)
             }
             _ => None,
         }
@@ -268,7 +257,7 @@ impl Band<'_> {
     /// Gives a thread the datapath in cycle `start`. `action` is the main thread's.
     #[inline(always)]
     fn take_turn(&mut self, pe: usize, thread: usize, action: Action, start: u64) {
-        if self.tally.is_some() {
+        if self.routers.tally.is_some() {
             self.count_turn(pe, thread, action, start);
         }
         let core = &mut self.cores[pe];
@@ -283,10 +272,10 @@ impl Band<'_> {
                 }
             }
             Action::Send { queue, word, mark } => {
-                self.give(pe, queue, Slot::new(start + 1 + self.ramp_cycles, word, mark));
+                self.routers.give(pe, queue, start + 1, word, mark);
             }
             Action::Receive { queue, dst } => {
-                let word = self.take(pe, queue, start);
+                let word = self.routers.take(pe, queue, start);
                 self.states[pe].set(dst, word);
             }
             Action::Launch(thread) => {
@@ -308,7 +297,7 @@ impl Band<'_> {
         let program = self.program;
         let (debt, next) = self.processor(pe).retire(program, action);
         (self.cores[pe].debt, self.cores[pe].action) = (debt, Some(next));
-        if let Some(tally) = self.tally.as_mut().filter(|_| debt > 0) {
+        if let Some(tally) = self.routers.tally.as_mut().filter(|_| debt > 0) {
             tally.spend(pe, MAIN, Cycles { scalar: debt, ..Cycles::default() });
         }
     }
@@ -318,34 +307,16 @@ impl Band<'_> {
     fn step_transfer(&mut self, pe: usize, thread: usize, start: u64) -> u32 {
         let index = pe * self.program.threads + thread;
         let Needs { inputs: [first, second], output } = self.transfers[index].needs();
-        let first = if let Some(queue) = first { self.take(pe, queue, start) } else { 0 };
-        let second = if let Some(queue) = second { self.take(pe, queue, start) } else { 0 };
+        let first = if let Some(queue) = first { self.routers.take(pe, queue, start) } else { 0 };
+        let second = if let Some(queue) = second { self.routers.take(pe, queue, start) } else { 0 };
         let transfer = &mut self.transfers[index];
         let word = transfer.step(self.bank.pe(pe), [first, second]);
         let (end, left) = (start + u64::from(transfer.step_cycles), transfer.left);
         self.cores[pe].time = end;
         if let Some(queue) = output {
-            self.give(pe, queue, Slot::new(end + self.ramp_cycles, word, Mark::Data));
+            self.routers.give(pe, queue, end, word, Mark::Data);
         }
         left
-    }
-
-    #[inline(always)]
-    fn take(&mut self, pe: usize, queue: u8, start: u64) -> u32 {
-        let mut ring = self.fifos.ring(self.cores[pe].queue(Flow::Input, queue));
-        if ring.take_flag(ROUTER_WAITS) {
-            self.wheel.wake(start + 1, pe, 1 << self.states[pe].color(Flow::Input, queue).unwrap_or(0));
-        }
-        ring.pop(start + 1)
-    }
-
-    #[inline(always)]
-    fn give(&mut self, pe: usize, queue: u8, wavelet: Slot) {
-        let mut ring = self.fifos.ring(self.cores[pe].queue(Flow::Output, queue));
-        ring.push(wavelet);
-        if ring.fifo.len == 1 {
-            self.wheel.wake(wavelet.time(), pe, 1 << self.states[pe].color(Flow::Output, queue).unwrap_or(0));
-        }
     }
 
     #[inline(never)]
@@ -367,14 +338,14 @@ impl Band<'_> {
         let (time, mut cycles) = (self.cores[pe].time, Cycles::default());
         if let Some(needs) = self.main_needs(pe, action) {
             let arrivals = needs.inputs.into_iter().flatten().map(|queue| {
-                self.fifos.ring(self.cores[pe].queue(Flow::Input, queue)).front().map_or(NEVER, Slot::time)
+                self.routers.fifos.ring(self.routers.queue(pe, Flow::Input, queue)).front().map_or(NEVER, Slot::time)
             });
             cycles.starved = arrivals.max().unwrap_or(0).clamp(time, start) - time;
             cycles.blocked = start - time - cycles.starved;
         } else {
             cycles.waiting = start - time;
         }
-        let tally = self.tally.as_mut().expect("the caller has looked");
+        let tally = self.routers.tally.as_mut().expect("the caller has looked");
         if thread == MAIN && action != Action::Transfer {
             cycles.scalar = 1;
         } else {

@@ -7,7 +7,7 @@ use waferc_fabric::routing::{Direction, Directions, Flow};
 use super::band::Band;
 use super::fifo::VOID;
 use super::region::Engine;
-use super::wiring::neighbour;
+use super::routers::neighbour;
 use crate::bits;
 use crate::processor::Action;
 use crate::{Fault, Site, Stranded, Wait};
@@ -35,15 +35,15 @@ fn name([x, y]: Pe) -> String {
 
 impl<'a> Engine<'a> {
     fn locate(&mut self, [x, y]: Pe) -> (&mut Band<'a>, usize) {
-        let band = self.bands.iter_mut().find(|band| band.rows.contains(&y)).expect("bands cover the region");
-        let pe = (y - band.rows.start) as usize * band.width + x as usize;
+        let band = self.bands.iter_mut().find(|band| band.routers.rows.contains(&y)).expect("bands cover the region");
+        let pe = (y - band.routers.rows.start) as usize * band.routers.width + x as usize;
         (band, pe)
     }
 
     /// Why a run that has gone quiet is not a success, if it is not.
     pub(super) fn diagnose(&mut self) -> Option<Fault> {
         let blocked = self.pes() - self.halted();
-        if blocked == 0 && self.bands.iter().all(|band| band.fifos.all_empty()) {
+        if blocked == 0 && self.bands.iter().all(|band| band.routers.fifos.all_empty()) {
             return None;
         }
         let heaps = self.heaps();
@@ -81,20 +81,20 @@ impl<'a> Engine<'a> {
         let heaps = self.heaps();
         let heap = heaps.into_iter().max_by_key(|heap| {
             let (band, pe) = self.locate(heap.pe);
-            band.channels[band.index(pe, heap.color)].rested_from
+            band.routers.channels[band.routers.index(pe, heap.color)].rested_from
         });
         Fault::Circling(self.stranded(heap.expect("something is moving"), "is one of them".into()))
     }
 
     fn heaps(&self) -> Vec<Heap> {
         let mut heaps = Vec::new();
-        for (band, local) in self.bands.iter().flat_map(|band| (0..band.pes).map(move |pe| (band, pe))) {
+        for (band, local) in self.bands.iter().flat_map(|band| (0..band.routers.pes).map(move |pe| (band, pe))) {
             for color in 0..self.program.target.usable_colors as u8 {
-                let links = band.settings[band.index(local, color)].inputs;
-                let queues = [Flow::Output, Flow::Input].map(|flow| band.queue_for(local, flow, color));
+                let links = band.routers.settings[band.routers.index(local, color)].inputs;
+                let queues = [Flow::Output, Flow::Input].map(|flow| band.routers.queue_for(local, flow, color));
                 for (port, fifo) in links.into_iter().chain(queues).enumerate().filter(|&(_, fifo)| fifo != VOID) {
-                    let (port, words) = (Direction::ALL.get(port).copied(), band.fifos.get(fifo).len.into());
-                    heaps.extend((words > 0).then(|| Heap { pe: band.position(local), color, port, words }));
+                    let (port, words) = (Direction::ALL.get(port).copied(), band.routers.fifos.get(fifo).len.into());
+                    heaps.extend((words > 0).then(|| Heap { pe: band.routers.position(local), color, port, words }));
                 }
             }
         }
@@ -105,13 +105,13 @@ impl<'a> Engine<'a> {
     fn dead_end(&mut self, Heap { pe, color, port, .. }: Heap) -> Option<String> {
         let (program, region, port) = (self.program, &*self.program.region, port?);
         let (band, local) = self.locate(pe);
-        let Some(route) = band.route_of(local, color) else {
+        let Some(route) = band.routers.route_of(local, color) else {
             return Some(format!("waits at the {port} port of a router that has no route for that colour"));
         };
         if !route.positions.iter().any(|position| position.input == port && position.outputs.0 != 0) {
             return Some(format!("waits at the {port} port, from which its route there leads nowhere"));
         }
-        let outputs = band.selected(local, color).filter(|position| position.input == port)?.outputs;
+        let outputs = band.routers.selected(local, color).filter(|position| position.input == port)?.outputs;
         let leads_on = |way| neighbour(region, pe, way).is_some() || program.gate(pe, color, way).is_some();
         let outside = outputs.iter().find(|&way| way != Direction::Ramp && !leads_on(way))?;
         Some(format!("is routed {outside}, out of the region"))
@@ -126,7 +126,7 @@ impl<'a> Engine<'a> {
         let program = self.program;
         for _ in 0..=self.pes() {
             let (band, local) = self.locate(pe);
-            match port.take().or_else(|| Some(band.selected(local, color)?.input))? {
+            match port.take().or_else(|| Some(band.routers.selected(local, color)?.input))? {
                 Direction::Ramp => {
                     let state = &band.states[local];
                     let index = state.senders[usize::from(state.queue_of(Flow::Output, color)?)];
@@ -140,7 +140,8 @@ impl<'a> Engine<'a> {
 
     /// Follows waits from the first blocked core, until they come round or end.
     fn wait_chain(&mut self) -> (Vec<Wait>, bool) {
-        let alive = |band: &Band| band.cores.iter().position(|core| core.action.is_some()).map(|pe| band.position(pe));
+        let alive =
+            |band: &Band| band.cores.iter().position(|core| core.action.is_some()).map(|pe| band.routers.position(pe));
         let (mut next, mut waits, mut places) = (self.bands.iter().find_map(alive), Vec::new(), BTreeMap::new());
         while let Some(pe) = next {
             if let Some(first) = places.insert(pe, waits.len()) {
@@ -165,7 +166,7 @@ impl<'a> Engine<'a> {
         };
         let transfer = awaited.map(|thread| band.transfers[local * program.threads + thread]);
         let needs = transfer.map(|transfer| transfer.needs()).or(band.main_needs(local, action)).unwrap_or_default();
-        let empty = needs.inputs.into_iter().flatten().find(|&q| band.fifos.get(core.queue(Flow::Input, q)).len == 0);
+        let empty = needs.inputs.into_iter().flatten().find(|&q| band.routers.queued(local, Flow::Input, q) == 0);
         let bound = |flow, queue| state.color(flow, queue).expect("a queue in use is bound");
         let (verb, color, holdup) = match (empty, needs.output, action) {
             (Some(queue), ..) => {
@@ -191,7 +192,7 @@ impl<'a> Engine<'a> {
         let (band, local) = self.locate(pe);
         let delivers =
             |route: &waferc_fabric::routing::Route| route.positions.iter().any(|p| p.outputs.contains(Direction::Ramp));
-        if band.route_of(local, color).is_some_and(|route| !delivers(route)) {
+        if band.routers.route_of(local, color).is_some_and(|route| !delivers(route)) {
             return Holdup { core: None, cause: "which its router does not route to the ramp".into() };
         }
         self.follow(pe, color, None)
@@ -206,7 +207,9 @@ impl<'a> Engine<'a> {
         let (core, cause) = loop {
             let here = name(pe);
             let (band, local) = self.locate(pe);
-            let (Some(route), Some(position)) = (band.route_of(local, color), band.selected(local, color)) else {
+            let (Some(route), Some(position)) =
+                (band.routers.route_of(local, color), band.routers.selected(local, color))
+            else {
                 break (Some(pe).filter(|_| !region.reroutes.is_empty()), format!("for which {here} has no route"));
             };
             if let Some(way) = wanted.take().filter(|&way| !route.positions.iter().any(|p| p.outputs.contains(way))) {
@@ -218,8 +221,8 @@ impl<'a> Engine<'a> {
             if !passed.insert(pe) {
                 break (None, format!("whose routes wait for each other at {here}"));
             }
-            let channel = band.channels[band.index(local, color)];
-            let Some(front) = band.fifos.ring(channel.source).front() else {
+            let channel = band.routers.channels[band.routers.index(local, color)];
+            let Some(front) = band.routers.fifos.ring(channel.source).front() else {
                 match (position.input, neighbour(region, pe, position.input)) {
                     _ if position.outputs.0 == 0 => break (Some(pe), format!("which {here} routes nowhere")),
                     (Direction::Ramp, _) => break (Some(pe), format!("which {here} must send")),
@@ -233,8 +236,8 @@ impl<'a> Engine<'a> {
                 }
                 continue;
             };
-            let mut ways = Directions(band.outputs(local, color, &channel, front)).iter();
-            let full = ways.find(|&way| band.fifos.ring(channel.sinks[way as usize]).room().is_none());
+            let mut ways = Directions(band.routers.outputs(local, color, &channel, front)).iter();
+            let full = ways.find(|&way| band.routers.fifos.ring(channel.sinks[way as usize]).room().is_none());
             match full.map(|way| (way, neighbour(region, pe, way))) {
                 Some((way, Some(after))) => (pe, port) = (after, Some(way.opposite())),
                 Some((Direction::Ramp, _)) if channel.sinks[Direction::Ramp as usize] == VOID => {

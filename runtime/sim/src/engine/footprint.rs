@@ -2,7 +2,7 @@
 
 use waferc_fabric::routing::Area;
 
-use super::band::{Channel, Setting};
+use super::routers::{Channel, Queues, Setting};
 use super::{core, fifo, wheel};
 use crate::processor::{Descriptor, Program, State, Transfer};
 
@@ -16,7 +16,7 @@ pub(crate) fn footprint(program: &Program, counters: bool) -> u64 {
     let fifo = |slots: u32| size_of::<fifo::Fifo>() + slots as usize * size_of::<fifo::Slot>();
     let deepest = target.input_queues.iter().chain(&target.output_queues).max().copied().unwrap_or(0);
     let counted = |bytes: usize| if counters { 2 * bytes } else { 0 };
-    let core = size_of::<(core::Core, State, [u32; wheel::SPAN as usize])>()
+    let core = size_of::<(core::Core, Queues, State, [u32; wheel::SPAN as usize])>()
         + program.descriptors * size_of::<Descriptor>()
         + program.threads * size_of::<Transfer>()
         + counted(size_of::<crate::Cycles>());

@@ -160,7 +160,8 @@ impl<'a> Team<'a> {
         }
         let late = (wafer.latest() > limit).then_some(Fault::TooLong { limit });
         wafer.illegal(limit).or(late).map_or(Ok(()), Err)?;
-        let all = self.tell(&[wafer.regions.iter().flat_map(|region| &region.bands).map(|band| band.hops).sum()])?;
+        let all =
+            self.tell(&[wafer.regions.iter().flat_map(|region| &region.bands).map(|band| band.routers.hops).sum()])?;
         let is_stuck = (0..count).any(|index| !host.is_done_with(index));
         let stall = |(region, halted): (&mut Engine, usize)| region.stall(region.pes() - halted, is_stuck);
         wafer.regions.iter_mut().zip(halted).find_map(stall).map_or(Ok(()), Err)?;
@@ -180,11 +181,11 @@ impl<'a> Team<'a> {
         for (index, band) in
             regions.iter_mut().enumerate().flat_map(|(at, it)| it.bands.iter_mut().map(move |band| (at, band)))
         {
-            has_mail |= band.mail.iter().chain([&band.relayed]).any(|mail| !mail.is_empty());
-            for letter in band.mail.iter_mut().flat_map(|mail| mail.drain(..)).map(Letter::turned) {
+            has_mail |= band.routers.mail.iter().chain([&band.routers.relayed]).any(|mail| !mail.is_empty());
+            for letter in band.routers.mail.iter_mut().flat_map(|mail| mail.drain(..)).map(Letter::turned) {
                 messages[self.owner(index, letter.pe[1])].extend(seal(index, false, letter));
             }
-            for letter in band.relayed.drain(..) {
+            for letter in band.routers.relayed.drain(..) {
                 messages.iter_mut().for_each(|message| message.extend(seal(index, true, letter)));
             }
         }

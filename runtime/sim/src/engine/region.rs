@@ -5,7 +5,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 use waferc_fabric::routing::Direction;
 
-use super::band::{Band, Letter};
+use super::band::Band;
+use super::routers::Letter;
 use crate::host::Memory;
 use crate::processor::Program;
 use crate::sram::Sram;
@@ -55,7 +56,7 @@ impl<'a> Engine<'a> {
     /// The next cycle in which anything is due.
     #[inline]
     pub fn next(&self) -> Option<u64> {
-        self.bands.iter().filter_map(|band| band.wheel.next()).min()
+        self.bands.iter().filter_map(|band| band.routers.wheel.next()).min()
     }
 
     /// Simulates a cycle, and returns the work that it took.
@@ -67,8 +68,12 @@ impl<'a> Engine<'a> {
         }
         for below in 1..self.bands.len() {
             let [north, south] = self.bands.get_disjoint_mut([below - 1, below]).expect("they differ");
-            north.mail[Direction::South as usize].drain(..).for_each(|letter| south.receive(letter.turned()));
-            south.mail[Direction::North as usize].drain(..).for_each(|letter| north.receive(letter.turned()));
+            north.routers.mail[Direction::South as usize]
+                .drain(..)
+                .for_each(|letter| south.routers.receive(letter.turned()));
+            south.routers.mail[Direction::North as usize]
+                .drain(..)
+                .for_each(|letter| north.routers.receive(letter.turned()));
         }
         self.burst = self.bands.iter_mut().map(|band| std::mem::take(&mut band.work)).sum();
         self.burst
@@ -77,13 +82,15 @@ impl<'a> Engine<'a> {
     /// The band that has a row, unless another process does.
     #[inline]
     fn band_of(&mut self, row: u32) -> Option<&mut Band<'a>> {
-        let rows = self.bands.first()?.rows.clone();
-        self.bands.get_mut(row.checked_sub(rows.start)? as usize / rows.len()).filter(|band| row < band.rows.end)
+        let rows = self.bands.first()?.routers.rows.clone();
+        self.bands
+            .get_mut(row.checked_sub(rows.start)? as usize / rows.len())
+            .filter(|band| row < band.routers.rows.end)
     }
 
     /// Takes a letter, if it is for one of its rows.
     pub fn receive(&mut self, letter: Letter) {
-        self.band_of(letter.pe[1]).into_iter().for_each(|band| band.receive(letter));
+        self.band_of(letter.pe[1]).into_iter().for_each(|band| band.routers.receive(letter));
     }
 
     pub fn pes(&self) -> usize {
@@ -97,7 +104,7 @@ impl<'a> Engine<'a> {
     /// The cycle after the last in which any core is known to be busy.
     pub fn latest(&self) -> u64 {
         let cores = self.bands.iter().flat_map(|band| &band.cores).map(|core| core.time + core.debt);
-        cores.chain(self.bands.iter().map(|band| band.bypassed_until)).max().unwrap_or(0)
+        cores.chain(self.bands.iter().map(|band| band.routers.bypassed_until)).max().unwrap_or(0)
     }
 
     /// The cycle of the first broken rule.
@@ -109,12 +116,12 @@ impl<'a> Engine<'a> {
         let program = self.program;
         let band = self.bands.iter_mut().min_by_key(|band| band.fault.map_or(u64::MAX, |(cycle, _)| cycle))?;
         let (cycle, pe) = band.fault?;
-        let site = Box::new(program.site(band.position(pe), band.states[pe].pc));
+        let site = Box::new(program.site(band.routers.position(pe), band.states[pe].pc));
         Some(Fault::Illegal { cycle, site, problem: band.processor(pe).violation(program).to_string() })
     }
 
     pub fn counters(&self) -> RegionCounters {
-        RegionCounters::gather(&self.program.region, self.bands.iter().filter_map(|band| band.tally.as_ref()))
+        RegionCounters::gather(&self.program.region, self.bands.iter().filter_map(|band| band.routers.tally.as_ref()))
     }
 }
 
@@ -122,7 +129,7 @@ impl Memory for Engine<'_> {
     fn bytes(&mut self, pe: usize, range: Range<usize>) -> Option<&mut [u8]> {
         let width = self.program.region.width;
         let band = self.band_of(pe as u32 / width)?;
-        Some(&mut band.bank.pe(pe - (band.rows.start * width) as usize)[range])
+        Some(&mut band.bank.pe(pe - (band.routers.rows.start * width) as usize)[range])
     }
 
     fn is_here(&self) -> bool {

@@ -9,9 +9,9 @@ use waferc_fabric::artifact::Artifact;
 use waferc_fabric::routing::Direction;
 use waferc_fabric::wire::Gate;
 
-use super::band::Letter;
 use super::fifo::Slot;
-use super::wiring::neighbour;
+use super::routers::Letter;
+use super::routers::neighbour;
 use crate::Fault;
 use crate::processor::{Mark, Program};
 

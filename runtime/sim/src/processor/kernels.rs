@@ -13,8 +13,9 @@ const BLOCK: usize = 8;
 
 /// Evenly spaced elements, or the instruction's register.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Run {
+pub struct Run {
     pub address: u32,
+    /// In bytes.
     pub stride: i32,
 }
 
@@ -87,7 +88,7 @@ impl Run {
 }
 
 /// One or more elements of a vector instruction. `runs` holds the three sources, then the result.
-pub(super) struct Row {
+pub struct Row {
     pub runs: [Run; 4],
     pub count: u32,
     pub register: u32,
@@ -95,7 +96,7 @@ pub(super) struct Row {
 
 /// The code for one operation.
 #[derive(Clone, Copy)]
-pub(super) struct Kernel {
+pub struct Kernel {
     pub one: fn(Operation, u32, u32, u32) -> u32,
     /// Returns the register's new value.
     pub row: fn(Operation, &mut [u8], &Row) -> u32,

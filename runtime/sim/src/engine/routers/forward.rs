@@ -5,10 +5,11 @@
 
 use waferc_fabric::routing::{Direction, Directions};
 
-use super::band::{Band, Channel, Letter, RAMP};
-use super::fifo::{CORE_WAITS, Fifo, RELAYED, ROUTER_WAITS, SHARED, Slot};
+use super::{Channel, Letter, Pop, RAMP, Routers};
 use crate::bits;
+use crate::engine::fifo::{CORE_WAITS, Fifo, RELAYED, ROUTER_WAITS, SHARED, Slot};
 use crate::processor::Mark;
+use crate::sram::Bank;
 
 /// In a set of ports, the ramp on its way up. Links have a buffer for each colour at their far end, so only the ramp
 /// is contended as an input.
@@ -21,20 +22,22 @@ struct Bid {
     outputs: u8,
 }
 
-impl Band<'_> {
+impl Routers<'_> {
+    /// The word of a control wavelet that has no command, or has lost it. One that advances switches holds 0.
+    pub const NO_COMMAND: u32 = 1;
     /// Moves what can move of some colours, and says whether the core was waiting for that.
     #[inline(always)]
-    pub fn route(&mut self, pe: usize, colors: u32) -> bool {
+    pub(super) fn route(&mut self, pe: usize, colors: u32, bank: &mut Bank) -> bool {
         if !colors.is_power_of_two() {
-            return self.arbitrate(pe, colors);
+            return self.arbitrate(pe, colors, bank);
         }
         let color = colors.trailing_zeros() as u8;
         let channel = self.channels[self.index(pe, color)];
-        self.bid(pe, color, &channel).is_some_and(|bid| self.forward(pe, color, &channel, bid))
+        self.bid(pe, color, &channel).is_some_and(|bid| self.forward(pe, color, &channel, bid, bank))
     }
 
     #[inline(never)]
-    fn arbitrate(&mut self, pe: usize, mut colors: u32) -> bool {
+    fn arbitrate(&mut self, pe: usize, mut colors: u32, bank: &mut Bank) -> bool {
         let (mut taken, mut rouse) = (0, false);
         while let Some(color) = bits(colors).min_by_key(|&color| self.channels[self.index(pe, color as u8)].rested_from)
         {
@@ -45,7 +48,7 @@ impl Band<'_> {
             let ports = bid.outputs | if usize::from(channel.input) == RAMP { FROM_CORE } else { 0 };
             if ports & taken == 0 {
                 taken |= ports;
-                rouse |= self.forward(pe, color, &channel, bid);
+                rouse |= self.forward(pe, color, &channel, bid, bank);
             } else {
                 self.wheel.wake(self.wheel.now + 1, pe, 1 << color);
                 if let Some(tally) = &mut self.tally {
@@ -58,7 +61,7 @@ impl Band<'_> {
 
     /// The ports by which a wavelet leaves.
     #[inline(always)]
-    pub fn outputs(&self, pe: usize, color: u8, channel: &Channel, wavelet: Slot) -> u8 {
+    pub(in crate::engine) fn outputs(&self, pe: usize, color: u8, channel: &Channel, wavelet: Slot) -> u8 {
         match wavelet.mark() {
             Mark::Data if !channel.filtered || self.in_window(pe, color) => channel.outputs,
             Mark::Data | Mark::Control => channel.outputs & !(1 << RAMP),
@@ -91,7 +94,8 @@ impl Band<'_> {
     }
 
     #[inline(always)]
-    fn forward(&mut self, pe: usize, color: u8, channel: &Channel, Bid { wavelet, outputs }: Bid) -> bool {
+    fn forward(&mut self, pe: usize, color: u8, channel: &Channel, bid: Bid, bank: &mut Bank) -> bool {
+        let Bid { wavelet, outputs } = bid;
         let (now, index, bit) = (self.wheel.now, self.index(pe, color), 1 << color);
         if let Some(tally) = &mut self.tally {
             tally.forward(pe, color, Directions(outputs), now - wavelet.time().max(channel.rested_from));
@@ -114,9 +118,10 @@ impl Band<'_> {
                 self.post(pe, color, input, flags, None);
             }
         }
+        let word = if wavelet.mark() == Mark::Data { wavelet.word } else { self.command(pe, color, wavelet.word) };
         for port in bits(u32::from(outputs) & 15) {
             let mut sink = self.fifos.ring(channel.sinks[port]);
-            let passed = Slot::new(now + u64::from(sink.fifo.latency), wavelet.word, wavelet.mark());
+            let passed = Slot::new(now + u64::from(sink.fifo.latency), word, wavelet.mark());
             sink.push(passed);
             self.hops += 1;
             if sink.fifo.flags & SHARED != 0 {
@@ -130,19 +135,28 @@ impl Band<'_> {
             let mut queue = self.fifos.ring(channel.sinks[RAMP]);
             if queue.fifo.bypass > 0 {
                 let Fifo { bypass, address, .. } = queue.fifo;
-                self.bank.pe(pe)[*address as usize..][..4].copy_from_slice(&{ wavelet.word }.to_le_bytes());
+                bank.pe(pe)[*address as usize..][..4].copy_from_slice(&{ wavelet.word }.to_le_bytes());
                 (*bypass, *address, self.bypassed_until) = (*bypass - 1, *address + 4, now + self.ramp_cycles + 1);
             } else {
                 queue.push(Slot::new(now + self.ramp_cycles, wavelet.word, Mark::Data));
                 rouse |= queue.take_flag(CORE_WAITS);
             }
         }
-        if wavelet.mark() != Mark::Data {
-            self.advance_switch(pe, color);
-        } else if channel.filtered {
+        if wavelet.mark() == Mark::Data && channel.filtered {
             self.count_for_filter(pe, color);
         }
         rouse
+    }
+
+    /// Obeys a wavelet that is no data, and returns the word with which it goes on.
+    #[inline(never)]
+    fn command(&mut self, pe: usize, color: u8, word: u32) -> u32 {
+        let has_advanced = word != Self::NO_COMMAND && self.advance_switch(pe, color);
+        match self.settings[self.index(pe, color)].pop {
+            Pop::Always => Self::NO_COMMAND,
+            Pop::OnAdvance if has_advanced => Self::NO_COMMAND,
+            _ => word,
+        }
     }
 
     #[inline(never)]
