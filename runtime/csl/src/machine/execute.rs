@@ -21,11 +21,6 @@ pub(super) struct Operands {
     pub value: u32,
 }
 
-#[cold]
-fn unequal(first: u32, second: u32) -> String {
-    format!("this operation's DSDs have {first} and {second} elements; give them one length")
-}
-
 /// Counts on the indices of an `Inst::Step`, and returns the dimension that moves.
 fn count(state: &mut [u32]) -> usize {
     let moves = |&dim: &usize| {
@@ -172,9 +167,8 @@ impl Turn<'_, '_> {
     pub fn operands(&self, vector: &Vector) -> Result<Operands, String> {
         let Core { registers, memory, transfers, .. } = &*self.core;
         let (extent, mut value) = (|reg: u32| check_extent(registers[reg as usize]), 0);
-        // The lengths in memory, and on the fabric.
-        let mut lengths = [None; 2];
-        for operand in &vector.operands {
+        let mut elements = None;
+        for (at, operand) in vector.operands.iter().enumerate() {
             let own = match *operand {
                 Operand::Line([_, length, _]) | Operand::Queue([length, ..]) => extent(length)?,
                 Operand::Grid(fields) => {
@@ -190,14 +184,18 @@ impl Turn<'_, '_> {
                 }
                 Operand::Unused | Operand::Pointer(_) => continue,
             };
-            let other = lengths[usize::from(matches!(operand, Operand::Queue(_)))].replace(own);
-            other.filter(|&other| other != own).map_or(Ok(()), |other| Err(unequal(other, own)))?;
+            // The sources decide the length. The vendor's examples receive into longer memory, and send through a shorter DSD.
+            let is_shown =
+                |sources| at == RESULT && vector.uses_fabric && matches!(operand, Operand::Queue(_)) == (own < sources);
+            match *elements.get_or_insert(own) {
+                sources if sources == own || is_shown(sources) => {}
+                sources => {
+                    return Err(format!(
+                        "this operation's DSDs have {sources} and {own} elements; give them one length"
+                    ));
+                }
+            }
         }
-        // A fabric DSD may end an operation before its memory does. No source shows what other differences do.
-        let elements = match lengths {
-            [Some(memory), Some(fabric)] if memory < fabric => return Err(unequal(memory, fabric)),
-            [memory, fabric] => fabric.or(memory),
-        };
         let mut operands = Operands { walks: [None; 4], elements: elements.unwrap_or(1), value };
         for (at, operand) in vector.operands.iter().enumerate() {
             let Some(pattern) = Pattern::of(operand, registers, vector.lane(at).bytes(), operands.elements) else {

@@ -12,7 +12,7 @@ const DATA: &str = "const data = [6]u32{ 1, 2, 3, 4, 5, 6 };
 
 #[test]
 fn words_cross_the_fabric_on_the_main_thread_and_on_microthreads() {
-    let body = "if (is_first()) { @mov32(to(1, 2), given(5)); @mov32(to(0, 6), given(6), .{ .async = true, .activate = end }); }
+    let body = "if (is_first()) { @mov32(to(1, 1), given(2)); @mov32(to(0, 6), given(6), .{ .async = true, .activate = end }); }
         else { @mov32(words(0, 6), from(0, 6), .{ .async = true, .activate = END }); @mov32(words(6, 2), from(1, 2)); }
         return;";
     BOTH.into_iter().for_each(|architecture| case(DATA, body).on(architecture).gives(&[1, 2, 3, 4, 5, 6, 1, 2]));
