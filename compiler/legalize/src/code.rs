@@ -30,6 +30,8 @@ pub struct Code {
     made: RefCell<HashMap<(Node, Element), Scalar>>,
     /// By node, the most that its bits can be.
     bounds: RefCell<Vec<u64>>,
+    /// Whether a division is a scalar loop, which routines then avoid.
+    pub lacks_division: bool,
 }
 
 /// A node of a [`Code`].
@@ -48,6 +50,9 @@ pub fn ones(element: Element) -> u64 {
 }
 
 impl Code {
+    pub fn new(lacks_division: bool) -> Self {
+        Self { lacks_division, ..Self::default() }
+    }
     /// Declares the parameters, before any other node. One whose bits are known is never read.
     pub fn params(&self, params: impl IntoIterator<Item = (Element, Fact)>) -> Vec<Val<'_>> {
         let declare = |(at, (element, fact))| {

@@ -4,6 +4,7 @@
 //! Every routine is straight-line code, so a program's cycles never depend on the values that pass through one.
 
 mod accumulate;
+mod brain_float;
 mod code;
 mod collectives;
 mod complex;
@@ -17,13 +18,19 @@ mod reciprocal;
 mod routines;
 mod wide;
 
-use waferc_ir::{Body, Diagnostic, Graph};
+use waferc_ir::{Body, Diagnostic, Element, Graph, ScalarOp};
 
-/// What may be traded for speed.
+use crate::real::{Precision, division, rounding};
+
+/// What may be traded for speed, and what the target lacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// Takes the shorter routines, and lets 16-bit floats accumulate in their own type. NaN and infinity are kept.
     pub fast_math: bool,
+    /// Routines that know their divisor's range then multiply by its reciprocal.
+    pub lacks_division: bool,
+    /// A program may compute in f16 or in bf16, but not in both.
+    pub has_one_half_format: bool,
 }
 
 /// Legalizes a verified graph. It fails only on an operation that is not defined for its type.
@@ -33,11 +40,40 @@ pub fn legalize(graph: Graph, options: &Options) -> Result<Graph, Diagnostic> {
     planes::split(&nested::by_factor(literals::to_memory(graph)), options)
 }
 
-/// Legalizes one body on types of at most 32 bits, at full precision. `constants` has the bits of the parameters that are
+/// Legalizes one body on types of at most 32 bits. `constants` has the bits of the parameters that are
 /// known. There is none if an operation is not defined for its type.
-pub fn body(body: &Body, constants: &[Option<u64>]) -> Option<Body> {
+pub fn body(body: &Body, constants: &[Option<u64>], options: &Options) -> Option<Body> {
     let facts = Vec::from_iter(constants.iter().map(|bits| bits.map_or(code::Fact::UNKNOWN, code::Fact::Bits)));
-    routines::expand(body, &facts, &[], &Options::default()).ok()
+    routines::expand(body, &facts, &[], options).ok()
+}
+
+/// An operand of an operation on vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Vector,
+    /// One number for all elements.
+    Number,
+    Bits(u32),
+}
+
+/// Division, the square root or a rounding of f32, by sums, products, maxima and operations on bits. If the result
+/// `is_narrowed` to 16 bits, its last ones need not be right.
+pub fn emulation(op: ScalarOp, operands: &[Operand], is_narrowed: bool) -> Option<Body> {
+    let fact = |operand: &Operand| match *operand {
+        Operand::Bits(bits) => code::Fact::Bits(bits.into()),
+        _ => code::Fact::UNKNOWN,
+    };
+    let code = code::Code::default();
+    let params = code.params(operands.iter().map(|operand| (Element::F32, fact(operand))));
+    let result = match op {
+        ScalarOp::Div if operands[1] != Operand::Vector => division::quotient_by_number(params[0], params[1]),
+        ScalarOp::Div if is_narrowed => division::quotient(params[0], params[1], Precision::Reduced),
+        ScalarOp::Div => division::quotient(params[0], params[1], Precision::Full),
+        ScalarOp::Sqrt => division::root(params[0]),
+        ScalarOp::Floor | ScalarOp::Ceil | ScalarOp::RoundEven => rounding::by_sums(op, params[0]),
+        _ => return None,
+    };
+    Some(code.finish(&[result]))
 }
 
 /// What GPUs need of this: sums in f32, and no collective but those among all their `ranks`.

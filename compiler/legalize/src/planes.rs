@@ -10,7 +10,7 @@ use waferc_ir::{Scalar, Tensor, Value};
 
 use crate::code::Fact;
 use crate::wide::{self, halves};
-use crate::{Options, routines};
+use crate::{Options, brain_float, routines};
 
 pub fn split(source: &Graph, options: &Options) -> Result<Graph, Diagnostic> {
     let mut graph = Graph { name: source.name.clone(), location: source.location.clone(), ..Graph::default() };
@@ -19,7 +19,9 @@ pub fn split(source: &Graph, options: &Options) -> Result<Graph, Diagnostic> {
         boundary.planes = wide::planes(boundary.port.element).len();
     }
     let planes = vec![Vec::new(); source.tensors.len()];
-    let mut splitter = Splitter { source, options, out: Builder::new(graph), planes, facts: HashMap::new() };
+    let avoids_bf16 = options.has_one_half_format && brain_float::has_both_formats(source);
+    let mut splitter =
+        Splitter { source, options, avoids_bf16, out: Builder::new(graph), planes, facts: HashMap::new() };
     let body = splitter.block(&source.body)?;
     Ok(Graph { body, ..splitter.out.graph })
 }
@@ -27,6 +29,7 @@ pub fn split(source: &Graph, options: &Options) -> Result<Graph, Diagnostic> {
 struct Splitter<'a> {
     source: &'a Graph,
     options: &'a Options,
+    avoids_bf16: bool,
     out: Builder,
     /// By value of the source.
     planes: Vec<Vec<Value>>,
@@ -177,7 +180,10 @@ impl Splitter<'_> {
             _ => Fact::UNKNOWN,
         };
         let expanded = routines::expand(body, &Vec::from_iter(facts.iter().map(whole)), sizes, self.options);
-        expanded.and_then(|body| wide::split(&body, &facts.concat(), sizes)).map_err(|(undefined, element)| {
+        let split = expanded.and_then(|body| wide::split(&body, &facts.concat(), sizes));
+        let in_one_format =
+            |(body, found)| (if self.avoids_bf16 { brain_float::avoid(&body, sizes) } else { body }, found);
+        split.map(in_one_format).map_err(|(undefined, element)| {
             if element == Element::F64 {
                 let remedy = "convert its operands to f32, or pass --demote-f64 to compute all f64 in f32";
                 return Diagnostic::new(&op.location, format!("a PE has no routine for `{undefined}` in f64"), remedy);

@@ -2,11 +2,12 @@
 //!
 //! NaN takes no path of its own: the lanes' minimum and maximum hand it on, so it survives every clamp.
 
+pub mod division;
 pub mod exponential;
 mod gamma;
 pub mod logarithm;
 pub mod power;
-mod rounding;
+pub mod rounding;
 mod special;
 mod tables;
 pub mod trigonometric;

@@ -11,7 +11,17 @@ pub type Undefined = (ScalarOp, Element);
 
 /// `facts` are of the parameters, and `sizes` of the factors whose positions the body may read.
 pub fn expand(body: &Body, facts: &[Fact], sizes: &[usize], options: &Options) -> Result<Body, Undefined> {
-    let code = Code::default();
+    let code = Code::new(options.lacks_division);
+    rebuild(&code, body, (facts, sizes), |op, args, to| routine(op, args, to, options).ok_or((op, args[0].element())))
+}
+
+/// A body with each operation replaced by what `apply` makes of it.
+pub fn rebuild<'a, E>(
+    code: &'a Code,
+    body: &Body,
+    (facts, sizes): (&[Fact], &[usize]),
+    apply: impl Fn(ScalarOp, &[Val<'a>], Element) -> Result<Val<'a>, E>,
+) -> Result<Body, E> {
     let mut values = code.params(body.params().zip(facts.iter().copied()));
     for &(ref node, element) in &body.nodes[values.len()..] {
         values.push(match node {
@@ -20,7 +30,7 @@ pub fn expand(body: &Body, facts: &[Fact], sizes: &[usize], options: &Options) -
             Node::Const(bits) => code.constant(*bits, element),
             Node::Apply(op, args) => {
                 let args: Vec<_> = args.iter().map(|arg| values[arg.0 as usize]).collect();
-                routine(*op, &args, element, options).ok_or((*op, args[0].element()))?
+                apply(*op, &args, element)?
             }
         });
     }

@@ -1,5 +1,6 @@
 //! Code that works within one PE's memory.
 
+pub mod expand;
 pub mod kernel;
 pub mod lanes;
 pub mod loops;
@@ -25,7 +26,7 @@ pub fn plan_combine(combine: &Body, tensor: Placed<'_>, target: &Target) -> Nest
 /// Writes a plan that has no ragged dimension and reads no position.
 pub fn write_plan(asm: &mut Asm, machine: &Machine<'_>, plan: &NestPlan, bases: &[Val], scratch: Val) {
     let site = loops::Site { bases, counts: &[], origins: &[], scratch, identity: None };
-    loops::write(asm, plan, &site, machine.descriptors());
+    loops::write(asm, plan, &site, machine.target);
 }
 
 /// A box in memory: the address of its first element, and its strides in elements.
@@ -62,7 +63,7 @@ pub fn copy_box(
         scratch: imm(0),
         identity: None,
     };
-    loops::write(asm, &plan, &site, machine.descriptors());
+    loops::write(asm, &plan, &site, machine.target);
 }
 
 /// Plans a copy over these extents, each of which may be ragged.

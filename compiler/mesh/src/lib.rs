@@ -30,4 +30,5 @@ mod tile;
 mod writer;
 
 pub use arithmetic::work;
+pub use compute::expand::legalize_options;
 pub use costs::MeshCosts;

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use waferc_fabric::target::Target;
+use waferc_fabric::isa::{LaneOp, Operation};
+use waferc_fabric::target::{Form, Target};
 use waferc_ir::dist::Placed;
 use waferc_ir::{Axis, Channel, ChannelKind, Mesh, Pattern};
 
@@ -12,6 +13,7 @@ use crate::collectives::sides::{Side, rooted, sides};
 use crate::collectives::tree::{Pace, Tree};
 use crate::collectives::wiring::Ends;
 use crate::patterns::axis_of;
+use crate::tile::bits_lane;
 
 /// A region with fewer colours is expected to have no channels but the hops, which take eight.
 const AMPLE_COLORS: u32 = 10;
@@ -139,15 +141,22 @@ impl<'a> Machine<'a> {
         self.flight(0.0) + (u64::from(self.target.hop_cycles) + extra) as f64
     }
 
-    /// What so many vector instructions take to issue, beyond the two cycles each that the steps' constants count.
+    /// What so many vector instructions take to issue, beyond the two cycles each that the steps' constants count. Those count a
+    /// cycle for a branch too, and on average one that is taken and one that is not go with each instruction.
     pub fn issues(&self, count: f64) -> f64 {
-        count * (f64::from(self.target.issue_cycles) - 2.0)
+        count * f64::from(self.target.usual_issue_cycles() + self.target.core.branch_cycles.iter().sum::<u32>())
+            - 4.0 * count
+    }
+
+    /// What so many waits on microthreads take, beyond a cycle each.
+    pub fn waits(&self, count: f64) -> f64 {
+        count * f64::from(self.target.core.wait_cycles - 1)
     }
 
     /// The cycles to move so many elements within a PE.
     pub fn moving(&self, elements: f64, bytes: usize) -> f64 {
-        let rate = [self.target.other_rate, self.target.narrow_rate, self.target.wide_rate][bytes / 2];
-        self.issues(1.0) + elements / f64::from(rate)
+        let timing = self.target.vector_timing(Operation::new(LaneOp::Move, bits_lane(bytes)), Form::default());
+        f64::from(timing.issue) - 2.0 + elements * timing.per_element(true)
     }
 
     /// The cycles to write a tile from the same PE's memory.

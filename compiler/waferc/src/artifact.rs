@@ -1,6 +1,6 @@
 //! A compiled program, and what can be known of it without running it.
 
-mod paths;
+pub(crate) mod paths;
 
 use std::path::Path;
 

@@ -1,7 +1,5 @@
 //! Programs for GPUs: a project of CUDA and NCCL, and running it on GPUs or under emulation.
 
-mod folder;
-
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -11,6 +9,8 @@ use serde::Serialize;
 use waferc_fabric::array::Port;
 
 use crate::arrays::{Side, Signature};
+use crate::files::unwritable;
+use crate::folder;
 use crate::{Arrays, Comparison, Diagnostic, Error, Tolerance, files};
 
 /// All of an emulated build but the program itself.
@@ -117,10 +117,6 @@ impl CudaStep {
     }
 }
 
-fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
-    move |source| Error::Write { path: path.to_owned(), source }
-}
-
 impl CudaProject {
     pub fn summary(&self) -> CudaSummary {
         let waferc_cuda::Statistics { ranks, kernels, products, communications, planned, device_loops, bytes } =
@@ -144,7 +140,17 @@ impl CudaProject {
     /// Writes it into a folder that is new, empty, or holds an earlier project. A file that has not changed keeps its date.
     /// A file that the user has edited is never replaced: it is kept if it has no newer version, and is otherwise an error.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        folder::save(&self.project, folder.as_ref())
+        let project = folder::Project {
+            kind: "a CUDA project",
+            mark: "runtime/program.h",
+            files: self.project.all_files().collect(),
+            may_be_edited: &|path| self.project.files.iter().all(|(own, _)| *own != path),
+            remedy: "move or delete it, or name a new folder; settings for make can go in local.mk",
+        };
+        let (stale, is_project) = (folder.as_ref().join(DEFAULTS), folder.as_ref().join(project.mark).exists());
+        let is_stale = is_project && stale.exists() && project.files.iter().all(|(path, _)| *path != DEFAULTS);
+        folder::save(project, folder.as_ref())?;
+        if is_stale { std::fs::remove_file(&stale).map_err(unwritable(&stale)) } else { Ok(()) }
     }
 
     /// Adds the file of its arguments' default values, if any has one.

@@ -27,6 +27,10 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     Err(Error::Format(Diagnostic::new(path, cause, "check that it is the right file")))
 }
 
+pub(crate) fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    |source| Error::Write { path: path.to_owned(), source }
+}
+
 /// Decodes text however it was saved; `remedy` says what the file should have been.
 pub(crate) fn text(path: &Path, bytes: &[u8], remedy: &str) -> Result<String, Error> {
     waferc_formats::text::decode(bytes)
@@ -47,11 +51,10 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Erro
 
 /// Replaces several files, in order, once all have been written beside their places. So a full disk changes none.
 pub(crate) fn write_together<'a>(files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Result<(), Error> {
-    let unwritable = |path: &Path, source| Error::Write { path: path.to_owned(), source };
-    let drafted = |(path, bytes)| Ok((path, draft(path, bytes).map_err(|source| unwritable(path, source))?));
+    let drafted = |(path, bytes)| Ok((path, draft(path, bytes).map_err(unwritable(path))?));
     for (path, draft) in files.into_iter().map(drafted).collect::<Result<Vec<_>, Error>>()? {
         let Some((draft, place)) = draft else { continue };
-        draft.persist(place).map_err(|fault| unwritable(path, fault.error))?;
+        draft.persist(place).map_err(|fault| unwritable(path)(fault.error))?;
     }
     Ok(())
 }

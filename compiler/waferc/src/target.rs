@@ -21,7 +21,7 @@ impl Default for Target {
 }
 
 impl Target {
-    /// `wse2`, `wse3`, or the path of a target file.
+    /// `wse2`, `wse3`, `cs2`, `cs3`, or the path of a target file.
     pub fn open(name: impl AsRef<Path>) -> Result<Self, Error> {
         const REMEDY: &str = waferc_formats::target::FORMS;
         let path = name.as_ref();

@@ -3,14 +3,16 @@
 //! A target read from a file or from an artifact lies within [`Target::validate`]'s limits, on which the encoding and
 //! the runtime rely.
 
+mod costs;
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
+pub use self::costs::{Core, Csl, Form, OperationTable, SWITCHING_COLORS, Timing};
 pub use crate::isa::MAX_REGISTERS;
-use crate::isa::{Lane, LaneOp, Operation};
 
 /// The most that any target may have of each.
 pub const MAX_DESCRIPTORS: usize = 48;
@@ -79,6 +81,9 @@ pub struct Target {
     /// Cycles from one word of a host channel to the next.
     pub host_word_cycles: u32,
     pub wafer_latency: u32,
+    /// An artifact's file has it after the program, and a target's file among the keys above.
+    #[serde(skip)]
+    pub core: Core,
     /// The standing of each number above, by its name.
     pub standings: BTreeMap<String, Standing>,
 }
@@ -92,22 +97,6 @@ pub struct OutOfBounds {
 }
 
 impl Target {
-    /// Elements a cycle at unit stride. At any other stride it is one.
-    pub fn rate(&self, operation: Operation) -> u32 {
-        use LaneOp::{Add, Div, Move, Mul, MulAdd, Sqrt};
-        match (operation.op, operation.lane.bytes(), operation.to) {
-            (Div | Sqrt, ..) => 1,
-            (MulAdd, 2, Lane::F32) | (Add | Move, 4, _) => self.wide_rate,
-            (Add | Mul | MulAdd | Move, 2, _) => self.narrow_rate,
-            _ => self.other_rate,
-        }
-    }
-
-    /// The cycles for which one step of an operation holds the datapath.
-    pub fn step_cycles(&self, op: LaneOp) -> u32 {
-        if matches!(op, LaneOp::Div | LaneOp::Sqrt) { self.divide_cycles } else { 1 }
-    }
-
     /// The latency of the link between PEs at two physical positions. A diagonal counts as one extra pitch.
     pub fn link_cycles(&self, from: [u32; 2], to: [u32; 2]) -> u32 {
         let pitches = from[0].abs_diff(to[0]) + from[1].abs_diff(to[1]);
@@ -134,7 +123,19 @@ impl Target {
             within(key, depths.len() as u32, 1..=MAX_QUEUES as u32, "has a length of")?;
             depths.iter().try_for_each(|&depth| within(key, depth, 1..=64, "has a depth of"))?;
         }
+        let core = &self.core;
+        for (key, table, most) in
+            [("vector_rates", &core.vector_rates, 1024), ("scalar_costs", &core.scalar_costs, 256)]
+        {
+            table.problem(most).map_or(Ok(()), |problem| Err(OutOfBounds { key, problem }))?;
+        }
+        for (key, pair) in [("loop_cycles", core.loop_cycles), ("branch_cycles", core.branch_cycles)] {
+            pair.into_iter().try_for_each(|cycles| within(key, cycles, 1..=32, "has"))?;
+        }
         [
+            ("accumulate_cycles", core.accumulate_cycles, 0..=256),
+            ("slow_issue_cycles", core.slow_issue_cycles, 0..=1000),
+            ("wait_cycles", core.wait_cycles, 1..=10_000),
             ("clock_mhz", self.clock_mhz, 1..=100_000),
             ("sram_bytes", self.sram_bytes, 64..=1 << 24),
             ("colors", self.colors, 1..=MAX_COLORS as u32),

@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 
 use toml::{Spanned, Table, Value};
-use waferc_fabric::target::{Standing, Target};
+use waferc_fabric::target::{Core, Standing, Target};
 
 use crate::document::{Fault, Format};
 
 const FORMAT: Format = Format { name: "target", version: 1, remedy: FORMS };
-const BUILT_IN: [(&str, &str); 2] =
-    [("wse2", include_str!("../targets/wse2.toml")), ("wse3", include_str!("../targets/wse3.toml"))];
+const BUILT_IN: [(&str, &str); 4] = [
+    ("wse2", include_str!("../targets/wse2.toml")),
+    ("wse3", include_str!("../targets/wse3.toml")),
+    ("cs2", include_str!("../targets/cs2.toml")),
+    ("cs3", include_str!("../targets/cs3.toml")),
+];
 
 /// The remedy for a faulty target: what users may give for one.
-pub const FORMS: &str = "a target is wse2, wse3 or a TOML file, as docs/machine.md describes it";
+pub const FORMS: &str = "a target is wse2, wse3, cs2, cs3 or a TOML file, as docs/machine.md describes it";
 
 pub fn wse2() -> Target {
     built_in("wse2").expect("wse2 is built in")
@@ -25,18 +29,14 @@ pub fn wse3() -> Target {
 /// The built-in target of this name, in any letter case.
 pub fn built_in(name: &str) -> Option<Target> {
     let (name, text) = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
-    Some(Document::parse(text, name).and_then(|document| document.complete(None)).expect("it is well formed"))
+    Some(Document::parse(text, name).and_then(Document::complete).expect("it is well formed"))
 }
 
 /// Reads a target file. If it has no name, it takes that of `file`.
 pub fn parse(text: &str, file: &str) -> Result<Target, Fault> {
-    let mut document = Document::parse(text, file)?;
+    let document = Document::parse(text, file)?;
     document.check_entries()?;
-    let base = document.values.remove("extends").map(|name| {
-        let unknown = format!("cannot extend {name}: the built-in targets are \"wse2\" and \"wse3\"");
-        name.as_str().and_then(built_in).ok_or_else(|| document.error("extends", unknown))
-    });
-    document.complete(base.transpose()?)
+    document.complete()
 }
 
 /// A file's entries, each taken apart into its value, standing and place.
@@ -83,13 +83,20 @@ impl<'a> Document<'a> {
             }
             let mut trial = sound.clone();
             trial.insert(key.clone(), value.clone());
-            let read = trial.try_into::<Target>().ok();
+            let read = target_of(trial).ok();
             // Reading drops what follows the second number of a pair, so compare what was understood.
             if read.is_none_or(|target| table_of(&target)[key] != *value) {
-                return Err(self.error(key, format!("`{key}` cannot be {value}: it is written like {}", sound[key])));
+                let like = match key.as_str() {
+                    "csl" => "\"wse2\", \"wse3\" or \"none\"".into(),
+                    _ if sound[key].is_table() => "{ \"add.f32\" = 4 }".into(),
+                    _ => sound[key].to_string(),
+                };
+                return Err(self.error(key, format!("`{key}` cannot be {value}: it is written like {like}")));
             }
         }
-        let missing: Vec<_> = known().filter(|key| *key != "name" && !self.values.contains_key(*key)).collect();
+        let optional = Table::try_from(Core::default()).expect(PLAIN);
+        let is_given = |key: &String| key == "name" || optional.contains_key(key) || self.values.contains_key(key);
+        let missing: Vec<_> = known().filter(|key| !is_given(key)).collect();
         if missing.is_empty() || self.values.contains_key("extends") {
             return Ok(());
         }
@@ -97,13 +104,19 @@ impl<'a> Document<'a> {
         Err(self.error("version", format!("add `extends = \"wse3\"` or give these too: {names}")))
     }
 
-    fn complete(self, base: Option<Target>) -> Result<Target, Fault> {
+    fn complete(mut self) -> Result<Target, Fault> {
+        let base = self.values.remove("extends").map(|name| {
+            let unknown =
+                format!("cannot extend {name}: the built-in targets are \"wse2\", \"wse3\", \"cs2\" and \"cs3\"");
+            name.as_str().and_then(built_in).ok_or_else(|| self.error("extends", unknown))
+        });
+        let base = base.transpose()?;
         let mut table = base.as_ref().map(table_of).unwrap_or_default();
         let stem = std::path::Path::new(self.file).file_stem().unwrap_or_default();
         table.insert("name".into(), stem.to_string_lossy().as_ref().into());
         table.insert("standings".into(), Table::new().into());
         table.extend(self.values.clone());
-        let mut target: Target = table.try_into().map_err(|error| self.error("version", error.message().into()))?;
+        let mut target = target_of(table).map_err(|error| self.error("version", error.message().into()))?;
         target.standings = base.map(|base| base.standings).unwrap_or_default();
         target.standings.extend(self.standings.clone());
         // Whoever shrinks the wafer means to use no more than there is.
@@ -115,13 +128,22 @@ impl<'a> Document<'a> {
     }
 }
 
+const PLAIN: &str = "a target holds only numbers, lists and text";
+
 fn table_of(target: &Target) -> Table {
-    Table::try_from(target).expect("a target holds only numbers, lists and text")
+    [Table::try_from(target), Table::try_from(&target.core)].into_iter().flat_map(|it| it.expect(PLAIN)).collect()
+}
+
+fn target_of(table: Table) -> Result<Target, toml::de::Error> {
+    Ok(Target { core: table.clone().try_into()?, ..table.try_into()? })
 }
 
 /// A plain value is assumed.
 fn with_standing(entry: Value) -> Option<(Value, Standing)> {
-    let Value::Table(mut table) = entry else { return Some((entry, Standing::Assumed)) };
+    let mut table = match entry {
+        Value::Table(table) if ["value", "standing"].iter().any(|key| table.contains_key(*key)) => table,
+        plain => return Some((plain, Standing::Assumed)),
+    };
     let value = table.remove("value")?;
     let standing = match table.remove("standing") {
         Some(standing) => standing.as_str()?.parse().ok()?,

@@ -67,7 +67,8 @@ pub fn expm1(x: Val<'_>) -> Val<'_> {
 pub fn logistic(x: Val<'_>, precision: Precision) -> Val<'_> {
     // This form keeps the subnormal results, which `1 / (1 + exp(-x))` loses to overflow.
     let power = exp_within(x.clamp(RANGE.0, 20.0), precision);
-    power / (power + 1.0)
+    let ratio = power.over(power + 1.0);
+    if x.code.lacks_division { ratio.min(1.0) } else { ratio }
 }
 
 /// `exp(|x|) / 2` and `exp(-|x|) / 2`.
@@ -90,7 +91,8 @@ pub fn cosh(x: Val<'_>) -> Val<'_> {
 pub fn saturating<'a>(x: Val<'a>, (function, reaches_one): (&Rational, f32)) -> Val<'a> {
     let x = x.clamp(-f64::from(reaches_one), f64::from(reaches_one));
     let (above, below) = (x * x).rational(function);
-    x * above / below
+    let ratio = (x * above).over(below);
+    if x.code.lacks_division { ratio.clamp(-1.0, 1.0) } else { ratio }
 }
 
 pub fn tanh(x: Val<'_>, precision: Precision) -> Val<'_> {

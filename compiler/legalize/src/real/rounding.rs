@@ -2,12 +2,27 @@
 
 use waferc_ir::Element::{F32, I32, U16, U32};
 
+use waferc_ir::ScalarOp;
+
 use super::INFINITY_BITS;
 use crate::code::{Val, width};
 
 pub fn sign(x: Val<'_>) -> Val<'_> {
     // Scaling takes the least subnormal past 1, and leaves zeros and NaN as they are.
     (x * 2.0_f64.powi(100) * 2.0_f64.powi(100)).clamp(-1.0, 1.0)
+}
+
+/// `RoundEven`, `Floor` or `Ceil` by sums alone.
+pub fn by_sums(op: ScalarOp, x: Val<'_>) -> Val<'_> {
+    // From 2^23 on, every float is whole.
+    let (whole, size) = (2.0_f64.powi(23), x.abs());
+    let near = size.min(whole);
+    let nearest = (size + (near + whole - whole - near)).or_sign_of(x);
+    match op {
+        ScalarOp::Floor => nearest - x.like(1.0).when(nearest.gt(x), 0.0),
+        ScalarOp::Ceil => (nearest + x.like(1.0).when(nearest.lt(x), 0.0)).or_sign_of(x),
+        _ => nearest,
+    }
 }
 
 pub fn round_away(x: Val<'_>) -> Val<'_> {

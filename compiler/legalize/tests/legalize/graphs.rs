@@ -17,7 +17,7 @@ fn legal(argument: Tensor, fast_math: bool, build: impl FnOnce(&mut Builder, Val
         vec![Boundary { port: Port::new("x", element, shape), planes: 1 }]
     });
     (graph.body.params, graph.body.results) = (vec![param], vec![result]);
-    legalize(graph, &Options { fast_math }).unwrap()
+    legalize(graph, &Options { fast_math, ..Options::default() }).unwrap()
 }
 
 fn sum(element: Element, terms: usize, fast_math: bool) -> Graph {

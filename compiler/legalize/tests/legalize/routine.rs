@@ -28,7 +28,8 @@ impl Routine {
         let results =
             builder.map(&[], &operands, |body, args| vec![body.push(Node::Apply(op, args[..op.arity()].to_vec()), to)]);
         (builder.graph.body.params, builder.graph.body.results) = (params.to_vec(), results);
-        let mut graph = legalize(builder.graph, &Options { fast_math }).expect("the operation is defined");
+        let mut graph =
+            legalize(builder.graph, &Options { fast_math, ..Options::default() }).expect("the operation is defined");
         let Some(OpKind::Kernel(kernel)) = graph.body.ops.pop().map(|op| op.kind) else { panic!("no kernel is left") };
         for (node, element) in &kernel.body.nodes {
             assert!(element.bytes() <= 4 && !matches!(node, Node::Apply(op, _) if !op.is_core()), "{node:?} is left");

@@ -28,7 +28,8 @@ pub struct Pace {
 impl Pace {
     /// For nodes that combine from the fabric to the fabric, a word a cycle.
     pub fn streamed(words: usize, target: &Target) -> Self {
-        let absorb = words as u64 + u64::from(target.issue_cycles) + LOOP_CYCLES;
+        let absorb =
+            words as u64 + u64::from(target.usual_issue_cycles() + target.core.branch_cycles[1] - 1) + LOOP_CYCLES;
         Self { absorb, lag: 0, detour: u64::from(2 * target.ramp_cycles + 1) }
     }
 

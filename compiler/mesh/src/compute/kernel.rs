@@ -193,7 +193,7 @@ impl<'a> KernelCode<'a> {
             .map(|(reach, &address)| reach.base(asm, address, &self.firsts))
             .collect();
         let site = Site { bases: &bases, counts: &counts, origins: &origins, scratch, identity: self.identity() };
-        loops::write(asm, &self.plan, &site, machine.descriptors());
+        loops::write(asm, &self.plan, &site, machine.target);
     }
 }
 

@@ -7,16 +7,35 @@ use waferc_ir::{Body, Element, Node, Scalar, ScalarOp};
 
 use crate::tile::bits_lane;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// An element in memory.
     Access(usize),
     Const(u32),
     /// The result of an earlier step.
     Step(usize),
+    /// The low or, if it says so, the high 16 bits of an earlier vector step's result.
+    Half(usize, bool),
     /// The position along a factor is the sum of these two: inside the strip, and of the strip.
     Iota(usize),
     Origin(usize),
+}
+
+impl Source {
+    /// The step whose result it reads.
+    pub fn step(self) -> Option<usize> {
+        if let Self::Step(at) | Self::Half(at, _) = self { Some(at) } else { None }
+    }
+}
+
+/// What a step writes of each element of its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    /// The low half of 32 bits.
+    Low,
+    /// The high half, beside the low one that this step has written. Its result is both.
+    High(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -25,6 +44,36 @@ pub struct LaneStep {
     pub args: Vec<Source>,
     /// The access that it writes. Such steps come last, and nothing reads them.
     pub store: Option<usize>,
+    pub part: Part,
+}
+
+impl LaneStep {
+    pub fn new(op: Operation, args: &[Source]) -> Self {
+        Self { op, args: args.to_vec(), store: None, part: Part::Whole }
+    }
+
+    /// The steps that it needs.
+    pub fn earlier(&self) -> impl Iterator<Item = usize> {
+        let low = if let Part::High(low) = self.part { Some(low) } else { None };
+        self.args.iter().filter_map(|arg| arg.step()).chain(low)
+    }
+
+    /// Follows those to their new places.
+    pub fn renumber(&mut self, place: impl Fn(usize) -> usize) {
+        for arg in &mut self.args {
+            if let Source::Step(at) | Source::Half(at, _) = arg {
+                *at = place(*at);
+            }
+        }
+        if let Part::High(low) = &mut self.part {
+            *low = place(*low);
+        }
+    }
+
+    /// Whether it reads and writes no halves, which lie at a stride of 2.
+    pub fn has_whole_slots(&self) -> bool {
+        self.part == Part::Whole && !self.args.iter().any(|arg| matches!(arg, Source::Half(..)))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -106,7 +155,7 @@ fn direct(op: ScalarOp) -> Option<LaneOp> {
 
 impl LaneCode {
     pub fn push(&mut self, op: Operation, args: &[Source]) -> Source {
-        self.steps.push(LaneStep { op, args: args.to_vec(), store: None });
+        self.steps.push(LaneStep::new(op, args));
         Source::Step(self.steps.len() - 1)
     }
 
@@ -230,31 +279,25 @@ impl LaneCode {
         for (&(access, ..), (value, lane)) in stores.iter().zip(values) {
             let step = match value {
                 Source::Step(at) if stores.len() == 1 => self.steps[at].clone(),
-                _ => LaneStep { op: Operation::new(LaneOp::Move, lane), args: vec![value], store: None },
+                _ => LaneStep::new(Operation::new(LaneOp::Move, lane), &[value]),
             };
             self.steps.push(LaneStep { store: Some(access), ..step });
         }
         self.without_dead_steps()
     }
 
-    fn without_dead_steps(self) -> Self {
+    pub(super) fn without_dead_steps(self) -> Self {
         let mut live: Vec<_> = self.steps.iter().map(|step| step.store.is_some()).collect();
         for (at, step) in self.steps.iter().enumerate().rev() {
-            for arg in &step.args {
-                if let (true, Source::Step(earlier)) = (live[at], arg) {
-                    live[*earlier] = true;
-                }
+            if live[at] {
+                step.earlier().for_each(|earlier| live[earlier] = true);
             }
         }
         let places: Vec<_> =
             live.iter().scan(0, |next, &live| Some(std::mem::replace(next, *next + usize::from(live)))).collect();
         let mut steps: Vec<_> =
             self.steps.into_iter().zip(live).filter(|(_, live)| *live).map(|(step, _)| step).collect();
-        for arg in steps.iter_mut().flat_map(|step| &mut step.args) {
-            if let Source::Step(at) = arg {
-                *at = places[*at];
-            }
-        }
+        steps.iter_mut().for_each(|step| step.renumber(|at| places[at]));
         Self { steps, loaded: Vec::new() }
     }
 }

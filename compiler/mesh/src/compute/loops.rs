@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operand, Operation, Place, Stream};
+use waferc_fabric::target::{Form, Target};
 
 use super::lanes::Source;
 use super::nest::{Dim, NestPlan};
-use super::strip::StripStep;
+use super::strip::{StripStep, View};
 use crate::asm::{Asm, Val, Var, imm};
 
 /// Where streams outnumber descriptors, this many are opened anew for each instruction.
@@ -27,7 +28,7 @@ pub struct Site<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Flow {
     Of(Source),
-    Slot(usize),
+    Slot(View),
 }
 
 struct Writer<'a> {
@@ -39,17 +40,18 @@ struct Writer<'a> {
     lengths: Vec<Val>,
 }
 
-pub fn write(asm: &mut Asm, plan: &NestPlan, site: &Site<'_>, descriptors: usize) {
+pub fn write(asm: &mut Asm, plan: &NestPlan, site: &Site<'_>, target: &Target) {
+    let descriptors = target.descriptors as usize;
     let sources =
         (0..plan.lanes.len()).map(Source::Access).chain(plan.vector.iter().map(|dim| Source::Iota(dim.factor)));
     let streamed = sources.filter(|&source| plan.streams(source) && plan.uses(source) > 0).map(Flow::Of);
-    let mut resident: Vec<_> = streamed.chain((0..plan.strip.slots).map(Flow::Slot)).collect();
+    let mut resident: Vec<_> = streamed.chain(plan.strip.views().into_iter().map(Flow::Slot)).collect();
     if resident.len() > descriptors {
         resident.truncate(descriptors - BORROWED);
     }
     let mut writer = Writer { plan, site, resident, lengths: Vec::new() };
     writer.lengths = plan.vector.iter().map(|dim| writer.count(asm, dim)).collect();
-    plan.iotas().for_each(|at| writer.fill_iota(asm, at));
+    plan.iotas().for_each(|at| writer.fill_iota(asm, at, target));
 
     // Cursors: an address for each access, then a position for each factor.
     let start = [site.bases, site.origins].concat();
@@ -99,16 +101,24 @@ impl Writer<'_> {
     }
 
     /// Writes 0, 1, 2... by doubling what is there, so that no instruction reads what it has itself just written.
-    fn fill_iota(&self, asm: &mut Asm, at: usize) {
+    fn fill_iota(&self, asm: &mut Asm, at: usize, target: &Target) {
         let (table, span) = (self.iota_table(asm, at), imm(self.plan.span(at)));
-        asm.store(Lane::I32, imm(0), table, 0);
+        let mut add = Operation::new(LaneOp::Add, Lane::I32);
+        if target.has_vector_form(add, Form::default()) {
+            asm.store(Lane::I32, imm(0), table, 0);
+        } else {
+            // Only the low halves are then added.
+            let (zero, all) = (asm.var(imm(0)), asm.open(Desc(0), Stream::Memory(table), span));
+            asm.copy(Lane::I32, all, Place::Reg(zero));
+            add = Operation::new(LaneOp::Add, Lane::I16);
+        }
         let done = asm.var(imm(1));
         let top = asm.here();
         let left = asm.sub(span, done);
         let (length, rest) = (asm.op(LaneOp::Min, left, done), asm.offset(table, done, 4));
-        let (from, to) =
-            (asm.open(Desc(0), Stream::Memory(table), length), asm.open(Desc(1), Stream::Memory(rest), length));
-        asm.vector(Operation::new(LaneOp::Add, Lane::I32), to, &[from, Place::Reg(done)]);
+        let dims = [(length, imm(4 / add.lane.bytes()))];
+        let (from, to) = (asm.open_strided(Desc(0), table, &dims), asm.open_strided(Desc(1), rest, &dims));
+        asm.vector(add, to, &[from, Place::Reg(done)]);
         asm.update(done, LaneOp::Add, done);
         asm.branch(Condition::Lt, done, span, top);
     }
@@ -159,8 +169,9 @@ impl Writer<'_> {
                 let at = (0..vector.len()).find(|&at| along(at)).expect("only accesses and iotas stream");
                 (self.iota_table(asm, at), (0..vector.len()).map(|at| along(at).into()).collect())
             }
-            Flow::Slot(slot) => {
-                (asm.add(self.site.scratch, imm(4 * slot * self.plan.strip_length())), vec![1; vector.len()])
+            Flow::Slot(view) => {
+                let (first, stride) = view.place(self.plan.strip_length());
+                (asm.add(self.site.scratch, imm(first)), vec![stride; vector.len()])
             }
         };
         let continues = |outer: usize| {
@@ -231,10 +242,9 @@ impl Writer<'_> {
     /// Writes some steps, after those whose results are `known`, and returns all the results. Scalars lie so many bytes beyond their
     /// cursors.
     fn strip(&self, asm: &mut Asm, own: &[StripStep], known: &[Val], cursors: &[Val], offsets: &[i32]) -> Vec<Val> {
-        let steps = &self.plan.strip.steps;
         let mut results = known.to_vec();
         let mut loaded = HashMap::new();
-        for StripStep { step, vector, slot, .. } in own {
+        for placed @ StripStep { step, vector, .. } in own {
             let mut scalar = |asm: &mut Asm, source| match (source, self.site.identity) {
                 (Source::Access(access), Some(bits)) if step.store == Some(access) => {
                     asm.var(Operand::Imm(bits as i32)).into()
@@ -244,12 +254,12 @@ impl Writer<'_> {
                     .or_insert_with(|| asm.load(self.plan.lanes[access], cursors[access], offsets[access]).into()),
                 (Source::Const(bits), _) => Operand::Imm(bits as i32),
                 (Source::Step(at), _) => results[at],
+                (Source::Half(..), _) => unreachable!("only a vector is read by halves"),
                 (Source::Iota(_), _) => imm(0),
                 (Source::Origin(factor), _) => cursors[self.plan.lanes.len() + factor],
             };
-            let flow = |source| match source {
-                Source::Step(at) => steps[at].slot.map(Flow::Slot),
-                _ => self.plan.streams(source).then_some(Flow::Of(source)),
+            let flow = |source| {
+                self.plan.strip.view(source).map(Flow::Slot).or(self.plan.streams(source).then_some(Flow::Of(source)))
             };
             let result = if *vector {
                 let mut borrowed = (self.resident.len()..).map(|at| Desc(at as u8));
@@ -268,7 +278,7 @@ impl Writer<'_> {
                     }
                 };
                 let sources: Vec<_> = step.args.iter().map(&mut operand).collect();
-                let dst = match slot.map(Flow::Slot).or(step.store.map(Source::Access).and_then(flow)) {
+                let dst = match placed.view().map(Flow::Slot).or(step.store.map(Source::Access).and_then(flow)) {
                     Some(flow) => place(asm, flow),
                     None => Place::Reg(register.expect("an accumulator is the step's one register")),
                 };

@@ -3,21 +3,25 @@
 //! Every kernel, copy and update goes through here. A plan is chosen by its predicted cycles alone, so a dot
 //! product, an axpy and a strip-mined chain of elementwise operations are all just outcomes of the same search.
 
-use waferc_fabric::isa::{Lane, LaneOp, Operation};
-use waferc_fabric::target::Target;
+use waferc_fabric::isa::{Lane, LaneOp};
+use waferc_fabric::target::{Form, Target};
+
+use super::expand::expanded;
 
 use super::lanes::{LaneCode, Source};
 use super::strip::{Strip, StripStep};
 
 /// A descriptor has this many dimensions.
 const MOST_DIMS: usize = 4;
-/// Scratch for the slots of one strip. More would save little: the issue of an instruction is two cycles.
+/// Scratch for the slots of one strip. More would save little where the issue of an instruction is two cycles; where it is
+/// `SLOW_ISSUE` or more, a strip gets twice as much.
 const STRIP_BYTES: usize = 2048;
+const SLOW_ISSUE: u32 = 6;
 const SHORTEST_STRIP: usize = 8;
 /// From so many chunks on, the cycles of opening their descriptors outweigh the code that spares it.
 const MANY_CHUNKS: usize = 8;
 /// A loop round an instruction or two is unrolled so far, if the nest makes at least so many trips. Each doubling
-/// halves the two cycles a trip that the loop costs, and doubles its code; so it is taken only while it saves `UNROLLING_GAIN`
+/// halves what the loop costs a trip, and doubles its code; so it is taken only while it saves `UNROLLING_GAIN`
 /// of the cycles.
 const UNROLLING: [(usize, usize); 4] = [(2, 16), (4, 16), (8, 64), (16, 128)];
 const UNROLLING_GAIN: f64 = 0.005;
@@ -60,6 +64,9 @@ pub struct NestPlan {
     pub cycles: f64,
 }
 
+/// A code, with the target for which its scalar loops are to be [`expanded`], if they are.
+type Code<'a> = (&'a LaneCode, Option<&'a Target>);
+
 impl Nest {
     pub fn plan(mut self, target: &Target) -> NestPlan {
         self.simplify();
@@ -70,7 +77,9 @@ impl Nest {
         let innermost = Vec::from_iter([None].into_iter().chain((0..self.dims.len()).filter(is_shared).map(Some)));
         let plans = plans.flat_map(|(strip, code)| {
             let loops = innermost.iter().filter(|at| at.is_none_or(|at| code.steps.len() > 1 && !strip.contains(&at)));
-            Vec::from_iter(loops.filter_map(|&at| self.try_plan(strip.clone(), code, at, target)))
+            let ways = [None].into_iter().chain(target.has_scalar_loops().then_some(Some(target)));
+            let plan = |at, expands| self.try_plan(strip.clone(), (code, expands), at, target);
+            Vec::from_iter(loops.flat_map(|&at| ways.clone().filter_map(move |expands| plan(at, expands))))
         });
         plans.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("the first code suits any strip")
     }
@@ -127,14 +136,15 @@ impl Nest {
     fn try_plan(
         &self,
         mut covered: Vec<usize>,
-        code: &LaneCode,
+        code: Code<'_>,
         innermost: Option<usize>,
         target: &Target,
     ) -> Option<NestPlan> {
         covered.drain(..covered.len().saturating_sub(MOST_DIMS));
         let mut plan = self.plan_for(&covered, code, innermost)?;
         let buffers = plan.strip.slots + plan.iotas().count();
-        if let Some(room) = (STRIP_BYTES / 4).checked_div(buffers).map(|room| room.max(SHORTEST_STRIP)) {
+        let bytes = STRIP_BYTES << usize::from(target.usual_issue_cycles() >= SLOW_ISSUE);
+        if let Some(room) = (bytes / 4).checked_div(buffers).map(|room| room.max(SHORTEST_STRIP)) {
             let (mut inner, mut chunk) = (1, None);
             for at in (0..covered.len()).rev() {
                 let (extent, most) = (self.dims[covered[at]].extent, room / inner);
@@ -148,17 +158,22 @@ impl Nest {
             plan = NestPlan { chunk, ..self.plan_for(&covered, code, innermost)? };
         }
         let [hoisted, strip] = plan.strip.halves().map(|steps| plan.strip_cycles(steps, target));
-        plan.unroll = plan.unrolling(strip);
-        plan.cycles = plan.predict(strip, hoisted);
+        plan.unroll = plan.unrolling(strip, target);
+        plan.cycles = plan.predict(strip, hoisted, target);
         Some(plan)
     }
 
     /// With an `innermost` loop, there is none unless steps can be hoisted out of that.
-    fn plan_for(&self, covered: &[usize], code: &LaneCode, innermost: Option<usize>) -> Option<NestPlan> {
+    fn plan_for(&self, covered: &[usize], (code, expands): Code<'_>, innermost: Option<usize>) -> Option<NestPlan> {
         let vector: Vec<_> = covered.iter().map(|&at| self.dims[at].clone()).collect();
         let outer = (0..self.dims.len()).filter(|at| !covered.contains(at) && innermost != Some(*at));
         let loops = outer.chain(innermost).map(|at| self.dims[at].clone()).collect();
-        let mut strip = Strip::new(code, &|source| streams(&vector, source), !vector.is_empty())?;
+        let (streams, reduces) = (&|source| streams(&vector, source), vector.iter().any(|dim| dim.reduced));
+        let mut strip = match expands {
+            // Once a strip has been cut short, there may be no loop left in it.
+            Some(target) => Strip::new(&expanded(code, streams, reduces, target)?, streams, true)?,
+            None => Strip::new(code, streams, !vector.is_empty())?,
+        };
         if let Some(dim) = innermost.map(|at| &self.dims[at]) {
             strip = strip.hoisted(&|source| match source {
                 Source::Access(access) => dim.strides[access] != 0,
@@ -223,7 +238,7 @@ impl NestPlan {
         self.chunk.is_none() && self.vector.iter().all(|dim| dim.reduced) && self.loops.iter().all(|dim| !dim.reduced)
     }
 
-    fn unrolling(&self, strip_cycles: f64) -> usize {
+    fn unrolling(&self, strip_cycles: f64, target: &Target) -> usize {
         let Some(inner) = self.loops.last().filter(|inner| inner.ragged.is_none()) else { return 1 };
         let steps_alone = |access: usize| {
             let source = Source::Access(access);
@@ -235,7 +250,7 @@ impl NestPlan {
             is_plain
                 && self.strip.halves()[1].len() <= 2
                 && trips >= least
-                && 2.0 / unroll as f64 >= UNROLLING_GAIN * strip_cycles
+                && f64::from(1 + target.core.branch_cycles[1]) / unroll as f64 >= UNROLLING_GAIN * strip_cycles
         };
         let unroll = UNROLLING.into_iter().rfind(pays).map_or(1, |(unroll, _)| unroll);
         // A loop of one trip and a rest has as much code as all its strips.
@@ -260,18 +275,21 @@ impl NestPlan {
         };
         let step_cycles = |step: &StripStep| {
             let places: Vec<_> = step.step.args.iter().copied().chain(step.step.store.map(Source::Access)).collect();
-            let each = element_cycles(step.step.op, step.vector && places.iter().all(unit), target);
+            let is_register = |&arg: &Source| !self.streams(arg) && self.strip.view(arg).is_none();
             // A constant is set in a register first, unless it can be a scalar instruction's second operand.
             let is_set = |&(at, arg): &(usize, &Source)| matches!(arg, Source::Const(_)) && (step.vector || at != 1);
             let sets = step.step.args.iter().enumerate().filter(is_set).count() as f64;
             let stores = step.step.store.filter(|&access| !self.streams(Source::Access(access)));
             let work = match step.step.op.op {
                 _ if step.vector => {
-                    let run = self.run(&places) as f64;
-                    f64::from(target.issue_cycles) + length / run * (run * each).ceil()
+                    let form =
+                        Form { register: step.step.args.iter().position(is_register), accumulates: stores.is_some() };
+                    let (timing, run) = (target.vector_timing(step.step.op, form), self.run(&places) as f64);
+                    let each = timing.per_element(step.step.has_whole_slots() && places.iter().all(unit));
+                    f64::from(timing.issue) + length / run * (run * each).ceil()
                 }
                 LaneOp::Move => 0.0,
-                _ => each,
+                _ => target.operation_cycles(step.step.op).into(),
             };
             work + sets + stores.map_or(0.0, |_| 1.0)
         };
@@ -282,7 +300,8 @@ impl NestPlan {
     }
 
     /// The cycles of the nest, given those of one strip and of its hoisted steps.
-    fn predict(&self, mut cycles: f64, hoisted: f64) -> f64 {
+    fn predict(&self, mut cycles: f64, hoisted: f64, target: &Target) -> f64 {
+        let branch = f64::from(target.core.branch_cycles[1]);
         let pointers = |dim: &Dim| {
             let moves = |&access: &usize| dim.strides[access] != 0;
             let upkeep = |access| if self.streams(Source::Access(access)) { 2.0 } else { 1.0 };
@@ -291,8 +310,8 @@ impl NestPlan {
         for (depth, dim) in self.loops.iter().rev().enumerate() {
             let upkeep = match (depth, self.unroll) {
                 (0, unroll) if unroll == dim.extent => 0.0,
-                (0, unroll) => (pointers(dim) / 2.0 + 1.0) / unroll as f64,
-                _ => pointers(dim) + 2.0,
+                (0, unroll) => (pointers(dim) / 2.0 + branch) / unroll as f64,
+                _ => pointers(dim) + 1.0 + branch,
             };
             cycles = dim.extent as f64 * (cycles + upkeep) + if depth == 0 { hoisted } else { 0.0 };
         }
@@ -306,20 +325,16 @@ impl NestPlan {
                 .sum::<usize>()
         };
         let streamed = (0..self.lanes.len()).filter(|&access| self.streams(Source::Access(access)));
-        let setup = 2 * self.strip.slots + streamed.map(opening).sum::<usize>();
+        let setup = 3 * self.strip.views().len() - self.strip.slots + streamed.map(opening).sum::<usize>();
+        let doubling = 8.0 + f64::from(target.usual_issue_cycles()) + branch;
         let iotas: f64 =
-            self.iotas().map(|at| 11.0 * (self.span(at) as f64).log2().ceil() + self.span(at) as f64 / 2.0).sum();
+            self.iotas().map(|at| doubling * (self.span(at) as f64).log2().ceil() + self.span(at) as f64 / 2.0).sum();
         match self.chunk.map(|chunk| self.vector[0].extent.div_ceil(chunk)) {
             Some(chunks) if self.keeps_descriptors() => {
-                iotas + 2.0 * setup as f64 + chunks as f64 * (cycles + 2.0 * self.lanes.len() as f64 + 2.0)
+                iotas + 2.0 * setup as f64 + chunks as f64 * (cycles + 2.0 * self.lanes.len() as f64 + 2.0 * branch)
             }
-            Some(chunks) => iotas + chunks as f64 * (cycles + (setup + self.lanes.len()) as f64 + 2.0),
+            Some(chunks) => iotas + chunks as f64 * (cycles + (setup + self.lanes.len()) as f64 + 1.0 + branch),
             None => iotas + cycles + setup as f64 + 1.0,
         }
     }
-}
-
-/// The cycles that an operation takes for each element. Rates above one need `unit` strides.
-fn element_cycles(operation: Operation, unit: bool, target: &Target) -> f64 {
-    f64::from(target.step_cycles(operation.op)) / f64::from(if unit { target.rate(operation) } else { 1 })
 }

@@ -76,7 +76,9 @@ impl<'a> AllToAll<'a> {
         let (machine, relayed) = (on.machine, Self { on, axis, blocks: None });
         let pays = |blocks: &EqualBlocks| blocks.cycles(machine, LIKELY_COLORS) < relayed.cycles();
         let can_go = |blocks: &EqualBlocks| {
-            machine.target.microthreads >= THREADS
+            // Its routes get their switches and filters as the program runs, which CSL cannot do.
+            !machine.target.keeps_to_csl()
+                && machine.target.microthreads >= THREADS
                 && machine.target.filters >= FILTERS
                 && cuts(axis, blocks.nodes).iter().all(|&it| machine.has(it))
         };

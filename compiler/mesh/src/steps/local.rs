@@ -61,7 +61,7 @@ impl Step for Compute<'_> {
         let journey = self.slides().map(|slide| self.machine.longest_step(slide.axis)).fold(0.0, f64::max);
         let (waits, sides) =
             (self.slides().flat_map(Slide::threads).count(), codes[1..].iter().map(|it| it.plan.cycles));
-        journey.max(start + codes[0].plan.cycles) + waits as f64 + sides.sum::<f64>()
+        journey.max(start + codes[0].plan.cycles) + waits as f64 + self.machine.waits(waits as f64) + sides.sum::<f64>()
     }
 
     fn write(&self, _: &mut Writer<'_>, asm: &mut Asm, Tiles { operands, results, scratch }: Tiles<'_>) {

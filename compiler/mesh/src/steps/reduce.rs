@@ -2,7 +2,7 @@
 
 use waferc_fabric::isa::{Condition, Desc, Inst, Lane, LaneOp, Operation};
 use waferc_fabric::routing::{Direction, RouteSpan};
-use waferc_fabric::target::Target;
+use waferc_fabric::target::{Form, Target};
 use waferc_ir::dist::Placed;
 use waferc_ir::{Array, Axis, Body, ChannelKind, Element, Pattern, Spread};
 
@@ -49,9 +49,10 @@ impl Reduce<'_> {
     /// Whether the two chains of a reduce-scatter run at once. They hold each other up unless the queues and routers between two PEs
     /// have room for a block.
     fn scatters_at_once(&self) -> bool {
-        let Target { input_queues, output_queues, router_buffer, .. } = self.on.machine.target;
+        let target @ Target { input_queues, output_queues, router_buffer, .. } = self.on.machine.target;
         let room = input_queues[0] + output_queues[0] + 2 * router_buffer;
-        self.count() > 3 && self.on.from.elements() <= f64::from(room) * self.count() as f64
+        let is_vector = single_operation(self.combine).is_some_and(|op| target.has_vector_form(op, Form::default()));
+        is_vector && self.count() > 3 && self.on.from.elements() <= f64::from(room) * self.count() as f64
     }
 
     fn scatter_cycles(&self) -> f64 {
@@ -72,8 +73,11 @@ impl Reduce<'_> {
 
 /// How long a node of a tree takes over these terms.
 pub fn pace(terms: Placed<'_>, combine: &Body, target: &Target) -> Pace {
-    if single_operation(combine).is_some() {
-        return Pace::streamed(wavelets(terms) as usize, target);
+    if let Some(op) = single_operation(combine) {
+        let (is_vector, timing) =
+            (target.has_vector_form(op, Form::default()), target.vector_timing(op, Form::default()));
+        let cycles = if is_vector { wavelets(terms) } else { terms.elements() * f64::from(timing.cycles) };
+        return Pace::streamed(cycles as usize, target);
     }
     let taken = combine.results.len() as f64 * (wavelets(terms) + KERNEL_SETUP);
     Pace::staged((taken + plan_combine(combine, terms, target).cycles) as u64, target)
@@ -147,8 +151,7 @@ impl Step for Reduce<'_> {
         }
         sums.iter().zip(terms).for_each(|(sum, terms)| sum.copy_from(asm, *terms));
         let sides = self.sides();
-        if let Some((_, identity)) = combine.as_monoid().filter(|_| sides.iter().any(|side| side.line.origin >= count))
-        {
+        if let Some(identity) = combine.identity().filter(|_| sides.iter().any(|side| side.line.origin >= count)) {
             asm.unless(Condition::Lt, asm.coordinate(axis), imm(count), |asm| sums[0].fill(asm, identity));
         }
         for side in &sides {

@@ -66,6 +66,7 @@ pub fn check(kernel: &Spatial, target: &Target) -> Result<(), Diagnostic> {
             let cause = format!("a core has no operation `{operation}`");
             verdict = Err(Diagnostic::new(&statement.location, cause, "convert its sources to a type that it takes"));
         }
+        verdict = verdict.clone().and_then(|()| streams::suits_target(kernel, &known, statement, target));
     });
     verdict.and_then(|()| outputs_are_written(kernel, &known)).and_then(|()| Routine::all(kernel, target).map(drop))
 }

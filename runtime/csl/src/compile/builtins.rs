@@ -124,6 +124,7 @@ impl Compiler<'_> {
             "map" => self.map(arguments),
             "get_dsr" => Ok(registers::get_dsr(arguments)?),
             "load_to_dsr" => self.load_to_dsr(arguments),
+            "set_dsr_base_addr" => self.set_dsr_base_addr(arguments),
             "get_dsd" | "set_dsd_base_addr" | "set_dsd_length" | "set_dsd_stride" | "increment_dsd_offset" => {
                 self.descriptor(name, arguments)
             }

@@ -52,6 +52,13 @@ impl Compiler<'_> {
         Ok(registers)
     }
 
+    pub fn set_dsr_base_addr(&mut self, arguments: &[Value]) -> Outcome {
+        let [dsr, base] = exactly("set_dsr_base_addr", arguments)?;
+        let Value::Scalar(Type::Pointer { .. }, base) = base else { return Err(base.is_no("a pointer"))? };
+        let registers = self.dsr_registers(dsr)?;
+        self.copy(&registers[..1], &[*base]).map(|()| Value::Void)
+    }
+
     pub fn load_to_dsr(&mut self, arguments: &[Value]) -> Outcome {
         let (dsr, dsd, saves) = match arguments {
             [dsr, dsd] => (dsr, dsd, false),

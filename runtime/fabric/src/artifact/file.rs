@@ -1,5 +1,5 @@
-//! The artifact as a file: magic and version; the artifact, its notes' guesses, its trade, its regions' relays, its model's facts
-//! and its trials in postcard's format; and a CRC-32 of all that.
+//! The artifact as a file: magic and version; the artifact, its notes' guesses, its trade, its regions' relays, its model's facts,
+//! its trials and its target's core in postcard's format; and a CRC-32 of all that.
 //! If any argument has a default value, a list of those comes before the checksum.
 //!
 //! Whatever is read has passed [`Artifact::validate`].
@@ -12,7 +12,7 @@ use crate::array::DefaultValue;
 use crate::binding::Relays;
 
 const MAGIC: &[u8; 8] = b"\x89WAFERC\n";
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// Why an artifact is refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,8 +39,8 @@ impl Artifact {
         let notes = self.regions.iter().flat_map(|region| &region.origins).flat_map(|origin| &origin.note);
         let guesses = Vec::from_iter(notes.enumerate().filter_map(|(number, note)| Some((number, note.guess?))));
         let relays = Vec::from_iter(self.regions.iter().map(|region| &region.binding.relays));
-        let mut bytes = postcard::to_extend(&(self, guesses, &self.trade, relays, &self.model, &self.trials), header)
-            .expect("an artifact holds only what postcard can write");
+        let all = (self, guesses, &self.trade, relays, &self.model, &self.trials, &self.target.core);
+        let mut bytes = postcard::to_extend(&all, header).expect("an artifact holds only what postcard can write");
         let defaults = self.arguments.iter().flat_map(|argument| &argument.port.defaults);
         let defaults = BTreeMap::from_iter(defaults.map(|default| (&default.name, default.as_ref())));
         if !defaults.is_empty() {
@@ -86,6 +86,9 @@ impl Artifact {
                 return Err(ArtifactError::Invalid("it does not list the relays of each region".into()));
             }
             artifact.regions.iter_mut().zip(relays).for_each(|(region, own)| region.binding.relays = own);
+        }
+        if version >= 4 {
+            (artifact.target.core, rest) = postcard::take_from_bytes(rest).map_err(invalid)?;
         }
         artifact.validate()?;
         if !rest.is_empty() {

@@ -8,7 +8,7 @@ use crate::isa::{Inst, Operand, Queue};
 use crate::layout::{Axis, Digit, Spread};
 use crate::parts::Part;
 use crate::routing::{Area, Color, Flow, Route};
-use crate::target::{MAX_SIDE, Target};
+use crate::target::{Form, MAX_SIDE, Target};
 
 /// The most elements in one array. It keeps every size and offset far from overflow.
 const MAX_ELEMENTS: usize = 1 << 40;
@@ -26,6 +26,7 @@ macro_rules! require {
     };
 }
 
+mod csl;
 mod feeds;
 mod sharing;
 
@@ -40,6 +41,7 @@ impl Artifact {
         for (index, region) in self.regions.iter().enumerate() {
             region.check(&self.target).map_err(|problem| format!("region {index}: {problem}"))?;
         }
+        csl::check(&self.regions, &self.target)?;
         sharing::check(self)?;
         for (role, residents) in [("argument", &self.arguments), ("result", &self.results)] {
             for resident in residents {
@@ -265,6 +267,11 @@ pub fn check_instruction(mut inst: Inst, length: usize, reroutes: usize, target:
     inst.descriptors().try_for_each(|desc| below(desc.0, target.descriptors, "descriptors"))?;
     inst.queue().map_or(Ok(()), |(flow, queue)| check_queue(flow, queue, target))?;
     match inst {
+        Inst::Vector { op, dst, sources, thread: Some(_) }
+            if !target.suits_microthread(op, Form::of(&dst, &sources)) =>
+        {
+            Err("on this target it is a scalar loop, which no microthread can run".into())
+        }
         Inst::Vector { thread: Some(thread), .. } | Inst::Wait { thread } => {
             below(thread, target.microthreads, "microthreads")
         }

@@ -6,7 +6,7 @@ use waferc_fabric::artifact::{Artifact, Region};
 use waferc_fabric::encoding::decode;
 use waferc_fabric::isa::{Inst, LaneOp, Operation};
 use waferc_fabric::routing::Direction;
-use waferc_fabric::target::Target;
+use waferc_fabric::target::{Form, Target, Timing};
 
 use super::Violation;
 use super::kernels::Kernel;
@@ -45,7 +45,8 @@ impl Gate {
 pub(super) struct Decoded {
     pub inst: Inst,
     pub kernel: Kernel,
-    /// Elements a cycle at unit stride, and cycles a step.
+    /// The cycles to issue it, its elements a step at unit stride, and the cycles of a step.
+    pub issue: u32,
     pub rate: u32,
     pub step_cycles: u32,
 }
@@ -86,7 +87,11 @@ impl<'a> Program<'a> {
                 Inst::Scalar { op, .. } | Inst::Vector { op, .. } => op,
                 _ => Operation::new(LaneOp::Move, waferc_fabric::isa::Lane::I32),
             };
-            Decoded { inst, kernel: Kernel::of(op), rate: target.rate(op), step_cycles: target.step_cycles(op.op) }
+            let Timing { issue, rate, cycles } = match inst {
+                Inst::Vector { dst, sources, .. } => target.vector_timing(op, Form::of(&dst, &sources)),
+                _ => Timing { issue: 0, rate: 1, cycles: target.operation_cycles(op) },
+            };
+            Decoded { inst, kernel: Kernel::of(op), issue, rate, step_cycles: cycles }
         });
         let (descriptors, threads) = (descriptors.unwrap_or(0), threads.max().unwrap_or(1));
         Self { target, region, gates, number, code: decoded.collect(), descriptors, threads }
@@ -99,6 +104,11 @@ impl<'a> Program<'a> {
 
     pub(super) fn usable(&self, color: u32) -> Result<u8, Violation> {
         if color < self.target.usable_colors { Ok(color as u8) } else { Err(Violation::NoColor(color)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn branch_cycles(&self, is_taken: bool) -> u64 {
+        self.target.core.branch_cycles[usize::from(is_taken)].into()
     }
 
     pub fn len(&self) -> usize {

@@ -226,18 +226,20 @@ impl Processor<'_> {
                 }
                 Inst::Branch { when, a, b, target } => {
                     let (a, b) = shadow.get(a).zip(shadow.value(b)).ok_or(Stop::Steered("which way it goes"))?;
-                    next = if when.holds(a, b) { target } else { next };
+                    let is_taken = when.holds(a, b);
+                    (next, cycles) = (if is_taken { target } else { next }, program.branch_cycles(is_taken));
                 }
-                Inst::Jump { target } => next = target,
+                Inst::Jump { target } => (next, cycles) = (target, program.branch_cycles(true)),
                 Inst::Call { link, target } => {
                     shadow.set(link, Some(next));
-                    next = target;
+                    (next, cycles) = (target, program.branch_cycles(true));
                 }
                 Inst::Return { link } => {
                     let place = shadow.get(link).ok_or(Stop::Steered("where it goes"))?;
                     next = Some(place)
                         .filter(|&place| (place as usize) < program.len())
                         .ok_or(Violation::OutsideProgram)?;
+                    cycles = program.branch_cycles(true);
                 }
                 Inst::Open { desc, stream } => {
                     let is_vague =
@@ -254,7 +256,7 @@ impl Processor<'_> {
                 }
                 Inst::Vector { op, dst, sources: [a, b, c], thread } => {
                     let steps = self.issue((program, code), decoded, op, &[a, b, c, Some(dst)], thread)?;
-                    match debt.issue(program, steps, thread, || self.transfers[0].left > 0) {
+                    match debt.issue(decoded.issue, steps, thread, || self.transfers[0].left > 0) {
                         Some(action) => return Ok(action),
                         None => cycles = 0,
                     }

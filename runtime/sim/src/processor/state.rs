@@ -120,13 +120,10 @@ impl State {
 
     /// The thread whose transfer an action ends, if any. The main thread is number 0.
     #[inline(always)]
-    pub(super) fn ended_thread(&mut self, action: Action) -> Option<usize> {
+    pub(super) fn ended_thread(&self, action: Action) -> Option<usize> {
         match action {
             Action::Transfer => Some(0),
-            Action::Wait(thread) if self.in_flight >> thread & 1 == 1 => {
-                self.in_flight &= !(1 << thread);
-                Some(usize::from(thread) + 1)
-            }
+            Action::Wait(thread) if self.in_flight >> thread & 1 == 1 => Some(usize::from(thread) + 1),
             _ => None,
         }
     }
@@ -140,6 +137,10 @@ impl State {
             }
             Action::Unroute { color, next } => {
                 (u64::from(target.reroute_cycles) - 2, Action::Route { color, reroute: next })
+            }
+            Action::Wait(thread) if self.in_flight >> thread & 1 == 1 => {
+                (self.in_flight, self.pc) = (self.in_flight & !(1 << thread), self.pc + 1);
+                (u64::from(target.core.wait_cycles) - 1, Action::Resume)
             }
             _ => {
                 self.pc += 1;

@@ -53,6 +53,12 @@ impl Not for Bits {
 impl Bits {
     pub const NONE: Self = Self([0; 4]);
 
+    pub fn of(lane: usize) -> Self {
+        let mut bits = Self::NONE;
+        bits.add(lane);
+        bits
+    }
+
     #[inline(always)]
     pub fn lane(lane: usize) -> Self {
         let bit = |word: usize| u64::from(lane / 64 == word) << (lane % 64);

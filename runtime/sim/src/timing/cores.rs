@@ -106,6 +106,11 @@ impl Cores {
         self.debtors -= usize::from(owed > 0 && self.all[pe].debt == 0);
     }
 
+    /// The cycles of each step of a thread's transfer.
+    pub fn step_cycles(&self, plan: &Plan, position: [u32; 2], thread: usize) -> u64 {
+        self.transfers[self.pe(position) * plan.program.threads + thread].step_cycles.into()
+    }
+
     /// Starts a thread on the next run of its transfer.
     #[inline(always)]
     fn start_transfer(&mut self, plan: &Plan, tile: &mut Tile, at @ (thread, lane): (usize, usize), pe: usize) {
@@ -212,12 +217,12 @@ impl Cores {
             _ => {}
         }
         match self.processor(plan, pe).retire(plan.program, action) {
-            (_, Action::Resume) => self.resume(plan, tile, lane, now + 1),
+            (0, Action::Resume) => self.resume(plan, tile, lane, now + 1),
             (debt, next) => {
                 self.tally
                     .iter_mut()
                     .for_each(|tally| tally.spend(pe, MAIN, Cycles { scalar: debt, ..Cycles::default() }));
-                self.start(plan, tile, lane, debt, next);
+                self.start(plan, tile, lane, debt - u64::from(next == Action::Resume), next);
             }
         }
     }

@@ -10,7 +10,7 @@ use waferc_fabric::target::MAX_MICROTHREADS;
 use super::band::Cores;
 use super::bits::{Bits, Countdown};
 use super::plan::Plan;
-use super::tile::{CORE, RAMP, Tile};
+use super::tile::{CORE, RAMP, Tile, position};
 
 /// The main thread is number 0, and microthread `t` is `t + 1`.
 pub(super) const MAIN: usize = 0;
@@ -41,7 +41,7 @@ pub(super) struct Thread {
     pub running: Bits,
     /// The lanes where a lower thread had the last turn.
     is_next: Bits,
-    /// Those that have done an odd number of steps; whose steps are divisions; and that follow each step's word.
+    /// Those that have done an odd number of steps; whose steps take several cycles; and that follow each step's word.
     odd: Bits,
     pub slow: Bits,
     pub watched: Bits,
@@ -58,7 +58,7 @@ pub(super) struct Threads {
     pub debt: Countdown,
     /// While nothing else happens, debts are paid all at once: from this cycle on.
     coasts_from: Option<u64>,
-    /// The lanes whose datapath is dividing, and until when.
+    /// The lanes whose datapath is in a step of several cycles, and until when, in that order.
     holds: VecDeque<(u64, Bits)>,
 }
 
@@ -84,6 +84,13 @@ impl Threads {
         self.uses.extend(found.is_none().then_some(Use { thread, color, need, lanes: Bits::NONE, halves: Bits::NONE }));
         self.uses[at].lanes.add(lane);
         self.uses[at].halves.set(lane, is_halved);
+    }
+
+    fn hold(&mut self, lane: usize, until: u64) {
+        match self.holds.binary_search_by_key(&until, |hold| hold.0) {
+            Ok(at) => self.holds[at].1.add(lane),
+            Err(at) => self.holds.insert(at, (until, Bits::of(lane))),
+        }
     }
 
     /// Gives each lane's turn to the next ready thread after the last that had one.
@@ -195,25 +202,21 @@ impl Tile {
                     let arrival = now + u64::from(target.ramp_cycles);
                     channel.adjust_room(CORE, Bits::NONE, lanes);
                     channel.push(plan, RAMP, (lanes & !thread.slow, None), arrival + 1);
-                    if (lanes & thread.slow).any() {
-                        channel.push(
-                            plan,
-                            RAMP,
-                            (lanes & thread.slow, None),
-                            arrival + u64::from(target.divide_cycles),
-                        );
+                    for lane in (lanes & thread.slow).lanes() {
+                        let cycles = cores.step_cycles(plan, position(self.corner, lane), used.thread);
+                        channel.push(plan, RAMP, (Bits::of(lane), None), arrival + cycles);
                     }
                 }
                 _ => {}
             }
         }
         for (at, &lanes) in turns.iter().enumerate().filter(|it| it.1.any()) {
-            let thread = &mut self.threads.all[at];
-            thread.odd ^= lanes;
-            if (lanes & thread.slow).any() {
-                self.threads.holds.push_back((now + u64::from(target.divide_cycles), lanes & thread.slow));
+            self.threads.all[at].odd ^= lanes;
+            let Thread { slow, watched, .. } = self.threads.all[at];
+            for lane in (lanes & slow).lanes() {
+                self.threads.hold(lane, now + cores.step_cycles(plan, self.position(lane), at));
             }
-            (lanes & (thread.watched | known)).lanes().for_each(|lane| cores.follow_step(plan, self, (at, lane), now));
+            (lanes & (watched | known)).lanes().for_each(|lane| cores.follow_step(plan, self, (at, lane), now));
             let thread = &mut self.threads.all[at];
             let ended = thread.left.tick(lanes);
             if !ended.any() {

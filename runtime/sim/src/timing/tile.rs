@@ -168,7 +168,7 @@ impl Tile {
 
     #[inline(always)]
     pub fn position(&self, lane: usize) -> [u32; 2] {
-        [self.corner[0] + (lane % SIDE) as u32, self.corner[1] + (lane / SIDE) as u32]
+        position(self.corner, lane)
     }
 
     /// A colour's channel, which is to be looked at in the next cycle.
@@ -258,4 +258,10 @@ impl Tile {
             Some((color, it.pipes.iter().flatten().find_map(|pipe| pipe.occupied().lanes().next())?))
         })
     }
+}
+
+/// That of a lane in the tile with this corner.
+#[inline(always)]
+pub(super) fn position([x, y]: [u32; 2], lane: usize) -> [u32; 2] {
+    [x + (lane % SIDE) as u32, y + (lane / SIDE) as u32]
 }

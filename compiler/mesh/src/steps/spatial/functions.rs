@@ -11,11 +11,14 @@ use waferc_ir::spatial::{Action, Definitions, Local, Spatial, Statement};
 use super::Coder;
 use super::streams::{Span, TRANSIENT};
 use crate::asm::{Asm, Val, Var, imm};
+use crate::compute::expand::{expanded, legalize_options};
 use crate::compute::lanes::{LaneCode, Source};
-use crate::compute::strip::{Strip, StripStep};
+use crate::compute::strip::{Strip, StripStep, View};
 
 /// The most elements in a strip. A step's overhead is then about a twentieth of it.
 const STRIP: usize = 64;
+/// On fewer elements, a scalar loop is faster than the steps that would replace it.
+const SHORTEST_EXPANDED: usize = 8;
 
 pub struct Routine {
     strip: Strip,
@@ -29,12 +32,12 @@ pub struct Routine {
 #[derive(Clone, Copy, PartialEq)]
 enum Home {
     Operand(usize),
-    Slot(usize),
+    Slot(View),
 }
 
 impl Routine {
     /// Its accesses are the statement's sources, and then its target or its result.
-    pub fn of(kernel: &Spatial, known: &Definitions, statement: &Statement) -> Option<Self> {
+    pub fn of(kernel: &Spatial, known: &Definitions, statement: &Statement, target: &Target) -> Option<Self> {
         let (Action::Math(function) | Action::Apply(function)) = statement.action else { return None };
         let places = [&statement.operands[..], &statement.results].concat();
         let number = |local: Local| match known.of(local) {
@@ -42,9 +45,9 @@ impl Routine {
             _ => local,
         };
         let element = |local| known.memory(local).map(|it| it.tensor.element).or(kernel.locals[number(local).0]);
-        let (&target, sources) = places.split_last()?;
+        let (&result, sources) = places.split_last()?;
         // A number has no sign of its own, and takes the target's.
-        let given = element(target)?;
+        let given = element(result)?;
         let alike = |&source| {
             element(source).map(|own| {
                 if own.is_integer() == given.is_integer() && own.bytes() == given.bytes() { given } else { own }
@@ -56,15 +59,18 @@ impl Routine {
             _ => None,
         }));
         let is_stream = |source| matches!(source, Source::Access(at) if known.memory(places[at]).is_some());
+        let length = places.iter().find_map(|&place| known.elements(place)).map_or(usize::MAX, |it| it as usize);
         let plan = |fuses| {
+            let options = legalize_options(target, false);
             let (body, mut code) =
-                (waferc_legalize::body(&function.body(&elements, fuses), &constants)?, LaneCode::default());
+                (waferc_legalize::body(&function.body(&elements, fuses), &constants, &options)?, LaneCode::default());
             let result = code.lower(&body, &Vec::from_iter((0..sources.len()).map(Source::Access)), &body.results)[0];
-            Strip::new(&code.finish(&[(sources.len(), result, given)]), &is_stream, false)
+            let code = code.finish(&[(sources.len(), result, given)]);
+            let faster = expanded(&code, &is_stream, false, target).filter(|_| length >= SHORTEST_EXPANDED);
+            Strip::new(&faster.unwrap_or(code), &is_stream, false)
         };
         // One instruction cannot read the three streams of a fused multiply-add.
         let strip = plan(true).or_else(|| plan(false)).expect("the verifier has found the function to take this type");
-        let length = places.iter().find_map(|&place| known.elements(place)).map_or(usize::MAX, |it| it as usize);
         Some(Self { is_whole: strip.slots == 0 || length <= STRIP, slot_length: length.min(STRIP), strip })
     }
 
@@ -72,7 +78,8 @@ impl Routine {
     pub fn all(kernel: &Spatial, target: &Target) -> Result<Vec<Self>, Diagnostic> {
         let (known, mut statements, mut bytes) = (kernel.definitions(), Vec::new(), 0);
         kernel.body.walk(0, &mut |statement, _| statements.push(statement));
-        let routines = statements.into_iter().filter_map(|it| Some((Self::of(kernel, &known, it)?, &it.location)));
+        let routines =
+            statements.into_iter().filter_map(|it| Some((Self::of(kernel, &known, it, target)?, &it.location)));
         let fit = |(routine, location): (Self, _)| {
             bytes += 4 * routine.strip.steps.len();
             if bytes <= target.sram_bytes as usize {
@@ -128,7 +135,7 @@ impl Cursor {
 impl Coder<'_, '_> {
     /// Returns the result of a function of numbers.
     pub(super) fn function(&mut self, statement @ Statement { operands, .. }: &Statement) -> Option<Val> {
-        let routine = Routine::of(self.kernel, &self.known, statement).expect("it is a function");
+        let routine = Routine::of(self.kernel, &self.known, statement, self.machine.target).expect("it is a function");
         let spans = Vec::from_iter(operands.iter().map(|operand| self.spans.get(operand).cloned()));
         let memories = operands.iter().copied().filter(|operand| self.spans.contains_key(operand));
         let Some(measured) = memories.min_by_key(|&memory| self.known.elements(memory).is_none()) else {
@@ -184,11 +191,14 @@ impl Coder<'_, '_> {
         let mut stream = |asm: &mut Asm, home: Home| {
             let (desc, held) = opened.remove(opened.iter().position(|it| it.1 == Some(home)).unwrap_or(0));
             opened.push((desc, Some(home)));
-            let address = |slot: usize| imm(*slots as usize + 4 * slot * routine.slot_length);
+            let place = |view: View| view.place(routine.slot_length);
+            let address = |view: View| imm(*slots as usize + place(view).0);
             match (home, held) {
                 _ if held == Some(home) => {}
-                (Home::Slot(slot), Some(Home::Slot(_))) => asm.describe(desc, Field::Base, address(slot)),
-                (Home::Slot(slot), _) => _ = asm.open_strided(desc, address(slot), &[(length, imm(1))]),
+                (Home::Slot(view), Some(Home::Slot(old))) if place(view).1 == place(old).1 => {
+                    asm.describe(desc, Field::Base, address(view))
+                }
+                (Home::Slot(view), _) => _ = asm.open_strided(desc, address(view), &[(length, imm(place(view).1))]),
                 (Home::Operand(at), _) => {
                     let Span { address, dims } = spans[at].as_ref().expect("it is memory");
                     asm.open_merged(desc, *address, dims);
@@ -196,12 +206,14 @@ impl Coder<'_, '_> {
             }
             Place::Stream(desc)
         };
-        for StripStep { step, vector, slot, .. } in steps {
+        for placed @ StripStep { step, vector, .. } in steps {
             let source = |&source: &Source| match source {
                 Source::Access(at) if spans[at].is_some() => Err(Home::Operand(at)),
                 Source::Access(at) => Ok(values[operands[at].0]),
                 Source::Const(bits) => Ok(Operand::Imm(bits as i32)),
-                Source::Step(at) => numbers[at].ok_or_else(|| Home::Slot(steps[at].slot.expect("it is a vector"))),
+                Source::Step(at) | Source::Half(at, _) => {
+                    numbers[at].ok_or_else(|| Home::Slot(routine.strip.view(source).expect("it is a vector")))
+                }
                 Source::Iota(_) | Source::Origin(_) => unreachable!("a function reads no position"),
             };
             let sources = Vec::from_iter(step.args.iter().map(source));
@@ -211,7 +223,8 @@ impl Coder<'_, '_> {
                     Err(home) => stream(asm, home),
                 };
                 let sources = Vec::from_iter(sources.into_iter().map(place));
-                let home = step.store.map(Home::Operand).or(slot.map(Home::Slot)).expect("a vector lies somewhere");
+                let home =
+                    step.store.map(Home::Operand).or(placed.view().map(Home::Slot)).expect("a vector lies somewhere");
                 let target = stream(asm, home);
                 asm.vector(step.op, target, &sources);
                 numbers.push(None);

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use waferc_fabric::isa::{Condition, Desc, Field, Inst, Lane, LaneOp, Operand, Operation, Place, Queue};
+use waferc_fabric::target::{Csl, Form, Target};
 use waferc_ir::spatial::{Action, Definitions, Index, Local, Reach, Spatial, Statement};
 use waferc_ir::{Axis, Diagnostic, row_major_strides};
 
@@ -68,6 +69,31 @@ impl Threads {
         };
         self.all().filter(uses)
     }
+}
+
+/// Refuses a map that the target can do on other operands, or on the main thread, but not as it is written.
+pub fn suits_target(
+    kernel: &Spatial,
+    known: &Definitions,
+    statement: &Statement,
+    target: &Target,
+) -> Result<(), Diagnostic> {
+    let (Action::Map { is_async, .. }, Some(op)) = (&statement.action, operation(kernel, known, statement)) else {
+        return Ok(());
+    };
+    let (Statement { operands, location, .. }, name) = (statement, &target.name);
+    let mut inputs = Threads::key(known, operands).0;
+    inputs.dedup();
+    if inputs.len() > 1 && target.core.csl == Csl::Wse3 {
+        let cause = format!("on {name} an operation reads only one channel");
+        return Err(Diagnostic::new(location, cause, "copy one of them into a buffer first"));
+    }
+    let register = operands.iter().position(|&it| known.memory(it).is_none() && known.channel(it).is_none());
+    if *is_async && !target.suits_microthread(op, Form { register, accumulates: false }) {
+        let cause = format!("on {name} `{op}` is a scalar loop, which cannot be `async`");
+        return Err(Diagnostic::new(location, cause, "leave `async` out, or compute into a buffer and copy that"));
+    }
+    Ok(())
 }
 
 /// A statement's lane operation. Memory says the types where it can, and a channel takes those of the rest.

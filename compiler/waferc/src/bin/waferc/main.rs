@@ -12,6 +12,7 @@ mod defects;
 mod depfile;
 mod diagnostics;
 mod diff;
+mod export;
 mod inspect;
 mod mapping;
 mod memory;
@@ -65,6 +66,8 @@ enum Command {
     Check(check::Args),
     /// Bind an artifact to a wafer that has changed, moving as few PEs as it can
     Remap(remap::Args),
+    /// Write an artifact as CSL, for Cerebras's SDK
+    Export(export::Args),
     /// Show what an artifact takes, gives and uses
     Inspect(inspect::Args),
     /// Compare two builds, in all and op by op
@@ -151,6 +154,7 @@ fn execute(command: Command, project: Option<&Path>) -> Result<(), Failure> {
         Command::Run(args) => run::main(&args, None),
         Command::Check(args) => check::main(&args),
         Command::Remap(args) => remap::main(&args),
+        Command::Export(args) => export::main(&args),
         Command::Inspect(args) => inspect::main(&args),
         Command::Diff(args) => diff::main(&args),
         Command::Opt(args) => opt::main(&args),

@@ -11,7 +11,7 @@ use crate::{Failure, output};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Mapping")]
 pub struct MappingArgs {
-    /// The kind of wafer: wse3 (the default), wse2, or a TOML file; or cuda, for GPUs
+    /// The kind of wafer: wse3 (the default), wse2, cs3 and cs2 which keep to CSL, or a TOML file; or cuda, for GPUs
     #[arg(long)]
     pub target: Option<PathBuf>,
     /// The defect map of the wafer at hand, as JSON or CSV; once for all wafers, or once for each
@@ -76,6 +76,15 @@ impl MappingArgs {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let either = [&self.target, &self.cluster.topology].into_iter().flatten().filter(|name| name.is_file());
         either.chain(&self.defects).chain(&self.plan).map(PathBuf::as_path)
+    }
+
+    /// Whether any option but the target is given.
+    pub fn maps(&self) -> bool {
+        let Self { defects, wafers, region, regions, objective, plan, pins, weights, dims, .. } = self;
+        [wafers.is_some(), region.is_some(), regions.is_some(), objective.is_some(), plan.is_some()].contains(&true)
+            || [defects.len(), pins.len(), weights.len(), dims.len()] != [0; 4]
+            || self.fast_math
+            || self.demote_f64
     }
 
     /// The model with the sizes that --dim gives.
@@ -154,14 +163,23 @@ pub fn ignored_options(given: &ArgMatches, is_cuda_by_default: bool) -> Vec<Stri
     let for_gpus = ClusterArgs::augment_args(Command::new(""));
     let for_gpus =
         Vec::from_iter(for_gpus.get_arguments().map(|arg| arg.get_id().to_string()).chain(["emulate".into()]));
-    if path("program").is_some_and(|path| path.is_file() && Artifact::open(path).is_ok()) {
-        return [names(&["target", "weights", "dims", "fast_math", "demote_f64"]), for_gpus].concat();
+    let compiled = [names(&["target", "weights", "dims", "fast_math", "demote_f64"]), for_gpus.clone()].concat();
+    match path("program") {
+        Some(path) if is_csl(path) => {
+            return [compiled, names(&["defects", "max_sram", "stream", "counters"])].concat();
+        }
+        Some(path) if path.is_file() && Artifact::open(path).is_ok() => return compiled,
+        _ => {}
     }
     match path("target").map(|target| is_cuda(target)).or(is_cuda_by_default.then_some(true)) {
         Some(true) => names(&["defects", "max_cycles", "max_sram", "timings", "stream", "counters"]),
         Some(false) => for_gpus,
         None => Vec::new(),
     }
+}
+
+pub fn is_csl(program: &Path) -> bool {
+    program.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csl"))
 }
 
 fn is_cuda(target: &Path) -> bool {

@@ -4,18 +4,18 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use waferc::{
-    Arrays, Artifact, Budget, Comparison, CudaOptions, Devices, Diagnostic, Divergence, Error, Mapping, Mismatch,
-    Model, Peers, Program, RunMode, RunOptions, Tolerance, Weights,
+    Arrays, Artifact, Budget, Comparison, CslProgram, CudaOptions, Devices, Diagnostic, Divergence, Error, Mapping,
+    Mismatch, Model, Peers, Program, RunMode, RunOptions, Target, Tolerance, Weights,
 };
 
-use crate::mapping::{MappingArgs, refuse_for_cuda};
+use crate::mapping::{MappingArgs, is_csl, refuse_for_cuda};
 use crate::report::{ReportArgs, TrialArgs};
 use crate::summary::Simulated;
-use crate::{Failure, cuda, output, summary, watch};
+use crate::{Failure, cuda, export, output, summary, watch};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// StableHLO, ONNX, a hand-written kernel, a file that --dump-ir wrote, or an artifact
+    /// StableHLO, ONNX, a hand-written kernel, a file that --dump-ir wrote, an artifact, or an export's layout.csl
     #[arg(value_name = "MODEL|ARTIFACT")]
     program: PathBuf,
     /// The arguments, as arg0, arg1...; without it they are drawn at random
@@ -82,8 +82,11 @@ pub fn main(args: &Args, peers: Option<&dyn Peers>) -> Result<(), Failure> {
             "--emulate is for GPUs\n  help: add --target cuda; a wafer is always simulated".into(),
         ));
     }
-    let is_plain =
-        cuda.is_none() && args.mode() == RunMode::Full && args.counters.is_none() && !args.reports.is_wanted();
+    let is_plain = cuda.is_none()
+        && !is_csl(&args.program)
+        && args.mode() == RunMode::Full
+        && args.counters.is_none()
+        && !args.reports.is_wanted();
     if !is_plain && peers.is_some_and(|peers| peers.count() > 1) {
         let cause = "only a full run on a wafer, without counters or reports, is spread over processes";
         return Err(Failure::Usage(format!("{cause}\n  help: run this in one process, without mpirun")));
@@ -96,6 +99,7 @@ pub fn main(args: &Args, peers: Option<&dyn Peers>) -> Result<(), Failure> {
     let [inputs, expected] = [&args.inputs, &args.expect].map(|path| path.as_ref().map(Arrays::open).transpose());
     let (comparisons, divergence) = match cuda {
         Some(options) => on_gpus(args, &options, inputs?, expected?)?,
+        None if is_csl(&args.program) => in_csl(args, inputs?, expected?)?,
         None => on_wafer(args, inputs?, expected?, peers)?,
     };
     let differing = comparisons.iter().flatten().filter(|comparison| comparison.differing > 0);
@@ -186,6 +190,36 @@ fn on_gpus(
         let divergence = mismatch.and_then(|mismatch| mismatch.on_gpus(&model, options, devices));
         Ok((comparisons, divergence))
     })
+}
+
+fn in_csl(args: &Args, inputs: Option<Arrays>, expected: Option<Arrays>) -> Result<Verdict, Failure> {
+    let for_artifacts = [
+        ("--stream", args.stream > 1),
+        ("--timing-only", args.timing_only),
+        ("--untimed", args.untimed),
+        ("--max-sram", args.max_sram.is_some()),
+        ("--counters", args.counters.is_some()),
+        ("a report", args.reports.is_wanted()),
+        ("an option that maps a model", args.mapping.maps()),
+    ];
+    if let Some((name, _)) = for_artifacts.into_iter().find(|option| option.1) {
+        return Err(Failure::Usage(format!(
+            "{name} is not for a program in CSL\n  help: leave it out, or run the artifact"
+        )));
+    }
+    let (target, weights) =
+        (args.mapping.target.as_ref().map(Target::open).transpose()?, Weights::open(&args.weights_from)?);
+    let program = CslProgram::open(&args.program, target.as_ref())?;
+    let inputs = args.or_random(inputs, |seed| program.random_inputs_beside(&weights, seed))?;
+    let run = watch::interruptible(|stop| {
+        let mut options = RunOptions::default();
+        (options.weights, options.max_cycles, options.cancel) = (Some(&weights), args.max_cycles, Some(stop));
+        program.run(&inputs, &options)
+    })?;
+    args.outputs.iter().try_for_each(|path| run.outputs.save(path))?;
+    let comparisons = expected.map(|expected| program.compare(&run, &expected, args.tolerance())).transpose()?;
+    export::print_run(&program, &run, comparisons.as_deref(), args.json)?;
+    Ok((comparisons, None))
 }
 
 fn on_wafer(

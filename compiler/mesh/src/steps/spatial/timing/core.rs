@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashSet;
 use waferc_fabric::isa::{Field, Inst, LaneOp, Operand, Operation, Place, Queue, Reg, Stream};
+use waferc_fabric::target::Form;
 use waferc_fabric::target::{MAX_DESCRIPTORS, MAX_REGISTERS};
 
 use super::draft::{Control, Draft, Origin, flops};
@@ -106,6 +107,7 @@ impl Core {
         let ((inst, origin), target) = (&draft.code[self.next], draft.machine.target);
         let word = |queue: Queue| Some((queue.0, false));
         let single = Transfer { elements: 1, step: 1, ..Transfer::default() };
+        let branch = |is_taken: bool| Effect::Cycles(target.core.branch_cycles[usize::from(is_taken)].into());
         self.next += 1;
         match *inst {
             Inst::Set { dst, value } => self.set(dst, Some(value.cast_unsigned()), origin),
@@ -114,7 +116,7 @@ impl Core {
                 let result = || Some(op.apply(self.get(a)?, self.value(b)?, addend?));
                 self.set(dst, result(), origin);
                 self.flops += u64::from(flops(op));
-                return Effect::Cycles(target.step_cycles(op.op).into());
+                return Effect::Cycles(target.operation_cycles(op).into());
             }
             Inst::Load { dst, base: None, offset: offset @ ..0, .. }
                 if let Some(&value) = self.spills.get(!offset as usize) =>
@@ -128,11 +130,14 @@ impl Core {
             Inst::Branch { when, a, b, target } => {
                 let (holds, is_backward) = (self.get(a).zip(self.value(b)), (target as usize) < self.next);
                 self.trips += u64::from(is_backward && matches!(origin.control, Some((Control::For, _))));
-                if holds.map_or_else(|| self.guess(origin), |(a, b)| when.holds(a, b)) {
-                    self.next = target as usize;
-                }
+                let is_taken = holds.map_or_else(|| self.guess(origin), |(a, b)| when.holds(a, b));
+                self.next = if is_taken { target as usize } else { self.next };
+                return branch(is_taken);
             }
-            Inst::Jump { target } => self.next = target as usize,
+            Inst::Jump { target } => {
+                self.next = target as usize;
+                return branch(true);
+            }
             Inst::Open { desc, stream } => self.descriptors[usize::from(desc.0)] = Descriptor::new(stream),
             Inst::Describe { desc, field, value } => {
                 let (value, descriptor) = (self.value(value), &mut self.descriptors[usize::from(desc.0)]);
@@ -185,8 +190,8 @@ impl Core {
         sources: [Option<Place>; 3],
         thread: Option<u8>,
     ) -> Effect {
-        let target = draft.machine.target;
-        let (mut transfer, mut rate) = (Transfer::default(), u64::from(target.rate(op)));
+        let timing = draft.machine.target.vector_timing(op, Form::of(&dst, &sources));
+        let (mut transfer, mut rate) = (Transfer::default(), u64::from(timing.rate));
         let (mut elements, mut row) = (None, u64::MAX);
         for place in sources.into_iter().flatten().chain([dst]) {
             let Place::Stream(desc) = place else { continue };
@@ -207,8 +212,8 @@ impl Core {
         if let Place::Reg(sum) = dst {
             self.set(sum, None, origin);
         }
-        let (elements, issue) = (elements.unwrap_or(origin.elements.into()), u64::from(target.issue_cycles));
-        let (step, row) = (u64::from(target.step_cycles(op.op)), row.min(elements).max(1));
+        let (elements, issue) = (elements.unwrap_or(origin.elements.into()), u64::from(timing.issue));
+        let (step, row) = (u64::from(timing.cycles), row.min(elements).max(1));
         let flops = elements * u64::from(flops(op));
         let mut ends = transfer.inputs.into_iter().chain([transfer.output]).flatten().peekable();
         if ends.peek().is_none() {
