@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use waferc_ir::Graph;
-use waferc_transform::Tiling;
+use waferc_transform::{Kept, Tiling, kept_bytes, recompute_layers};
 
 use crate::Options;
 use crate::bind::bind_to_edge;
@@ -14,13 +14,28 @@ const SHORTER: usize = 4;
 const WINDOWS: [usize; 2] = [2048, 256];
 /// A table of up to this share of SRAM can lie whole on each PE.
 const WHOLE_TABLE: f64 = 0.7;
+/// The share of SRAM that layers may keep for the way back. The code of a training step takes over half.
+const KEPT_SHARE: f64 = 0.15;
 /// The shares of SRAM that are tried for the arguments that stay in it.
 const RESIDENT: [f64; 3] = [0.5, 0.2, 0.0];
+
+/// The program with as much computed again as leaves what its layers keep for later a small share of the memory of so many PEs.
+pub fn recomputed(graph: &Graph, pes: usize, options: &Options) -> Option<Graph> {
+    let most = KEPT_SHARE * pes as f64 * f64::from(options.target.sram_bytes);
+    (can_tile(graph, options) && kept_bytes(graph) > most).then_some(())?;
+    let some = recompute_layers(graph, Kept::Products).filter(|graph| kept_bytes(graph) <= most);
+    some.or_else(|| recompute_layers(graph, Kept::Inputs))
+}
 
 /// The program with its largest temporary a slice at a time.
 pub fn sliced(graph: &Graph, options: &Options) -> Option<Graph> {
     let (tiling, count) = Tiling::of_peak(graph).filter(|_| can_tile(graph, options))?;
     Some(tiling.in_strips(graph, count))
+}
+
+/// The program with its large gathers and scatters in strips.
+pub fn with_short_lookups(graph: &Graph, options: &Options) -> Option<Graph> {
+    can_tile(graph, options).then(|| waferc_transform::lookups_in_strips(graph, WINDOWS[0]))?
 }
 
 /// A pin or a hand-written kernel states the layout of a whole tensor.

@@ -9,7 +9,7 @@ use waferc_mesh::links;
 use waferc_mesh::predict::Progress;
 use waferc_partition::{Balance, Cut, Layers, Load, Stages};
 use waferc_place::Floor;
-use waferc_transform::{Rounding, Tiling};
+use waferc_transform::{Kept, Rounding, Tiling};
 
 use crate::bind::bind;
 use crate::digits::{BUDGET, filling};
@@ -19,6 +19,8 @@ use crate::{Options, capacity};
 
 /// The share of SRAM that a stage's tensors can hope for.
 const FILL: f64 = 0.9;
+/// The share of SRAM that a stage is given of a program's code. It takes more, as each has its own copy of the routines.
+const CODE_SHARE: f64 = 0.3;
 /// The stages for each wafer that are tried, where there is no loop to cut.
 const COUNTS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 /// Each stage costs the planner time, and a wafer gutters.
@@ -66,6 +68,16 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
         let plans = piped.into_iter().chain((is_deep != Some(true)).then(in_turn).flatten());
         plans.min_by(|a, b| a.rank(options).total_cmp(&b.rank(options)))
     })
+}
+
+/// The fastest chain of a program whose code and tables, of so many bytes, leave one region too little room.
+pub fn by_code(graph: &Graph, bytes: usize, options: &Options) -> Option<Plan> {
+    // What layers keep for the way back would have to cross the links.
+    let leaner = waferc_transform::recompute_layers(graph, Kept::Inputs);
+    let graph = leaner.as_ref().unwrap_or(graph);
+    let fewest = (bytes as f64 / CODE_SHARE / f64::from(options.target.sram_bytes)).ceil() as usize;
+    let cuts = (fewest..fewest + PATIENCE).filter_map(|count| waferc_partition::split(graph, count, Balance::Code));
+    among(cuts.map(|cut| cut.stages()), options)
 }
 
 /// The factors that a pipeline can take in micro-batches.
@@ -130,14 +142,17 @@ fn fastest(cuts: impl Iterator<Item = Stages>, floor: &Floor, options: &Options)
 
 fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) -> Option<Chain> {
     let (loads, target) = (Vec::from_iter(stages.graphs.iter().map(Load::of)), options.target);
-    let [bytes, work] = [|load: &Load| load.bytes, |load: &Load| load.work].map(|of| loads.iter().map(of).sum::<f64>());
+    // Among like stages the weights decide. Where each is of its own kind, one may be full of temporaries.
+    let has_twins = loads.windows(2).any(|pair| pair[0].work == pair[1].work);
+    let memory = |load: &Load| if has_twins { load.bytes } else { load.peak };
+    let (bytes, work) = (loads.iter().map(memory).sum::<f64>(), loads.iter().map(|load| load.work).sum::<f64>());
     let holds = |sizes: &Vec<[usize; 2]>| {
         let room = |&[width, height]: &[usize; 2]| FILL * (width * height) as f64 * f64::from(target.sram_bytes);
         loads.iter().zip(sizes).all(|(load, size)| load.bytes <= room(size))
     };
     // A stage gets its share of the work or of the memory, whichever is more; or, where that is too tight, of the memory.
     let shares =
-        |of_work: f64| Vec::from_iter(loads.iter().map(|load| (load.bytes / bytes).max(of_work * load.work / work)));
+        |of_work: f64| Vec::from_iter(loads.iter().map(|load| (memory(load) / bytes).max(of_work * load.work / work)));
     let fill =
         |shares: &[f64]| if has_digits { filling(floor, shares, true) } else { floor.fill(shares, true, &|it| it) };
     let sizes = [1.0, 0.0].into_iter().find_map(|of_work| fill(&shares(of_work)).filter(holds))?;
@@ -153,7 +168,9 @@ fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) 
         distinct.extend(known.is_none().then_some((plain, size)));
     }
     // The commonest kind of stage is searched in full. Those of its size differ mostly in their links, and take its segments.
-    let common = (0..distinct.len()).max_by_key(|&kind| kinds.iter().filter(|it| it.0 == kind).count())?;
+    let weight =
+        |&kind: &usize| (kinds.iter().filter(|it| it.0 == kind).count(), Load::of(&distinct[kind].0).work as u64);
+    let common = (0..distinct.len()).max_by_key(weight)?;
     let fitted = |(graph, size): &(Graph, [usize; 2]), model: Option<&Trial>, budget: usize| {
         let attempt = |graph: &Graph| {
             let (search, mut budget) = (search(graph, options), budget);
@@ -168,7 +185,8 @@ fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) 
             };
             Some(trial).filter(|trial| trial.fits)
         };
-        attempt(graph).or_else(|| attempt(&capacity::sliced(graph, options)?))
+        let leaner = [capacity::sliced, capacity::with_short_lookups].into_iter();
+        attempt(graph).or_else(|| leaner.filter_map(|leaner| leaner(graph, options)).find_map(|graph| attempt(&graph)))
     };
     let model = has_digits.then(|| fitted(&distinct[common], None, BUDGET / 2));
     let trial = |(kind, stage)| match &model {

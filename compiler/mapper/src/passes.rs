@@ -69,6 +69,8 @@ fn run(stage: Stage, mut system: System, options: &Options) -> Result<System, Di
         Stage::Partition => {
             let graph = waferc_partition::with_far_moves_apart(std::mem::take(graph(&mut system)));
             let graph = search::batched(&graph, options).unwrap_or(graph);
+            let pes = search::chosen_region(&graph, options).map_or(options.pes(1), |[width, height]| width * height);
+            let graph = crate::capacity::recomputed(&graph, pes, options).unwrap_or(graph);
             system = partition(&waferc_partition::with_shared_reads(graph), options)?
         }
         Stage::Place => {

@@ -9,6 +9,8 @@ use crate::trial::{Search, Trial};
 
 /// After this many larger regions that rank no better, the search turns to the shape.
 const PATIENCE: usize = 2;
+/// The rung below the best gets digits too if it is within this factor without them.
+const RIVAL: f64 = 1.5;
 /// A region of twice the side that leaves this share of the bytes has brought nothing.
 const STUCK: f64 = 0.97;
 /// The search starts on the largest region that leaves each PE so many points to compute. It is all but sure to gain from growing there.
@@ -67,6 +69,7 @@ impl Search<'_> {
             return self.with_digits(square, &mut budget);
         }
         let (shaped, effort, mut best) = (self.shaped(&square, placeable), square.effort, None::<Trial>);
+        let smaller = rungs.iter().take_while(|rung| rung.0 != square.size).last().and_then(|rung| rung.1.clone());
         for (size, known) in rungs.into_iter().skip_while(|rung| rung.0 != square.size) {
             let is_owed = best.as_ref().map_or(!square.fits, |best| !best.fits);
             let anew = || (is_owed || 2 * effort <= budget).then(|| self.on(trimmed(size)).ok()).flatten();
@@ -78,7 +81,15 @@ impl Search<'_> {
             }
             best = Some(trial);
         }
-        let best = best_of([square].into_iter().chain(best));
+        // Digits gain most where the sides are powers of two, which those of the largest region are not.
+        let is_rival = |it: &Trial| {
+            it.fits
+                && trimmed(square.size) != square.size
+                && it.weighed(it.cycles as f64) < RIVAL * square.weighed(square.cycles as f64)
+        };
+        let rival =
+            smaller.filter(|it| is_rival(it) && 2 * effort <= budget).map(|it| self.with_digits(it, &mut budget));
+        let best = best_of([square].into_iter().chain(best).chain(rival));
         shaped.filter(|shaped| shaped.rank() < best.rank()).map_or(best, |shaped| self.with_digits(shaped, &mut budget))
     }
 
@@ -114,7 +125,9 @@ impl Search<'_> {
                     && (at > best + 1 || below.is_some_and(|below| below.fits && below.cycles < 2 * it.cycles))
             };
             if leader.is_some_and(|(best, it)| {
-                it.is_hopeless(self.target) || it.fits && (at > best + PATIENCE || is_spent(best, it))
+                it.is_hopeless(self.target)
+                    || it.is_crowded(self.target)
+                    || it.fits && (at > best + PATIENCE || is_spent(best, it))
             }) || stalls == PATIENCE
             {
                 break;

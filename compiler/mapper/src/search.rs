@@ -74,7 +74,8 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
         best.as_ref().is_some_and(|best| it.is_cramped() || OUTRUN * best.rank(options) < it.weighed(it.cycles as f64))
     };
     // They are the last resort of a large region that does not fit, which they take long to improve.
-    let is_put_off = |it: &Trial| !it.fits && region.is_none() && it.effort > BUDGET / 2;
+    let is_put_off =
+        |it: &Trial| !it.fits && region.is_none() && (it.effort > BUDGET / 2 || it.is_crowded(options.target));
     let improved = |ladder: Ladder| alone.improved(ladder, &placeable);
     let ladder = single.transpose()?;
     let put_off = ladder.clone().filter(|it| is_put_off(&it.best));
@@ -101,7 +102,9 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
             Vec::from_par_iter(counts.into_par_iter().map(|it| by_floorplan(graph, it, &[Balance::Time], options)));
         best = staged.into_iter().chain([(!is_small).then(chain).flatten()]).fold(best, &mut better);
     }
-    let candidates: [&dyn Fn() -> Option<Plan>; 7] = [
+    let crowded = single.as_ref().filter(|it| is_free && it.is_crowded(options.target));
+    let candidates: [&dyn Fn() -> Option<Plan>; 8] = [
+        &|| chain::by_code(graph, crowded?.fixed, options),
         &|| Plan::of(capacity::in_slices(graph, size?, options)?),
         &|| Plan::of(capacity::in_strips(graph, size?, options)?),
         &|| {
@@ -124,7 +127,7 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
     ];
     let bound = single.as_ref().map_or(f64::INFINITY, |single| single.weighed(single.unhindered));
     // On a large region each candidate takes many seconds, so the first that fits is kept.
-    let is_quick = single.as_ref().is_some_and(|it| it.effort < BUDGET / QUICK);
+    let is_quick = crowded.is_none() && single.as_ref().is_some_and(|it| it.effort < BUDGET / QUICK);
     for candidate in candidates {
         let is_hindered = |best: &Plan| {
             is_quick && best.rank(options) > GOOD_ENOUGH * bound && single.as_ref().is_some_and(Trial::is_hindered)
@@ -157,6 +160,8 @@ pub fn in_stages(graph: &Graph, count: usize, options: &Options) -> Option<Plan>
     };
     let is_small = search(graph, options).fewest_pes() <= LARGE.min(options.pes(1) as f64);
     let planned = || cuts(&[Balance::Time, Balance::Memory, Balance::Code]).find_map(|stages| staged(stages, options));
-    let chained = || options.constraints.places.is_empty().then(|| chain::among(cuts(&[Balance::Memory]), options))?;
+    let chained = || {
+        options.constraints.places.is_empty().then(|| chain::among(cuts(&[Balance::Memory, Balance::Code]), options))?
+    };
     is_small.then(planned).flatten().or_else(chained)
 }

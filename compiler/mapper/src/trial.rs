@@ -8,6 +8,7 @@ use waferc_ir::{Diagnostic, Graph, Mesh, Module, Pace, Stage, Value};
 use waferc_mesh::{MeshCosts, allocate, codegen, emit, route, schedule};
 use waferc_partition::{Load, Partitioner, Rents, Solution, Usage};
 
+use crate::digits::BUDGET;
 use crate::objective::Objective;
 use crate::options::Options;
 
@@ -31,6 +32,8 @@ const FLAT_SHARE: f64 = 0.1;
 /// What memory slows down by this factor takes many rounds to fit. On a large region, digits then take longer than a compile may.
 const CRAMPED: f64 = 1.25;
 
+/// The share of SRAM that code and tables may take of a large region.
+const CROWDED: f64 = 0.7;
 /// A region on less than one part in so many of a wafer finds a place whose links cost at most a few per cent more.
 const SMALL: usize = 16;
 
@@ -87,6 +90,11 @@ impl Trial {
     /// More PEs do not shrink the code.
     pub fn is_hopeless(&self, target: &Target) -> bool {
         self.code_bytes > 3 * target.sram_bytes as usize / 2
+    }
+
+    /// Whether it is a long program whose code and tables leave too little room for its tensors, and for the search to find that.
+    pub fn is_crowded(&self, target: &Target) -> bool {
+        !self.fits && self.effort > BUDGET / 8 && self.fixed as f64 > CROWDED * f64::from(target.sram_bytes)
     }
 
     pub fn module(self) -> Module {

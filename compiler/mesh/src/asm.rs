@@ -6,6 +6,7 @@
 mod link;
 mod outline;
 mod registers;
+mod simplify;
 
 use std::hash::Hash;
 
@@ -80,6 +81,11 @@ impl Asm {
             (top <= at).then_some((top, at))
         };
         self.code.iter().enumerate().filter_map(backward).collect()
+    }
+
+    /// The instructions that a jump may lead to.
+    fn joins(&self) -> std::collections::BTreeSet<usize> {
+        self.labels.iter().copied().collect()
     }
 
     /// Lists what follows as this step. Variables live on across the mark.

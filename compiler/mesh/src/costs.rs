@@ -128,7 +128,7 @@ impl Costs for MeshCosts<'_> {
     }
 
     fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> Cost {
-        let (cycles, bytes) = piece_cost(Unary { machine: &self.machine, from, to }, piece);
-        Cost { lasting: bytes as f64, ..Cost::of(cycles) }
+        let (cycles, [scratch, lasting]) = piece_cost(Unary { machine: &self.machine, from, to }, piece);
+        Cost { cycles, bytes: scratch as f64, lasting: lasting as f64 }
     }
 }

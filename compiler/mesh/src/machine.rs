@@ -12,7 +12,7 @@ use waferc_ir::{Axis, Channel, ChannelKind, Mesh, Pattern};
 use crate::collectives::sides::{Side, rooted, sides};
 use crate::collectives::tree::{Pace, Tree};
 use crate::collectives::wiring::Ends;
-use crate::patterns::axis_of;
+use crate::patterns::{axis_of, forward, hop};
 use crate::tile::bits_lane;
 
 /// A region with fewer colours is expected to have no channels but the hops, which take eight.
@@ -110,6 +110,12 @@ impl<'a> Machine<'a> {
         self.laid().iter().find(|channel| channel.pattern == self.in_region(pattern))
     }
 
+    /// The hop whose output queue a channel borrows, if it does.
+    pub fn lender(&self, pattern: Pattern) -> Option<&'a Channel> {
+        let borrowed = self.channel(pattern).filter(|channel| channel.shares_output())?.output;
+        self.channel(hop(forward(axis_of(pattern.toward).other()))).filter(|hop| hop.output == borrowed)
+    }
+
     pub fn ends(&self, pattern: Pattern) -> Option<Ends> {
         self.channel(pattern).map(|channel| Ends { input: channel.input, output: channel.output })
     }
@@ -151,6 +157,13 @@ impl<'a> Machine<'a> {
     /// What so many waits on microthreads take, beyond a cycle each.
     pub fn waits(&self, count: f64) -> f64 {
         count * f64::from(self.target.core.wait_cycles - 1)
+    }
+
+    /// Whether so many words for a neighbour are better sent without a microthread: a wait is dear, and the way there holds them all.
+    pub fn sends_at_once(&self, words: f64) -> bool {
+        let Target { input_queues, output_queues, ramp_cycles, router_buffer, hop_cycles, .. } = self.target;
+        let queues: u32 = [input_queues, output_queues].iter().filter_map(|depths| depths.iter().min()).sum();
+        self.waits(1.0) > 0.0 && words <= f64::from(queues + 2 * ramp_cycles + router_buffer + hop_cycles)
     }
 
     /// The cycles to move so many elements within a PE.

@@ -4,6 +4,7 @@
 //! channels, which take eight colours at most, come first, and then those that hand-written kernels declare. The others
 //! follow in order of what they save, and one that finds no colour or queue is spilled: its steps then go from neighbour
 //! to neighbour. On long lines that is dear, so there the multicasts first share one output queue with the trees' buses.
+//! A target whose hops may take all its output queues lends those of one axis to the multicasts and buses of the other.
 
 mod connect;
 mod named;
@@ -14,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use waferc_fabric::routing::Flow;
 use waferc_fabric::target::Target;
-use waferc_ir::{ChannelKind, Diagnostic, Graph, Location, Mesh, OpKind, Panels, Pattern};
+use waferc_ir::{Axis, ChannelKind, Diagnostic, Graph, Location, Mesh, OpKind, Panels, Pattern};
 use waferc_partition::LONG_LINE;
 use waferc_transform::Trips;
 
@@ -22,14 +23,17 @@ use self::connect::connect_all;
 use crate::collectives::sides::chain;
 use crate::collectives::wiring::Wiring;
 use crate::machine::{Channels, Machine};
-use crate::patterns::{axis_of, rerootable};
+use crate::patterns::{axis_of, forward, hop, rerootable};
 use crate::steps::context::Context;
 use crate::steps::spatial::channels::declared;
+
+const HOPS: usize = 4;
 
 pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), Diagnostic> {
     let target = &crate::links::remainder(graph, target);
     trees::choose(graph, &Machine::new(target, mesh.size, Channels::Expected));
     let (buses, mut spilled, mut shares_output) = (trees::buses(graph, mesh.size)?, BTreeSet::new(), false);
+    let is_short = target.output_queues.len() <= HOPS;
     loop {
         trees::unbus(graph, mesh.size, &spilled);
         let machine = Machine::new(target, mesh.size, Channels::AllBut(&spilled));
@@ -45,9 +49,15 @@ pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), 
             user.map_or(Diagnostic::new(location, cause, remedy), |declared| declared.lacks(lack))
         })?;
         channels.extend(named::connect(&declared, &mut wiring, &machine)?);
-        // Without that last queue, each multicast looks for one of its own.
-        wiring.shared_output =
-            (shares_output && !overlaps_multicasts(graph)).then(|| wiring.loose_queue(Flow::Output).ok()).flatten();
+        if shares_output && is_short {
+            let lender = |axis: Axis| channels.iter().find(|it| it.pattern == hop(forward(axis.other())));
+            let shared =
+                |axis| lender(axis).and_then(|it| wiring.lend(it)).or_else(|| wiring.loose_queue(Flow::Output).ok());
+            wiring.shared_outputs = Axis::BOTH.map(shared);
+        } else if shares_output && !overlaps_multicasts(graph) {
+            // Without that last queue, each multicast looks for one of its own.
+            wiring.shared_outputs = [wiring.loose_queue(Flow::Output).ok(); 2];
+        }
         // A rerootable channel serves the fixed roots of its lines nearly as well, and so has their worth too.
         let server = |wish: &Pattern| {
             if wish.kind == ChannelKind::Multicast && needs.contains_key(&any_root(wish)) {
@@ -60,8 +70,16 @@ pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), 
             |wish: &Pattern| needs.iter().filter(|need| server(need.0) == *wish).map(|need| need.1.saved).sum::<f64>();
         wishes.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         match connect_all(&wishes, &mut wiring, &buses, mesh.size) {
-            Ok(wished) => break mesh.channels = [channels, wished].concat(),
-            Err(_) if !shares_output && mesh.size.iter().any(|&side| side >= LONG_LINE) => shares_output = true,
+            Ok(wished) => {
+                let all = [channels, wished].concat();
+                match borrower_beside_lender(graph, &Machine::new(target, mesh.size, Channels::Laid(&all))) {
+                    Some(pattern) => _ = spilled.insert(pattern),
+                    None => break mesh.channels = all,
+                }
+            }
+            Err(_) if !shares_output && (is_short || mesh.size.iter().any(|&side| side >= LONG_LINE)) => {
+                shares_output = true
+            }
             Err((pattern, _)) => {
                 // Two fixed roots take a queue each, and one rerootable channel can serve both.
                 let fixed = || {
@@ -78,6 +96,18 @@ pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), 
         }
     }
     Ok(())
+}
+
+/// A channel that some step uses together with the hop whose output queue it borrows.
+fn borrower_beside_lender(graph: &Graph, machine: &Machine<'_>) -> Option<Pattern> {
+    machine.laid().iter().find_map(|channel| machine.lender(channel.pattern))?;
+    let (context, mut found) = (Context::default(), None);
+    graph.body.walk(&mut |op| {
+        let used = context.step(graph, op, machine, |step| step.channels()).unwrap_or_default();
+        let clashes = |&pattern: &Pattern| machine.lender(pattern).is_some_and(|lender| used.contains(&lender.pattern));
+        found = found.or(used.iter().copied().find(clashes));
+    });
+    found
 }
 
 /// The rerootable channel on a pattern's lines, or segments.

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 
-use waferc_fabric::isa::{Inst, Lane, Operation};
-use waferc_fabric::routing::Route;
-use waferc_ir::{Array, Axis, Channel, Digit, Layout, Location, Pattern, Spread};
+use waferc_fabric::isa::{Condition, Inst, Lane, Operation, Queue};
+use waferc_fabric::routing::{Area, Color, Flow, Route};
+use waferc_ir::{Array, Axis, Channel, Digit, Element, Layout, Location, Pattern, Spread};
 
 use crate::asm::{Asm, Linker, Routine, Val, imm};
 use crate::collectives::multicast::Rerootable;
@@ -47,6 +47,16 @@ pub enum Shared {
     Round,
 }
 
+impl Shared {
+    fn axis(&self) -> Option<Axis> {
+        match *self {
+            Self::Multicast(axis, _) | Self::Hubs(axis, _) | Self::Collect(axis, _) => Some(axis),
+            Self::Panel { axis, .. } | Self::Relay { axis, .. } => Some(axis),
+            Self::Reduce { .. } | Self::Begin(_) | Self::Post(_) | Self::Round => None,
+        }
+    }
+}
+
 pub struct Writer<'a> {
     /// The region or, while a step runs in segments, one of those.
     pub machine: Machine<'a>,
@@ -77,7 +87,10 @@ impl<'a> Writer<'a> {
         parameters: usize,
         write: impl FnOnce(&mut Self, &mut Asm, &[Val]),
     ) -> Routine {
-        let key = (name, self.machine.periods);
+        // A routine that works along one axis serves segments of any length along the other.
+        let periods =
+            Axis::BOTH.map(|axis| self.machine.periods[axis as usize].filter(|_| name.axis() != Some(axis.other())));
+        let key = (name, periods);
         if let Some(&known) = self.routines.get(&key) {
             return known;
         }
@@ -133,6 +146,36 @@ impl<'a> Writer<'a> {
         write(self, asm);
         self.machine = region;
         cut.for_each(|axis| asm.push(Inst::Coordinate { dst: asm.coordinate(axis), axis }));
+    }
+
+    /// Gives the output queues that these channels borrow back to their hops.
+    pub fn return_queues(&mut self, asm: &mut Asm, patterns: &[Pattern]) {
+        let lenders = patterns.iter().filter_map(|&pattern| self.machine.lender(pattern));
+        for lender in BTreeMap::from_iter(lenders.map(|lender| (lender.pattern, lender))).into_values() {
+            let outputs = lender.queues.iter().filter(|span| span.flow == Flow::Output);
+            self.bind_by_position(
+                asm,
+                (axis_of(lender.pattern.toward), lender.output),
+                outputs.map(|it| (it.area, it.color)),
+            );
+        }
+    }
+
+    /// Binds an output queue to the colour of the area that a PE lies in along an axis, if it lies in one.
+    pub fn bind_by_position(
+        &mut self,
+        asm: &mut Asm,
+        (axis, queue): (Axis, Queue),
+        areas: impl Iterator<Item = (Area, Color)>,
+    ) {
+        let mut colors = vec![u64::from(u8::MAX); self.machine.size[axis as usize]];
+        for (area, Color(color)) in areas {
+            let along = [area.x, area.y][axis as usize].iter();
+            along.for_each(|at| colors.get_mut(at as usize).into_iter().for_each(|own| *own = color.into()));
+        }
+        let row = self.row(axis, Array::from_bits(Element::U8, vec![colors.len()], colors));
+        let color = asm.load(Lane::U8, row, 0);
+        asm.unless(Condition::Eq, color, imm(u8::MAX), |asm| asm.push(Inst::BindOutput { queue, color: color.into() }));
     }
 
     /// Leaves the routes as the program found them, so that it can start again.

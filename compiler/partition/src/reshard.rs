@@ -187,7 +187,7 @@ impl Finder<'_, '_> {
             };
             let cost = is_sound.then(|| costs.reshard(kind, old, to)).filter(|cost| cost.cycles < IMPOSSIBLE)?;
             let is_in_place = matches!(kind, Reshard::Multicast(_)) || kind == Reshard::Narrow && old.covers(to);
-            Some(Cost { bytes: if is_in_place { 0.0 } else { new.bytes() }, ..cost })
+            Some(Cost { bytes: cost.bytes + if is_in_place { 0.0 } else { new.bytes() }, ..cost })
         };
         let cost = (*known.borrow_mut().entry((self.key(from, to), kind)).or_insert_with(cost))?;
         Some(Path { steps: vec![(kind, to)], cost })

@@ -14,7 +14,7 @@ mod tile;
 mod trips;
 
 pub use fuse::{fuse, is_view, recompute};
-pub use layers::{Scan, reroll, stream_weights};
+pub use layers::{Kept, Scan, kept_bytes, recompute_layers, reroll, stream_weights};
 pub use narrow::widen_late;
 pub use renaming::Renaming;
 pub use rewrite::{Rounding, rewrite};

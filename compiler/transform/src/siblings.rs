@@ -162,11 +162,7 @@ fn write(out: &mut Builder, ops: &[Op], classes: &[Class]) -> Vec<Op> {
             });
             is_batched.push(!is_shared);
         }
-        let lifted = |&result: &Value| Tensor::new(out.element(result), spliced_in(count, &out.shape(result)));
-        let tensors = first.results.iter().map(lifted).collect();
-        for (place, batch) in
-            out.op(with_batch(&first.kind, count, &is_batched), &operands, tensors).into_iter().enumerate()
-        {
+        for (place, batch) in batched(out, first, count, (&operands, &is_batched)).into_iter().enumerate() {
             let values = column(&|op| op.results[place]);
             for (row, &value) in values.iter().enumerate() {
                 let shape = out.shape(value);
@@ -200,9 +196,14 @@ fn stacked(out: &mut Builder, values: &[Value]) -> Value {
     out.assemble(&spliced(&row, 0, &[values.len()]), None, pieces)
 }
 
-/// An op with a further leading dimension in its results, and in some of its operands.
-fn with_batch(kind: &OpKind, count: usize, is_batched: &[bool]) -> OpKind {
-    match kind {
+/// Appends an op with a further leading dimension in its results, and in some of its operands.
+pub(crate) fn batched(
+    out: &mut Builder,
+    op: &Op,
+    count: usize,
+    (operands, is_batched): (&[Value], &[bool]),
+) -> Vec<Value> {
+    let kind = match &op.kind {
         OpKind::Kernel(kernel) => {
             let shifted = Vec::from_iter((1..=kernel.factors.len()).map(Affine::factor));
             let read = |(read, &is_batched): (&Vec<Affine>, &bool)| {
@@ -221,5 +222,8 @@ fn with_batch(kind: &OpKind, count: usize, is_batched: &[bool]) -> OpKind {
             OpKind::Move(Move { fill: *fill, pieces })
         }
         other => other.clone(),
-    }
+    };
+    let lifted = |&result: &Value| Tensor::new(out.element(result), spliced_in(count, &out.shape(result)));
+    let tensors = op.results.iter().map(lifted).collect();
+    out.op(kind, operands, tensors)
 }

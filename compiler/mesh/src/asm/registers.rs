@@ -4,6 +4,8 @@ use waferc_fabric::isa::{Inst, Lane, LaneOp, Place, Reg};
 
 use super::{Asm, LINK, Var};
 
+use super::simplify::{Simplified, simplify};
+
 /// With anything spilled, these are kept free to hold the operands of one instruction.
 const SPARE: [Reg; 3] = [Reg(10), Reg(11), Reg(12)];
 
@@ -32,6 +34,7 @@ pub struct Allocated {
 
 /// `slot` gives the address of the n-th word that is spilled.
 pub fn allocate(asm: &Asm, slot: &mut dyn FnMut(usize) -> u32) -> Allocated {
+    let Simplified { asm, places } = &simplify(asm);
     let lives = lives(asm);
     let mut registers = assign(asm, &lives, &[]);
     if registers.iter().zip(&lives).any(|(register, life)| register.is_none() && life.is_some()) {
@@ -46,9 +49,13 @@ pub fn allocate(asm: &Asm, slot: &mut dyn FnMut(usize) -> u32) -> Allocated {
 
     let mut code = Vec::with_capacity(asm.code.len());
     let mut starts = Vec::with_capacity(asm.code.len() + 1);
-    for inst in &asm.code {
+    let (joins, mut held) = (asm.joins(), [None; SPARE.len()]);
+    for (at, inst) in asm.code.iter().enumerate() {
         starts.push(code.len() as u32);
-        rewrite(inst, &homes, &mut code);
+        if joins.contains(&at) {
+            held = [None; SPARE.len()];
+        }
+        rewrite(inst, &homes, &mut held, &mut code);
     }
     starts.push(code.len() as u32);
     for target in code.iter_mut().filter_map(Inst::target_mut) {
@@ -57,11 +64,12 @@ pub fn allocate(asm: &Asm, slot: &mut dyn FnMut(usize) -> u32) -> Allocated {
         }
     }
     let own = code.iter().filter_map(written).fold(0, |mask, (reg, _)| mask | 1 << reg.0);
+    let starts = places.iter().map(|&at| starts[at]).collect();
     Allocated { code, starts, overwrites: asm.calls.iter().fold(own, |mask, call| mask | call.1) }
 }
 
 /// The register that an instruction writes, and whether it also reads it as part of that.
-fn written<R: Copy>(inst: &Inst<R>) -> Option<(R, bool)> {
+pub(super) fn written<R: Copy>(inst: &Inst<R>) -> Option<(R, bool)> {
     match *inst {
         Inst::Set { dst, .. } | Inst::Coordinate { dst, .. } | Inst::Load { dst, .. } => Some((dst, false)),
         Inst::Receive { dst, .. } | Inst::Call { link: dst, .. } => Some((dst, false)),
@@ -71,7 +79,7 @@ fn written<R: Copy>(inst: &Inst<R>) -> Option<(R, bool)> {
     }
 }
 
-fn read(inst: &Inst<Var>) -> Vec<Var> {
+pub(super) fn read(inst: &Inst<Var>) -> Vec<Var> {
     let mut vars = Vec::new();
     inst.map_registers(|var| vars.push(var));
     if let Some((_, false)) = written(inst) {
@@ -108,13 +116,19 @@ fn assign(asm: &Asm, lives: &[Option<Life>], reserved: &[Reg]) -> Vec<Option<Reg
     }
     let mut order: Vec<_> = lives.iter().enumerate().filter_map(|(var, life)| Some((var, (*life)?))).collect();
     order.sort_by_key(|&(var, life)| (asm.pins[var].is_none(), std::cmp::Reverse(life.weight)));
-    let mut registers = asm.pins.clone();
+    // A copy between two variables that have one register is no instruction.
+    let (mut registers, mut partners) = (asm.pins.clone(), vec![Vec::new(); lives.len()]);
+    for [a, b] in asm.code.iter().filter_map(as_copy) {
+        partners[a.0 as usize].push(b);
+        partners[b.0 as usize].push(a);
+    }
     for (var, life) in order {
         let free = |reg: &Reg| {
             !reserved.contains(reg)
                 && taken[reg.0 as usize].iter().all(|&(start, end)| end < life.start || life.end < start)
         };
-        registers[var] = registers[var].or_else(|| (0..=LINK.0).map(Reg).find(free));
+        let liked = partners[var].iter().filter_map(|it| registers[it.0 as usize]).filter(|reg| reg.0 <= LINK.0);
+        registers[var] = registers[var].or_else(|| liked.chain((0..=LINK.0).map(Reg)).find(free));
         if let Some(reg) = registers[var] {
             taken[reg.0 as usize].push((life.start, life.end));
         }
@@ -122,23 +136,62 @@ fn assign(asm: &Asm, lives: &[Option<Life>], reserved: &[Reg]) -> Vec<Option<Reg
     registers
 }
 
-fn rewrite(inst: &Inst<Var>, homes: &[Home], code: &mut Vec<Inst>) {
-    let mut borrowed: Vec<(Var, u32)> = Vec::new();
+/// The variable that an instruction writes and the one that it reads, if it only copies.
+fn as_copy<R: Copy>(inst: &Inst<R>) -> Option<[R; 2]> {
+    match *inst {
+        Inst::Scalar { op, dst, a, .. } if op == super::integer(LaneOp::Move) => Some([dst, a]),
+        _ => None,
+    }
+}
+
+/// Writes an instruction with its spills. `held` has the address whose word each spare register is known to hold.
+fn rewrite(inst: &Inst<Var>, homes: &[Home], held: &mut [Option<u32>; SPARE.len()], code: &mut Vec<Inst>) {
+    let load = |dst: Reg, address: u32| Inst::Load { lane: Lane::I32, dst, base: None, offset: address as i32 };
+    let store = |src: Reg, address: u32| Inst::Store { lane: Lane::I32, src, base: None, offset: address as i32 };
+    let forget =
+        |held: &mut [Option<u32>], address: u32| held.iter_mut().for_each(|it| _ = it.take_if(|it| *it == address));
+    match as_copy(inst).map(|ends| ends.map(|var| homes[var.0 as usize])) {
+        Some([Home::Register(dst), Home::Register(src)]) if dst == src => return,
+        Some([Home::Register(dst), Home::Memory(address)]) => return code.push(load(dst, address)),
+        Some([Home::Memory(address), Home::Register(src)]) => {
+            forget(held, address);
+            return code.push(store(src, address));
+        }
+        _ => {}
+    }
+    let mut spilled = Vec::new();
+    inst.map_registers(|var| match homes[var.0 as usize] {
+        Home::Memory(address) if !spilled.contains(&(var, address)) => spilled.push((var, address)),
+        _ => {}
+    });
+    // A word stays in the spare register that has it, and a copy from memory to memory needs only one.
+    let (sources, mut spares) = (read(inst), vec![None; spilled.len()]);
+    for (spare, &(_, address)) in spares.iter_mut().zip(&spilled) {
+        *spare = held.iter().position(|&it| it == Some(address));
+    }
+    for at in (0..spilled.len()).rev() {
+        let free = || (0..SPARE.len()).filter(|it| !spares.contains(&Some(*it))).min_by_key(|&it| held[it].is_some());
+        spares[at] = as_copy(inst).and(spares.get(at + 1).copied().flatten()).or(spares[at]).or_else(free);
+    }
+    let spares =
+        Vec::from_iter(spares.into_iter().map(|spare| spare.expect("an instruction has three registers at most")));
+    for (&(var, address), &spare) in spilled.iter().zip(&spares) {
+        if sources.contains(&var) && held[spare].replace(address) != Some(address) {
+            code.push(load(SPARE[spare], address));
+        }
+    }
+    let place = |var: Var| spilled.iter().position(|it| it.0 == var);
     let renamed = inst.map_registers(|var| match homes[var.0 as usize] {
         Home::Register(reg) => reg,
-        Home::Memory(address) => {
-            if !borrowed.contains(&(var, address)) {
-                borrowed.push((var, address));
-            }
-            SPARE[borrowed.iter().position(|&(other, _)| other == var).expect("just added")]
-        }
+        Home::Memory(_) => SPARE[spares[place(var).expect("it is listed")]],
     });
-    let spills = || borrowed.iter().zip(SPARE).map(|(&(var, address), reg)| (var, address as i32, reg));
-    let loaded = spills().filter(|(var, ..)| read(inst).contains(var));
-    code.extend(loaded.map(|(_, offset, dst)| Inst::Load { lane: Lane::I32, dst, base: None, offset }));
-    if !matches!(renamed, Inst::Scalar { op, dst, a, .. } if op == super::integer(LaneOp::Move) && dst == a) {
-        code.push(renamed);
+    code.extend(as_copy(&renamed).is_none_or(|[dst, src]| dst != src).then_some(renamed));
+    if let Some(at) = written(inst).and_then(|(var, _)| place(var)) {
+        forget(held, spilled[at].1);
+        held[spares[at]] = Some(spilled[at].1);
+        code.push(store(SPARE[spares[at]], spilled[at].1));
     }
-    let stored = spills().filter(|(var, ..)| written(inst).is_some_and(|(dst, _)| dst == *var));
-    code.extend(stored.map(|(_, offset, src)| Inst::Store { lane: Lane::I32, src, base: None, offset }));
+    if matches!(inst, Inst::Call { .. }) {
+        *held = [None; SPARE.len()];
+    }
 }

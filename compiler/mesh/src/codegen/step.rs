@@ -27,6 +27,7 @@ impl<'a> Codegen<'a> {
         let tiles = Vec::from_iter(tensors.iter().zip(&addresses).map(|(&tensor, &address)| Tile { tensor, address }));
         let (operands, results) = tiles.split_at(op.operands.len());
         step.write(&mut self.writer, &mut asm, Tiles { operands, results, scratch: addresses[tiles.len()] });
+        self.writer.return_queues(&mut asm, &step.channels());
         let kind = FxBuildHasher.hash_one((&op.kind, &tensors));
         self.writer.linker.step_of_kind(step.name(), &op.location, asm, (kind, times));
     }

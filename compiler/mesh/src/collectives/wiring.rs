@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use waferc_fabric::isa::{Queue, Stream};
 use waferc_fabric::routing::{Area, Color, Direction, Flow, QueueSpan, Route, RouteSpan};
 use waferc_fabric::target::Target;
-use waferc_ir::Axis;
+use waferc_ir::{Axis, Channel};
 
 use super::line::{Cells, Strand};
 use super::spans::compress;
@@ -55,8 +55,9 @@ pub struct Allowed(pub [u32; 3]);
 pub struct Wiring {
     /// What the next channels may take.
     pub allowed: Allowed,
-    /// If there is one, the output queue that multicasts and trees' buses take turns on. Each binds it to its colour before it sends.
-    pub shared_output: Option<Queue>,
+    /// For each axis that has one, the output queue that multicasts and trees' buses take turns on. Each binds it to its colour
+    /// before it sends.
+    pub shared_outputs: [Option<Queue>; 2],
     /// If the next channel's strands describe the first segment of each line, their axis and period. The others do the same.
     pub period: Option<(Axis, usize)>,
     size: [usize; 2],
@@ -73,7 +74,7 @@ impl Wiring {
         let colors = vec![Vec::new(); target.usable_colors as usize];
         Self {
             allowed: Allowed([u32::MAX; 3]),
-            shared_output: None,
+            shared_outputs: [None; 2],
             period: None,
             size,
             colors,
@@ -98,8 +99,8 @@ impl Wiring {
     }
 
     /// The same for a channel that can do with the shared output. An input is never shared, as words may come early.
-    pub fn ends_sharing_output(&mut self, strands: &[(&Strand, Color)]) -> Result<Ends, Lack> {
-        let Some(output) = self.shared_output else { return self.ends(strands) };
+    pub fn ends_sharing_output(&mut self, axis: Axis, strands: &[(&Strand, Color)]) -> Result<Ends, Lack> {
+        let Some(output) = self.shared_outputs[axis as usize] else { return self.ends(strands) };
         Ok(Ends { input: self.bind(Flow::Input, strands)?, output })
     }
 
@@ -163,6 +164,16 @@ impl Wiring {
     /// Keeps a queue on some cells from every channel.
     pub fn keep(&mut self, flow: Flow, Queue(queue): Queue, cells: Cells) {
         self.queues[flow as usize].get_mut(usize::from(queue)).into_iter().for_each(|taken| taken.push(cells.clone()));
+    }
+
+    /// Keeps a channel's output queue from all others on every PE, unless one has it already.
+    pub fn lend(&mut self, channel: &Channel) -> Option<Queue> {
+        let outputs = || channel.queues.iter().filter(|span| span.flow == Flow::Output);
+        let taken = &mut self.queues[Flow::Output as usize][usize::from(channel.output.0)];
+        let own: usize = outputs().map(|span| span.area.x.iter().count() * span.area.y.iter().count()).sum();
+        (taken.iter().map(|cells| cells[0].len() * cells[1].len()).sum::<usize>() == own).then_some(())?;
+        taken.push(self.size.map(|side| 0..side));
+        Some(channel.output)
     }
 
     /// Two loose queues each way.

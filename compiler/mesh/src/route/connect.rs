@@ -62,7 +62,7 @@ fn connect(
         Multicast => {
             let strand = multicast::strand(line.cells(root..root + 1), size);
             let color = wiring.color(&strand)?;
-            wiring.ends_sharing_output(&[(&strand, color)])?
+            wiring.ends_sharing_output(axis, &[(&strand, color)])?
         }
         ChannelKind::Broadcast => {
             wiring.connect(&[multicast::strand([root % size[0], root / size[0]].map(|at| at..at + 1), size)])?
@@ -70,12 +70,12 @@ fn connect(
         Bus => {
             let strands = roles::buses(&buses[&pattern].tree, &buses[&pattern].line);
             let strands = wiring.colors(&strands)?;
-            wiring.ends_sharing_output(&strands)?
+            wiring.ends_sharing_output(axis, &strands)?
         }
         Rerootable => {
             let color = wiring.color(&multicast::strand(line.cells(0..1), size))?;
             let everyone = vec![(line.cells(0..line.nodes), Route::fixed(Direction::Ramp, [Direction::Ramp]))];
-            wiring.ends_sharing_output(&[(&everyone, color)])?
+            wiring.ends_sharing_output(axis, &[(&everyone, color)])?
         }
         Named | NamedBus => unreachable!("a kernel's own channels are no wishes"),
         // Its twin has brought it.

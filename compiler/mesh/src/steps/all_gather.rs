@@ -237,7 +237,11 @@ pub fn panel_cycles(machine: &Machine<'_>, from: Placed<'_>, axis: Axis, panels:
         own + turns * store_and_forward(machine, words / turns, 0.4 * length)
     } else if ahead && turns <= panels {
         let holding = copied(1.0) + HOLDING * panels / holders;
-        words + panels * (AHEAD + machine.issues(1.0)) + holding + 2.0 * reroute + machine.flight(length)
+        words
+            + panels * (AHEAD + machine.issues(1.0) + machine.waits(1.0))
+            + holding
+            + 2.0 * reroute
+            + machine.flight(length)
     } else {
         let rerouting = (holders - 1.0) * (reroute + machine.flight(1.0));
         own + words + turns * (REROOT - 10.0 + machine.issues(1.0)) + rerouting + machine.flight(length)

@@ -132,10 +132,11 @@ pub fn least_cycles(Unary { machine, from, to }: Unary<'_>) -> f64 {
     cost::least(machine, Footprint::new([(from, None)], to, machine.size))
 }
 
-/// The cycles of one piece, and the bytes of its table or code.
-pub fn piece_cost(on: Unary<'_>, piece: Option<&Piece>) -> (f64, usize) {
+/// The cycles of one piece, the bytes of its scratch, and those of its table or code.
+pub fn piece_cost(on: Unary<'_>, piece: Option<&Piece>) -> (f64, [usize; 2]) {
     let (relay, cycles) = best_way(on, piece);
-    (cycles, relay.map_or(CODE_BYTES, |relay| relay.code_bytes() + relay.table_bytes()))
+    let general = || [Footprint::new([(on.from, piece)], on.to, on.machine.size).scratch_bytes(), CODE_BYTES];
+    (cycles, relay.map_or_else(general, |relay| [0, relay.code_bytes() + relay.table_bytes()]))
 }
 
 fn general_cycles(

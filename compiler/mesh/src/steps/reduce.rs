@@ -1,10 +1,10 @@
 //! Combines the partial results of a line: up a tree into one owner, or by a reduce-scatter into a split.
 
-use waferc_fabric::isa::{Condition, Desc, Inst, Lane, LaneOp, Operation};
+use waferc_fabric::isa::{Condition, Desc, Lane, LaneOp, Operation};
 use waferc_fabric::routing::{Direction, RouteSpan};
 use waferc_fabric::target::{Form, Target};
 use waferc_ir::dist::Placed;
-use waferc_ir::{Array, Axis, Body, ChannelKind, Element, Pattern, Spread};
+use waferc_ir::{Axis, Body, ChannelKind, Pattern, Spread};
 
 use super::traffic::{Lines, Traffic};
 use super::{CALL, KERNEL_SETUP, Step, Tiles, Timing, Unary};
@@ -20,9 +20,6 @@ use crate::machine::Machine;
 use crate::patterns::{backward, both_ways, forward, hop};
 use crate::tile::{Tile, keep_to, keep_to_lines, wavelets};
 use crate::writer::{Shared, Writer};
-
-/// In place of the colour of a PE that sends on no bus.
-const NO_BUS: u8 = u8::MAX;
 
 #[derive(Clone, Copy)]
 pub struct Reduce<'a> {
@@ -188,16 +185,12 @@ fn bind_bus(writer: &mut Writer<'_>, asm: &mut Asm, side: &Side) {
     let Some(channel) = side.bus().and_then(|bus| machine.channel(bus)).filter(|it| it.shares_output()) else {
         return;
     };
-    let mut colors = vec![u64::from(NO_BUS); machine.size[axis as usize]];
-    for RouteSpan { area, color, route } in &channel.routes {
-        let sends = route.positions.iter().any(|position| position.input == Direction::Ramp);
-        let along = [area.x, area.y][axis as usize].iter().filter(|_| sends);
-        along.for_each(|at| colors.get_mut(at as usize).into_iter().for_each(|own| *own = color.0.into()));
-    }
-    let row = writer.row(axis, Array::from_bits(Element::U8, vec![colors.len()], colors));
-    let color = asm.load(Lane::U8, row, 0);
-    let bind = Inst::BindOutput { queue: channel.output, color: color.into() };
-    asm.unless(Condition::Eq, color, imm(NO_BUS), |asm| asm.push(bind));
+    let sends = |span: &&RouteSpan| span.route.positions.iter().any(|position| position.input == Direction::Ramp);
+    writer.bind_by_position(
+        asm,
+        (axis, channel.output),
+        channel.routes.iter().filter(sends).map(|it| (it.area, it.color)),
+    );
 }
 
 fn reduce_scatter(

@@ -54,7 +54,7 @@ impl Step for Rotate<'_> {
         let (Self { machine, tensor, axis, ring }, share) = (*self, self.share());
         let (words, hops) =
             (share * wavelets(tensor), if ring.interleaved { 2.0 } else { machine.holders(tensor, axis) - 1.0 });
-        let transfers = 2.0 * (TRANSFER + machine.issues(1.0));
+        let transfers = 2.0 * (TRANSFER + machine.issues(1.0)) + machine.waits(1.0);
         let stayed = if share < 1.0 { TRANSFER + machine.moving((1.0 - share) * tensor.bytes() / 4.0, 4) } else { 0.0 };
         match self.channel() {
             _ if machine.target.microthreads < 2 => f64::INFINITY,

@@ -150,7 +150,8 @@ impl<'a> Shift<'a> {
                     ends if edge.distance() == 0 => f64::from(ends[0] == end),
                     ends => ends.iter().filter(|&&it| it == end).count() as f64,
                 };
-                let each = |edge: &Edge| EDGE + own(edge) * (transfer + row * edge.rows.count as f64);
+                let each =
+                    |edge: &Edge| EDGE + own(edge) * (transfer + machine.waits(0.5) + row * edge.rows.count as f64);
                 plan.edges_along(slide.axis).map(each).sum::<f64>()
             };
             cycles += of_end(false).max(of_end(true));
@@ -166,6 +167,11 @@ impl<'a> Shift<'a> {
             let wait =
                 if options.unfinished == Some(slide.axis) { 0.0 } else { uncovered.max(machine.flight(1.0) / 2.0) };
             cycles += 2.0 * words + rounds * (2.0 * transfer + wait);
+            if options.unfinished != Some(slide.axis)
+                && (slide.is_paired(machine) || !machine.sends_at_once(words / rounds))
+            {
+                cycles += machine.waits(rounds);
+            }
             if slide.is_paired(machine) {
                 cycles -= row * slide.block as f64 + transfer + wait;
             }

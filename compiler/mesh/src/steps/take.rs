@@ -121,7 +121,7 @@ fn summarise(inspection: &Inspection, Unary { machine, from, .. }: Unary<'_>, di
             for (pe, role) in roles.iter().enumerate() {
                 let Some(counts) = role.legs[at].rounds.get(round).filter(|&&it| it != [0; 2]) else { continue };
                 let ([sent, received], setup) =
-                    (counts.map(|count| f64::from(count) * lanes), ROUND + machine.issues(2.0));
+                    (counts.map(|count| f64::from(count) * lanes), ROUND + machine.issues(2.0) + machine.waits(1.0));
                 let sender = (received > 0.0).then(|| before[inspection.beyond(pe, (way.0, !way.1), 1)]);
                 let arrived = sender.map_or(0.0, |start| start + machine.flight(1.0) / 2.0 + received);
                 clocks[pe] = setup + arrived.max(before[pe] + sent + received);

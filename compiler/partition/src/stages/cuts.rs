@@ -1,8 +1,8 @@
 //! Chooses where to cut a program's list of ops: into even loads, at places that few bytes cross.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use waferc_ir::{Graph, Op, OpKind, Value};
+use waferc_ir::{Block, Graph, Op, OpKind, Value};
 use waferc_transform::Trips;
 
 use super::is_free;
@@ -25,7 +25,9 @@ pub enum Balance {
 /// What a whole stage has of memory and of work, in the units by which it was cut.
 #[derive(Clone, Copy, Debug)]
 pub struct Load {
+    /// The bytes that it is sure to need, and those that its tensors take at their peak.
     pub bytes: f64,
+    pub peak: f64,
     pub work: f64,
 }
 
@@ -34,9 +36,25 @@ impl Load {
         let total = |values: &[Value]| values.iter().map(|&value| graph[value].bytes()).sum::<f64>();
         let mut largest: f64 = 0.0;
         graph.body.walk(&mut |op| largest = largest.max(total(&op.results)));
-        let bytes = resident_bytes(graph, &graph.body.ops) + total(&graph.body.results).max(largest);
-        Self { bytes, work: loads(graph, Balance::Time).into_iter().sum() }
+        let resident = resident_bytes(graph, &graph.body.ops);
+        let bytes = resident + total(&graph.body.results).max(largest);
+        let peak = bytes.max(resident + live_bytes(graph, &graph.body));
+        Self { bytes, peak, work: loads(graph, Balance::Time).into_iter().sum() }
     }
+}
+
+/// The most that the results of a block's ops take at once, in the order in which they stand. An op may overwrite what it reads last.
+fn live_bytes(graph: &Graph, block: &Block) -> f64 {
+    let made: HashSet<_> = block.ops.iter().filter(|op| !is_free(op)).flat_map(|op| &op.results).collect();
+    let (mut live, mut peak) =
+        (BTreeSet::from_iter(block.results.iter().copied().filter(|it| made.contains(it))), 0.0_f64);
+    for op in block.ops.iter().rev() {
+        let inner = op.blocks().into_iter().map(|inner| live_bytes(graph, inner)).fold(0.0, f64::max);
+        peak = peak.max(inner + live.iter().map(|&value| graph[value].bytes()).sum::<f64>());
+        live.retain(|value| !op.results.contains(value));
+        live.extend(op.uses().into_iter().filter(|it| made.contains(it)));
+    }
+    peak
 }
 
 /// The bytes of the arguments and constants that some ops read.

@@ -1,6 +1,6 @@
 //! Stages that differ only in which arrays they hold and which links they use. One plan serves them all.
 
-use waferc_ir::parts::Part;
+use waferc_ir::parts::{Member, Part};
 use waferc_ir::{Boundary, Graph, OpKind, Port};
 
 fn change_links(graph: &mut Graph, mut change: impl FnMut(&mut usize)) {
@@ -14,8 +14,18 @@ fn change_links(graph: &mut Graph, mut change: impl FnMut(&mut usize)) {
 /// The stage with its ports and links numbered from 0, and what its links were called. Twins then are equal.
 pub fn anonymous(stage: &Graph) -> (Graph, Vec<usize>) {
     let mut graph = stage.clone();
-    let blank = |name: usize, Boundary { port, planes }: &Boundary, donated| {
-        let part = if port.part == Part::Whole { Part::Whole } else { Part::Rows { first: 0, total: port.shape[0] } };
+    let blank = |name: usize, Boundary { port, planes }: &Boundary, donated: Option<String>| {
+        let member = |row: usize| Member {
+            position: 0,
+            name: format!("{name}.{row}"),
+            donated: donated.as_ref().map(|result| format!("{result}.{row}")),
+        };
+        // A stack stays one, as its rows may not be split.
+        let part = match port.part {
+            Part::Whole => Part::Whole,
+            Part::Rows { .. } => Part::Rows { first: 0, total: port.shape[0] },
+            Part::Stack(_) => Part::Stack((0..port.shape[0]).map(member).collect()),
+        };
         Boundary { port: Port { name: name.to_string(), donated, part, ..port.clone() }, planes: *planes }
     };
     let heir =

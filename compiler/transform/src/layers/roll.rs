@@ -4,10 +4,11 @@
 use std::collections::HashMap;
 
 use waferc_ir::parts::{self, Member, Part};
-use waferc_ir::{Array, Block, Boundary, Builder, Element, Graph, Op, OpKind, Port, Tensor, Value};
+use waferc_ir::{Affine, Array, Block, Boundary, Builder, Element, Graph, Op, OpKind, Port, Tensor, Value};
 
 use super::repeats;
 use super::scan::{Scan, before_use, row_addresses};
+use crate::siblings::batched;
 use crate::stacks::{parts_name, row_piece, sole_port, with_rows};
 
 /// A value in each trip.
@@ -66,6 +67,14 @@ fn stack_ports(boundaries: &mut Vec<Boundary>, values: &mut Vec<Value>, column: 
     values.push(stack);
 }
 
+/// The index that walks these rows, if they are evenly spaced.
+fn progression(rows: &[usize]) -> Option<Affine> {
+    let step = *rows.get(1)? as i64 - rows[0] as i64;
+    rows.windows(2)
+        .all(|pair| pair[1] as i64 - pair[0] as i64 == step)
+        .then(|| Affine::sum([(0, step)], rows[0] as i64))
+}
+
 /// Defines each value of a column as its row of a stack.
 fn unstack(out: &mut Builder, column: &Column, stack: Value, stacked: &mut Stacked) {
     for (row, &value) in column.iter().enumerate() {
@@ -99,7 +108,11 @@ impl Roll {
                 scan.body.results.push(row);
                 scan.outputs.push(stack);
             }
-            scan.build(out);
+            if self.is_map() {
+                self.at_once(&scan, out)
+            } else {
+                scan.build(out)
+            };
             arguments
                 .extend(self.inputs.iter().zip(scan.inputs).filter(|(input, _)| matches!(input.1, Source::Arguments)));
             for (column, &stack) in self.outputs.iter().zip(&scan.outputs) {
@@ -118,6 +131,43 @@ impl Roll {
             out.location = self.ops[0].0.location.clone();
             arguments.into_iter().for_each(|((column, _), stack)| unstack(out, column, stack, stacked));
         });
+    }
+
+    /// Whether it only maps the rows of an earlier loop's stacks element by element, as an optimiser does.
+    fn is_map(&self) -> bool {
+        let is_elementwise = |op: &Op| matches!(&op.kind, OpKind::Kernel(kernel) if kernel.reduction.is_none());
+        let sources = || self.inputs.iter().map(|input| &input.1);
+        self.carried.is_empty()
+            && self.lasts.is_empty()
+            && self.ops.iter().all(|(op, _)| is_elementwise(op))
+            && sources().any(|source| matches!(source, Source::Stack(_) | Source::Rows(..)))
+            && sources().all(|source| !matches!(source, Source::Rows(_, rows) if progression(rows).is_none()))
+    }
+
+    /// Writes a map with no loop: each op takes whole stacks.
+    fn at_once(&self, scan: &Scan, out: &mut Builder) {
+        let (mut given, mut made) = (HashMap::new(), HashMap::new());
+        for ((column, source), &input) in self.inputs.iter().zip(&scan.inputs) {
+            let stack = match source {
+                Source::Rows(stack, rows) => {
+                    let (shape, mut read) =
+                        (with_rows(&out.shape(*stack), self.trips), Affine::identity(out.shape(*stack).len()));
+                    read[0] = progression(rows).expect("a map has no other rows");
+                    out.view(*stack, &shape, read)
+                }
+                _ => input,
+            };
+            given.insert(column, out.reshape(stack, &[vec![self.trips], out.shape(column[0])].concat()));
+        }
+        for (op, columns) in &self.ops {
+            out.location = op.location.clone();
+            let stacks =
+                Vec::from_iter(columns.iter().map(|column| given.get(column).or(made.get(&column[0])).copied()));
+            let operands = Vec::from_iter(stacks.iter().zip(&op.operands).map(|(stack, &own)| stack.unwrap_or(own)));
+            let is_batched = Vec::from_iter(stacks.iter().map(Option::is_some));
+            made.extend(op.results.iter().copied().zip(batched(out, op, self.trips, (&operands, &is_batched))));
+        }
+        self.outputs.iter().zip(&scan.outputs).for_each(|(column, &stack)| out.define(stack, made[&column[0]]));
     }
 
     /// Stacks the inputs, and gives the loop.

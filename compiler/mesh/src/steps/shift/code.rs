@@ -232,10 +232,12 @@ impl Code<'_> {
             let thread = (unfinished == Some(slide.axis)).then(|| slide.threads().start + 2 * u8::from(step > 0));
             let round = |asm: &mut Asm, first: Val, count: usize, is_own: bool| {
                 let (ends, length) = (machine.needed(hop), imm(row * count));
+                let waits =
+                    thread.is_none() && !machine.sends_at_once((row * count).div_ceil(1 + usize::from(packed)) as f64);
                 asm.unless(Condition::Eq, position, imm(silent), |asm| {
                     let (sent, output) =
                         (rows(asm, 0, first, count, is_own), asm.open(Desc(1), ends.leaving(packed), length));
-                    asm.copy_on(thread.unwrap_or(0), lane, output, sent);
+                    asm.copy_on(thread.or(waits.then_some(0)), lane, output, sent);
                 });
                 asm.unless(Condition::Eq, position, imm(unserved), |asm| {
                     let next = asm.add(first, imm(step));
@@ -243,7 +245,7 @@ impl Code<'_> {
                         (rows(asm, 2, next, count, false), asm.open(Desc(3), ends.arriving(packed), length));
                     asm.copy_on(thread.map(|thread| thread + 1), lane, margin, input);
                 });
-                if thread.is_none() {
+                if waits {
                     asm.push(Inst::Wait { thread: 0 });
                 }
             };
