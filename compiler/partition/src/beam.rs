@@ -27,9 +27,6 @@ const SLACK: f64 = 1.5;
 const LOOKUP_SLACK: f64 = 16.0;
 /// An op is rich in work if it has so many points for each element of its largest tensor.
 const RICH: f64 = 3.0;
-/// A body of so many operations is worth spreading over idle PEs, as far as gives tiles of up to so many times the fewest points.
-const LONG_BODY: usize = 12;
-const IDLE_SLACK: f64 = 8.0;
 /// What an element of a result's tile is expected to cost the ops after it, in cycles. It keeps results spread out.
 const AFTERWARDS: f64 = 4.0;
 
@@ -346,13 +343,6 @@ impl<'a> Passes<'_, '_, 'a> {
         spaces.retain(|layout| layout.suits(&space.factors, tiling.size));
         let is_rich = (points >= RICH * largest(&|_| true) || space.mixes_rows()) && op.operands.len() > 1
             || !matches!(op.kind, OpKind::Kernel(_));
-        let is_long = matches!(&op.kind, OpKind::Kernel(kernel) if kernel.body.operations() >= LONG_BODY);
-        if is_long && !is_rich {
-            // Digits that its operands leave idle may share out a long body.
-            let shared =
-                |&start: &Layout| tiling.lean_completions(start, &space.factors, space.splittable(), IDLE_SLACK);
-            spaces = distinct(spaces.iter().copied().chain(spaces.iter().flat_map(shared)));
-        }
         if is_rich || RICH * leaders < largest(&|_| true) {
             // The windows of a gather or scatter may also stay as they are along just one axis, and leave the other to the table.
             let is_lookup = !matches!(op.kind, OpKind::Kernel(_));
