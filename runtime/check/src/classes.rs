@@ -8,35 +8,45 @@
 mod board;
 mod events;
 mod field;
+mod forest;
 mod group;
 mod invariant;
 mod lockstep;
 mod matching;
 mod memory;
 mod needs;
+mod trust;
 mod walk;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use waferc_fabric::artifact::Artifact;
 
 use self::board::{Board, Way};
-use self::field::Fields;
+use self::field::{Field, Fields};
 use self::group::Group;
 use self::invariant::Trip;
 use self::lockstep::{Front, Lockstep, Notes};
 use self::matching::{Matcher, Matches};
-use self::walk::Walk;
+use self::walk::{Ending, Walk};
 use crate::core::Data;
 use crate::ledger::Ledger;
 use crate::machine::{Machine, Order};
 use crate::nets::{Nets, Slot};
-use crate::program::Program;
-use crate::report::{Finding, Site};
+use crate::program::{Program, changes_routers};
+use crate::report::{Finding, Reason, Site};
+use crate::word::Word;
 
 /// So many steps may be taken together, where one leaves words for the next.
 const MAX_STEPS: usize = 3;
+/// A step that is followed PE by PE may take one part in so many of the work that is left; or, once one has taken more,
+/// in so many. Such steps seldom come alone.
+const WALK_SHARE: i64 = 4;
+const LATER_WALK_SHARE: i64 = 32;
+/// One that received words steer is not begun unless that gives each of its PEs so much.
+const LEAST_PE_WORK: i64 = 400;
 
 /// Classes cannot prove a step, which may yet be right.
 struct Unproved;
@@ -257,30 +267,113 @@ impl<'a> Prover<'a, '_> {
         Err(Unproved)
     }
 
-    /// Follows a region's next step PE by PE, and says whether it ends by itself.
+    /// Follows a region's next step PE by PE, and says whether it ends by itself or has been taken on trust.
     fn walk(&mut self, region: usize) -> Result<bool, Finding> {
+        let (program, kind) = (&self.programs[region], self.classes.kinds[region]);
+        let pc = self.tracks[region].proved.group.as_ref().expect("a region that has halted takes no step").pc;
+        let is_start = |&at: &u32| self.classes.notes[kind].starts[at as usize];
+        for (further, stop) in
+            Vec::from_iter(program.joins(pc).filter(is_start).take(MAX_STEPS)).into_iter().enumerate()
+        {
+            let mut is_large = self.classes.notes[kind].large.contains(&pc);
+            let narrowed = self.narrow(region, stop).filter(|_| further == 0);
+            for (window, others) in narrowed.into_iter().chain([(program.size().map(|length| 0..length), None)]) {
+                match if is_large { None } else { self.walk_window(region, (&window, stop), others)? } {
+                    Some(true) => return Ok(!self.ledger.is_spent()),
+                    Some(false) => {}
+                    None => is_large = true,
+                }
+            }
+            if is_large {
+                let (notes, Track { proved, trip, .. }) = (&mut self.classes.notes[kind], &mut self.tracks[region]);
+                let group = proved.group.as_mut().expect("it has not moved");
+                if further == 0
+                    && notes.is_steered_by_words(pc)
+                    && !self.ledger.is_spent()
+                    && trust::pass(program, group, stop, trip.as_mut())
+                {
+                    notes.large.extend(Some(pc).filter(|pc| !notes.large.contains(pc)));
+                    self.ledger.assume(Reason::LargeStep, program.number, pc, [0, 0]);
+                    return Ok(true);
+                }
+                self.ledger.left = 0;
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// If only a part of a region has to be followed PE by PE up to `stop`: that window, and the other PEs as they get there.
+    fn narrow(&mut self, region: usize, stop: u32) -> Option<([Range<u32>; 2], Option<Group>)> {
         let Self { classes: Classes { fields, notes, kinds, .. }, programs, nets, ledger, guess, tracks, .. } = self;
-        let Track { proved: Front { group: Some(group), board, .. }, trip, .. } = &mut tracks[region] else {
-            unreachable!("a region that has halted takes no step");
-        };
-        let (program, notes, pc) = (&programs[region], &mut notes[kinds[region]], group.pc);
+        let (program, notes, front) =
+            (&programs[region], &mut notes[kinds[region]], &mut tracks[region].proved.clone());
+        program
+            .code_between(front.group.as_ref()?.pc, stop)
+            .into_iter()
+            .all(|inst| !changes_routers(inst))
+            .then_some(())?;
+        let lockstep =
+            Lockstep { program, fields, notes, nets, ledger, guess: *guess, front, trip: None, parked: Vec::new() };
+        let mut others = lockstep.bystanders(stop)?;
+        let busy = fields.and_not(Field::ALL, others.mask);
+        let window = fields.hull(busy, program.size());
+        let grid = [0, 1].map(|axis| fields.partition((0..program.size()[axis]).map(|at| window[axis].contains(&at))));
+        others.mask =
+            fields.tabulate(grid, |_, at| Word::known((0..2).any(|axis| !window[axis].contains(&at[axis])).into()));
+        (busy != Field::NONE && others.mask != Field::NONE).then_some((window, Some(others)))
+    }
+
+    /// Follows a window up to a stop, where the other PEs wait. Says whether it gets there, unless that takes too much work.
+    fn walk_window(
+        &mut self,
+        region: usize,
+        to @ (window, stop): (&[Range<u32>; 2], u32),
+        others: Option<Group>,
+    ) -> Result<Option<bool>, Finding> {
+        let Self { classes: Classes { fields, notes, kinds, .. }, programs, nets, ledger, guess, tracks, .. } = self;
+        let (program, notes, Track { proved, trip, .. }) =
+            (&programs[region], &mut notes[kinds[region]], &mut tracks[region]);
+        let (mut group, mut board) = (proved.group.clone().expect("it has not halted"), proved.board.clone());
+        let (pc, needs) = (group.pc, notes.needs[stop as usize]);
+        group.mask = others.as_ref().map_or(Field::ALL, |others| fields.and_not(Field::ALL, others.mask));
         let walks = notes.walks.entry(pc).or_default().get_or_insert_default();
         ledger.spend(walks.len() * 64);
-        let found = walks.iter().rposition(|walk| walk.suits(group, board, *guess));
-        let mut stops = program.joins(pc).filter(|&at| notes.starts[at as usize] && found.is_none()).take(MAX_STEPS);
-        let follow = |stop| {
-            Walk::new((fields, program, notes), (programs, nets), (group, board), stop, *guess, ledger).transpose()
-        };
-        let new = stops.find_map(follow).transpose()?;
-        drop(stops);
-        let walks = notes.walks.entry(pc).or_default().get_or_insert_default();
-        let Some(at) = found.or(new.is_some().then_some(walks.len())) else { return Ok(false) };
-        walks.extend(new);
-        let walk = &walks[at];
-        let is_touched = |cell: std::ops::Range<u32>| walk.touched.words.of_word(cell.start) != 0;
-        trip.iter_mut().for_each(|trip| trip.fix_where(group, walk.reads | walk.writes, is_touched));
-        walk.repeat(group, board, (program.number, ledger));
-        Ok(!ledger.is_spent())
+        let mut at = walks.iter().rposition(|walk| walk.suits(&group, &board, *guess));
+        if at.is_none() {
+            let share = ledger.left / if ledger.has_assumed(Reason::LargeStep) { LATER_WALK_SHARE } else { WALK_SHARE };
+            let (_, loading) = group.memory.spread(&notes.image)(fields, window.clone().map(|range| range.start));
+            if (window[0].len() * window[1].len()) as i64 * (LEAST_PE_WORK + loading as i64) > share
+                && notes.is_steered_by_words(pc)
+            {
+                return Ok(None);
+            }
+            match Walk::follow(
+                (fields, program, notes),
+                (programs, nets),
+                (&group, &board),
+                to,
+                *guess,
+                (ledger, share),
+            )? {
+                Ending::Done(walk) => {
+                    let walks = notes.walks.entry(pc).or_default().get_or_insert_default();
+                    at = Some(walks.len());
+                    walks.push(*walk);
+                }
+                Ending::Stuck => return Ok(Some(false)),
+                Ending::Large => return Ok(None),
+            }
+        }
+        let walk = &notes.walks[&pc].as_ref().expect("it was made")[at.expect("it was found or made")];
+        let is_touched = |cell: Range<u32>| others.is_some() || walk.touched.words.of_word(cell.start) != 0;
+        trip.iter_mut().for_each(|trip| trip.fix_where(&mut group, walk.reads | walk.writes, is_touched));
+        walk.repeat(&mut group, &mut board, (program.number, ledger));
+        if others.is_some_and(|mut others| !group.join(fields, &mut notes.image, needs, &mut others)) {
+            return Ok(Some(false));
+        }
+        (proved.group, proved.board) = (Some(group), board);
+        Ok(Some(true))
     }
 
     fn walk_the_rest(self) -> Result<Option<Site>, Finding> {

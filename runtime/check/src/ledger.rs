@@ -37,7 +37,7 @@ impl Ledger {
     }
 
     pub fn assume(&mut self, reason: Reason, region: u32, index: u32, pe: [u32; 2]) {
-        self.certain &= !matches!(reason, Reason::DataAccess | Reason::DataProtocol);
+        self.certain &= !matches!(reason, Reason::DataAccess | Reason::DataProtocol | Reason::LargeStep);
         self.assumed.entry((reason, region, index)).or_insert(pe);
     }
 

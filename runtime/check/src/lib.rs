@@ -118,6 +118,8 @@ pub fn check(artifact: &Artifact, options: &Options) -> Result<Report, Finding> 
     }
     if unread.is_some() {
         report.assumptions.push(Assumption { reason: Reason::WorkLimit, site: unread, instructions: 1 });
+    }
+    if report.assumptions.iter().any(|it| matches!(it.reason, Reason::WorkLimit | Reason::LargeStep)) {
         report.doubts.extend(broken);
     }
     let followed = [Property::Instructions, Property::Delivery, Property::Progress];

@@ -53,8 +53,13 @@ pub(crate) struct Fork {
     pub size: usize,
 }
 
+pub(crate) fn changes_routers(inst: Inst) -> bool {
+    use Inst::{Advance, BindInput, BindOutput, Control, Reroute};
+    matches!(inst, Advance { .. } | BindInput { .. } | BindOutput { .. } | Control { .. } | Reroute { .. })
+}
+
 /// A vector instruction counts as quiet: its descriptors decide.
-fn is_quiet(inst: Inst) -> bool {
+pub(crate) fn is_quiet(inst: Inst) -> bool {
     match inst {
         Inst::Open { stream, .. } => matches!(stream, Stream::Memory(_)),
         Inst::Vector { thread, .. } => thread.is_none(),
@@ -156,6 +161,11 @@ impl<'a> Program<'a> {
             pending.extend(self.successors(at).chain(callee.filter(|_| enters_calls)));
         }
         all
+    }
+
+    /// Those instructions themselves, with the routines.
+    pub fn code_between(&self, first: u32, stop: u32) -> Vec<Inst> {
+        self.between(first, Some(stop), true).into_iter().map(|at| self.code[at]).collect()
     }
 
     /// The instructions that every way from one to the end passes, in their order.

@@ -1,5 +1,5 @@
 //! Replicas need one proof. A check follows neither data nor time, so it cannot tell apart regions that differ only in their
-//! place on the wafer and in the rows of the caller's arrays that they hold.
+//! place on the wafer, in the cycles that are predicted for them there, and in the rows of the caller's arrays that they hold.
 
 use std::borrow::Cow;
 
@@ -14,7 +14,9 @@ pub(crate) fn first(artifact: &Artifact) -> Cow<'_, Artifact> {
     let form = |number: usize| {
         let held = |it: Resident| (it.port.element, it.port.resident_shape(), it.planes);
         let residents = [arguments, results].map(|side| Vec::from_iter(in_region(side, number).into_iter().map(held)));
-        (Region { binding: regions[0].binding.clone(), ..regions[number].clone() }, residents)
+        let mut region = Region { binding: regions[0].binding.clone(), ..regions[number].clone() };
+        region.origins.iter_mut().for_each(|origin| origin.note = None);
+        (region, residents)
     };
     let model = (regions.len() > 1 && wires.is_empty()).then(|| form(0));
     if !model.is_some_and(|model| (1..regions.len()).all(|number| form(number) == model)) {

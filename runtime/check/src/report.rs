@@ -66,6 +66,8 @@ pub enum Reason {
     /// Words are received into a weight, as a multicast in place does.
     Refill,
     WorkLimit,
+    /// A step that received words steer, as the general exchange is, is too large to follow. The other steps are followed.
+    LargeStep,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -89,6 +91,9 @@ impl Display for Assumption {
             Reason::Timing => "no word overtakes a reroute or a rebinding, as none did in the orders tried",
             Reason::Refill => "the words that a weight receives are those that it holds",
             Reason::WorkLimit => "all is well beyond the limit on work",
+            Reason::LargeStep => {
+                "a step that is too large to follow ends, keeps to its buffers and leaves no word behind"
+            }
         })?;
         let Some(site) = &self.site else { return Ok(()) };
         write!(f, ": {site}")?;

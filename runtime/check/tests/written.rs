@@ -6,7 +6,8 @@ mod bench;
 
 use waferc_check::{Finding, Options, Property, Reason, Report, check};
 use waferc_fabric::defects::{DefectMap, Defects};
-use waferc_fabric::isa::Queue;
+use waferc_fabric::encoding::decode;
+use waferc_fabric::isa::{Inst, Queue};
 use waferc_fabric::routing::{Area, Color, Filter, Flow, QueueSpan, Route, RouteSpan, Span};
 use waferc_formats::target::wse3;
 
@@ -268,4 +269,74 @@ fn a_late_trip_that_differs_is_not_passed_over() {
         assert!(finding.cause.contains("colour"), "{finding}");
     }
     assert!(by_classes(&shifts(4, 1000, 1000)).unwrap().proved.contains(&Property::Progress));
+}
+
+/// In a first step the west PE sends so many words and an end, which steer the east one. In a second it sends 9 more.
+fn steered(words: u32, received: usize) -> Bench {
+    let code = format!(
+        "branch.ne r14, 0, @take; more: send out0, r1; add.i32 r1, r1, 1; branch.lt r1, {words}, @more
+         set r1, -1; send out0, r1; jump @next; take: receive r1, in0; branch.ge r1, 0, @take
+         next: set r3, 77; branch.ne r14, 0, @east; {}; halt; east: {}; halt",
+        send(0, 9),
+        receive(0, received)
+    );
+    let mut bench = Bench::new(wse3(), [2, 1], &code).line(0, &["R>E", "W>R"]);
+    let code = decode(&bench.region().code).unwrap();
+    let next = code.iter().position(|inst| matches!(inst, Inst::Set { value: 77, .. })).unwrap() as u32;
+    bench.region().origins.retain(|origin| [0, 2, next].contains(&origin.first));
+    bench
+}
+
+#[test]
+fn the_steps_after_one_that_is_too_large_are_still_followed() {
+    let mut options = Options::default();
+    (options.work, options.only_classes) = (Some(100_000), true);
+    let outcome = |words, received| {
+        let report = check(&steered(words, received).artifact, &options)?;
+        Ok::<_, Finding>((Vec::from_iter(report.assumptions.iter().map(|it| it.reason)), report.doubts.len()))
+    };
+    assert_eq!(outcome(10, 9), Ok((vec![], 0)));
+    assert!(outcome(10, 10).is_err());
+    assert_eq!(outcome(50_000, 9), Ok((vec![Reason::LargeStep], 0)));
+    assert_eq!(outcome(50_000, 10), Ok((vec![Reason::LargeStep], 1)));
+}
+
+/// Each PE of a row sends 4 words west, and then passes on those of all the PEs east of it. The first takes so many.
+fn chain(length: u32, taken: u32) -> Bench {
+    let code = format!(
+        "branch.ne r14, 0, @rest; open d0, in0; length0 d0, {taken}; vmove.u32 r1, d0; halt
+         rest: {}; set r2, {}; sub.i32 r2, r2, r14; mul.i32 r2, r2, 4
+         open d0, in0; length0 d0, r2; open d1, out0; length0 d1, r2; vmove.u32 d1, d0; halt",
+        send(0, 4),
+        length - 1
+    );
+    let mut bench = Bench::new(wse3(), [length, 1], &code);
+    bench.region().origins.truncate(1);
+    for color in 0..2 {
+        let alternate = |start, end| Area { x: Span { start, end, period: 2, run: 1 }, y: Span::range(0..1) };
+        let (senders, receivers) = (alternate(1 + color, length), alternate(color, length));
+        for (area, text, flow) in [(senders, "R>W", Flow::Output), (receivers, "E>R", Flow::Input)] {
+            bench.region().routes.push(RouteSpan { area, color: Color(color as u8), route: route(text) });
+            bench.region().queues.push(QueueSpan { area, flow, queue: Queue(0), color: Color(color as u8) });
+        }
+    }
+    bench
+}
+
+#[test]
+fn a_chain_is_proved_by_counting_its_words() {
+    assert_eq!(reasons(&chain(5, 16)), []);
+    let report = by_classes(&chain(700, 4 * 699)).unwrap();
+    assert!(report.proved.contains(&Property::Progress) && report.work < 700 * 100, "{report:?}");
+    [15, 17].into_iter().for_each(|taken| drop(by_classes(&chain(5, taken)).unwrap_err()));
+}
+
+#[test]
+fn replicas_are_followed_once_whatever_is_predicted_of_each() {
+    let mut artifact = pair(&send(0, 9), &receive(0, 9)).artifact;
+    (artifact.arguments, artifact.results) = (Vec::new(), Vec::new());
+    let (once, mut copy) = (check(&artifact, &Options::default()).unwrap(), artifact.regions[0].clone());
+    (copy.binding.top, copy.origins[0].note) = (1, Some(Default::default()));
+    artifact.regions.push(copy);
+    assert_eq!(check(&artifact, &Options::default()).unwrap().work, once.work);
 }

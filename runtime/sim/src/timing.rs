@@ -77,12 +77,18 @@ fn attempt(
     }
     // Regions that no wire joins are simulated apart, and once for all that are alike in their code, links and integers.
     let given = (0..programs.len() as u32).map(|region| loader.given(region)).collect::<Result<Vec<_>, _>>()?;
+    let bare = Vec::from_iter(artifact.regions.iter().map(|region| {
+        let mut bare = region.clone();
+        bare.binding.clone_from(&artifact.regions[0].binding);
+        bare.origins.iter_mut().for_each(|origin| origin.note = None);
+        bare
+    }));
     let is_alike = |a: usize, b: usize| {
         let [first, second] = [a, b].map(|at| &artifact.regions[at]);
         [first, second].iter().all(|it| it.binding.relays.is_empty())
             && (&plans[a].links, &plans[a].code.private, &given[a])
                 == (&plans[b].links, &plans[b].code.private, &given[b])
-            && *first == waferc_fabric::artifact::Region { binding: first.binding.clone(), ..second.clone() }
+            && bare[a] == bare[b]
     };
     let models =
         Vec::from_iter((0..programs.len()).map(|own| (0..own).find(|&other| is_alike(other, own)).unwrap_or(own)));

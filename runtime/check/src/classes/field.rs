@@ -17,6 +17,8 @@ use crate::word::Word;
 pub(super) struct Field(u64);
 
 const TABLE: u64 = 1 << 63;
+/// A table of more words is cut down to a mask before it is used there.
+const LARGE_TABLE: usize = 512;
 
 impl Field {
     /// As masks, which are 1 on the PEs that they hold.
@@ -81,6 +83,8 @@ pub(super) enum Function {
     /// A word with an element: the first byte, and the width.
     With(u32, u32),
     Blanked(u8),
+    /// A queue's binding, or none unless it is to one of some colours.
+    Among(u32),
 }
 
 pub(super) struct Fields {
@@ -96,13 +100,19 @@ pub(super) struct Fields {
 }
 
 /// Numbers some keys in the order in which they first come, and lists those places.
-fn number<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<u16>, Vec<u32>) {
+fn number<K: Hash + Eq + Clone>(keys: impl Iterator<Item = K>) -> (Vec<u16>, Vec<u32>) {
     let (mut seen, mut firsts) = (FxHashMap::default(), Vec::new());
+    // Neighbours mostly have one key, which spares the look-up.
+    let mut last = None;
     let numbers = (0..).zip(keys).map(|(at, key)| {
-        *seen.entry(key).or_insert_with(|| {
-            firsts.push(at);
-            (firsts.len() - 1) as u16
-        })
+        let same = last.take().filter(|(other, _)| *other == key).map(|(_, number)| number);
+        let number = same.unwrap_or_else(|| {
+            *seen.entry(key.clone()).or_insert_with(|| {
+                firsts.push(at);
+                (firsts.len() - 1) as u16
+            })
+        });
+        last.insert((key, number)).1
     });
     (numbers.collect(), firsts)
 }
@@ -115,7 +125,7 @@ impl Fields {
     }
 
     /// Puts the coordinates with one key in one part.
-    pub fn partition<K: Hash + Eq>(&mut self, keys: impl Iterator<Item = K>) -> Partition {
+    pub fn partition<K: Hash + Eq + Clone>(&mut self, keys: impl Iterator<Item = K>) -> Partition {
         let (numbers, firsts) = number(keys);
         self.work += numbers.len() / 4;
         if firsts.len() <= 1 {
@@ -197,37 +207,46 @@ impl Fields {
         {
             return known;
         }
-        let mut words =
-            Vec::from_iter(self.members(mask, [field]).into_iter().map(|at| Field::of(self.at(field, at)).0));
+        let own = self.within(mask, field);
+        let mut words = Vec::from_iter(self.members(mask, [own]).into_iter().map(|at| Field::of(self.at(own, at)).0));
         words.sort_unstable();
         words.dedup();
         self.words.entry([field, mask]).or_insert(words.into_iter().map(unpack).collect()).clone()
     }
 
+    /// The words of a field's classes, row by row.
+    pub fn in_order(&self, field: Field) -> impl Iterator<Item = Word> {
+        let table = field.word().is_none().then(|| &self.tables[field.0 as u32 as usize].words[..]);
+        field.word().into_iter().chain(table.into_iter().flatten().map(|&word| unpack(word)))
+    }
+
     /// The least rectangle that holds a mask, in a region of this size.
     pub fn hull(&mut self, mask: Field, size: [u32; 2]) -> [Range<u32>; 2] {
-        let (grid, members) = (self.grid([mask]), self.members(mask, []));
+        let (grid, is_used) = (self.grid([mask]), self.used_parts(mask));
         [0, 1].map(|axis| {
-            let mut is_used = vec![false; self.firsts(grid[axis]).len()];
-            members.iter().for_each(|at| is_used[self.part(grid[axis], at[axis])] = true);
-            let mut used = (0..size[axis]).filter(|&at| is_used[self.part(grid[axis], at)]);
+            let mut used = (0..size[axis]).filter(|&at| is_used[axis][self.part(grid[axis], at)]);
             used.next().map_or(0..0, |first| first..used.next_back().unwrap_or(first) + 1)
         })
     }
 
     /// The field of a function that does not vary within the classes of a grid.
-    pub fn tabulate(&mut self, mut grid: Grid, mut word: impl FnMut(&Self, [u32; 2]) -> Word) -> Field {
+    pub fn tabulate(&mut self, grid: Grid, mut word: impl FnMut(&Self, [u32; 2]) -> Word) -> Field {
         let [columns, rows] = grid.map(|it| self.firsts(it));
         let mut words = Vec::with_capacity(columns.len() * rows.len());
         for &y in rows.iter() {
             words.extend(columns.iter().map(|&x| Field::of(word(self, [x, y])).0));
         }
+        self.intern(grid, words)
+    }
+
+    /// The field with a word for each class of a grid, row by row.
+    fn intern(&mut self, mut grid: Grid, mut words: Vec<u64>) -> Field {
         self.work += 8 + words.len() / 2;
         if words.iter().all(|&word| word == words[0]) {
             return Field(words[0]);
         }
         // Equal rows are joined and the table is transposed, and then the same again.
-        let mut width = columns.len();
+        let mut width = self.parts[grid[0].0 as usize].firsts.len();
         for axis in [1, 0] {
             let (joined, kept) = number(words.chunks(width));
             if kept.len() < joined.len() {
@@ -254,7 +273,25 @@ impl Fields {
             return known;
         }
         let grid = self.grid(fields);
-        let result = self.tabulate(grid, |all, at| function(fields.map(|field| all.at(field, at))));
+        let ([columns, rows], mut words) = (grid.map(|it| self.firsts(it)), Vec::with_capacity(self.count(grid)));
+        let uniform = fields.map(|field| [field.0]);
+        // For each field: its words, their width, its partition of the rows, and its column for each of the result's.
+        let views: [_; 3] = std::array::from_fn(|at| {
+            let table = fields[at].word().is_none().then(|| &*self.tables[fields[at].0 as u32 as usize]);
+            let (words, width, own) =
+                table.map_or((&uniform[at][..], 1, Grid::default()), |it| (&it.words, it.width, it.grid));
+            (words, width, own[1], Vec::from_iter(columns.iter().map(|&x| self.part(own[0], x))))
+        });
+        for &y in rows.iter() {
+            let lines = views
+                .each_ref()
+                .map(|(words, width, rows, columns)| (&words[self.part(*rows, y) * width..], &columns[..]));
+            words.extend(
+                (0..columns.len())
+                    .map(|x| Field::of(function(lines.map(|(words, columns)| unpack(words[columns[x]])))).0),
+            );
+        }
+        let result = self.intern(grid, words);
         self.results.insert((name, fields), result);
         result
     }
@@ -295,6 +332,7 @@ impl Fields {
 
     /// The PEs of a mask on which two fields are equal.
     pub fn equal(&mut self, mask: Field, a: Field, b: Field) -> Field {
+        let a = if b.word().is_some() { self.within(mask, a) } else { a };
         let equal = if a == b { Field::ALL } else { self.test(Function::Equal, [a, b], |a, b| a == b) };
         self.and(mask, equal)
     }
@@ -313,6 +351,40 @@ impl Fields {
         }
         let known = self.test(Function::IsKnown, [field, Field::NONE], |word, _| word.is_known());
         self.and(mask, known)
+    }
+
+    /// A field that is the same on a mask. If the mask keeps to few rows or columns, it has fewer classes.
+    pub fn within(&mut self, mask: Field, field: Field) -> Field {
+        let (key, [outer, inner]) =
+            ((Function::Select, [mask, field, Field::NONE]), [mask, field].map(|it| self.grid([it])));
+        if mask.word().is_some() || self.count(inner) <= LARGE_TABLE.max(self.count(outer)) {
+            return field;
+        } else if let Some(&known) = self.results.get(&key) {
+            return known;
+        }
+        let used = self.used_parts(mask);
+        let grid = [0, 1].map(|axis| {
+            let [outer, inner] = [outer, inner].map(|grid| self.parts[grid[axis].0 as usize].numbers.clone());
+            let parts =
+                (0..outer.len().max(inner.len())).map(|at| [&outer, &inner].map(|it| it.get(at).copied().unwrap_or(0)));
+            self.partition(parts.map(|[outer, inner]| {
+                used[axis][usize::from(outer)].then_some(u32::from(outer) << 16 | u32::from(inner))
+            }))
+        });
+        let result =
+            self.tabulate(grid, |all, at| if all.holds(mask, at) { all.at(field, at) } else { Word::known(0) });
+        self.results.insert(key, result);
+        result
+    }
+
+    /// By axis and part of a mask's own grid: whether the mask has any PE there.
+    fn used_parts(&mut self, mask: Field) -> [Vec<bool>; 2] {
+        let (grid, members) = (self.grid([mask]), self.members(mask, []));
+        [0, 1].map(|axis| {
+            let mut is_used = vec![false; self.firsts(grid[axis]).len()];
+            members.iter().for_each(|at| is_used[self.part(grid[axis], at[axis])] = true);
+            is_used
+        })
     }
 
     /// `inside` on a mask, and `outside` elsewhere.

@@ -22,7 +22,7 @@ use super::walk::Walk;
 use crate::core::{Kind, Sharing, Trips, registers, scalar};
 use crate::ledger::Ledger;
 use crate::nets::Nets;
-use crate::program::{Fork, Program, Slots};
+use crate::program::{Fork, Program, Slots, is_quiet};
 use crate::report::Reason;
 use crate::word::{Trust, Word};
 
@@ -50,6 +50,8 @@ pub(super) struct Notes<'a> {
     /// By the instruction that they start at. It has an entry for each step that has been looked at, and a list for those
     /// that are followed PE by PE.
     pub walks: FxHashMap<u32, Option<Vec<Walk>>>,
+    /// Those of the steps that have taken more than their share of the work.
+    pub large: Vec<u32>,
 }
 
 impl<'a> Notes<'a> {
@@ -62,9 +64,9 @@ impl<'a> Notes<'a> {
             grid[axis] = fields.singles(&(0..u32::MAX), program.size()[axis]);
             fields.tabulate(grid, |_, position| Word::known(position[axis]))
         });
-        let (forks, loads, streams, ways, walks) = Default::default();
+        let (forks, loads, streams, ways, walks, large) = Default::default();
         let (needs, image) = (super::needs::needs(program), Image::new(program));
-        Self { program, needs, starts, image, coordinates, forks, loads, streams, ways, walks }
+        Self { program, needs, starts, image, coordinates, forks, loads, streams, ways, walks, large }
     }
 
     /// Whether the step that starts here branches on a word that it has just received, as the general exchange does.
@@ -141,6 +143,30 @@ impl Lockstep<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Follows the PEs that get to `stop` with no loop, no scalar in memory and no use of the fabric. Returns them, if any do.
+    pub fn bystanders(mut self, stop: u32) -> Option<Group> {
+        self.parked.extend(self.front.group.take());
+        let mut arrived: Option<Group> = None;
+        while let Some(mut group) = self.next_group() {
+            let (pc, inst) = (group.pc, *self.program.code.get(group.pc as usize)?);
+            if (pc, group.depth) == (stop, 0) {
+                arrived = arrived.or(Some(group));
+                continue;
+            }
+            self.ledger.spend(STEP_WORK + std::mem::take(&mut self.fields.work));
+            let is_plain = match inst {
+                Inst::Branch { target, .. } | Inst::Jump { target } => target > pc,
+                Inst::Load { .. } | Inst::Store { .. } => false,
+                _ => is_quiet(inst),
+            };
+            if is_plain && self.step(&mut group).ok()? {
+                self.park(group);
+            }
+            (self.front.events.is_empty() && !self.ledger.is_spent()).then_some(())?;
+        }
+        arrived
     }
 
     fn park(&mut self, group: Group) {

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use waferc_fabric::target::MAX_COLORS;
 use waferc_fabric::wire::{Gate, Wire};
 
-use super::Unproved;
 use super::board::{Board, Way, write};
 use super::events::{Act, Batch, Event};
-use super::field::{Field, Fields, Grid};
+use super::field::{Field, Fields, Function, Grid};
+use super::{Unproved, forest};
 use crate::core::{Core, Data};
 use crate::ledger::Ledger;
 use crate::machine::{Machine, Order};
@@ -100,7 +100,7 @@ impl Matcher<'_, '_> {
             _ if batch.later.len() == batch.length || self.ledger.is_spent() => return None,
             _ if batch.now.is_empty() => 0,
             Way::Along(axis) => {
-                let case = self.case(region, &after, std::mem::take(&mut batch.now));
+                let case = self.case(region, &mut after, std::mem::take(&mut batch.now));
                 self.run_alone(region, &mut after, Some(axis), case).then_some(0)?
             }
             _ => self.fed(&batch.now)?,
@@ -126,32 +126,55 @@ impl Matcher<'_, '_> {
         first.filter(|_| sums.all(|sum| sum == first))
     }
 
-    fn case(&mut self, region: u32, board: &Board, events: Vec<Event>) -> Case {
-        // A queue matters only on the PEs that use it, and a colour only if such a queue has it.
-        let (mut users, mut colors) = (BTreeMap::new(), Vec::new());
-        for event in &events {
-            for (flow, queue) in event.ports() {
-                users.entry(Slot::Queue(flow, queue).number()).or_insert_with(Vec::new).push(event.mask);
-            }
-            colors.extend(if let Act::Bind(_, color) | Act::Reroute { color, .. } = event.act {
-                Some(color)
+    /// The colours that words of some events may have, as a mask.
+    fn used_colors(&mut self, board: &Board, events: &[Event]) -> u32 {
+        // By queue: the PEs that use it as it is bound now, those that have bound it since, and the colours of those.
+        let (mut queues, mut used) = (BTreeMap::new(), 0);
+        for (event, port @ (flow, queue)) in
+            events.iter().flat_map(|it| it.ports().into_iter().map(move |port| (it, port)))
+        {
+            let (_, users, binders, colors) =
+                queues.entry(Slot::Queue(flow, queue).number()).or_insert((port, Field::NONE, Field::NONE, 0));
+            if let Act::Bind(_, color) = event.act {
+                (*binders, *colors) = (self.fields.or(*binders, event.mask), *colors | 1 << color);
             } else {
-                None
-            });
+                let first = self.fields.and_not(event.mask, *binders);
+                (*users, used) = (self.fields.or(*users, first), used | *colors);
+            }
         }
-        let (mut slots, mut fields, mut is_listed) = (Vec::new(), Vec::new(), [false; MAX_COLORS]);
-        for (slot, masks) in Slot::all().filter_map(|slot| Some((slot, users.get(&slot.number())?))) {
-            let users = masks.iter().fold(Field::NONE, |all, &mask| self.fields.or(all, mask));
-            let bound = self.fields.select(users, board[slot], Field::NONE);
-            let members = self.fields.members(users, [bound]).into_iter();
-            colors.extend(
-                members
-                    .filter_map(|at| (self.fields.at(bound, at).bits as u8).checked_sub(1))
-                    .filter(|&it| !std::mem::replace(&mut is_listed[usize::from(it)], true)),
-            );
+        let bound = queues.into_values().flat_map(|(port, users, ..)| {
+            if users == Field::NONE { Vec::new() } else { board.colors(self.fields, users, port) }
+        });
+        bound.flatten().fold(used, |used, color| used | 1 << color)
+    }
+
+    /// Keeps only what words can meet, so that other colours divide no classes. Their reroutes are made at once.
+    fn case(&mut self, region: u32, board: &mut Board, mut events: Vec<Event>) -> Case {
+        let (used, mut users) = (self.used_colors(board, &events), BTreeMap::new());
+        for idle in
+            events.extract_if(.., |event| matches!(event.act, Act::Reroute { color, .. } if used >> color & 1 == 0))
+        {
+            idle.change(self.fields, board);
+        }
+        for (event, (flow, queue)) in events.iter().flat_map(|it| it.ports().into_iter().map(move |port| (it, port))) {
+            let all = users.entry(Slot::Queue(flow, queue).number()).or_insert(Field::NONE);
+            *all = self.fields.or(*all, event.mask);
+        }
+        let (mut slots, mut fields) = (Vec::new(), Vec::new());
+        for (slot, &users) in Slot::all().filter_map(|slot| Some((slot, users.get(&slot.number())?))) {
+            let kept = |[bound, ..]: [Word; 3]| {
+                if u64::from(used) << 1 >> bound.bits & 1 == 1 { bound } else { Word::known(0) }
+            };
+            let bound = self.fields.within(users, board[slot]);
+            let bound = self.fields.apply(Function::Among(used), [bound, Field::NONE, Field::NONE], kept);
             slots.push(slot);
-            fields.push(bound);
+            fields.push(self.fields.select(users, bound, Field::NONE));
         }
+        // The stages of a pipeline list their colours in the same order, which is that of their queues.
+        let bound = fields.iter().flat_map(|&field| {
+            Vec::from_iter(self.fields.in_order(field).filter_map(|it| (it.bits as u8).checked_sub(1)))
+        });
+        let colors = Vec::from_iter(bound.chain((0..MAX_COLORS as u8).filter(|color| used >> color & 1 == 1)));
         for slot in colors.into_iter().flat_map(|color| [Slot::Route(color), Slot::Count(color)]) {
             if !slots.contains(&slot) {
                 slots.push(slot);
@@ -204,8 +227,9 @@ impl Matcher<'_, '_> {
 
     /// Does the events of some regions that wires join, and says whether they end.
     pub fn settle_together(&mut self, regions: &mut [(u32, Board, &[Event])], wires: &[Wire]) -> bool {
-        let cases =
-            Vec::from_iter(regions.iter().map(|(region, board, events)| self.case(*region, board, events.to_vec())));
+        let cases = Vec::from_iter(
+            regions.iter_mut().map(|(region, board, events)| self.case(*region, board, events.to_vec())),
+        );
         // The stages of a pipeline differ only in the colours of their wires.
         let mut colors = Vec::new();
         let renumbered = Vec::from_iter(cases.iter().map(|case| self.renumbered(case, &mut colors)));
@@ -310,6 +334,9 @@ impl Matcher<'_, '_> {
                 .zip(&case.fields)
                 .for_each(|(&slot, &field)| write(fields, (slot, field), &mut nets, pes.clone()));
             scripts[*region as usize] = &case.events;
+        }
+        if matches!(parts, [(_, case)] if forest::ends(fields, &nets, &case.events, self.ledger)) {
+            return Some(nets);
         }
         let script = |place: Place, from: u32| {
             let rest = (from..).zip(&scripts[place.region as usize][from as usize..]);

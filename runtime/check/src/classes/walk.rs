@@ -2,6 +2,7 @@
 //!
 //! What the step did is kept with all that it read, so in a loop it is followed only until that repeats.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use waferc_fabric::isa::{Inst, Lane};
@@ -17,8 +18,14 @@ use crate::nets::{Nets, Slot};
 use crate::program::{Program, Slots};
 use crate::report::Finding;
 
-/// One step may take one part in so many of the work that is left. Steps that take more seldom come alone.
-const WALK_SHARE: u64 = 3;
+/// How following a step has ended.
+pub(super) enum Ending {
+    Done(Box<Walk>),
+    /// Its cores do not all get to the stop with the fabric empty.
+    Stuck,
+    /// It has spent its share of the work.
+    Large,
+}
 
 /// A step that has been followed.
 pub(super) struct Walk {
@@ -56,23 +63,22 @@ pub(super) fn spread(
 }
 
 impl Walk {
-    /// Follows a region from where a group stands up to `stop`, if all its cores get there with the fabric empty.
-    pub fn new(
+    /// Follows a group, whose PEs are those of a window, from where it stands up to `stop`, with so much work.
+    pub fn follow(
         (fields, program, notes): (&mut Fields, &Program, &Notes),
         (programs, nets): (&[Program], &Nets),
         before: (&Group, &Board),
-        stop: u32,
+        (window, stop): (&[Range<u32>; 2], u32),
         guess: u32,
-        ledger: &mut Ledger,
-    ) -> Result<Option<Self>, Finding> {
-        let mut cores = Vec::new();
-        let mut nets = nets.window(&[(program.number, program.size().map(|length| 0..length))]);
-        spread((fields, program, notes), (Some(before.0), before.1), &mut nets, &mut cores, ledger);
-        if ledger.is_spent() {
-            return Ok(None);
+        (ledger, share): (&mut Ledger, i64),
+    ) -> Result<Ending, Finding> {
+        let (mut cores, mut assumed) = (Vec::new(), Ledger::new(share.max(0) as u64));
+        let (mut nets, reserve) = (nets.window(&[(program.number, window.clone())]), ledger.left - assumed.left);
+        spread((fields, program, notes), (Some(before.0), before.1), &mut nets, &mut cores, &mut assumed);
+        if assumed.is_spent() {
+            ledger.left = reserve;
+            return Ok(Ending::Large);
         }
-        let mut assumed = Ledger::new(ledger.left as u64 / WALK_SHARE);
-        let reserve = ledger.left - assumed.left;
         let mut machine = Machine::new(programs, nets, Data::Unknown(guess), Order::Early, &mut assumed);
         let lore = &mut machine.lores[program.number as usize];
         (lore.stop, lore.touched) = (Some(stop), Some(Touched::new(program.region.data_bytes)));
@@ -80,25 +86,24 @@ impl Walk {
         let touched = machine.lores[program.number as usize].touched.take().expect("it was set");
         let has_ended = machine.is_quiet(|core| core.is_at(stop) && core.transfers.is_empty());
         let (Machine { mut cores, nets, .. }, needs) = (machine, notes.needs[stop as usize]);
-        ledger.left = if assumed.is_spent() { 0 } else { reserve + assumed.left };
+        ledger.left = reserve + assumed.left;
         ledger.adopt(&assumed, program.number);
         if settled.map(|()| !has_ended)? {
-            return Ok(None);
+            return Ok(if assumed.is_spent() { Ending::Large } else { Ending::Stuck });
         }
-        let code =
-            Vec::from_iter(program.between(before.0.pc, Some(stop), true).into_iter().map(|at| program.code[at]));
+        let code = program.code_between(before.0.pc, stop);
         let (reads, writes) =
             code.iter().map(|&inst| inst.slots()).fold((0, 0), |all, it| (all.0 | it.0, all.1 | it.1));
         if descriptors(writes & needs).any(|desc| {
             let first = cores[0].descriptor(desc).kind;
             cores.iter_mut().any(|core| core.descriptor(desc).kind != first)
         }) {
-            return Ok(None);
+            return Ok(Ending::Stuck);
         }
-        let (mut after, [width, _]) = (before.0.clone(), program.size());
-        let grid = program.size().map(|length| fields.singles(&(0..length), length));
+        let (mut after, grid) =
+            (before.0.clone(), [0, 1].map(|axis| fields.singles(&window[axis], program.size()[axis])));
         let mut gather = |word: &mut dyn FnMut(&mut Core) -> _| {
-            fields.tabulate(grid, |_, [x, y]| word(&mut cores[(y * width + x) as usize]))
+            fields.tabulate(grid, |_, at| word(&mut cores[nets.pe(program.number, at).unwrap_or(0) as usize]))
         };
         after.go_to(stop);
         for reg in registers(writes) {
@@ -128,8 +133,16 @@ impl Walk {
         addresses.dedup();
         after.memory.cells =
             Vec::from_iter(addresses.into_iter().map(|it| (it, gather(&mut |core| core.memory.read(it, Lane::U32)))));
-        let after = (after, Board::read(fields, &nets, program.number));
-        Ok(Some(Self {
+        let is_kept = |slot| {
+            nets.pes()
+                .all(|pe| nets.get(slot, pe) == fields.at(before.1[slot], nets.places[pe as usize].position()).bits)
+        };
+        let after = match before.0.mask {
+            Field::ALL => (after, Board::read(fields, &nets, program.number)),
+            _ if Slot::all().filter(|&slot| nets.may_use(slot)).all(is_kept) => (after, before.1.clone()),
+            _ => return Ok(Ending::Stuck),
+        };
+        Ok(Ending::Done(Box::new(Self {
             before: (before.0.clone(), before.1.clone()),
             guess: (!assumed.certain).then_some(guess),
             assumed,
@@ -137,7 +150,7 @@ impl Walk {
             writes,
             touched,
             after,
-        }))
+        })))
     }
 
     /// Whether a region that stands at the same step would do the same.
@@ -146,6 +159,7 @@ impl Walk {
         let cells =
             |group: &Group| Vec::from_iter(group.memory.cells.iter().copied().filter(|cell| seen.of_word(cell.0) != 0));
         *board == self.before.1
+            && group.mask == before.mask
             && self.guess.is_none_or(|own| own == guess)
             && registers(self.reads | self.writes)
                 .map(|reg| usize::from(reg.0))

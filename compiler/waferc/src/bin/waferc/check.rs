@@ -64,5 +64,7 @@ pub fn tell_gaps(artifact: &Artifact) {
     report.doubts.iter().for_each(|doubt| output::tell("warning", format!("on some data it may fail: {doubt}")));
     if report.assumptions.iter().any(|assumption| assumption.reason == Reason::WorkLimit) {
         output::tell("note", "the check ended at its limit on work; `waferc check --work` goes further");
+    } else if report.assumptions.iter().any(|assumption| assumption.reason == Reason::LargeStep) {
+        output::tell("note", "the check took a step on trust, as too large to follow; `waferc check` names it");
     }
 }
