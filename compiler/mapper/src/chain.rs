@@ -25,6 +25,8 @@ const CODE_SHARE: f64 = 0.3;
 const COUNTS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 /// Each stage costs the planner time, and a wafer gutters.
 const MOST_STAGES_A_WAFER: usize = 64;
+/// A stage that does not fit, where most do, is tried again with so many times its share.
+const BOOST: f64 = 1.12;
 /// The search ends after so many ways to cut that are no faster.
 const PATIENCE: usize = 2;
 /// Digits may make up for so many times the cycles of the best way to cut.
@@ -42,6 +44,10 @@ struct Chain {
     plan: Plan,
     /// Whether there is time to plan it again with digits.
     is_quick: bool,
+    /// Whether its commonest stage has no memory to spare.
+    is_full: bool,
+    /// For each stage, the factor by which its share of the PEs had to grow.
+    boosts: Vec<f64>,
 }
 
 /// The fastest chain on the fewest wafers that hold it.
@@ -114,7 +120,7 @@ fn fastest(cuts: impl Iterator<Item = Stages>, floor: &Floor, options: &Options)
     // One stage takes most of a cut's time, so cuts are planned side by side.
     let batches = std::iter::from_fn(|| {
         let batch = Vec::from_iter(cuts.by_ref().take(PATIENCE)).into_par_iter();
-        let planned: Vec<_> = batch.map(|stages| (plan(stages.clone(), floor, false, options), stages)).collect();
+        let planned: Vec<_> = batch.map(|stages| (fitted(&stages, floor, None, options), stages)).collect();
         Some(planned).filter(|planned| !planned.is_empty())
     });
     for (planned, stages) in batches.flatten() {
@@ -134,28 +140,51 @@ fn fastest(cuts: impl Iterator<Item = Stages>, floor: &Floor, options: &Options)
     let best = plans.iter().position(|(_, chain)| rank(chain) == least)?;
     let mut again = if best + 1 == plans.len() { vec![best] } else { vec![best, plans.len() - 1] };
     again.retain(|&at| plans[at].1.is_quick);
-    let improved =
-        Vec::from_par_iter(again.into_par_iter().filter_map(|at| plan(plans[at].0.clone(), floor, true, options)));
+    let with_digits = |at: usize| fitted(&plans[at].0, floor, Some(&plans[at].1), options);
+    let improved = Vec::from_par_iter(again.into_par_iter().filter_map(with_digits));
     let chains = [plans.swap_remove(best).1].into_iter().chain(improved.into_iter().filter(can_bind));
     chains.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|chain| chain.plan)
 }
 
-fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) -> Option<Chain> {
+/// The chain with one digit an axis or, to improve on a `plain` one, with more.
+fn fitted(stages: &Stages, floor: &Floor, plain: Option<&Chain>, options: &Options) -> Option<Chain> {
+    let mut boosts = plain.map_or_else(|| vec![1.0; stages.graphs.len()], |plain| plain.boosts.clone());
+    let unfit = match plan(stages.clone(), (floor, &boosts), plain, options) {
+        Ok(chain) => return Some(chain),
+        Err(unfit) => Some(unfit).filter(|unfit| !unfit.is_empty() && 2 * unfit.len() < boosts.len())?,
+    };
+    unfit.into_iter().for_each(|stage| boosts[stage] *= BOOST);
+    plan(stages.clone(), (floor, &boosts), plain, options).ok()
+}
+
+/// The error lists the stages that do not fit their regions, if there are any.
+fn plan(
+    mut stages: Stages,
+    (floor, boosts): (&Floor, &[f64]),
+    plain: Option<&Chain>,
+    options: &Options,
+) -> Result<Chain, Vec<usize>> {
+    let has_digits = plain.is_some();
     let (loads, target) = (Vec::from_iter(stages.graphs.iter().map(Load::of)), options.target);
     // Among like stages the weights decide. Where each is of its own kind, one may be full of temporaries.
     let has_twins = loads.windows(2).any(|pair| pair[0].work == pair[1].work);
-    let memory = |load: &Load| if has_twins { load.bytes } else { load.peak };
+    let sram = f64::from(target.sram_bytes);
+    let memory = |load: &Load| if has_twins { load.bytes } else { load.peak } / (sram - load.code).max(sram / 2.0);
     let (bytes, work) = (loads.iter().map(memory).sum::<f64>(), loads.iter().map(|load| load.work).sum::<f64>());
     let holds = |sizes: &Vec<[usize; 2]>| {
         let room = |&[width, height]: &[usize; 2]| FILL * (width * height) as f64 * f64::from(target.sram_bytes);
         loads.iter().zip(sizes).all(|(load, size)| load.bytes <= room(size))
     };
     // A stage gets its share of the work or of the memory, whichever is more; or, where that is too tight, of the memory.
-    let shares =
-        |of_work: f64| Vec::from_iter(loads.iter().map(|load| (memory(load) / bytes).max(of_work * load.work / work)));
-    let fill =
-        |shares: &[f64]| if has_digits { filling(floor, shares, true) } else { floor.fill(shares, true, &|it| it) };
-    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| fill(&shares(of_work)).filter(holds))?;
+    let shares = |of_work: f64| {
+        let share = |(load, boost): (&Load, &f64)| boost * (memory(load) / bytes).max(of_work * load.work / work);
+        Vec::from_iter(loads.iter().zip(boosts).map(share))
+    };
+    let fill = |shares: &[f64]| match plain {
+        Some(plain) => filling(floor, shares, true, plain.is_full),
+        None => floor.fill(shares, true, &|it| it),
+    };
+    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| fill(&shares(of_work)).filter(holds)).ok_or_else(Vec::new)?;
 
     let (mut distinct, mut kinds) = (Vec::new(), Vec::new());
     for (graph, &size) in stages.graphs.iter_mut().zip(&sizes) {
@@ -170,8 +199,8 @@ fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) 
     // The commonest kind of stage is searched in full. Those of its size differ mostly in their links, and take its segments.
     let weight =
         |&kind: &usize| (kinds.iter().filter(|it| it.0 == kind).count(), Load::of(&distinct[kind].0).work as u64);
-    let common = (0..distinct.len()).max_by_key(weight)?;
-    let fitted = |(graph, size): &(Graph, [usize; 2]), model: Option<&Trial>, budget: usize| {
+    let common = (0..distinct.len()).max_by_key(weight).expect("there is a stage");
+    let lay_out = |(graph, size): &(Graph, [usize; 2]), model: Option<&Trial>, budget: usize| {
         let attempt = |graph: &Graph| {
             let (search, mut budget) = (search(graph, options), budget);
             let plain = search.on(*size).ok()?;
@@ -188,12 +217,14 @@ fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) 
         let leaner = [capacity::sliced, capacity::with_short_lookups].into_iter();
         attempt(graph).or_else(|| leaner.filter_map(|leaner| leaner(graph, options)).find_map(|graph| attempt(&graph)))
     };
-    let model = has_digits.then(|| fitted(&distinct[common], None, BUDGET / 2));
+    let model = has_digits.then(|| lay_out(&distinct[common], None, BUDGET / 2));
     let trial = |(kind, stage)| match &model {
         Some(model) if kind == common || model.is_none() => model.clone(),
-        _ => fitted(stage, model.as_ref().and_then(Option::as_ref), BUDGET / 2 / distinct.len()),
+        _ => lay_out(stage, model.as_ref().and_then(Option::as_ref), BUDGET / 2 / distinct.len()),
     };
-    let trials: Vec<_> = distinct.par_iter().enumerate().map(trial).collect::<Option<_>>()?;
+    let trials: Vec<_> = distinct.par_iter().enumerate().map(trial).collect();
+    let unfit = || Vec::from_iter((0..kinds.len()).filter(|&stage| trials[kinds[stage].0].is_none()));
+    let trials: Vec<_> = trials.iter().map(Option::as_ref).collect::<Option<_>>().ok_or_else(unfit)?;
     let module = |(stage, (kind, links)): (&Graph, &(usize, Vec<usize>))| Module {
         stage: Stage::Partition,
         graph: Some(waferc_partition::named_after(trials[*kind].solution.graph.clone(), stage, links)),
@@ -211,5 +242,6 @@ fn plan(mut stages: Stages, floor: &Floor, has_digits: bool, options: &Options) 
         pes: sizes.iter().map(|[width, height]| width * height).sum(),
         system: System { regions, arguments: stages.arguments, results: stages.results, wires: Vec::new() },
     };
-    Some(Chain { plan, is_quick: !trials[common].is_cramped() && trials[common].effort < BUDGET / QUICK })
+    let is_quick = trials[common].effort < BUDGET / QUICK && (has_twins || !trials[common].is_cramped());
+    Ok(Chain { plan, is_quick, is_full: trials[common].bytes as f64 > FILL * sram, boosts: boosts.to_vec() })
 }

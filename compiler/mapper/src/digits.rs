@@ -30,7 +30,7 @@ const GRAIN: usize = 32;
 /// The odd factors that a round side may have, and the share of the PEs that round sides must keep. Transformers on sides of 120 and
 /// 176 take 1.3 times the cycles, for each PE, of those on 128 and 192.
 const ROUND: [usize; 4] = [1, 3, 5, 9];
-const KEPT: f64 = 0.8;
+const KEPT: [f64; 2] = [0.8, 0.97];
 /// Segments are tried two at a time, until so many pairs in a row gain less than this share.
 const PATIENCE: usize = 2;
 const GAIN: f64 = 0.02;
@@ -71,15 +71,15 @@ pub fn trimmed(size: [usize; 2]) -> [usize; 2] {
 }
 
 /// Sizes that fill the wafers in these proportions, and that suit digits. A side with a large odd factor suits them badly, as it
-/// divides no tensor's dimensions evenly. So rounder sizes are taken if they keep most of the PEs.
-pub fn filling(floor: &Floor, shares: &[f64], wired: bool) -> Option<Vec<[usize; 2]>> {
+/// divides no tensor's dimensions evenly. So rounder sizes are taken if they keep most of the PEs or, where memory is full, nearly all.
+pub fn filling(floor: &Floor, shares: &[f64], wired: bool, is_full: bool) -> Option<Vec<[usize; 2]>> {
     let is_round = |side: &usize| *side < 2 * TRIMMED || ROUND.contains(&(side >> side.trailing_zeros()));
     let rounded = |size: [usize; 2]| trimmed(size).map(|side| (1..=side).rfind(is_round).unwrap_or(side));
     let pes = |sizes: &[[usize; 2]]| sizes.iter().map(|size| (size[0] * size[1]) as f64).sum::<f64>();
     let sizes = floor.fill(shares, wired, &trimmed)?;
     let is_settled = sizes[sizes.len() / 2].iter().all(is_round);
     let rounder = (!is_settled).then(|| floor.fill(shares, wired, &rounded)).flatten();
-    Some(rounder.filter(|rounder| pes(rounder) >= KEPT * pes(&sizes)).unwrap_or(sizes))
+    Some(rounder.filter(|rounder| pes(rounder) >= KEPT[usize::from(is_full)] * pes(&sizes)).unwrap_or(sizes))
 }
 
 /// The sizes of segment, the likeliest first. A side that is the region's leaves that axis whole.

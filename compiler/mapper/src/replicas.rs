@@ -34,7 +34,7 @@ pub fn best(graph: &Graph, options: &Options) -> Option<Plan> {
     let roomy =
         replicas.filter(|(count, replica)| search(replica, options).fewest_pes() <= FILL * (pes / count) as f64);
     roomy.take(2).find_map(|(count, replica)| {
-        let size = filling(&floor, &vec![1.0; count], false)?[0];
+        let size = filling(&floor, &vec![1.0; count], false, false)?[0];
         let on = |graph: &Graph| {
             let search = search(graph, options);
             Some(search.with_digits(search.on(size).ok()?, &mut { BUDGET }))

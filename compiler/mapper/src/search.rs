@@ -127,7 +127,9 @@ pub fn best(graph: &Graph, options: &Options) -> Result<Result<Plan, Option<Box<
     ];
     let bound = single.as_ref().map_or(f64::INFINITY, |single| single.weighed(single.unhindered));
     // On a large region each candidate takes many seconds, so the first that fits is kept.
-    let is_quick = crowded.is_none() && single.as_ref().is_some_and(|it| it.effort < BUDGET / QUICK);
+    let is_quick = crowded.is_none()
+        && !(is_heavy && needed > LARGE)
+        && single.as_ref().is_some_and(|it| it.effort < BUDGET / QUICK);
     for candidate in candidates {
         let is_hindered = |best: &Plan| {
             is_quick && best.rank(options) > GOOD_ENOUGH * bound && single.as_ref().is_some_and(Trial::is_hindered)

@@ -10,7 +10,7 @@ use waferc_fabric::routing::Flow;
 use waferc_fabric::target::Target;
 use waferc_fabric::wire::Gate;
 use waferc_ir::dist::Placed;
-use waferc_ir::{Axis, Graph, OpKind, Tensor, Transfer};
+use waferc_ir::{Axis, Graph, Layout, OpKind, Tensor, Transfer};
 use waferc_partition::LONG_LINE;
 use waferc_transform::Trips;
 
@@ -25,6 +25,8 @@ const COLORS_A_WIRE: usize = 5;
 const FEW_WIRES: usize = 2;
 const FEW_WORDS: usize = 16;
 const SMALL_TILE: f64 = 256.0;
+/// A layout is weighed by the words on its busiest wire, times this power of those in a tile.
+const WORTH_OF_A_TILE: f64 = 0.5;
 
 /// Each with its tensor, whether it sends, and how often it runs.
 fn transfers(graph: &Graph) -> impl Iterator<Item = (&Transfer, &Tensor, bool, usize)> {
@@ -59,14 +61,20 @@ pub fn shape(graph: &mut Graph, target: &Target, shared: impl Fn(usize) -> [usiz
             _ => return,
         };
         let size = shared(transfer.link);
-        // A small tensor crosses soonest from where the gates are.
-        let tensor = &graph.tensors[value.0 as usize];
-        let on = |size| Placed::new(tensor, waferc_partition::leanest_layout(&tensor.shape, size));
-        let near = [[1, 1], [1, size[1]]].map(on).into_iter().find(|placed| placed.bytes() <= SMALL_TILE);
-        transfer.layout = near.unwrap_or_else(|| on(size)).layout;
         let is_light = size[1] >= LONG_LINE && words[&transfer.link] <= FEW_WORDS * size[1];
         let affordable = (target.usable_colors as usize / COLORS_A_WIRE).max(1);
         transfer.pitch = size[1].div_ceil(affordable.min(if is_light { FEW_WIRES } else { MOST_WIRES }));
+        // A small tensor crosses soonest from where the gates are, and a large one if all the wires share it.
+        let tensor = &graph.tensors[value.0 as usize];
+        let on = |size| Placed::new(tensor, waferc_partition::leanest_layout(&tensor.shape, size));
+        let near = [[1, 1], [1, size[1]]].map(on).into_iter().find(|placed| placed.bytes() <= SMALL_TILE);
+        let price = |layout: Layout| {
+            let [columns, rows] = Axis::BOTH.map(|axis| layout.holders(axis, &tensor.shape, 1).end);
+            let words = (Placed::new(tensor, layout).bytes() / 4.0).ceil();
+            words * (columns * rows.min(transfer.pitch)) as f64 * words.powf(WORTH_OF_A_TILE)
+        };
+        transfer.layout =
+            near.map_or_else(|| waferc_partition::cheapest_layout(&tensor.shape, size, price), |it| it.layout);
         transfer.queue = Queue(links.partition_point(|&link| link < transfer.link) as u8);
     });
 }

@@ -99,9 +99,13 @@ pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 
 /// The layout with each element on one PE that has the smallest tiles, on a region of `size`.
 pub fn leanest_layout(shape: &[usize], size: [usize; 2]) -> Layout {
-    let layouts = layouts(shape, &Vec::from_iter(0..shape.len()), shape.len(), size, &[]);
-    let elements = |layout: Layout| layout.tile(shape).iter().map(|&extent| extent as f64).product();
-    cheapest(layouts.into_iter().map(|layout| (elements(layout), dist::single(layout)))).expect("one owner will do").1
+    cheapest_layout(shape, size, |layout| layout.tile(shape).iter().map(|&extent| extent as f64).product())
+}
+
+/// The layout with each element on one PE that has the lowest price.
+pub fn cheapest_layout(shape: &[usize], size: [usize; 2], price: impl Fn(Layout) -> f64) -> Layout {
+    let layouts = layouts(shape, &Vec::from_iter(0..shape.len()), shape.len(), size, &[]).into_iter().map(dist::single);
+    cheapest(layouts.map(|layout| (price(layout), layout))).expect("one owner will do").1
 }
 
 /// Where a splat is made for an exchange into `layout`.

@@ -33,7 +33,7 @@ use waferc_ir::{Diagnostic, Graph, Layout, dist};
 
 pub use self::costs::{Cost, Costs, Reshard};
 pub use self::far::with_far_moves_apart;
-pub use self::layouts::{LONG_LINE, leanest_layout};
+pub use self::layouts::{LONG_LINE, cheapest_layout, leanest_layout};
 pub use self::pins::{Pin, Subject, Wish};
 pub use self::rents::{Rents, Usage};
 pub use self::shared::with_shared_reads;

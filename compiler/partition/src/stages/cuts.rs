@@ -13,6 +13,8 @@ const MOST_PLACES: usize = 256;
 const WIDEST_CUT: f64 = 0.3;
 /// The instructions that any step takes, beside those of its body.
 const STEP_CODE: usize = 12;
+/// The bytes for each such instruction, with those of the steps that move its operands. It is the mean of transformers' layers.
+const BYTES_OF_CODE: f64 = 8.0;
 
 /// What the stages should have equal shares of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,8 @@ pub struct Load {
     /// The bytes that it is sure to need, and those that its tensors take at their peak.
     pub bytes: f64,
     pub peak: f64,
+    /// About the bytes of its code and tables on each PE.
+    pub code: f64,
     pub work: f64,
 }
 
@@ -39,7 +43,8 @@ impl Load {
         let resident = resident_bytes(graph, &graph.body.ops);
         let bytes = resident + total(&graph.body.results).max(largest);
         let peak = bytes.max(resident + live_bytes(graph, &graph.body));
-        Self { bytes, peak, work: loads(graph, Balance::Time).into_iter().sum() }
+        let code = BYTES_OF_CODE * loads(graph, Balance::Code).into_iter().sum::<f64>();
+        Self { bytes, peak, code, work: loads(graph, Balance::Time).into_iter().sum() }
     }
 }
 
