@@ -6,10 +6,10 @@ import json
 import tempfile
 from pathlib import Path
 
-from tool import Refused, call, table, write_target
+from tool import Refused, call, table
 
 PLANS = {"No rewrites": 'rewrites = "none"', "Greedy": 'partition = "greedy"'}
-VENDORS_ISSUE_CYCLES = 36
+REAL = {"wse2": "cs2", "wse3": "cs3"}
 
 
 def cycles(case: Path, *options: object) -> object:
@@ -34,21 +34,20 @@ def row(case: Path, target: str, options: list[str], scratch: Path) -> list[obje
     for plan in PLANS.values():
         (scratch / "plan").write_text(f"version = 1\n{plan}\n")
         cells.append(cycles(case, "--target", target, *options, "--plan", scratch / "plan"))
-    slow = write_target(scratch / "target", target, issue_cycles=VENDORS_ISSUE_CYCLES)
-    return [*cells, cycles(case, "--target", slow, *options)]
+    return [*cells, cycles(case, "--target", REAL[target], *options)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to waferc.", allow_abbrev=False)
     parser.add_argument("folder", type=Path, help="laid out as models/ is; case.json may add `options`")
-    parser.add_argument("--target", default="wse3", choices=["wse2", "wse3"])
+    parser.add_argument("--target", default="wse3", choices=list(REAL))
     arguments, options = parser.parse_known_args()
     cases = sorted(path.parent for path in arguments.folder.glob("*/model.mlir"))
     if not cases:
         parser.error(f"{arguments.folder} holds no NAME/model.mlir")
     with tempfile.TemporaryDirectory() as scratch:
         rows = [row(case, arguments.target, options, Path(scratch)) for case in cases]
-    print(table(["Program", "Cycles", "Prediction", "Bound", "Busy", *PLANS, f"Issue {VENDORS_ISSUE_CYCLES}"], rows))
+    print(table(["Program", "Cycles", "Prediction", "Bound", "Busy", *PLANS, "CSL"], rows))
 
 
 if __name__ == "__main__":

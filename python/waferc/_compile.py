@@ -55,8 +55,8 @@ def compile(
 
     A function or a module needs examples of its arguments, and an ONNX file takes its symbolic sizes from them. They go
     by position or by keyword; `kwargs` takes those whose names are options here. The options are the command line's:
-    `target` is "wse3" (the default), "wse2", "cs3", "cs2", a file, or "cuda". `weights` takes names, or the positions of whole
-    arguments. `progress` is told each stage, and may raise to cancel.
+    `target` is "wse3" (the default), "wse2", "cs3", "cs2", a file, or "cuda". `weights` takes names, or the
+    positions of whole arguments. `progress` is told each stage, and may raise to cancel.
     """
     options = {name: value for name, value in locals().items() if name not in _NO_OPTIONS}
     named, chosen = {**(kwargs or {}), **named}, [weights] if isinstance(weights, int | str) else weights

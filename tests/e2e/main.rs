@@ -5,6 +5,7 @@ mod builds;
 mod cluster;
 mod collectives;
 mod command_line;
+mod csl;
 mod cuda;
 mod cuda_random;
 mod defects;

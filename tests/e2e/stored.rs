@@ -41,6 +41,7 @@ fn artifacts_run_to_the_cycle() {
         ("layers.1.stages", 5495),
         ("layers.1.streamed", 11654),
         ("layers.3.relays", 5103),
+        ("layers.4.cs3", 16252),
         ("turn.1", 68),
     ];
     assert_eq!(fs::read_dir(folder.path("stored/artifact")).unwrap().count(), artifacts.len());
@@ -48,6 +49,7 @@ fn artifacts_run_to_the_cycle() {
         assert_eq!(folder.json(&as_expected(&format!("artifact/{name}.wafer")))["cycles"], cycles, "{name}");
         folder.succeed(&format!("check stored/artifact/{name}.wafer"));
     }
+    assert_eq!(folder.json(&as_expected("export/turn.1/layout.csl"))["matches"], true);
     let guesses = json!(["growth.onnx:3: loop, predicted for 8 trips of at most 20"]);
     assert_eq!(folder.json(&as_expected("artifact/growth.2.wafer"))["guesses"], guesses);
     folder.succeed("check stored/artifact/layers.1.stages.wafer --defects stored/defects/1.json");

@@ -18,7 +18,7 @@ from cerebras.sdk.runtime.sdkruntimepybind import MemcpyDataType, MemcpyOrder, S
 HERE = Path(__file__).resolve().parent
 # NumPy has no bf16, and saves it as two raw bytes.
 TYPES = {"bool": "?", "bf16": "V2", "complex64": "<c8"}
-COPY = {"streaming": False, "order": MemcpyOrder.ROW_MAJOR, "data_type": MemcpyDataType.MEMCPY_32BIT, "nonblock": False}
+COPY: Any = dict(streaming=False, order=MemcpyOrder.ROW_MAJOR, data_type=MemcpyDataType.MEMCPY_32BIT, nonblock=False)
 
 Json = Any
 Bytes = Any
@@ -109,7 +109,9 @@ def main() -> None:
     by_position = [f"arg{at}" for at in range(len(own))]
     names = max(own, by_position, key=lambda names: sum(name in inputs for name in names))
     given = [(tensor, stored(tensor, constants)) for tensor in manifest["constants"]]
-    given += [(tensor, argument(tensor, names[at], inputs, constants)) for at, tensor in enumerate(manifest["arguments"])]
+    given += [
+        (tensor, argument(tensor, names[at], inputs, constants)) for at, tensor in enumerate(manifest["arguments"])
+    ]
     results = [(tensor, np.zeros(size_of(tensor), np.uint8)) for tensor in manifest["results"]]
 
     runtime = SdkRuntime(args.name, cmaddr=args.cmaddr)
@@ -127,7 +129,7 @@ def main() -> None:
             data[place] = image[column, address]
     runtime.stop()
 
-    arrays = [data.view(type_of(tensor)).reshape(tensor["shape"]) for tensor, data in results]
+    arrays: list[Any] = [data.view(type_of(tensor)).reshape(tensor["shape"]) for tensor, data in results]
     with args.outputs.open("wb") as file:
         np.savez(file, **{f"out{at}": array for at, array in enumerate(arrays)})
 

@@ -2,7 +2,7 @@
 //!
 //! `WAFERC_SEEDS=0..5000` runs more than the usual share. `WAFERC_SEEDS=17` prints that program too, cut to the fewest
 //! steps that fail, before and after it is laid out. `WAFERC_REGIONS=5x3,2x2` chooses the regions. Add `small`
-//! or `large` to the command line for one kind of program, and `--nocapture` to see the reports.
+//! or `large` to the command line for one kind of program, `csl` for those on `cs2` and `cs3`, and `--nocapture` to see the reports.
 //!
 //! They go through the mapper's own passes, as MLIR modules. The seed also picks the target, the solver, the defects and the
 //! number of stages, so that odd layouts, segments, overlaps, spilled channels and wires get their share.
@@ -13,8 +13,8 @@ use rayon::prelude::*;
 use strum::IntoEnumIterator;
 use waferc_fabric::artifact::Artifact;
 use waferc_fabric::defects::{DefectMap, Defects};
-use waferc_formats::target::{wse2, wse3};
-use waferc_ir::{Diagnostic, Graph, Module, Stage, System};
+use waferc_formats::target::built_in;
+use waferc_ir::{Array, Diagnostic, Graph, Module, Stage, System};
 use waferc_mapper::{Constraints, Options, Rewrites};
 use waferc_oracle::random::{MOST_STEPS, Program, SMALL, program};
 use waferc_oracle::{difference, interpret, listing};
@@ -40,6 +40,17 @@ fn compile(graph: &Graph, options: &Options, log: &mut String) -> Result<Artifac
         }
     }
     waferc_mesh::emit::emit(&ir.view()?, options.target)
+}
+
+/// The results of an artifact's export, in the interpreter of CSL.
+fn through_csl(artifact: &Artifact, inputs: &[Array]) -> Result<Vec<Vec<u8>>, waferc::Error> {
+    let (folder, mut arrays) = (tempfile::tempdir().expect("a scratch folder"), waferc::Arrays::default());
+    for (at, Array { element, shape, bytes }) in inputs.iter().enumerate() {
+        arrays.insert(format!("arg{at}"), waferc::Array::new(*element, shape, bytes.clone()).expect("it is whole"));
+    }
+    waferc::Artifact::from_bytes(&artifact.to_bytes(), "random.wafer")?.export_csl(folder.path())?;
+    let run = waferc::CslProgram::open(folder.path().join("layout.csl"), None)?.run(&arrays, &Default::default())?;
+    Ok(run.outputs.iter().map(|(_, array)| array.bytes().to_vec()).collect())
 }
 
 fn hold(program: &Program, options: &Options, log: &mut String) -> Result<(), String> {
@@ -75,13 +86,24 @@ fn hold(program: &Program, options: &Options, log: &mut String) -> Result<(), St
     }
     let untimed = in_mode(Mode::Untimed).map_err(|fault| format!("untimed: {fault}"))?;
     (untimed.outputs == outcome.outputs).then_some(()).ok_or("the untimed results differ")?;
+    if artifact.target.keeps_to_csl() {
+        let exported = through_csl(&artifact, &program.inputs).map_err(|fault| format!("CSL: {fault}"))?;
+        exported
+            .iter()
+            .eq(outcome.outputs.iter().map(|it| &it.bytes))
+            .then_some(())
+            .ok_or("the CSL's results differ")?;
+    }
     difference(&outcome.outputs, &expected, &program.approximate).map_or(Ok(()), Err)
 }
 
+/// The most elements of a tensor, and the targets of the even and the odd seeds.
+type Kind = (usize, [&'static str; 2]);
+
 /// What goes wrong with a program cut to so many steps, and its listings.
-fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<String>, String) {
+fn fault(seed: u64, (room, targets): Kind, steps: usize, size: [usize; 2]) -> (Option<String>, String) {
     let program = program(seed, room, steps);
-    let mut target = if seed.is_multiple_of(2) { wse3() } else { wse2() };
+    let mut target = built_in(targets[seed as usize % 2]).expect("it is built in");
     if seed.is_multiple_of(5) {
         target.usable_colors = 8;
     }
@@ -90,8 +112,9 @@ fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<Stri
         1 | 2 => Solver::Ilp,
         _ => Solver::Shaken(seed),
     };
-    // Every third wafer is flawed, and on the smallest regions every fourth program is cut in two.
-    let dead = (0..8 * u32::from(seed.is_multiple_of(3))).map(|at| [(seed as u32 + 5 * at) % 23, 3 * at]);
+    // Every third wafer is flawed, if programs see its flaws. On the smallest regions every fourth program is cut in two.
+    let dead = (0..8 * u32::from(seed.is_multiple_of(3) && !target.keeps_to_csl()))
+        .map(|at| [(seed as u32 + 5 * at) % 23, 3 * at]);
     let wafer =
         DefectMap::new([64, 40], Defects { pes: dead.collect(), ..Defects::default() }).expect("they lie on it");
     let regions = (seed % 4 == 1 && size[0] * size[1] < 8).then_some(2);
@@ -115,11 +138,11 @@ fn fault(seed: u64, room: usize, steps: usize, size: [usize; 2]) -> (Option<Stri
 }
 
 /// Reports a program that fails, with the fewest steps at which it does. One that passes says whether an axis had several digits.
-fn passes(seed: u64, room: usize, size @ [width, height]: [usize; 2], verbose: bool) -> Option<bool> {
-    let (whole, mut log) = fault(seed, room, MOST_STEPS, size);
+fn passes(seed: u64, kind: Kind, size @ [width, height]: [usize; 2], verbose: bool) -> Option<bool> {
+    let (whole, mut log) = fault(seed, kind, MOST_STEPS, size);
     if whole.is_some() {
         for steps in 1..=MOST_STEPS {
-            if let (Some(fault), shorter) = fault(seed, room, steps, size) {
+            if let (Some(fault), shorter) = fault(seed, kind, steps, size) {
                 println!(
                     "seed {seed} on {width}x{height}, {steps} steps: {}",
                     fault.lines().next().unwrap_or_default()
@@ -135,7 +158,7 @@ fn passes(seed: u64, room: usize, size @ [width, height]: [usize; 2], verbose: b
     whole.is_none().then(|| log.contains(" then "))
 }
 
-fn hold_all(room: usize, seeds: &str, regions: &str) {
+fn hold_all(kind: Kind, seeds: &str, regions: &str) {
     let seeds = waferc_oracle::seeds(seeds);
     let side = |text: &str| text.parse::<usize>().expect("a whole number");
     let region = |text: &str| <[_; 2]>::from(text.split_once('x').expect("WIDTHxHEIGHT")).map(side);
@@ -144,7 +167,7 @@ fn hold_all(room: usize, seeds: &str, regions: &str) {
 
     let (count, alone) = (seeds.end - seeds.start, seeds.end == seeds.start + 1);
     let has_digits =
-        |seed| regions.iter().try_fold(false, |so_far, &size| Some(passes(seed, room, size, alone)? || so_far));
+        |seed| regions.iter().try_fold(false, |so_far, &size| Some(passes(seed, kind, size, alone)? || so_far));
     let passed: Vec<bool> = seeds.into_par_iter().filter_map(has_digits).collect();
     let with_digits = passed.iter().filter(|&&it| it).count() as u64;
     println!("{} of {count} programs pass on {regions:?}, {with_digits} of them with digits", passed.len());
@@ -154,11 +177,16 @@ fn hold_all(room: usize, seeds: &str, regions: &str) {
 
 #[test]
 fn small_programs_give_the_interpreters_results() {
-    hold_all(SMALL, "0..100", "1x1,1x7,5x3,16x16");
+    hold_all((SMALL, ["wse3", "wse2"]), "0..100", "1x1,1x7,5x3,16x16");
 }
 
 /// These are worth spreading, so they take the layouts and the fast paths that small ones seldom do.
 #[test]
 fn large_programs_give_the_interpreters_results() {
-    hold_all(3000, "0..100", "7x5,8x8,49x2");
+    hold_all((3000, ["wse3", "wse2"]), "0..100", "7x5,8x8,49x2");
+}
+
+#[test]
+fn programs_on_real_targets_give_the_same_through_their_csl() {
+    hold_all((600, ["cs3", "cs2"]), "0..60", "1x7,6x4");
 }

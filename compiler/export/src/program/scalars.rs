@@ -44,6 +44,7 @@ impl Program<'_> {
                 return;
             }
             Inst::Describe { desc, field, .. } if !live.has(Variable::Field(desc, field)) => return,
+            Inst::Set { .. } if self.literal(at + 1).is_some() => return,
             Inst::Set { dst, value } => (Variable::Register(dst), number(value)),
             Inst::Coordinate { dst, axis } => {
                 let corner = self.corner[usize::from(axis == Axis::Y)];

@@ -135,6 +135,29 @@ impl Program<'_> {
         Ok(())
     }
 
+    /// The number of a builtin in f32, as a literal, if the instruction before it sets a register for it alone.
+    pub(super) fn literal(&self, at: usize) -> Option<String> {
+        let Analysis { flow, parts, live, .. } = self.analysis;
+        let &[Inst::Set { dst: reg, value }, inst @ Inst::Vector { op, dst: dst @ Place::Stream(_), sources, .. }] =
+            flow.code.get(at.checked_sub(1)?..=at)?
+        else {
+            return None;
+        };
+        let is_builtin = op.op != LaneOp::Move
+            && op.lane == Lane::F32
+            && self.target.has_vector_form(op, Form::of(&dst, &sources))
+            && builtin(op).is_some()
+            && descriptors(inst).into_iter().all(|desc| self.stream(at, desc).ports() == [Port::Memory]);
+        let is_own = sources.contains(&Some(Place::Reg(reg))) && !live.after[at].has(Variable::Register(reg));
+        let is_entered =
+            || parts.starts.contains(&at) || (0..flow.code.len()).any(|from| flow.target(from) == Some(at));
+        // A literal is read as an f64, and then rounded again.
+        let (number, text) = (f32::from_bits(value as u32), format!("{:?}", f32::from_bits(value as u32)));
+        let is_exact = (number.is_normal() || value == 0) && text.parse::<f64>().is_ok_and(|it| it as f32 == number);
+        let text = if text.contains('.') { text } else { text.replace('e', ".0e") };
+        (is_builtin && is_own && is_exact && !is_entered()).then_some(text)
+    }
+
     pub(super) fn stream(&self, at: usize, desc: Desc) -> Descriptor {
         *self.analysis.streams.get(at, desc)
     }
@@ -233,7 +256,7 @@ impl Program<'_> {
         let sources = case.sources.iter().enumerate().map(|(at, &place)| (place, case.op.source_lane(at)));
         let place = |(place, lane)| match place {
             Place::Stream(desc) => self.descriptor(case, desc, lane),
-            Place::Reg(reg) => typed(lane, &self.register(reg)),
+            Place::Reg(reg) => self.literal(case.at).unwrap_or_else(|| typed(lane, &self.register(reg))),
         };
         sources.chain([(case.dst, case.op.to)]).map(place).collect()
     }
@@ -263,7 +286,7 @@ impl Program<'_> {
                     self.out.line(format!("@set_dsr_base_addr({file}{register}, at{}({base}));", 8 * bytes));
                 }
             }
-            let factor = value(op, op.lane, &self.register(factor));
+            let factor = self.literal(at).unwrap_or_else(|| value(op, op.lane, &self.register(factor)));
             return self.out.line(format!("@{name}(dest{register}, first{register}, second{register}, {factor});"));
         }
         let mut arguments = self.places(case, |lane, register| value(op, lane, register));
