@@ -154,6 +154,11 @@ impl<'a> Machine<'a> {
             - 4.0 * count
     }
 
+    /// The mean cycles of an instruction that follows records. About one in twelve issues a vector, with its branches.
+    pub fn pace(&self) -> f64 {
+        1.0 + self.issues(1.0) / 12.0
+    }
+
     /// What so many waits on microthreads take, beyond a cycle each.
     pub fn waits(&self, count: f64) -> f64 {
         count * f64::from(self.target.core.wait_cycles - 1)

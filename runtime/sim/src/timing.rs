@@ -30,20 +30,18 @@ use crate::{Ended, Fault, Options, Progress, Supply, budget};
 /// The work between two reports of progress.
 const REPORT_WORK: u64 = 1 << 20;
 
-/// If data seems to steer, it starts again with each of `further` in turn.
 pub(crate) fn simulate(
     artifact: &Artifact,
     programs: &[Program],
     supply: &dyn Supply,
     options: &Options,
-    further: &[Detail],
 ) -> Result<Ended, Fault> {
     let (loader, needed) =
         (Loader::new(artifact, supply), |detail| programs.iter().map(|it| footprint(it, detail, options)).sum());
     budget::check(needed(Detail::Least), options)?;
     let mut ended = attempt(artifact, programs, &loader, Detail::Least, options);
     // What steers may be no data after all, but among the zeros and the floats that were not followed.
-    for &detail in further {
+    for detail in [Detail::Fills, Detail::All] {
         if matches!(ended, Err(Fault::Steered { .. })) && budget::check(needed(detail), options).is_ok() {
             ended = attempt(artifact, programs, &loader, detail, options);
         }
@@ -71,7 +69,8 @@ fn attempt(
     detail: Detail,
     options: &Options,
 ) -> Result<Ended, Fault> {
-    let plans: Vec<_> = programs.par_iter().map(|it| Plan::new(it, Code::new(artifact, it, detail), options)).collect();
+    let plans: Vec<_> =
+        programs.par_iter().map(|it| Plan::new(it, Code::new(artifact, it, detail), options.counters)).collect();
     if !artifact.wires.is_empty() {
         // Forking is far cheaper from within the pool.
         return rayon::scope(|_| run(artifact, programs, &plans, loader, options));
@@ -97,14 +96,12 @@ fn attempt(
         (own == model).then(|| run(artifact, programs, &plans[own..=own], loader, options))
     };
     let runs: Vec<_> = models.par_iter().enumerate().with_max_len(1).map(alone).collect();
-    let (finishes, counters) = (vec![0; loader.items()], options.counters.then(Vec::new));
-    let mut all = Ended { finishes, hops: 0, counters, courses: Vec::new() };
+    let mut all = Ended { finishes: vec![0; loader.items()], hops: 0, counters: options.counters.then(Vec::new) };
     for ended in models.into_iter().flat_map(|model| runs[model].clone()) {
-        let Ended { finishes, hops, counters, courses } = ended?;
+        let Ended { finishes, hops, counters } = ended?;
         all.finishes.iter_mut().zip(finishes).for_each(|(all, own)| *all = own.max(*all));
         all.counters.iter_mut().zip(counters).for_each(|(all, own)| all.extend(own));
         all.hops += hops;
-        all.courses.extend(courses);
     }
     Ok(all)
 }
@@ -179,6 +176,5 @@ fn run(
             .collect(),
         hops: relays.hops + regions.iter().flat_map(|region| &region.bands).map(|band| band.mail.hops).sum::<u64>(),
         counters: options.counters.then(|| regions.iter().map(Region::counters).collect()),
-        courses: regions.iter().map(Region::course).collect(),
     })
 }

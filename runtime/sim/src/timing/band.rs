@@ -18,7 +18,6 @@ use crate::counters::Tally;
 use crate::engine::members;
 use crate::processor::shadow::{Loops, Transfer, Word};
 use crate::processor::{Descriptor, Mark};
-use crate::split::Course;
 use crate::{Cycles, Fault};
 
 pub(super) enum Parcel {
@@ -63,7 +62,6 @@ pub(super) struct Cores {
     pub transfers: Vec<Transfer>,
     pub loops: Loops,
     pub tally: Option<Tally>,
-    pub course: Course,
     pub halted: usize,
     /// The cycle after the last `halt`, and the last in which any core took a step.
     pub halted_by: u64,
@@ -120,7 +118,6 @@ impl Band {
             descriptors: zeroed_vec(program.descriptors * all.len()),
             transfers: vec![Transfer::idle(); program.threads * all.len()],
             tally: plan.is_counted.then(|| Tally::new(program, rows.start * width, all.len())),
-            course: Course::default(),
             fault: None,
             hindered: [Bits::NONE; MAX_COLORS],
             all,

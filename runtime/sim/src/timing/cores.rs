@@ -50,7 +50,6 @@ impl Cores {
             tally.execute(plan.program, pe, pc, time.max(self.all[pe].time), cycles);
         }
         self.work += 8;
-        self.course.busy += debt.cycles;
         // The last turn of a debt stands for an action that is nothing.
         self.start(plan, tile, lane, debt.cycles - u64::from(action == Action::Resume), action);
     }
@@ -206,10 +205,7 @@ impl Cores {
                 tile.bind(plan, lane, (flow, queue), color, true);
                 shadow.state.bind(flow, queue, Some(color));
             }
-            Action::Unroute { color, .. } => {
-                tile.install(plan, lane, color, 0);
-                self.course.reroute(shadow.state.position, color, tile.stir(plan, color).passed.get(lane));
-            }
+            Action::Unroute { color, .. } => _ = tile.install(plan, lane, color, 0),
             Action::Route { color, reroute } => {
                 tile.install(plan, lane, color, 1 + plan.program.region.routes.len() as u32 + reroute);
             }

@@ -9,7 +9,6 @@ use super::plan::Plan;
 use crate::engine::Letter;
 use crate::processor::Mark;
 use crate::processor::shadow::Stop;
-use crate::split::Course;
 use crate::{Fault, RegionCounters};
 
 /// The work in a cycle from which handing bands to other threads pays.
@@ -114,10 +113,6 @@ impl<'a> Region<'a> {
                 color,
             })
         })
-    }
-
-    pub fn course(&self) -> Course {
-        self.bands.iter().map(|band| band.cores.course).fold(Course::default(), Course::and)
     }
 
     pub fn counters(&self) -> RegionCounters {

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use waferc_fabric::routing::{Direction, Flow, Route};
 
-use super::bits::{Bits, Counter, LANES, Meter, SIDE};
+use super::bits::{Bits, Counter, LANES, SIDE};
 use super::pipe::{Pipe, Tags};
 use super::plan::{Links, Plan};
 use super::threads::Threads;
@@ -49,7 +49,6 @@ pub(super) struct Channel {
     pub rested_from: Vec<u64>,
     /// By lower colour: the lanes where that has moved later than this one.
     pub precedes: Vec<Bits>,
-    pub passed: Meter,
 }
 
 pub(super) struct Tile {
@@ -203,7 +202,6 @@ impl Tile {
             settings,
             rested_from,
             precedes,
-            passed: Meter::default(),
         };
         self.channels[usize::from(color)] = Some(Box::new(channel));
         self.colors |= 1 << color;

@@ -259,7 +259,7 @@ pub fn cycles(
         let mut lines = [(); 2].map(|()| BTreeMap::<usize, Vec<Journey>>::new());
         for &([x, y], _, share, ref releases) in &senders {
             for &([column, row], words) in &releases[phase].records {
-                let cycles = |ending: f64| [FORWARD, ending].map(|fixed| share * (fixed + words));
+                let cycles = |ending: f64| [FORWARD, ending].map(|fixed| share * (fixed * machine.pace() + words));
                 let along_x =
                     Journey { ends: [x, column], sender: x, cycles: cycles(if row == y { KEEP } else { TURN }) };
                 lines[0].entry(y).or_default().extend((column != x).then_some(along_x));
@@ -280,7 +280,7 @@ pub fn cycles(
     }
     // The others wait at the end of a round for a PE that is copying to itself, and PEs do that at different times.
     let (copying, latency) = (if rounds > 1.0 { STAGGER * copying } else { 0.0 }, rounds * round(machine, footprint));
-    3.0 * CALL + posting + copying + loads.max(latency) + UNHIDDEN * loads.min(latency)
+    3.0 * CALL + (posting + copying) * machine.pace() + loads.max(latency) + UNHIDDEN * loads.min(latency)
 }
 
 /// Those of one round, in which one record is posted.
@@ -290,6 +290,7 @@ pub fn least(machine: &Machine<'_>, footprint: Footprint) -> f64 {
 
 /// The cycles of a round with no records.
 pub fn round(machine: &Machine<'_>, footprint: Footprint) -> f64 {
-    let sweeps = |axis: usize| 2.0 * (SWEEP + (footprint.extent[axis] - 1) as f64 * (PASS_END + machine.flight(1.0)));
+    let [sweep, pass_end] = [SWEEP, PASS_END].map(|instructions| instructions * machine.pace());
+    let sweeps = |axis: usize| 2.0 * (sweep + (footprint.extent[axis] - 1) as f64 * (pass_end + machine.flight(1.0)));
     (0..2).filter(|&axis| footprint.travels[axis]).map(sweeps).reduce(|x, y| x + y).map_or(0.0, |sweeps| ROUND + sweeps)
 }

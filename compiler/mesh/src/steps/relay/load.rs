@@ -61,7 +61,7 @@ impl Line<'_> {
         let keepers = if blocks.is_sum { 0 } else { stops.len().saturating_sub(2) };
         let cycles = match way {
             Way::Local => row + if blocks.is_dense() { machine.moving(words, blocks.lane.bytes()) } else { words },
-            _ => GAP + words * if keepers > 0 { 2.0 } else { 1.0 },
+            _ => GAP + machine.issues(1.0) + words * if keepers > 0 { 2.0 } else { 1.0 },
         };
         let delay = (high - low) as f64 * machine.flight(1.0) + keepers.saturating_sub(1) as f64 * words;
         Journey { low, high, cycles, delay }
