@@ -140,8 +140,10 @@ impl Writer<'_> {
             it.spans.chunks(8).for_each(|spans| code.line(format_args!("{},", line(spans))));
         });
         let (element, head) = (type_name(self.graph[op.operands[0]].element), list(&sizes[3..]));
+        let is_finite =
+            if it.leaves_tiles_out() { format!("in{}[0] == 0", op.operands.len() - 1) } else { "true".into() };
         code.line(format_args!(
-            "attend<{element}, Index, {}>(kSpans, query, key, value, score, finish);",
+            "attend<{element}, Index, {}>(kSpans, {is_finite}, query, key, value, score, finish);",
             list(&sizes[1..])
         ));
         Ok(self.launch("attention", op, &code, [it.blocks(), attention::THREADS], &format!("AttentionMemory<{head}>")))

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use waferc_ir::{Affine, Graph, Op, OpKind, ScalarOp, Value};
+use waferc_ir::{Affine, Body, Builder, Element, Graph, Kernel, Op, OpKind, Reduction, ScalarOp, Value};
 
 use super::epilogue::{Epilogue, Formula};
 use super::terms::Terms;
@@ -25,7 +25,8 @@ const FEWEST_QUERIES: usize = 32;
 const FEWEST_BLOCKS: usize = 66;
 const FEW_KEYS: usize = 512;
 
-/// The call's operands are the queries, the keys, the values, those of the score, and those of the epilogue.
+/// The call's operands are the queries, the keys, the values, those of the score, and those of the epilogue. If it leaves
+/// tiles out, the last is a number that is NaN unless all the values are finite.
 pub struct Attention {
     pub factors: Vec<usize>,
     /// The factors that make the batch, the queries, the keys, a key's elements and a value's.
@@ -48,6 +49,10 @@ impl Attention {
 
     pub fn blocks(&self) -> usize {
         self.sizes()[0] * self.spans.len()
+    }
+
+    pub fn leaves_tiles_out(&self) -> bool {
+        self.spans.iter().any(|&span| span != [0, self.sizes()[2].div_ceil(TILE[1])])
     }
 
     /// Those of the tiles that are not masked whole.
@@ -107,10 +112,23 @@ fn with_weights_on<'g>(
     let (epilogue, others, last) = Epilogue::of(graph, flow, op);
     let fetched = [(queries, depth), (keys, depth), (values, width)]
         .map(|(operand, along)| in_vectors(&mut caller.builder, operand, &factors, along));
-    let all = fetched.iter().map(|it| it.0).chain(of_score).chain(others).collect();
+    let mut all = Vec::from_iter(fetched.iter().map(|it| it.0).chain(of_score).chain(others));
     let attention = Attention { factors, classes, operands: fetched.map(|it| it.1), score, epilogue, spans };
+    all.extend(attention.leaves_tiles_out().then(|| zero_if_finite(&mut caller.builder, all[2])));
     caller.call(Routine::Attention(attention), all, last.results.clone());
     Some(last)
+}
+
+/// The sum of each element less itself.
+fn zero_if_finite(builder: &mut Builder, tensor: Value) -> Value {
+    let factors = builder.shape(tensor);
+    let body = Body::build(&[builder.element(tensor)], |body, args| {
+        let wide = body.convert(args[0], Element::F32);
+        vec![body.apply(ScalarOp::Sub, &[wide, wide])]
+    });
+    let combine = Body::binary(ScalarOp::Add, Element::F32);
+    let reduction = Some(Reduction { factors: factors.len(), identities: vec![0], combine });
+    builder.kernel(Kernel { reads: vec![Affine::identity(factors.len())], factors, body, reduction }, &[tensor])[0]
 }
 
 /// The nearest product from which tensors of its own size lead to this one.

@@ -47,7 +47,8 @@ __device__ __forceinline__ float across_row(float value, Combine combine) {
 // is what the softmax takes, and `finish(batch, query, element, sum)` stores a result.
 template <class T, class Index, Index Queries, Index Keys, int Depth, int Width, class Query, class Key, class Value,
           class Score, class Finish>
-__device__ __forceinline__ void attend(const KeySpan* spans, Query query, Key key, Value value, Score score, Finish finish) {
+__device__ __forceinline__ void attend(const KeySpan* spans, bool has_finite_values, Query query, Key key, Value value, Score score,
+                                       Finish finish) {
   using Memory = AttentionMemory<Depth, Width>;
   constexpr int kThreads = 4 * kWarp, kKeys = Memory::kKeys;
   constexpr Index kDown = (Queries - 1) / Memory::kQueries + 1, kTiles = (Keys - 1) / kKeys + 1;
@@ -111,8 +112,8 @@ __device__ __forceinline__ void attend(const KeySpan* spans, Query query, Key ke
       }
     }
     if (stop == kTiles) break;
-    // The masked keys are left out only if they would get no weight at all.
-    bool weighs = false;
+    // The masked keys are left out only if they would get no weight at all, and that times their values is 0.
+    bool weighs = !has_finite_values;
 #pragma unroll
     for (int own = 0; own < 4; ++own) {
       const auto vanishes = [&](Index at) { return score(batch, query_of(sums.row(own)), at, 0) - greatest[own] < kVanishes; };
