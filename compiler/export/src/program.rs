@@ -1,7 +1,9 @@
 //! Writes a region's program: its parts, the tasks that resume them, and the helpers that they call.
 
+mod builtins;
 mod control;
 mod library;
+mod loops;
 mod queues;
 mod scalars;
 mod staging;

@@ -169,7 +169,10 @@ impl Program<'_> {
                 "return STOP;".into()
             }
             Inst::Vector { .. } => return self.vector(at),
-            _ => return Ok(self.scalar(at)),
+            _ => {
+                self.scalar(at);
+                return Ok(());
+            }
         };
         self.out.line(line);
         Ok(())
