@@ -65,6 +65,7 @@ pub struct Traffic {
 }
 
 /// The counters of some rows of a region, while it runs.
+#[derive(Clone)]
 pub(crate) struct Tally {
     pes: Vec<Cycles>,
     pub timeline: Timeline,

@@ -11,6 +11,7 @@ mod fault;
 mod host;
 mod naive;
 mod processor;
+mod split;
 mod sram;
 mod timeline;
 mod timing;
@@ -29,7 +30,9 @@ pub use self::fault::{Fault, Site, Stranded, Wait};
 use self::host::Host;
 pub use self::host::{Supply, stays, steers};
 use self::processor::Program;
+use self::processor::shadow::Detail;
 pub use self::processor::{Kernel, Mark, Row, Run};
+use self::split::Course;
 use self::sram::Sram;
 pub use self::timeline::Visit;
 
@@ -69,9 +72,12 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stepper {
+    /// `Split` on large regions, and events on small ones or where that fails.
     #[default]
     Fast,
-    /// The same, with each region cut into so many bands for the host's threads, however small it is.
+    /// A run without data and a run without time. It fails if floats steer, or if words race with a `reroute`.
+    Split,
+    /// Events, with each region cut into so many bands for the host's threads, however small it is.
     Banded(usize),
     /// Visits every router and core in every cycle. It keeps no counters, and gives a fault no explanation.
     Naive,
@@ -108,6 +114,8 @@ struct Ended {
     finishes: Vec<u64>,
     hops: u64,
     counters: Option<Vec<RegionCounters>>,
+    /// By region, of a run without data or without time.
+    courses: Vec<Course>,
 }
 
 /// The places of a mask's bits, from the lowest.
@@ -171,9 +179,14 @@ impl Residence {
         {
             return Err(Fault::Unsupported("only a full run without counters or reports is spread over processes"));
         }
-        let (outputs, Ended { finishes, hops, counters }) = match (options.mode, peers) {
-            (Mode::TimingOnly, _) => (Vec::new(), timing::simulate(artifact, &programs, supply, options)?),
-            (_, None) => self.with_data(artifact, &programs, supply, options, None)?,
+        let (outputs, Ended { finishes, hops, counters, .. }) = match (options.mode, peers) {
+            (Mode::TimingOnly, _) => {
+                (Vec::new(), timing::simulate(artifact, &programs, supply, options, &[Detail::Fills, Detail::All])?)
+            }
+            (_, None) => match self.split(artifact, &programs, supply, options) {
+                Some(outcome) => outcome?,
+                None => self.with_data(artifact, &programs, supply, options, None)?,
+            },
             (_, Some(peers)) => {
                 let mut team = Team::new(artifact, peers);
                 let outcome = self.with_data(artifact, &programs, supply, options, Some(&mut team));
@@ -206,6 +219,7 @@ impl Residence {
         budget::check(needed, options)?;
         let is_naive = options.stepper == Stepper::Naive && options.mode == Mode::Full;
         let mut host = Host::new(artifact, supply, !srams.is_empty() && !is_naive, self.leaves_state);
+        let mut courses = Vec::new();
         let (hops, counters) = if is_naive {
             (naive::simulate(artifact, programs, &mut host, options)?, None)
         } else {
@@ -214,7 +228,8 @@ impl Residence {
             }
             let ended = match options.mode {
                 Mode::Untimed => {
-                    untimed::simulate(artifact, programs, &mut srams, &mut host, options).map(|()| (0, None))
+                    courses = untimed::simulate(artifact, programs, &mut srams, &mut host, options)?;
+                    Ok((0, None))
                 }
                 _ => engine::simulate(artifact, programs, &mut srams, &mut host, options, team),
             }?;
@@ -222,7 +237,7 @@ impl Residence {
             self.srams = if count == 1 { srams } else { Vec::new() };
             ended
         };
-        Ok((host.outputs.into_iter().flatten().collect(), Ended { finishes: host.finishes, hops, counters }))
+        Ok((host.outputs.into_iter().flatten().collect(), Ended { finishes: host.finishes, hops, counters, courses }))
     }
 
     /// The result at this position, as the last call of this artifact left it. There is none before the first.

@@ -45,6 +45,7 @@ struct Place {
 }
 
 /// The visits of some rows of a region, while it runs.
+#[derive(Clone)]
 pub(crate) struct Timeline {
     first_pe: u32,
     places: Vec<Place>,

@@ -17,6 +17,7 @@ use self::core::{Core, Parcel, Pause};
 use self::routers::Routers;
 use crate::host::{Host, Memory};
 use crate::processor::Program;
+use crate::split::Course;
 use crate::sram::Sram;
 use crate::{Fault, Options, Progress};
 
@@ -70,7 +71,7 @@ pub(crate) fn simulate(
     srams: &mut [Sram],
     host: &mut Host,
     options: &Options,
-) -> Result<(), Fault> {
+) -> Result<Vec<Course>, Fault> {
     let mut cores = Vec::new();
     for (program, sram) in programs.iter().zip(srams) {
         let width = program.region.width;
@@ -90,10 +91,12 @@ pub(crate) fn simulate(
     rayon::scope(|_| run(programs, &mut machine, &mut routers, host, options))?;
     let (blocked, mut cores) =
         (machine.cores.iter().flatten().filter(|core| !core.has_halted()).count(), machine.cores.iter().flatten());
-    match cores.clone().find(|core| !core.has_halted()) {
-        Some(core) => Err(Fault::Stuck { blocked, site: core.site() }),
-        None => cores.find_map(|core| core.leftover()).or_else(|| routers.leftover()).map_or(Ok(()), Err),
+    if let Some(core) = cores.clone().find(|core| !core.has_halted()) {
+        return Err(Fault::Stuck { blocked, site: core.site() });
     }
+    cores.find_map(|core| core.leftover()).or_else(|| routers.leftover()).map_or(Ok(()), Err)?;
+    let courses = |region| machine.cores[routers.pes_of(region)].iter().flatten().map(|core| core.course);
+    Ok(Vec::from_iter((0..programs.len()).map(|region| courses(region).fold(Course::default(), Course::and))))
 }
 
 fn run(
@@ -129,7 +132,7 @@ fn run(
         }));
         unreported += pauses.iter().map(|it| if it.1 == Pause::Yielded { REPORT_WORK } else { 1 }).sum::<usize>();
         if let Some(tell) = options.progress.filter(|_| unreported >= REPORT_WORK.max(machine.cores.len())) {
-            let cycle = machine.cores.iter().flatten().map(|core| core.busy).max().unwrap_or(0);
+            let cycle = machine.cores.iter().flatten().map(|core| core.course.busy).max().unwrap_or(0);
             tell(Progress { cycle, halted: halted.iter().sum(), pes: machine.cores.len() });
             unreported = 0;
         }

@@ -73,7 +73,7 @@ impl Compiler<'_> {
             "memcpy/memcpy" if matches!(params, Value::Memcpy(_)) => self.has_memcpy = true,
             "memcpy/memcpy" => Err("<memcpy/memcpy> lacks its params; pass it what the layout's `get_params` gives")?,
             _ if members(library).is_some() && !library.contains('.') => {
-                drop(fields(params, &format!("the params of <{library}>"), [])?)
+                let [] = fields(params, &format!("the params of <{library}>"), [])?;
             }
             _ => {
                 let known =

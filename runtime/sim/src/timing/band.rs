@@ -11,6 +11,7 @@ use super::bits::{Bits, SIDE};
 use super::cores::Core;
 use super::pipe::Tags;
 use super::plan::Plan;
+use super::region::Post;
 use super::router::{Bid, facing};
 use super::threads::MAIN;
 use super::tile::Tile;
@@ -18,8 +19,10 @@ use crate::counters::Tally;
 use crate::engine::members;
 use crate::processor::shadow::{Loops, Transfer, Word};
 use crate::processor::{Descriptor, Mark};
+use crate::split::Course;
 use crate::{Cycles, Fault};
 
+#[derive(Clone)]
 pub(super) enum Parcel {
     Wavelets(Bits, Option<Tags>),
     /// So many lanes have had a wavelet taken.
@@ -31,12 +34,11 @@ pub(super) enum Parcel {
 /// A wavelet with its time of arrival.
 pub(super) type Wavelet = (u64, Mark, Word);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Mail {
     /// Each with the corner of the tile that it is for, the port that it comes in at, and its colour.
     pub parcels: Vec<([u32; 2], usize, u8, Parcel)>,
-    /// Each with the PE and the port that it leaves by. No wavelet means that one has been taken.
-    pub relayed: Vec<([u32; 2], Direction, u8, Option<Wavelet>)>,
+    pub relayed: Vec<Post>,
     pub hops: u64,
 }
 
@@ -49,11 +51,12 @@ impl Mail {
     }
 
     pub fn relay(&mut self, pe: [u32; 2], port: usize, color: u8, wavelet: Option<Wavelet>) {
-        self.relayed.push((pe, Direction::ALL[port], color, wavelet));
+        self.relayed.push(Post { pe, port: Direction::ALL[port], color, wavelet });
     }
 }
 
 /// The cores of a band, row by row, and what a tile's cycle works with.
+#[derive(Clone)]
 pub(super) struct Cores {
     width: u32,
     top: u32,
@@ -62,6 +65,9 @@ pub(super) struct Cores {
     pub transfers: Vec<Transfer>,
     pub loops: Loops,
     pub tally: Option<Tally>,
+    pub course: Course,
+    /// A bit for each colour that one has bound or rerouted.
+    pub named: u32,
     pub halted: usize,
     /// The cycle after the last `halt`, and the last in which any core took a step.
     pub halted_by: u64,
@@ -93,6 +99,7 @@ impl Cores {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Band {
     pub tiles: Vec<Tile>,
     /// By tile, and the least: the next cycle in which it has anything to do.
@@ -118,6 +125,8 @@ impl Band {
             descriptors: zeroed_vec(program.descriptors * all.len()),
             transfers: vec![Transfer::idle(); program.threads * all.len()],
             tally: plan.is_counted.then(|| Tally::new(program, rows.start * width, all.len())),
+            course: Course::default(),
+            named: 0,
             fault: None,
             hindered: [Bits::NONE; MAX_COLORS],
             all,

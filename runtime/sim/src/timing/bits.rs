@@ -164,6 +164,29 @@ impl Counter {
     }
 }
 
+/// For each lane, a number that only goes up.
+#[derive(Clone, Default)]
+pub(super) struct Meter(Vec<Bits>);
+
+impl Meter {
+    #[inline(always)]
+    pub fn add(&mut self, mut carry: Bits) {
+        self.0.iter_mut().for_each(|plane| (*plane, carry) = (*plane ^ carry, carry & *plane));
+        if carry.any() {
+            self.0.push(carry);
+        }
+    }
+
+    pub fn get(&self, lane: usize) -> u32 {
+        number(&self.0, lane)
+    }
+}
+
+/// What some planes hold for a lane, or its low bits.
+fn number(planes: &[Bits], lane: usize) -> u32 {
+    planes.iter().rev().fold(0, |value, plane| value << 1 | u32::from(plane.has(lane)))
+}
+
 /// For each lane that has been started, the turns that it has left after its next.
 #[derive(Clone, Default)]
 pub(super) struct Countdown([Bits; 16]);
@@ -178,7 +201,7 @@ impl Countdown {
     }
 
     pub fn get(&self, lane: usize) -> u32 {
-        self.0.iter().rev().fold(0, |value, plane| value << 1 | u32::from(plane.has(lane)))
+        number(&self.0, lane)
     }
 
     /// Some lanes take a turn. Returns those for which it was the last.

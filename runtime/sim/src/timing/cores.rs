@@ -50,6 +50,7 @@ impl Cores {
             tally.execute(plan.program, pe, pc, time.max(self.all[pe].time), cycles);
         }
         self.work += 8;
+        self.course.busy += debt.cycles;
         // The last turn of a debt stands for an action that is nothing.
         self.start(plan, tile, lane, debt.cycles - u64::from(action == Action::Resume), action);
     }
@@ -202,10 +203,15 @@ impl Cores {
                 shadow.state.bind(flow, queue, None);
             }
             Action::Bind { flow, queue, color } => {
+                self.named |= 1 << color;
                 tile.bind(plan, lane, (flow, queue), color, true);
                 shadow.state.bind(flow, queue, Some(color));
             }
-            Action::Unroute { color, .. } => _ = tile.install(plan, lane, color, 0),
+            Action::Unroute { color, .. } => {
+                self.named |= 1 << color;
+                tile.install(plan, lane, color, 0);
+                self.course.reroute(shadow.state.position, color, tile.stir(plan, color).passed.get(lane));
+            }
             Action::Route { color, reroute } => {
                 tile.install(plan, lane, color, 1 + plan.program.region.routes.len() as u32 + reroute);
             }

@@ -6,6 +6,7 @@ use super::bits::{Bits, Counter, LANES};
 /// `control`, and with both an `advance`.
 pub(super) type Tags = [Bits; 2];
 
+#[derive(Clone)]
 pub(super) struct Pipe {
     /// The wavelets that have arrived.
     pub held: Counter,

@@ -8,6 +8,7 @@ use super::tile::{CORE, RAMP, Tile};
 use crate::engine::neighbour;
 use crate::processor::Program;
 use crate::processor::shadow::Code;
+use crate::{Mode, Options};
 
 /// The links of a tile, by port.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -22,6 +23,8 @@ pub(super) struct Plan<'a> {
     pub program: &'a Program<'a>,
     pub code: Code,
     pub is_counted: bool,
+    /// Whether the wavelets that pass each router are counted, to be held against those of a run with data.
+    pub is_metered: bool,
     pub queue_capacity: u32,
     /// The longest that any link or gate takes.
     longest: u32,
@@ -30,7 +33,7 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(program: &'a Program<'a>, code: Code, is_counted: bool) -> Self {
+    pub fn new(program: &'a Program<'a>, code: Code, options: &Options) -> Self {
         let (region, target) = (&*program.region, program.target);
         let corners =
             (0..region.height).step_by(SIDE).flat_map(|y| (0..region.width).step_by(SIDE).map(move |x| [x, y]));
@@ -38,7 +41,8 @@ impl<'a> Plan<'a> {
         let latencies = links.iter().flat_map(|it| it.latencies.iter().flatten().map(|it| it.0));
         let longest = latencies.chain(program.gates.iter().map(|gate| gate.latency)).max().unwrap_or(1);
         let deepest = target.input_queues.iter().chain(&target.output_queues).max().copied().unwrap_or(0);
-        Self { program, code, is_counted, queue_capacity: deepest + target.ramp_cycles, longest, links }
+        let (is_counted, is_metered) = (options.counters, options.mode == Mode::Full && !region.reroutes.is_empty());
+        Self { program, code, is_counted, is_metered, queue_capacity: deepest + target.ramp_cycles, longest, links }
     }
 
     pub fn links(&self, [x, y]: [u32; 2]) -> Links {

@@ -1,24 +1,38 @@
 //! One region, as bands that the host's threads share.
 
 use rayon::prelude::*;
+use waferc_fabric::routing::Direction;
 
 use super::band::{self, Band, Wavelet};
 use super::bits::{Bits, SIDE};
 use super::load::Loader;
 use super::plan::Plan;
-use crate::engine::Letter;
 use crate::processor::Mark;
 use crate::processor::shadow::Stop;
+use crate::split::Course;
 use crate::{Fault, RegionCounters};
 
 /// The work in a cycle from which handing bands to other threads pays.
 const PARALLEL_WORK: u64 = 1500;
 
+/// A letter between a port of a PE and a relay. No wavelet means that one has been taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Post {
+    pub pe: [u32; 2],
+    pub port: Direction,
+    pub color: u8,
+    pub wavelet: Option<Wavelet>,
+}
+
+#[derive(Clone)]
 pub(super) struct Region<'a> {
     pub plan: &'a Plan<'a>,
     pub bands: Vec<Band>,
     /// The cycle by which it finished each item.
     pub finishes: Vec<u64>,
+    pub last_cycle: u64,
+    /// A bit for each colour that a core has bound or rerouted.
+    pub named: u32,
     burst: u64,
 }
 
@@ -28,7 +42,7 @@ impl<'a> Region<'a> {
         let bands =
             (0..height).into_par_iter().step_by(SIDE).map(|top| Band::new(plan, top..height.min(top + SIDE as u32)));
         let bands = bands.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
-        let mut region = Self { plan, bands, finishes: Vec::new(), burst: 0 };
+        let mut region = Self { plan, bands, finishes: Vec::new(), last_cycle: 0, named: 0, burst: 0 };
         region.launch(loader, 0).map(|()| region)
     }
 
@@ -60,13 +74,14 @@ impl<'a> Region<'a> {
         } else {
             self.bands.iter_mut().filter(is_due).for_each(|band| band::cycle(band, plan, now));
         }
-        self.burst = 0;
+        (self.burst, self.last_cycle) = (0, now);
         for at in 0..self.bands.len() {
             if !self.bands[at].mail.parcels.is_empty() {
                 band::deliver(&mut self.bands, at, plan, now);
             }
             let cores = &mut self.bands[at].cores;
             self.burst += std::mem::take(&mut cores.work);
+            self.named |= cores.named;
             let Some((cycle, pe)) = cores.fault else { continue };
             let state = &cores.all[pe].shadow.state;
             let site = Box::new(plan.program.site(state.position.map(u32::from), state.pc));
@@ -84,8 +99,19 @@ impl<'a> Region<'a> {
         Ok(self.burst)
     }
 
+    /// The last cycle in which a core has taken a step, or never if one is still at it.
+    pub fn last_turn(&self) -> u64 {
+        let is_paying = self.bands.iter().flat_map(|band| &band.tiles).any(|tile| tile.threads.paying.any());
+        if is_paying { u64::MAX } else { self.bands.iter().map(|band| band.cores.last_turn).max().unwrap_or(0) }
+    }
+
+    /// Takes the letters that it has written to relays.
+    pub fn posts(&mut self) -> impl Iterator<Item = Post> {
+        self.bands.iter_mut().flat_map(|band| band.mail.relayed.drain(..))
+    }
+
     /// Takes a letter from a relay, after cycle `now`.
-    pub fn receive(&mut self, Letter { pe, port, color, .. }: Letter, wavelet: Option<Wavelet>, now: u64) {
+    pub fn receive(&mut self, Post { pe, port, color, wavelet }: Post, now: u64) {
         let (tile, lane) = self.bands[pe[1] as usize / SIDE].wake(pe, now + 1);
         let (channel, lanes) = (tile.stir(self.plan, color), Bits::lane(lane));
         let Some((arrival, mark, word)) = wavelet else { return channel.adjust_room(port as usize, lanes, Bits::NONE) };
@@ -113,6 +139,10 @@ impl<'a> Region<'a> {
                 color,
             })
         })
+    }
+
+    pub fn course(&self) -> Course {
+        self.bands.iter().map(|band| band.cores.course).fold(Course::default(), Course::and)
     }
 
     pub fn counters(&self) -> RegionCounters {

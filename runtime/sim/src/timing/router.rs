@@ -144,6 +144,9 @@ impl Tile {
         }
         let Some(channel) = &mut self.channels[color] else { return };
         bits(self.colors & !(u32::MAX << color)).for_each(|lower| channel.precedes[lower] &= !lanes);
+        if plan.is_metered {
+            channel.passed.add(lanes);
+        }
         let mut to_relays = [[Bits::NONE; 2]; 4];
         for port in bits(channel.input_ports) {
             let taken = lanes & channel.inputs[port];

@@ -27,6 +27,7 @@ pub(super) enum Need {
     Drained,
 }
 
+#[derive(Clone)]
 pub(super) struct Use {
     pub thread: usize,
     pub color: u8,
@@ -50,6 +51,7 @@ pub(super) struct Thread {
     pub left: Countdown,
 }
 
+#[derive(Clone)]
 pub(super) struct Threads {
     pub all: Vec<Thread>,
     pub uses: Vec<Use>,

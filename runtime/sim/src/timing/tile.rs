@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use waferc_fabric::routing::{Direction, Flow, Route};
 
-use super::bits::{Bits, Counter, LANES, SIDE};
+use super::bits::{Bits, Counter, LANES, Meter, SIDE};
 use super::pipe::{Pipe, Tags};
 use super::plan::{Links, Plan};
 use super::threads::Threads;
@@ -30,6 +30,7 @@ pub(super) struct Setting {
 }
 
 /// One colour.
+#[derive(Clone)]
 pub(super) struct Channel {
     /// By port: the lanes that have it as their input, and as an output.
     pub inputs: [Bits; 5],
@@ -49,8 +50,10 @@ pub(super) struct Channel {
     pub rested_from: Vec<u64>,
     /// By lower colour: the lanes where that has moved later than this one.
     pub precedes: Vec<Bits>,
+    pub passed: Meter,
 }
 
+#[derive(Clone)]
 pub(super) struct Tile {
     /// The position of lane 0.
     pub corner: [u32; 2],
@@ -202,6 +205,7 @@ impl Tile {
             settings,
             rested_from,
             precedes,
+            passed: Meter::default(),
         };
         self.channels[usize::from(color)] = Some(Box::new(channel));
         self.colors |= 1 << color;

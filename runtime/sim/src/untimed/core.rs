@@ -8,6 +8,7 @@ use bytemuck::zeroed_vec;
 use waferc_fabric::routing::Flow;
 
 use crate::processor::{Action, Descriptor, Mark, Processor, Program, State, Transfer};
+use crate::split::Course;
 use crate::{Fault, Site, bits};
 
 /// In a round, a core runs for so many of its cycles at most, and sends about so many words.
@@ -94,8 +95,7 @@ pub(super) struct Core<'a> {
     /// Whether it is due to run; and whether words have come since it last did.
     pub is_listed: bool,
     pub has_news: bool,
-    /// The cycles of its arithmetic so far, which a timed run would take at least.
-    pub busy: u64,
+    pub course: Course,
 }
 
 impl<'a> Core<'a> {
@@ -118,7 +118,7 @@ impl<'a> Core<'a> {
             unsent,
             is_listed,
             has_news,
-            busy: 0,
+            course: Course::default(),
         }
     }
 
@@ -163,7 +163,7 @@ impl<'a> Core<'a> {
                 Action::Resume => {
                     let (debt, next) = self.processor().run(program, budget);
                     (self.action, budget) = (Some(next), budget.saturating_sub(debt.cycles + 64));
-                    self.busy += debt.cycles;
+                    self.course.busy += debt.cycles;
                     continue;
                 }
                 Action::Transfer if !self.transfer(0, scratch) => return Pause::Blocked,

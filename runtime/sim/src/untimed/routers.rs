@@ -25,6 +25,8 @@ struct Setting<'a> {
     route: Option<&'a Route>,
     /// The filter's count.
     seen: u32,
+    /// The wavelets that have passed, by any route.
+    passed: u32,
     position: u8,
     /// A bit for each port at which parcels wait.
     waiting: u8,
@@ -113,11 +115,8 @@ impl<'a> Routers<'a> {
             // What could be taken has moved on, so the colour is drained.
             Action::Unroute { color, next } => {
                 let setting = self.setting(pe, color);
-                *setting = Setting {
-                    route: Some(&region.reroutes[next as usize]),
-                    waiting: setting.waiting,
-                    ..Setting::default()
-                };
+                *setting = Setting { route: Some(&region.reroutes[next as usize]), seen: 0, position: 0, ..*setting };
+                core.course.reroute(core.state.position, color, setting.passed);
                 core.retire(Action::Route { color, reroute: next });
                 self.release(machine, pe, color)?;
                 self.settle(machine, color)?;
@@ -182,6 +181,7 @@ impl<'a> Routers<'a> {
         let Some(route) = setting.route else { return Ok(false) };
         let (mut outputs, is_mark) =
             (route.positions[usize::from(setting.position)].outputs, matches!(parcel, Parcel::Mark(_)));
+        setting.passed = setting.passed.wrapping_add(parcel.words().len().max(1) as u32);
         if let Parcel::Mark(mark) = parcel {
             let (next, count) = (setting.position + 1, route.positions.len() as u8);
             setting.position = if route.ring { next % count } else { next.min(count - 1) };

@@ -2,9 +2,9 @@
 
 use waferc_fabric::array::Element;
 use waferc_formats::target::wse3;
-use waferc_sim::{Fault, Mode, Options, Outcome};
+use waferc_sim::{Fault, Mode, Options, Outcome, Stepper};
 
-use crate::bench::{Bench, delay, receive, send};
+use crate::bench::{Bench, delay, receive, route, send, words};
 use crate::random::agreed;
 
 fn run(bench: &Bench, mode: Mode) -> Result<Outcome, Fault> {
@@ -74,4 +74,25 @@ fn routes_that_form_a_loop_end_every_mode() {
     for mode in [Mode::TimingOnly, Mode::Untimed] {
         assert!(matches!(run(&ring, mode), Err(Fault::Undelivered { color: 0, .. })), "{mode:?}");
     }
+}
+
+#[test]
+fn a_split_run_notices_words_that_race_with_a_reroute() {
+    // The words are late, and take the new route. Without time they come first.
+    let sender = format!("{}; set r0, 5; send out0, r0; set r0, 6; send out0, r0", delay(100));
+    let mut row = Bench::row(wse3(), &[&sender, &format!("reroute 0, 0; {}", receive(0, 2))]);
+    row = row.line(0, &["R>E", "W>R"]);
+    row.region().reroutes.push(route("W>R"));
+    let with = |stepper| row.try_run(&Options { stepper, ..Options::default() });
+    assert!(matches!(with(Stepper::Split), Err(Fault::Unsupported(_))));
+    assert_eq!(words(&with(Stepper::Fast).unwrap(), 1, 2), [5, 6]);
+}
+
+#[test]
+fn a_large_region_that_floats_steer_is_left_to_events() {
+    let code = "load.i32 r0, 8; open d0, 400; length0 d0, r0; vmul.f32 d0, d0, d0; halt";
+    let square = with_floats(Bench::new(wse3(), [16, 16], code)).with(7, [0, 0, 90]);
+    let with = |stepper| square.try_run(&Options { stepper, ..Options::default() });
+    assert!(matches!(with(Stepper::Split), Err(Fault::Steered { .. })));
+    assert_eq!(with(Stepper::Fast).unwrap(), with(Stepper::Naive).unwrap());
 }

@@ -199,6 +199,7 @@ pub fn agreed(run: impl Fn(&Options) -> Result<Outcome, Fault>, name: &str) -> R
     for bands in [2, 5] {
         assert!(with(Stepper::Banded(bands), false) == fast && with(Stepper::Banded(bands), true) == counted, "{name}");
     }
+    assert!(with(Stepper::Split, false).ok() == fast.clone().ok(), "{name}, split");
     let in_mode = |mode, counters| run(&Options { mode, counters, ..Options::default() });
     for (counters, full) in [(false, &fast), (true, &counted)] {
         let (timed, full) = (in_mode(Mode::TimingOnly, counters), full.clone().map(without_outputs));

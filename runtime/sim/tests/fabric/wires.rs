@@ -9,7 +9,7 @@ use waferc_fabric::layout::{Layout, Spread};
 use waferc_fabric::routing::Color;
 use waferc_fabric::wire::{Gate, Wire};
 use waferc_formats::target::wse2;
-use waferc_sim::{Fault, Options, Outcome};
+use waferc_sim::{Fault, Mode, Options, Outcome};
 
 use crate::bench::{Bench, WORDS, delay, receive, send, words};
 use crate::random::agree_when_shared;
@@ -68,6 +68,49 @@ fn the_stages_of_a_stream_overlap() {
         "{:?}",
         outcome.finishes
     );
+}
+
+/// Regions of 1x2 PEs, each so many rows south of the last. Both rows have a wire to the next, with colours that vary.
+fn stages(codes: &[&str], gaps: &[u32]) -> (Artifact, Vec<Array>) {
+    let (mut artifact, arguments) = pipeline(codes[0], codes[0]);
+    (artifact.regions, artifact.wires) = (artifact.regions[..1].to_vec(), Vec::new());
+    for (before, (code, &gap)) in (0..).zip(codes[1..].iter().zip(gaps)) {
+        let (mut region, top) =
+            (pipeline(code, code).0.regions.remove(0), artifact.regions[before as usize].binding.top);
+        region.binding.top = top + gap;
+        artifact.regions.push(region);
+        artifact.wires.extend((0..2).map(|row| Wire {
+            from: Gate { region: before, row, queue: Queue(0) },
+            to: Gate { region: before + 1, row, queue: Queue(0) },
+            color: Color((4 + before % 3 * 2 + row) as u8),
+            relays: (top + row..=top + gap + row).map(|y| [0, y]).collect(),
+            onward: Vec::new(),
+            words: 0,
+        }));
+    }
+    artifact.results[0].region = codes.len() as u32 - 1;
+    (artifact, arguments)
+}
+
+#[test]
+fn stages_that_are_alike_keep_their_cycles_however_their_letters_differ() {
+    let chatter = "set r1, 40; again: bind in1, 1; add.i32 r1, r1, -1; branch.gt r1, 0, @again";
+    let steered = "load.i32 r0, 4; and.i32 r0, r0, 63; open d2, 400; length0 d2, r0; vmul.f32 d2, d2, d2";
+    let (slow, named) = (delay(30), "bind in1, 12");
+    for [before, between] in [["set r0, 0", chatter], [&slow, steered], [chatter, chatter], ["set r0, 0", named]] {
+        for (words, items) in [(3, 1), (3, 3), (60, 1), (60, 2)] {
+            let before = before.replace("again", "first");
+            let middle = format!("{before}; {}; {between}; {}", receive(0, words), send(0, words));
+            let (first, last) = (send(0, words), format!("{}; {}", delay(900), receive(0, words)));
+            let codes = [&[&first[..]], &[&middle[..]; 7][..], &[&last]].concat();
+            let (artifact, arguments) = stages(&codes, &[8, 8, 8, 3, 8, 20, 3, 8]);
+            let run = |options: &Options| waferc_sim::stream(&artifact, &vec![&arguments[..]; items], options);
+            let cycles = crate::random::agreed(run, &middle).unwrap().cycles;
+            let within =
+                |limit| run(&Options { mode: Mode::TimingOnly, max_cycles: Some(limit), ..Options::default() });
+            assert!(within(cycles).is_ok() && within(cycles - 1) == Err(Fault::TooLong { limit: cycles - 1 }));
+        }
+    }
 }
 
 #[test]

@@ -44,6 +44,7 @@ pub(super) fn ends(program: &Program) -> Vec<Option<u32>> {
     ends
 }
 
+#[derive(Clone)]
 struct Summary {
     exit: u32,
     debt: Debt,
@@ -54,7 +55,7 @@ struct Summary {
     descriptors: Vec<(Descriptor, [u64; 2])>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Loop {
     /// All that it has been seen to read before writing.
     reads: Slots,
@@ -63,6 +64,7 @@ struct Loop {
     summaries: FxHashMap<Vec<u32>, Summary>,
 }
 
+#[derive(Clone)]
 struct Recording {
     code: Range<u32>,
     steps: u32,
@@ -74,7 +76,7 @@ struct Recording {
     touched: Vec<Range<u32>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Loops {
     by_head: FxHashMap<u32, Loop>,
     recording: Option<Recording>,
