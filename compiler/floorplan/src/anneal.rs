@@ -127,7 +127,7 @@ impl Annealer<'_> {
         for place in run[0]..run[1] {
             let [x, y, width, height] = state.cells[place];
             let own = &mut state.placements[self.order[place]];
-            *own = Placement { sheet: 0, at: [x, y], shape: Shape { size: [width, height], ..own.shape } };
+            *own = Placement { fit: None, sheet: 0, at: [x, y], shape: Shape { size: [width, height], ..own.shape } };
         }
         // Its neighbours in the line may be able to follow.
         for place in (run[0]..run[1]).chain(run[0].checked_sub(1)).chain((run[1] < self.order.len()).then_some(run[1]))

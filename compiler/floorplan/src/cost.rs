@@ -74,7 +74,8 @@ impl<'a> Costs<'a> {
         self.each_clearing(cell, &self.holes, shapes, &mut MOST_CLEARINGS.clone(), &mut |clearing, fitting| {
             let tried = fitting.len().min(TRIED_SHAPES);
             for shape in (0..tried).map(|at| fitting[at * (fitting.len() - 1) / (tried - 1).max(1)]) {
-                let (mut own, mut cost) = (Placement { sheet: 0, at: [clearing[0], clearing[1]], shape }, 0.0);
+                let (mut own, mut cost) =
+                    (Placement { fit: None, sheet: 0, at: [clearing[0], clearing[1]], shape }, 0.0);
                 for axis in 0..2 {
                     let (first, last) = (clearing[axis], clearing[axis] + clearing[axis + 2] - shape.size[axis]);
                     let abreast = self.neighbours[block]

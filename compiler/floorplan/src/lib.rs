@@ -105,7 +105,7 @@ pub struct Sheet {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Taken {
-    /// The rectangle round all of it, with a tag of the caller's choice.
+    /// The rectangle round all of it.
     pub placement: Placement,
     /// How far on the next block may start. A ragged edge lets that reach into the rectangle.
     pub advance: u32,
@@ -117,6 +117,8 @@ pub struct Placement {
     pub sheet: usize,
     pub at: [u32; 2],
     pub shape: Shape,
+    /// If the ground's `room` has stretched it, the number that it gave to that.
+    pub fit: Option<usize>,
 }
 
 impl Placement {

@@ -84,7 +84,7 @@ impl Line<'_> {
             let (mut used, mut is_full) = (0, top + first.size[1] > size[1]);
             row.clear();
             for (block, shape) in blocks.iter().map_while(|&block| Some((block, narrowest(block)?))) {
-                let even = Placement { sheet, at: [0, top], shape };
+                let even = Placement { fit: None, sheet, at: [0, top], shape };
                 let site = Site { block, even, is_westward, after: row.last().copied() };
                 let Some(taken) = self.slide(site, &mut used, size) else { break };
                 is_full |= load + taken.load > capacity;

@@ -110,14 +110,20 @@ fn pins(problem: &Problem) -> Option<(Vec<Rect>, Vec<Placement>)> {
     let (mut holes, mut placements) = (problem.holes.clone(), Vec::new());
     for block in &problem.blocks {
         let Some(at) = block.pin else {
-            placements.push(Placement { sheet: 0, at: [0; 2], shape: Shape { size: [1; 2], time: 0.0, tag: 0 } });
+            placements.push(Placement {
+                fit: None,
+                sheet: 0,
+                at: [0; 2],
+                shape: Shape { size: [1; 2], time: 0.0, tag: 0 },
+            });
             continue;
         };
         let is_clear = |it: &Placement| {
             (0..2).all(|axis| at[axis].saturating_add(it.shape.size[axis]) <= problem.size[axis])
                 && !holes.iter().any(|&hole| overlap(hole, it.rect()))
         };
-        let choices = (block.shapes)(f64::INFINITY).into_iter().map(|shape| Placement { sheet: 0, at, shape });
+        let choices =
+            (block.shapes)(f64::INFINITY).into_iter().map(|shape| Placement { fit: None, sheet: 0, at, shape });
         placements.push(choices.filter(is_clear).min_by(|a, b| a.shape.time.total_cmp(&b.shape.time))?);
         holes.push(placements[placements.len() - 1].rect());
     }

@@ -21,6 +21,8 @@ use crate::{Options, capacity};
 const FILL: f64 = 0.9;
 /// The share of SRAM that a stage is given of a program's code. It takes more, as each has its own copy of the routines.
 const CODE_SHARE: f64 = 0.3;
+/// The stages before and after the layers get the PEs that would be theirs if all stages filled this share of the wafers' memory.
+const ENDS_FILL: f64 = 0.68;
 /// The stages for each wafer that are tried, where there is no loop to cut.
 const COUNTS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 /// Each stage costs the planner time, and a wafer gutters.
@@ -36,7 +38,7 @@ const NEAR: f64 = 1.1;
 const QUICK: usize = 5;
 
 /// The micro-batches for each stage that are tried. With more the pipeline fills sooner, and each has shorter vectors.
-const DEPTHS: [usize; 3] = [2, 1, 4];
+const DEPTHS: [usize; 4] = [2, 1, 4, 8];
 /// A pipeline with fewer micro-batches than one for so many stages may lose to a chain of fewer stages.
 const SHALLOW: usize = 4;
 
@@ -44,8 +46,9 @@ struct Chain {
     plan: Plan,
     /// Whether there is time to plan it again with digits.
     is_quick: bool,
-    /// Whether its commonest stage has no memory to spare.
+    /// Whether its commonest stage has no memory to spare, and whether that slows it down by much.
     is_full: bool,
+    is_cramped: bool,
     /// For each stage, the factor by which its share of the PEs had to grow.
     boosts: Vec<f64>,
 }
@@ -100,9 +103,8 @@ fn pipeline(cut: &Cut, floor: &Floor, options: &Options) -> Option<(Plan, bool)>
     for count in DEPTHS.iter().filter_map(|depth| tiling.counts().rfind(|&count| count <= depth * cut.count())) {
         counts.extend((!counts.contains(&count)).then_some(count));
     }
-    let pipelines =
-        |counts: &[usize]| fastest(counts.iter().filter_map(|&it| cut.pipeline(&tiling, it)), floor, options);
-    Some((counts.chunks(2).find_map(pipelines)?, SHALLOW * counts[0] >= cut.count()))
+    let pipelines = counts.iter().filter_map(|&count| cut.pipeline(&tiling, count));
+    Some((fastest(pipelines, floor, options)?, SHALLOW * counts[0] >= cut.count()))
 }
 
 /// The fastest chain of these ways to cut.
@@ -110,8 +112,8 @@ pub fn among(cuts: impl Iterator<Item = Stages>, options: &Options) -> Option<Pl
     fastest(cuts, &Floor::new(options.wafers, options.target), options)
 }
 
-/// Ways to cut are ranked with one digit an axis. The best is planned again with more, and so is that with the largest stages among
-/// its rivals, as those gain most from digits.
+/// Ways to cut are ranked with one digit an axis. Of those that come near to the best, the two with the largest stages are planned again
+/// with more, as those gain most from digits.
 fn fastest(cuts: impl Iterator<Item = Stages>, floor: &Floor, options: &Options) -> Option<Plan> {
     let (mut plans, mut least, mut misses) = (Vec::<(Stages, Chain)>::new(), f64::INFINITY, 0);
     let rank = |chain: &Chain| chain.plan.rank(options);
@@ -124,6 +126,7 @@ fn fastest(cuts: impl Iterator<Item = Stages>, floor: &Floor, options: &Options)
         Some(planned).filter(|planned| !planned.is_empty())
     });
     for (planned, stages) in batches.flatten() {
+        let is_pipeline = stages.micro_batches > 1;
         let planned = planned.filter(|chain| rank(chain) < NEAR * least && can_bind(chain));
         misses = if planned.as_ref().is_some_and(|chain| rank(chain) < least) {
             0
@@ -132,13 +135,15 @@ fn fastest(cuts: impl Iterator<Item = Stages>, floor: &Floor, options: &Options)
         };
         least = planned.as_ref().map_or(least, |chain| least.min(rank(chain)));
         plans.extend(planned.map(|chain| (stages, chain)));
-        if misses == PATIENCE {
+        // Where memory holds the best so far back, a later way may need less.
+        let is_cramped = plans.iter().any(|(_, chain)| rank(chain) == least && chain.is_cramped);
+        if misses == PATIENCE || misses > 0 && is_pipeline && !is_cramped {
             break;
         }
     }
     plans.retain(|(_, chain)| rank(chain) < NEAR * least);
     let best = plans.iter().position(|(_, chain)| rank(chain) == least)?;
-    let mut again = if best + 1 == plans.len() { vec![best] } else { vec![best, plans.len() - 1] };
+    let mut again = Vec::from_iter(plans.len().saturating_sub(2)..plans.len());
     again.retain(|&at| plans[at].1.is_quick);
     let with_digits = |at: usize| fitted(&plans[at].0, floor, Some(&plans[at].1), options);
     let improved = Vec::from_par_iter(again.into_par_iter().filter_map(with_digits));
@@ -157,6 +162,24 @@ fn fitted(stages: &Stages, floor: &Floor, plain: Option<&Chain>, options: &Optio
     plan(stages.clone(), (floor, &boosts), plain, options).ok()
 }
 
+fn is_twin(load: &Load, loads: &[Load]) -> bool {
+    loads.iter().filter(|other| other.work == load.work).count() > 1
+}
+
+/// Each stage's share of the PEs: that of the memory which its code leaves, or of so much of the work if that is more.
+fn shares(loads: &[Load], of_work: f64, floor: &Floor, options: &Options) -> Vec<f64> {
+    let (has_twins, sram) = (loads.iter().any(|load| is_twin(load, loads)), f64::from(options.target.sram_bytes));
+    // Among like stages the weights decide. Where each is of its own kind, one may be full of temporaries.
+    let pes = |load: &Load| if has_twins { load.bytes } else { load.peak } / (sram - load.code).max(sram / 2.0);
+    let [all, work] = [&pes as &dyn Fn(&Load) -> f64, &|load| load.work].map(|of| loads.iter().map(of).sum::<f64>());
+    // Layers gain from the memory that is to spare, and an embedding or a head does not.
+    let whole = |load: &Load| match has_twins && !is_twin(load, loads) {
+        true => all.max(ENDS_FILL * options.pes(floor.wafers()) as f64),
+        false => all,
+    };
+    Vec::from_iter(loads.iter().map(|load| (pes(load) / whole(load)).max(of_work * load.work / work)))
+}
+
 /// The error lists the stages that do not fit their regions, if there are any.
 fn plan(
     mut stages: Stages,
@@ -166,25 +189,25 @@ fn plan(
 ) -> Result<Chain, Vec<usize>> {
     let has_digits = plain.is_some();
     let (loads, target) = (Vec::from_iter(stages.graphs.iter().map(Load::of)), options.target);
-    // Among like stages the weights decide. Where each is of its own kind, one may be full of temporaries.
-    let has_twins = loads.windows(2).any(|pair| pair[0].work == pair[1].work);
-    let sram = f64::from(target.sram_bytes);
-    let memory = |load: &Load| if has_twins { load.bytes } else { load.peak } / (sram - load.code).max(sram / 2.0);
-    let (bytes, work) = (loads.iter().map(memory).sum::<f64>(), loads.iter().map(|load| load.work).sum::<f64>());
-    let holds = |sizes: &Vec<[usize; 2]>| {
-        let room = |&[width, height]: &[usize; 2]| FILL * (width * height) as f64 * f64::from(target.sram_bytes);
-        loads.iter().zip(sizes).all(|(load, size)| load.bytes <= room(size))
+    let (has_twins, sram) = (loads.iter().any(|load| is_twin(load, &loads)), f64::from(target.sram_bytes));
+    let overfull = |sizes: &[[usize; 2]]| {
+        let room = |[width, height]: [usize; 2]| FILL * (width * height) as f64 * sram;
+        Vec::from_iter((0..loads.len()).filter(|&stage| loads[stage].bytes > room(sizes[stage])))
     };
-    // A stage gets its share of the work or of the memory, whichever is more; or, where that is too tight, of the memory.
     let shares = |of_work: f64| {
-        let share = |(load, boost): (&Load, &f64)| boost * (memory(load) / bytes).max(of_work * load.work / work);
-        Vec::from_iter(loads.iter().zip(boosts).map(share))
+        Vec::from_iter(
+            shares(&loads, of_work, floor, options).into_iter().zip(boosts).map(|(share, boost)| share * boost),
+        )
     };
     let fill = |shares: &[f64]| match plain {
         Some(plain) => filling(floor, shares, true, plain.is_full),
         None => floor.fill(shares, true, &|it| it),
     };
-    let sizes = [1.0, 0.0].into_iter().find_map(|of_work| fill(&shares(of_work)).filter(holds)).ok_or_else(Vec::new)?;
+    let roomy = fill(&shares(1.0)).filter(|sizes| overfull(sizes).is_empty());
+    let sizes = roomy.or_else(|| fill(&shares(0.0))).ok_or_else(Vec::new)?;
+    if !overfull(&sizes).is_empty() {
+        return Err(overfull(&sizes));
+    }
 
     let (mut distinct, mut kinds) = (Vec::new(), Vec::new());
     for (graph, &size) in stages.graphs.iter_mut().zip(&sizes) {
@@ -242,6 +265,13 @@ fn plan(
         pes: sizes.iter().map(|[width, height]| width * height).sum(),
         system: System { regions, arguments: stages.arguments, results: stages.results, wires: Vec::new() },
     };
-    let is_quick = trials[common].effort < BUDGET / QUICK && (has_twins || !trials[common].is_cramped());
-    Ok(Chain { plan, is_quick, is_full: trials[common].bytes as f64 > FILL * sram, boosts: boosts.to_vec() })
+    let is_cramped = trials[common].is_cramped();
+    let is_quick = trials[common].effort < BUDGET / QUICK && (has_twins || !is_cramped);
+    Ok(Chain {
+        plan,
+        is_quick,
+        is_cramped,
+        is_full: trials[common].bytes as f64 > FILL * sram,
+        boosts: boosts.to_vec(),
+    })
 }

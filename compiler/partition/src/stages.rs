@@ -30,6 +30,7 @@ pub struct Stages {
     /// The stage of each argument and result.
     pub arguments: Vec<usize>,
     pub results: Vec<usize>,
+    pub micro_batches: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -140,7 +141,7 @@ fn assemble(cut @ Cut { graph, stage_of }: &Cut, strips: Option<(&Tiling, usize)
         bytes: values.iter().map(|&value| graph[value].bytes()).sum(),
     };
     let (graphs, links) = ((0..count).map(stage_graph).collect(), cargo.iter().map(link).collect());
-    Stages { graphs, links, arguments, results }
+    Stages { graphs, links, arguments, results, micro_batches: strips.map_or(1, |strips| strips.1) }
 }
 
 fn planes<'a>(boundaries: &'a [Boundary], mut values: &'a [Value]) -> impl Iterator<Item = &'a [Value]> {

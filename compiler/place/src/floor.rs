@@ -17,17 +17,23 @@ use self::wafer::{Fit, Slot, Wafer};
 use crate::band::in_row;
 use crate::{area, place_in};
 
-/// The least columns for wires; and those for repair, as a number and a share of the width.
+/// The columns beside a region.
 #[derive(Clone, Copy)]
-struct Margins(u32, u32, f64);
+struct Margins {
+    /// The fewest for wires.
+    wires: u32,
+    /// Those for repair: so many, and a share of the width.
+    spares: u32,
+    spare_share: f64,
+}
 
 const MARGINS: [Margins; 6] = [
-    Margins(1, 0, 0.0),
-    Margins(2, 0, 0.0),
-    Margins(2, 1, 0.0),
-    Margins(2, 1, 0.03),
-    Margins(3, 2, 0.1),
-    Margins(4, 3, 0.3),
+    Margins { wires: 1, spares: 0, spare_share: 0.0 },
+    Margins { wires: 2, spares: 0, spare_share: 0.0 },
+    Margins { wires: 2, spares: 1, spare_share: 0.0 },
+    Margins { wires: 2, spares: 1, spare_share: 0.03 },
+    Margins { wires: 3, spares: 2, spare_share: 0.1 },
+    Margins { wires: 4, spares: 3, spare_share: 0.3 },
 ];
 /// The moves of annealing for each region. Its tables grow with the cube of their number, so more regions than this stay in rows.
 const EFFORT_A_BLOCK: usize = 4000;
@@ -40,17 +46,17 @@ const CLEARINGS: usize = 6;
 impl Margins {
     /// The columns to the west of a region, and the rows to its south. A taller region has more wires.
     fn gutters(self, height: u32) -> [u32; 2] {
-        if self.0 == 0 { [0; 2] } else { [(height / 8).clamp(self.0, 4), (height / 16).clamp(1, 4)] }
+        if self.wires == 0 { [0; 2] } else { [(height / 8).clamp(self.wires, 4), (height / 16).clamp(1, 4)] }
     }
 
     fn block(self, [width, height]: [u32; 2]) -> [u32; 2] {
         let [west, south] = self.gutters(height);
-        [west + width + self.1 + (f64::from(width) * self.2) as u32, height + south]
+        [west + width + self.spares + (f64::from(width) * self.spare_share) as u32, height + south]
     }
 
     /// Regions that no wire joins need no gutters.
     fn wired(self, is_wired: bool) -> Self {
-        Self(if is_wired { self.0 } else { 0 }, self.1, self.2)
+        Self { wires: if is_wired { self.wires } else { 0 }, ..self }
     }
 }
 
@@ -70,19 +76,24 @@ pub struct Request {
 /// A region's offer, and its binding.
 type Pick = (usize, Binding);
 
-/// Each region that has been tried in a row, with its offer. The tag of its shape is then `FITTED` plus its index here.
-type Fits = Mutex<Vec<(usize, Fit)>>;
-const FITTED: u64 = 1 << 32;
+/// Each region that has been tried in a row, by the number that its placement has.
+type Fits = Mutex<Vec<Fit>>;
 
 /// The wafers that regions may lie on.
 pub struct Floor<'a> {
     wafers: Vec<Wafer<'a>>,
     target: &'a Target,
+    /// What `fill` has learned so far.
+    layouts: fill::Layouts,
 }
 
 impl<'a> Floor<'a> {
     pub fn new(maps: &[&'a DefectMap], target: &'a Target) -> Self {
-        Self { wafers: maps.iter().map(|map| Wafer::new(map, target)).collect(), target }
+        Self { wafers: maps.iter().map(|map| Wafer::new(map, target)).collect(), target, layouts: Default::default() }
+    }
+
+    pub fn wafers(&self) -> usize {
+        self.wafers.len()
     }
 
     /// The first arrangement that keeps to each wafer's logical PEs and that `accepts` takes.
@@ -110,8 +121,8 @@ impl<'a> Floor<'a> {
                 let fits = Fits::default();
                 let placements = floorplan(&self.problem(requests, links, (margins, effort), &fits))?.placements;
                 let fits = fits.into_inner().ok()?;
-                let bind = |(request, it): (&Request, Placement)| match it.shape.tag.checked_sub(FITTED) {
-                    Some(index) => fits.get(index as usize).map(|(offer, fit)| (*offer, fit.binding.clone())),
+                let bind = |(request, it): (&Request, Placement)| match it.fit {
+                    Some(number) => Some((it.shape.tag as usize, fits[number].binding.clone())),
                     None => self.bind(request, it, margins),
                 };
                 let picks: Vec<_> = requests.iter().zip(placements).map(bind).collect::<Option<_>>()?;
@@ -125,7 +136,7 @@ impl<'a> Floor<'a> {
     /// A pinned region may lie nearer to the west edge than its gutter is wide.
     fn gutters(request: &Request, height: u32, margins: Margins) -> [u32; 2] {
         let [west, south] = margins.gutters(height);
-        [request.pin.map_or(west, |_| west.min(margins.0)), south]
+        [request.pin.map_or(west, |_| west.min(margins.wires)), south]
     }
 
     /// Binds a region in the cell that annealing, or its pin, has given it.
@@ -138,23 +149,27 @@ impl<'a> Floor<'a> {
 
     /// Binds a region at a site in a row, below a rim of so many rows. Its margins lie between it and each neighbour.
     fn take(&self, size: [u32; 2], site: Site, (margins, rim): (Margins, u32), fits: &Fits) -> Option<Taken> {
-        let (Placement { sheet, at: [x, top], shape }, is_westward) = (site.even, site.is_westward);
+        let (Placement { sheet, at: [x, top], shape, .. }, is_westward) = (site.even, site.is_westward);
         let (wafer, [west, south], mut fits) = (&self.wafers[sheet], margins.gutters(size[1]), fits.lock().ok()?);
         let start = if is_westward { wafer.map.size()[0] - x - shape.size[0] } else { x };
         let (near, far) =
             if is_westward { (shape.size[0] - size[0] - west, west) } else { (west, shape.size[0] - size[0] - west) };
         let (before, gap) =
-            site.after.map_or((&[][..], near), |it| (&fits[(it.shape.tag - FITTED) as usize].1.edge, near + far));
+            site.after.and_then(|it| it.fit).map_or((&[][..], near), |number| (&fits[number].edge, near + far));
         let slot = Slot { is_westward, corner: [start + near, top + rim], kept: far, before, gap };
         let mut fit = wafer.fit(size, slot).filter(|fit| west == 0 || wafer.has_gutter(&fit.binding, size[0], west))?;
         let height = fit.edge.len();
         fit.edge = (0..height.max(before.len())).map(|row| in_row(before, row).max(in_row(&fit.edge, row))).collect();
         let [advance, width] = [fit.edge.iter().min()?, fit.edge.iter().max()?].map(|column| column + far - start);
         let at = [if is_westward { x + shape.size[0] - width } else { x }, top];
-        let taken = Shape { size: [width, height as u32 + south], tag: FITTED + fits.len() as u64, ..shape };
+        let taken = Shape { size: [width, height as u32 + south], ..shape };
         fit.binding.number = sheet as u32;
-        fits.push((shape.tag as usize, fit));
-        Some(Taken { placement: Placement { sheet, at, shape: taken }, advance, load: area(size) })
+        fits.push(fit);
+        Some(Taken {
+            placement: Placement { sheet, at, shape: taken, fit: Some(fits.len() - 1) },
+            advance,
+            load: area(size),
+        })
     }
 
     /// Rows stretch each region round the holes that it meets. Annealing keeps regions off them.
@@ -175,7 +190,7 @@ impl<'a> Floor<'a> {
             };
             let shapes: Vec<_> = (0..).zip(&request.offers).map(shape).collect();
             Block {
-                pin: request.pin.map(|[x, y]| [x.checked_sub(margins.0).unwrap_or(u32::MAX), y]),
+                pin: request.pin.map(|[x, y]| [x.checked_sub(margins.wires).unwrap_or(u32::MAX), y]),
                 io: weight(request.host_words) / 8.0,
                 heat: hop * request.crossings,
                 ..Block::new(move |_| shapes.clone())

@@ -39,9 +39,12 @@ impl Load {
     pub fn of(graph: &Graph) -> Self {
         let total = |values: &[Value]| values.iter().map(|&value| graph[value].bytes()).sum::<f64>();
         let mut largest: f64 = 0.0;
-        graph.body.walk(&mut |op| largest = largest.max(total(&op.results)));
+        let is_made = |op: &Op| op.blocks().is_empty() && !matches!(op.kind, OpKind::Scatter { .. } | OpKind::Reshape);
+        graph.body.walk(&mut |op| largest = largest.max(if is_made(op) { total(&op.results) } else { 0.0 }));
         let resident = resident_bytes(graph, &graph.body.ops);
-        let bytes = resident + total(&graph.body.results).max(largest);
+        // A result that takes an argument's place needs no room of its own.
+        let inherited: f64 = graph.donations().into_iter().map(|(argument, _)| graph[argument].bytes()).sum();
+        let bytes = resident + (total(&graph.body.results) - inherited).max(largest);
         let peak = bytes.max(resident + live_bytes(graph, &graph.body));
         let code = BYTES_OF_CODE * loads(graph, Balance::Code).into_iter().sum::<f64>();
         Self { bytes, peak, code, work: loads(graph, Balance::Time).into_iter().sum() }

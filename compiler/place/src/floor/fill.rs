@@ -3,6 +3,9 @@
 //! Flawless wafers bound what each height can give, and take no time to lay out. Only the most promising heights are tried on the
 //! real ones.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+
 use waferc_fabric::defects::DefectMap;
 use waferc_floorplan::floorplan;
 
@@ -15,6 +18,10 @@ const LOWERED: [f64; 4] = [1.0, 0.99, 0.97, 0.94];
 const TRIED_HEIGHTS: usize = 16;
 
 type Sizes = Vec<[u32; 2]>;
+
+/// Whether regions of some sizes can be arranged: by whether they are wired, and whether the wafers have their flaws. A search asks for
+/// nearly the same shares again and again, and so for many of the same sizes.
+pub type Layouts = Mutex<HashMap<(Sizes, bool, bool), bool>>;
 
 /// Words cross a region along each side in turn, so of two with one area the squarer is the faster.
 fn worth(sizes: &Sizes) -> f64 {
@@ -38,9 +45,16 @@ impl Floor<'_> {
             Sizes::from_iter(shares.iter().map(|share| trim(size(share)).map(|side| side as u32)))
         };
         let holds = |floor: &Floor, sizes: &Sizes| {
+            let key = (sizes.clone(), wired, floor.wafers.iter().any(|wafer| !wafer.map.is_flawless()));
+            let layouts = || self.layouts.lock().expect("nothing panics while it is held");
+            if let Some(&known) = layouts().get(&key) {
+                return known;
+            }
             let requests =
                 Vec::from_iter(sizes.iter().map(|&size| Request { offers: vec![(size, 1.0)], ..Request::default() }));
-            floorplan(&floor.problem(&requests, &[], (margins, 0), &Default::default())).is_some()
+            let holds = floorplan(&floor.problem(&requests, &[], (margins, 0), &Default::default())).is_some();
+            layouts().insert(key, holds);
+            holds
         };
         let (rows, is_flawed) = (first.map.size()[1], self.wafers.iter().any(|wafer| !wafer.map.is_flawless()));
         let mut heights = Vec::new();
