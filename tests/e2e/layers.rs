@@ -156,3 +156,69 @@ fn layers_that_share_a_stacked_cache_become_a_loop() {
         folder.succeed("run whole.wafer --expect plain.npz");
     }
 }
+
+/// A step of training on eight layers, each of which keeps three tensors for the way back.
+fn training() -> String {
+    let (x, w) = ("tensor<24x16xf32>", "tensor<16x16xf32>");
+    let forward = |at: usize| {
+        format!(
+            "%p{at} = stablehlo.dot_general %x{at}, %w{at}, contracting_dims = [1] x [0] : ({x}, {w}) -> {x}
+             %t{at} = stablehlo.tanh %p{at} : {x}
+             %s{at} = stablehlo.multiply %t{at}, %t{at} : {x}
+             %u{at} = stablehlo.negate %s{at} : {x}
+             %e{at} = stablehlo.exponential %u{at} : {x}
+             %m{at} = stablehlo.multiply %e{at}, %t{at} : {x}
+             %x{} = stablehlo.add %m{at}, %s{at} : {x}\n",
+            at + 1
+        )
+    };
+    let backward = |at: usize| {
+        format!(
+            "%a{at} = stablehlo.multiply %g{}, %u{at} : {x}
+             %b{at} = stablehlo.multiply %a{at}, %e{at} : {x}
+             %d{at} = stablehlo.dot_general %x{at}, %b{at}, contracting_dims = [0] x [0] : ({x}, {x}) -> {w}
+             %c{at} = stablehlo.dot_general %b{at}, %w{at}, contracting_dims = [1] x [1] : ({x}, {w}) -> {x}
+             %g{at} = stablehlo.tanh %c{at} : {x}\n",
+            at + 1
+        )
+    };
+    let update = |at: usize| {
+        format!(
+            "%h{at} = stablehlo.abs %d{at} : {w}
+             %i{at} = stablehlo.multiply %h{at}, %d{at} : {w}
+             %j{at} = stablehlo.tanh %i{at} : {w}
+             %n{at} = stablehlo.subtract %w{at}, %j{at} : {w}\n"
+        )
+    };
+    let list = |text: &dyn Fn(usize) -> String| Vec::from_iter((0..8).map(text)).join(", ");
+    let (weights, news, types) =
+        (list(&|at| format!("%w{at}: {w}")), list(&|at| format!("%n{at}")), list(&|_| w.into()));
+    let [forward, backward, update] = [
+        String::from_iter((0..8).map(forward)),
+        String::from_iter((0..8).rev().map(backward)),
+        String::from_iter((0..8).map(update)),
+    ];
+    format!(
+        "func.func @main(%x0: {x}, {weights}) -> ({x}, {types}) {{
+           {forward} %g8 = stablehlo.sine %x8 : {x}
+           {backward}{update} return %g0, {news} : {x}, {types}
+         }}"
+    )
+}
+
+#[test]
+fn the_way_back_computes_again_what_memory_cannot_keep() {
+    let folder = Folder::new();
+    folder.write("m.mlir", training());
+    folder.write("plain.toml", "version = 1\nrewrites = \"none\"\n");
+    folder.succeed("run m.mlir --region 3x3 --plan plain.toml --outputs plain.npz");
+    let stacks = |region: &str| {
+        let dumps = folder.dump("m.mlir", &format!("--region {region}"));
+        folder.succeed("run whole.wafer --expect plain.npz --atol 0.05");
+        let partitioned = String::from_utf8(folder.read(&dumps[6])).unwrap();
+        // The optimiser takes whole stacks, and has no loop.
+        assert_eq!(partitioned.matches("prim.while").count(), 2, "{region}");
+        partitioned.lines().filter(|line| line.contains("prim.scatter") && line.contains("8x24x16")).count()
+    };
+    assert_eq!([stacks("3x3"), stacks("1x1")], [4, 2]);
+}

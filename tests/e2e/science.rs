@@ -188,3 +188,83 @@ fn a_factorisation_solves_its_system() {
     let arguments = vec![Array::from_f32(&[SIZE; 2], &a).unwrap(), Array::from_f32(&[SIZE, 3], &b).unwrap()];
     assert_near(&result(&simulate(&text, [7, 6], arguments), 0), &x, 1e-5);
 }
+
+/// The transform of each row, by its definition.
+fn dft(signals: &[[f32; 2]], length: usize) -> Vec<f32> {
+    let point = |row: &[[f32; 2]], frequency: usize| {
+        row.iter().enumerate().fold([0.0, 0.0], |[real, imaginary], (at, &[x, y])| {
+            let (sin, cos) = (-std::f32::consts::TAU * (at * frequency % length) as f32 / length as f32).sin_cos();
+            [real + x * cos - y * sin, imaginary + x * sin + y * cos]
+        })
+    };
+    signals.chunks(length).flat_map(|row| (0..length).flat_map(move |frequency| point(row, frequency))).collect()
+}
+
+/// The transforms of the rows of so many complex arrays, each as its two parts.
+fn transforms(count: usize, [rows, length]: [usize; 2]) -> String {
+    let (real, complex) = (format!("tensor<{rows}x{length}xf32>"), format!("tensor<{rows}x{length}xcomplex<f32>>"));
+    let list = |text: &dyn Fn(usize) -> String| Vec::from_iter((0..count).map(text)).join(", ");
+    let transform = |at: usize| {
+        format!(
+            "%z{at} = stablehlo.complex %x{at}, %y{at} : {complex}
+             %f{at} = stablehlo.fft %z{at}, type = FFT, length = [{length}] : ({complex}) -> {complex}
+             %r{at} = stablehlo.real %f{at} : ({complex}) -> {real}
+             %i{at} = stablehlo.imag %f{at} : ({complex}) -> {real}\n"
+        )
+    };
+    let (params, types) = (list(&|at| format!("%x{at}: {real}, %y{at}: {real}")), list(&|_| format!("{real}, {real}")));
+    let (body, results) = (String::from_iter((0..count).map(transform)), list(&|at| format!("%r{at}, %i{at}")));
+    format!("func.func @main({params}) -> ({types}) {{\n{body}return {results} : {types}\n}}")
+}
+
+/// Simulates those, and holds each to its definition.
+fn transformed(count: usize, shape: [usize; 2], region: [usize; 2]) -> u64 {
+    let parts = Vec::from_iter((0..2 * count).map(|seed| floats(&shape, seed as u64)));
+    let arguments = parts.iter().map(|part| Array::from_f32(&shape, part).unwrap()).collect();
+    let run = simulate(&transforms(count, shape), region, arguments);
+    for at in (0..2 * count).step_by(2) {
+        let paired =
+            |real: &[f32], imaginary: &[f32]| Vec::from_iter(real.iter().zip(imaginary).map(|(&x, &y)| [x, y]));
+        let wanted = dft(&paired(&parts[at], &parts[at + 1]), shape[1]);
+        assert_near(paired(&result(&run, at), &result(&run, at + 1)).as_flattened(), &wanted, 1e-3);
+    }
+    run.cycles
+}
+
+#[test]
+fn butterflies_take_fewer_cycles_than_a_matrix_has_terms() {
+    for length in [8, 32, 48] {
+        let cycles = transformed(1, [512, length], [4, 4]) as usize;
+        assert!(cycles < 32 * length * 40, "{length}: {cycles}");
+    }
+}
+
+#[test]
+fn like_transforms_run_side_by_side() {
+    let [one, four] = [1, 4].map(|count| transformed(count, [16, 1024], [8, 8]));
+    assert!(5 * four < 19 * one, "{one} {four}");
+}
+
+#[test]
+fn a_scatter_of_doubles_is_predicted_with_its_sums() {
+    let text = r#"func.func @main(%table: tensor<4xf64>, %at: tensor<64x1xi32>, %terms: tensor<64xf64>) -> tensor<4xf64> {
+      %0 = "stablehlo.scatter"(%table, %at, %terms) <{scatter_dimension_numbers = #stablehlo.scatter<inserted_window_dims = [0],
+        scatter_dims_to_operand_dims = [0], index_vector_dim = 1>}> ({
+      ^bb0(%a: tensor<f64>, %b: tensor<f64>):
+        %sum = stablehlo.add %a, %b : tensor<f64>
+        stablehlo.return %sum : tensor<f64>
+      }) : (tensor<4xf64>, tensor<64x1xi32>, tensor<64xf64>) -> tensor<4xf64>
+      return %0 : tensor<4xf64>
+    }"#;
+    let doubles = |count: usize| Array::new(Element::F64, &[count], 1.5_f64.to_le_bytes().repeat(count)).unwrap();
+    let places =
+        Array::new(Element::I32, &[64, 1], (0..64_i32).flat_map(|at| (at % 4).to_le_bytes()).collect()).unwrap();
+    let mut inputs = Arrays::default();
+    [doubles(4), places, doubles(64)]
+        .into_iter()
+        .enumerate()
+        .for_each(|(at, it)| inputs.insert(format!("arg{at}"), it));
+    let artifact = Model::new(text, "science.mlir").compile(&on_region([1, 1])).unwrap();
+    let ratio = artifact.summary().predicted_cycles as f64 / run(&artifact, &inputs).cycles as f64;
+    assert!((0.8..1.25).contains(&ratio), "{ratio}");
+}

@@ -14,7 +14,7 @@ use crate::compute::kernel::body_code;
 use crate::compute::lanes::lane_of;
 use crate::compute::loops::{self, Site};
 use crate::compute::nest::{Dim, Nest, NestPlan};
-use crate::compute::plan_combine;
+use crate::compute::{plan_combine, write_plan};
 use crate::machine::Machine;
 use crate::patterns::both_ways;
 use crate::tile;
@@ -73,10 +73,12 @@ impl Step for Indexed<'_> {
             LOOK + starts + tested.len() as f64,
             HIT + if elements > 1.0 { 6.0 + machine.moving(elements, 4) } else { 0.0 },
         );
-        // A combiner of several operations, such as a sum in f64, takes its own loops.
+        // A combiner of several operations, such as a sum in f64, takes its own loops. On one element, its spills count too.
         let combined = |combine: &Body| {
             let window = Placed { element, shape: &[elements as usize], layout: Layout::REPLICATED };
-            plan_combine(combine, window, machine.target).cycles
+            let (plan, mut asm) = (plan_combine(combine, window, machine.target), Asm::default());
+            write_plan(&mut asm, machine, &plan, &vec![imm(0); plan.lanes.len()], imm(0));
+            plan.cycles.max(asm.allocated(&mut |_| 0).code.len() as f64)
         };
         let hit = hit + lookup.combine.filter(|combine| combine.operations() > 1).map_or(0.0, combined);
         let Some(dispatch) = dispatch else {
