@@ -11,6 +11,7 @@ mod field;
 mod forest;
 mod group;
 mod invariant;
+mod legs;
 mod lockstep;
 mod matching;
 mod memory;
@@ -28,6 +29,7 @@ use self::board::{Board, Way};
 use self::field::{Field, Fields};
 use self::group::Group;
 use self::invariant::Trip;
+use self::legs::{Footprint, Leg};
 use self::lockstep::{Front, Lockstep, Notes};
 use self::matching::{Matcher, Matches};
 use self::walk::{Ending, Walk};
@@ -47,6 +49,9 @@ const WALK_SHARE: i64 = 4;
 const LATER_WALK_SHARE: i64 = 32;
 /// One that received words steer is not begun unless that gives each of its PEs so much.
 const LEAST_PE_WORK: i64 = 400;
+
+/// A leg that has taken less work is not kept.
+const LEAST_LEG_WORK: i64 = 2000;
 
 /// Classes cannot prove a step, which may yet be right.
 struct Unproved;
@@ -98,6 +103,10 @@ struct Prover<'a, 'b> {
     tracks: Vec<Track>,
     /// The words that each PE has taken from the feed.
     fed: u64,
+    /// By the kind of region, and the instruction that they start at.
+    legs: FxHashMap<(usize, u32), Vec<Leg>>,
+    /// Of the leg that is being followed, unless it cannot be kept.
+    footprint: Option<Footprint>,
 }
 
 /// Runs to the end. If it gets no further first, returns where a region stands.
@@ -117,7 +126,8 @@ pub(crate) fn run<'a>(
         Track { proved, waiting: None, laps: FxHashMap::default(), trip: None }
     };
     let tracks = programs.iter().zip(&classes.boards).take(programs.len() - feed.iter().len()).map(track).collect();
-    let mut prover = Prover { artifact, programs, nets, ledger, guess, classes, tracks, fed: 0 };
+    let (fed, legs, footprint) = Default::default();
+    let mut prover = Prover { artifact, programs, nets, ledger, guess, classes, tracks, fed, legs, footprint };
     match prover.prove()? && prover.fed == feed.unwrap_or(0) {
         true => Ok(None),
         false if feed.is_some() || prover.ledger.is_spent() => Ok(Some(prover.site())),
@@ -130,14 +140,8 @@ impl<'a> Prover<'a, '_> {
     fn prove(&mut self) -> Result<bool, Finding> {
         loop {
             for region in 0..self.tracks.len() {
-                while let Track { waiting: None, proved: Front { group: Some(Group { pc, .. }), .. }, .. } =
-                    self.tracks[region]
-                {
-                    let fed = self.fed;
-                    if self.take_step(region).is_err() && !self.walk(region)? {
-                        return Ok(false);
-                    }
-                    self.pass_trips(region, pc, self.fed > fed);
+                if self.tracks[region].waiting.is_none() && !self.take_leg(region)? {
+                    return Ok(false);
                 }
             }
             if self.tracks.iter().all(|track| track.waiting.is_none()) {
@@ -146,6 +150,47 @@ impl<'a> Prover<'a, '_> {
                 return Ok(false);
             }
         }
+    }
+
+    /// Takes a region on until it waits at its wires or halts, and says whether it gets there.
+    fn take_leg(&mut self, region: usize) -> Result<bool, Finding> {
+        let (program, Track { proved, .. }) = (&self.programs[region], &mut self.tracks[region]);
+        let Some(key) = proved.group.as_ref().map(|group| (self.classes.kinds[region], group.pc)) else {
+            return Ok(true);
+        };
+        let mut legs = self.legs.get(&key).map_or(&[][..], Vec::as_slice).iter().rev();
+        self.ledger.spend(legs.len());
+        if let Some((leg, end)) =
+            legs.find_map(|it| Some((it, it.repeat(&mut self.classes.fields, self.nets, program, proved)?)))
+        {
+            self.ledger.adopt(&leg.assumed, program.number);
+            *proved = end;
+        }
+        let (start, left) = (proved.clone(), self.ledger.left);
+        self.footprint = (program.gate_colors != 0 && program.region.feed.is_none()).then(Footprint::default);
+        while let Track { waiting: None, proved: Front { group: Some(Group { pc, .. }), .. }, .. } = self.tracks[region]
+        {
+            let fed = self.fed;
+            if self.take_step(region).is_err() {
+                self.footprint = None;
+                if !self.walk(region)? {
+                    return Ok(false);
+                }
+            }
+            self.pass_trips(region, pc, self.fed > fed);
+        }
+        let end = &self.tracks[region].proved;
+        let is_long = left - self.ledger.left >= LEAST_LEG_WORK && end.group != start.group;
+        if let Some((footprint, group)) = self.footprint.take().filter(|_| is_long).zip(start.group.as_ref()) {
+            let (gate_colors, assumed) = (program.gate_colors, self.ledger.of_region(program.number));
+            self.legs.entry((key.0, group.pc)).or_default().push(Leg {
+                fronts: [start, end.clone()],
+                footprint,
+                gate_colors,
+                assumed,
+            });
+        }
+        Ok(true)
     }
 
     /// After a step from `before`: if a loop has come round, records its next trip, or passes over those that are like it.
@@ -207,6 +252,7 @@ impl<'a> Prover<'a, '_> {
             }
             let mut board = self.tracks[region].proved.board.clone();
             if let Ok(fed) = self.matcher().settle(region as u32, &mut board, &front.events) {
+                self.footprint.iter_mut().for_each(|footprint| footprint.add(&front.events));
                 (self.tracks[region].proved, self.fed) = (Front { board, events: Vec::new(), ..front }, self.fed + fed);
                 return Ok(());
             }

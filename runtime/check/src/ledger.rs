@@ -48,6 +48,12 @@ impl Ledger {
         self.has_guessed_index |= other.has_guessed_index;
     }
 
+    /// What has been assumed and guessed of one region.
+    pub fn of_region(&self, region: u32) -> Self {
+        let assumed = self.assumed.iter().filter(|it| it.0.1 == region).map(|(&key, &pe)| (key, pe)).collect();
+        Self { assumed, guessed: self.guessed.iter().filter(|it| it.0 == region).copied().collect(), ..Self::new(0) }
+    }
+
     /// A guess has decided a branch of a region.
     pub fn note_guess(&mut self, (region, index): (u32, u32), when: Condition, taken: bool) {
         self.guessed.insert((region, index, taken));

@@ -11,7 +11,7 @@ use waferc_fabric::isa::{Inst, Queue};
 use waferc_fabric::routing::{Area, Color, Filter, Flow, QueueSpan, Route, RouteSpan, Span};
 use waferc_formats::target::wse3;
 
-use self::bench::{Bench, at, receive, route, send};
+use self::bench::{Bench, at, delay, receive, route, send, stages};
 
 fn row(programs: &[&str]) -> Bench {
     Bench::row(wse3(), programs)
@@ -339,4 +339,21 @@ fn replicas_are_followed_once_whatever_is_predicted_of_each() {
     (copy.binding.top, copy.origins[0].note) = (1, Some(Default::default()));
     artifact.regions.push(copy);
     assert_eq!(check(&artifact, &Options::default()).unwrap().work, once.work);
+}
+
+#[test]
+fn twin_stages_are_followed_once_unless_they_name_the_colour_of_a_wire() {
+    let checked = |between: &str, count: usize| {
+        let middle = format!("{}; {}; {between}; {}", receive(0, 3), delay(50_000), send(0, 3));
+        let (first, last) = (send(0, 3), receive(0, 3));
+        let mut artifact = stages(&[vec![&first[..]], vec![&middle; count], vec![&last]].concat(), &[8; 9]).0;
+        artifact.wires.iter_mut().for_each(|wire| wire.words = 3);
+        let mut options = Options::default();
+        options.only_classes = true;
+        check(&artifact, &options).map(|report| report.work)
+    };
+    let [one, eight] = [1, 8].map(|count| checked("bind out1, 1", count).unwrap());
+    assert!(eight < 2 * one, "{eight}, and {one} for one stage");
+    // Only the second stage has a wire of this colour.
+    assert!(checked("bind out1, 8", 1).is_ok() && checked("bind out1, 8", 2).is_err());
 }

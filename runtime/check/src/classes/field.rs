@@ -85,6 +85,8 @@ pub(super) enum Function {
     Blanked(u8),
     /// A queue's binding, or none unless it is to one of some colours.
     Among(u32),
+    /// Whether either of two bindings is to one of some colours.
+    Wired(u32),
 }
 
 pub(super) struct Fields {

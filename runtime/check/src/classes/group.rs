@@ -77,7 +77,7 @@ pub(super) struct Flight {
 /// doubled. A call is odd, and so is the end of a loop, at which a group waits for the rest of its trip.
 pub(super) type Rank = [u32; MAX_DEPTH + 1];
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct Group {
     pub mask: Field,
     pub pc: u32,

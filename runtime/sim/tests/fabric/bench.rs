@@ -3,12 +3,14 @@
 use waferc_fabric::array::{Array, Element, Port};
 use waferc_fabric::artifact::{Artifact, Origin, Prediction, Region, Resident, Storage};
 use waferc_fabric::assembly::assemble;
-use waferc_fabric::binding::Binding;
+use waferc_fabric::binding::{Binding, Run};
 use waferc_fabric::encoding::encode;
 use waferc_fabric::isa::Queue;
 use waferc_fabric::layout::{Layout, Spread};
 use waferc_fabric::routing::{Area, Color, Direction, Flow, Position, QueueSpan, Route, RouteSpan, Span};
 use waferc_fabric::target::Target;
+use waferc_fabric::wire::{Gate, Wire};
+use waferc_formats::target::wse2;
 use waferc_sim::{Fault, Options, Outcome};
 
 /// The words of data in each PE.
@@ -153,4 +155,49 @@ pub fn receive(queue: u8, count: usize) -> String {
 /// Assembly that takes `1 + 2 * turns` cycles, once in a program.
 pub fn delay(turns: u32) -> String {
     format!("set r13, {turns}; delay{turns}: add.i32 r13, r13, -1; branch.gt r13, 0, @delay{turns}")
+}
+
+/// Two regions of 1x2 PEs, one eight rows south of the other. Each row has a wire, and both run down one column.
+pub fn pipeline(first: &str, second: &str) -> (Artifact, Vec<Array>) {
+    let [upper, lower] = [(first, 0), (second, 8)].map(|(code, top)| {
+        let mut bench = Bench::new(wse2(), [1, 2], &format!("{code}; halt")).with(0, 0..2 * WORDS as u32);
+        (bench.region().binding.top, bench.region().binding.rows) = (top, vec![vec![Run { x: 0, physical_x: 1 }]; 2]);
+        bench
+    });
+    let (mut artifact, argument) = (upper.artifact.clone(), upper.argument());
+    artifact.regions.extend(lower.artifact.regions);
+    artifact.results = vec![Resident { region: 1, ..artifact.results[0].clone() }];
+    let gate = |region, row| Gate { region, row, queue: Queue(0) };
+    let wire = |row| Wire {
+        from: gate(0, row),
+        to: gate(1, row),
+        color: Color(row as u8),
+        relays: (row..=row + 8).map(|y| [0, y]).collect(),
+        onward: Vec::new(),
+        words: 0,
+    };
+    artifact.wires = vec![wire(0), wire(1)];
+    (artifact, vec![argument])
+}
+
+/// Regions of 1x2 PEs, each so many rows south of the last. Both rows have a wire to the next, with colours that vary.
+pub fn stages(codes: &[&str], gaps: &[u32]) -> (Artifact, Vec<Array>) {
+    let (mut artifact, arguments) = pipeline(codes[0], codes[0]);
+    (artifact.regions, artifact.wires) = (artifact.regions[..1].to_vec(), Vec::new());
+    for (before, (code, &gap)) in (0..).zip(codes[1..].iter().zip(gaps)) {
+        let (mut region, top) =
+            (pipeline(code, code).0.regions.remove(0), artifact.regions[before as usize].binding.top);
+        region.binding.top = top + gap;
+        artifact.regions.push(region);
+        artifact.wires.extend((0..2).map(|row| Wire {
+            from: Gate { region: before, row, queue: Queue(0) },
+            to: Gate { region: before + 1, row, queue: Queue(0) },
+            color: Color((4 + before % 3 * 2 + row) as u8),
+            relays: (top + row..=top + gap + row).map(|y| [0, y]).collect(),
+            onward: Vec::new(),
+            words: 0,
+        }));
+    }
+    artifact.results[0].region = codes.len() as u32 - 1;
+    (artifact, arguments)
 }

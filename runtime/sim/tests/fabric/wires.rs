@@ -2,45 +2,20 @@
 
 use waferc_fabric::array::{Array, Element, Port};
 use waferc_fabric::artifact::{Artifact, Resident};
-use waferc_fabric::binding::Run;
 use waferc_fabric::feed::{Delivery, Feed};
 use waferc_fabric::isa::Queue;
 use waferc_fabric::layout::{Layout, Spread};
 use waferc_fabric::routing::Color;
-use waferc_fabric::wire::{Gate, Wire};
 use waferc_formats::target::wse2;
 use waferc_sim::{Fault, Mode, Options, Outcome};
 
-use crate::bench::{Bench, WORDS, delay, receive, send, words};
+use crate::bench::{Bench, WORDS, delay, pipeline, receive, send, stages, words};
 use crate::random::agree_when_shared;
 
 /// What every stepper, every mode and any number of processes make of a program.
 fn agreed(run: impl Fn(&Options) -> Result<Outcome, Fault> + Sync, name: &str) -> Result<Outcome, Fault> {
     [2, 3].into_iter().for_each(|count| agree_when_shared(&run, count, name));
     crate::random::agreed(run, name)
-}
-
-/// Two regions of 1x2 PEs, one eight rows south of the other. Each row has a wire, and both run down one column.
-fn pipeline(first: &str, second: &str) -> (Artifact, Vec<Array>) {
-    let [upper, lower] = [(first, 0), (second, 8)].map(|(code, top)| {
-        let mut bench = Bench::new(wse2(), [1, 2], &format!("{code}; halt")).with(0, 0..2 * WORDS as u32);
-        (bench.region().binding.top, bench.region().binding.rows) = (top, vec![vec![Run { x: 0, physical_x: 1 }]; 2]);
-        bench
-    });
-    let (mut artifact, argument) = (upper.artifact.clone(), upper.argument());
-    artifact.regions.extend(lower.artifact.regions);
-    artifact.results = vec![Resident { region: 1, ..artifact.results[0].clone() }];
-    let gate = |region, row| Gate { region, row, queue: Queue(0) };
-    let wire = |row| Wire {
-        from: gate(0, row),
-        to: gate(1, row),
-        color: Color(row as u8),
-        relays: (row..=row + 8).map(|y| [0, y]).collect(),
-        onward: Vec::new(),
-        words: 0,
-    };
-    artifact.wires = vec![wire(0), wire(1)];
-    (artifact, vec![argument])
 }
 
 #[test]
@@ -68,28 +43,6 @@ fn the_stages_of_a_stream_overlap() {
         "{:?}",
         outcome.finishes
     );
-}
-
-/// Regions of 1x2 PEs, each so many rows south of the last. Both rows have a wire to the next, with colours that vary.
-fn stages(codes: &[&str], gaps: &[u32]) -> (Artifact, Vec<Array>) {
-    let (mut artifact, arguments) = pipeline(codes[0], codes[0]);
-    (artifact.regions, artifact.wires) = (artifact.regions[..1].to_vec(), Vec::new());
-    for (before, (code, &gap)) in (0..).zip(codes[1..].iter().zip(gaps)) {
-        let (mut region, top) =
-            (pipeline(code, code).0.regions.remove(0), artifact.regions[before as usize].binding.top);
-        region.binding.top = top + gap;
-        artifact.regions.push(region);
-        artifact.wires.extend((0..2).map(|row| Wire {
-            from: Gate { region: before, row, queue: Queue(0) },
-            to: Gate { region: before + 1, row, queue: Queue(0) },
-            color: Color((4 + before % 3 * 2 + row) as u8),
-            relays: (top + row..=top + gap + row).map(|y| [0, y]).collect(),
-            onward: Vec::new(),
-            words: 0,
-        }));
-    }
-    artifact.results[0].region = codes.len() as u32 - 1;
-    (artifact, arguments)
 }
 
 #[test]
