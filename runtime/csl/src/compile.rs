@@ -89,8 +89,7 @@ struct Compiler<'a> {
     target: &'a Target,
     sources: &'a mut Sources,
     plan: &'a mut Plan,
-    /// The number of the program, unless this is the layout.
-    number: Option<usize>,
+    is_layout: bool,
     modules: Vec<Module>,
     frame: Frame,
     stage: Stage,
@@ -120,7 +119,7 @@ impl<'a> Compiler<'a> {
         target: &'a Target,
         sources: &'a mut Sources,
         plan: &'a mut Plan,
-        number: Option<usize>,
+        is_layout: bool,
     ) -> Self {
         Self {
             architecture: options.architecture,
@@ -128,7 +127,7 @@ impl<'a> Compiler<'a> {
             target,
             sources,
             plan,
-            number,
+            is_layout,
             modules: Vec::new(),
             frame: Frame::default(),
             stage: Stage::Other,

@@ -47,8 +47,3 @@ impl Layout {
         format!("PE ({}, {})", pe as u32 % self.size[0], pe as u32 / self.size[0])
     }
 }
-
-/// The colours that have a filter, in the order of their filters' ids.
-pub(crate) fn filtered(colors: &BTreeMap<u8, ColorConfig>) -> impl Iterator<Item = u8> {
-    colors.iter().filter(|(_, config)| config.filter.is_some()).map(|(&color, _)| color)
-}

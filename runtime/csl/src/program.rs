@@ -184,12 +184,8 @@ pub(crate) enum Request {
         queue: Reg,
         color: Reg,
     },
-    /// The subject is a colour or, for a filter's numbers, a filter.
-    Configure {
-        subject: Reg,
-        change: Change,
-        value: Reg,
-    },
+    /// Gives a colour another plain route. Its switch stays as it is.
+    Reroute(Reg, Sides),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -197,20 +193,6 @@ pub(crate) enum Signal {
     Activate,
     Block,
     Unblock,
-}
-
-/// A change to a colour's configuration. Those without a field take the request's value.
-#[derive(Clone, Copy)]
-pub(crate) enum Change {
-    /// Of a switch position, of which 0 is the plain route.
-    Sides(u8, Sides),
-    Invalidate,
-    Position,
-    Ring(bool),
-    Pop(Pop),
-    Limit,
-    Maximum,
-    Count,
 }
 
 /// What a switch position changes of the one before it.

@@ -100,18 +100,17 @@ impl Compiler<'_> {
                 other => Ok(Value::Int(other.integer()?)),
             },
             "get_color" | "get_local_task_id" if let number @ Value::Scalar(_, Word::Held(_)) = one()? => {
-                let kind = if name == "get_color" { Id::Color } else { Id::LocalTaskId };
+                let kind = if name == "get_color" { Id::Color } else { Id::LocalTask };
                 Ok(Value::Scalar(Type::Id(kind), number.word(&Type::U16)?))
             }
             "get_color" => Ok(Value::id(Id::Color, architecture.color(one()?.integer()?)?)),
-            "get_local_task_id" => Ok(Value::id(Id::LocalTaskId, architecture.local_task(one()?.integer()?)?)),
+            "get_local_task_id" => Ok(Value::id(Id::LocalTask, architecture.local_task(one()?.integer()?)?)),
             "get_input_queue" => Ok(Value::id(Id::InputQueue, architecture.queue(Flow::Input, one()?.integer()?)?)),
             "get_output_queue" => Ok(Value::id(Id::OutputQueue, architecture.queue(Flow::Output, one()?.integer()?)?)),
-            "get_ut_id" => Ok(Value::id(Id::UtId, architecture.microthread(one()?.integer()?)?)),
+            "get_ut_id" => Ok(Value::id(Id::Microthread, architecture.microthread(one()?.integer()?)?)),
             "get_data_task_id" => {
-                Ok(Value::Scalar(Type::Id(Id::DataTaskId), one()?.word(&Type::Id(self.data_source()))?))
+                Ok(Value::Scalar(Type::Id(Id::DataTask), one()?.word(&Type::Id(self.data_source()))?))
             }
-            "get_filter_id" => self.filter_id(one()?.known_id(Id::Color)?),
             "activate" => self.signal(Signal::Activate, one()?),
             "block" => self.signal(Signal::Block, one()?),
             "unblock" => self.signal(Signal::Unblock, one()?),
@@ -152,9 +151,9 @@ impl Compiler<'_> {
     /// The id of the task that a signal is for.
     pub fn task_id(&mut self, signal: Signal, task: &Value) -> Outcome<Word> {
         match task {
-            Value::Scalar(Type::Id(Id::LocalTaskId), word) => Ok(*word),
+            Value::Scalar(Type::Id(Id::LocalTask), word) => Ok(*word),
             Value::Scalar(Type::Id(kind), word)
-                if signal != Signal::Activate && [Id::DataTaskId, self.data_source()].contains(kind) =>
+                if signal != Signal::Activate && [Id::DataTask, self.data_source()].contains(kind) =>
             {
                 Ok(*word)
             }

@@ -17,7 +17,7 @@ fn directions(value: &Value) -> Result<Directions, String> {
     })
 }
 
-pub(super) fn sides(rx: Option<&Value>, tx: Option<&Value>) -> Result<Sides, String> {
+fn sides(rx: Option<&Value>, tx: Option<&Value>) -> Result<Sides, String> {
     let inputs: Vec<Direction> = rx.map(directions).transpose()?.unwrap_or_default().iter().collect();
     if inputs.len() > 1 {
         return Err("a route with several inputs is undefined when two have words; give one, and switch".into());

@@ -33,7 +33,7 @@ impl Compiler<'_> {
             Inst::Jump { .. } | Inst::Switch { .. } | Inst::Call(_) | Inst::Return { .. } => taken,
             Inst::Vector(number) => self.program.vectors[number as usize].timing.issue,
             Inst::Request(Request::BindInput { .. } | Request::BindOutput { .. }) => target.rebind_cycles,
-            Inst::Request(Request::Configure { .. }) => target.reroute_cycles,
+            Inst::Request(Request::Reroute(..)) => target.reroute_cycles,
             _ => target.scalar_cycles,
         };
         self.program.code.push((inst, cycles));

@@ -1,44 +1,31 @@
 //! Stands in for the SDK's libraries, whose sources are not public. A member is known by its path.
 
 use waferc_fabric::isa::{Lane, LaneOp};
-use waferc_sim::Pop;
 
 use super::arithmetic::{ZERO, sign_bit};
 use super::builtins::any_queue;
-use super::colors::{routes, sides};
+use super::colors::routes;
 use super::fields::{exactly, fields, required};
 use super::types::{Id, Type};
 use super::value::{Value, Word};
 use super::{Compiler, Outcome};
 use crate::architecture::{Architecture, PAYLOADS};
-use crate::program::{COORDINATES, Change, Function, Inst, Relation, Request};
+use crate::program::{COORDINATES, Function, Inst, Relation, Request};
 
 /// The members of each library and of each of their parts. Those of `<math>` may also end in `_f16` or `_f32`.
-const MEMBERS: [(&str, &str); 17] = [
+const MEMBERS: [(&str, &str); 13] = [
     ("memcpy/get_params", "get_params"),
     ("memcpy/memcpy", "unblock_cmd_stream"),
     ("layout", "get_x_coord get_y_coord"),
     ("math", "abs ceil floor inv isFinite isInf isNaN max min signbit sqrt NaN NEGATIVE_INF POSITIVE_INF"),
     ("control", "encode_single_payload opcode"),
     ("control.opcode", "NOP SWITCH_ADV"),
-    (
-        "tile_config",
-        "color_config filters input_queue_config output_queue_config output_queue_status queue_flush switch_config",
-    ),
+    ("tile_config", "color_config input_queue_config output_queue_config output_queue_status queue_flush"),
     ("tile_config.color_config", "get_color_config_addr reset_routes"),
-    ("tile_config.filters", "set_active_limit set_counter set_max_counter"),
     ("tile_config.input_queue_config", "encode_input_queue"),
     ("tile_config.output_queue_config", "encode_output_queue"),
     ("tile_config.output_queue_status", "get is_empty"),
     ("tile_config.queue_flush", "exit"),
-    (
-        "tile_config.switch_config",
-        "clear_current_position pop_mode ring_mode set_current_switch_position set_invalid_for_all_switch_positions \
-         set_pop_mode set_ring_mode set_rx_switch_pos1 set_rx_switch_pos2 set_rx_switch_pos3 set_rxtx_switch_pos1 \
-         set_rxtx_switch_pos2 set_rxtx_switch_pos3 set_tx_switch_pos1 set_tx_switch_pos2 set_tx_switch_pos3",
-    ),
-    ("tile_config.switch_config.pop_mode", "NO_POP ALWAYS_POP POP_ON_ADVANCE"),
-    ("tile_config.switch_config.ring_mode", "NO_RING_MODE RING_MODE"),
     ("empty", ""),
 ];
 
@@ -170,49 +157,13 @@ impl Compiler<'_> {
                 let [queue, color] = [queue.word(&Type::I16)?, color.word(&Type::I16)?].map(|word| self.register(word));
                 Request::BindOutput { queue, color }
             }
-            _ if library.starts_with("tile_config") => {
-                let (change, value) = self.change(name, arguments)?;
-                let subject =
-                    arguments[0].word(&if library.ends_with("filters") { Type::U16 } else { Type::Id(Id::Color) })?;
-                Request::Configure { subject: self.register(subject), change, value: self.register(value) }
+            "reset_routes" => {
+                let [color, sides] = exactly(name, arguments)?;
+                Request::Reroute(self.register(color.word(&Type::Id(Id::Color))?), routes(sides)?)
             }
             _ => Err(format!("`{name}` is no function; do not call it"))?,
         };
         self.request(request)
-    }
-
-    /// What a function of `<tile_config>` does to the colour or the filter that is its first argument.
-    fn change(&self, name: &str, arguments: &[Value]) -> Outcome<(Change, Word)> {
-        let second = || exactly(name, arguments).map(|[_, second]| second);
-        let number = || second()?.word(&Type::U16);
-        let change = match name {
-            "set_active_limit" => return Ok((Change::Limit, number()?)),
-            "set_max_counter" => return Ok((Change::Maximum, number()?)),
-            "set_counter" => return Ok((Change::Count, number()?)),
-            "set_current_switch_position" => return Ok((Change::Position, number()?)),
-            "clear_current_position" => exactly::<_, 1>(name, arguments).map(|_| Change::Position)?,
-            "set_invalid_for_all_switch_positions" => exactly::<_, 1>(name, arguments).map(|_| Change::Invalidate)?,
-            "reset_routes" => Change::Sides(0, routes(second()?)?),
-            "set_ring_mode" => Change::Ring(variant(second()?, "tile_config.switch_config.ring_mode")? == 1),
-            "set_pop_mode" => Change::Pop(
-                [Pop::Never, Pop::Always, Pop::OnAdvance][variant(second()?, "tile_config.switch_config.pop_mode")?],
-            ),
-            _ => {
-                let (side, position) =
-                    name.split_once("_switch_pos").ok_or_else(|| format!("`{name}` is no function; do not call it"))?;
-                arguments.iter().skip(1).try_for_each(|direction| direction.known_id(Id::Direction).map(drop))?;
-                let sides = match side {
-                    "set_rx" => sides(Some(second()?), None)?,
-                    "set_tx" => sides(None, Some(second()?))?,
-                    _ => {
-                        self.architecture.require(Architecture::Wse3, &format!("`{name}`"))?;
-                        exactly(name, arguments).and_then(|[_, rx, tx]| sides(Some(rx), Some(tx)))?
-                    }
-                };
-                Change::Sides(position.parse().expect("the members end in a digit"), sides)
-            }
-        };
-        Ok((change, ZERO))
     }
 
     fn math(&mut self, full: &str, arguments: &[Value]) -> Outcome {

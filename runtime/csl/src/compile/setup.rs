@@ -1,6 +1,6 @@
 //! What a program's top-level `comptime` blocks set up: tasks, queues, routes and symbols.
 
-use waferc_fabric::isa::{Flow, Lane};
+use waferc_fabric::isa::Flow;
 
 use super::builtins::any_queue;
 use super::fields::{exactly, fields, required};
@@ -9,7 +9,6 @@ use super::types::{Id, Type};
 use super::value::Value;
 use super::{Compiler, Outcome, Stage};
 use crate::architecture::Architecture;
-use crate::layout::filtered;
 use crate::program::Symbol;
 use crate::syntax::Name;
 
@@ -20,7 +19,7 @@ fn known_queue(queue: &Value) -> Result<(Flow, usize), String> {
 
 impl Compiler<'_> {
     fn require_setup(&self, name: &str) -> Outcome<()> {
-        if self.stage != Stage::Comptime || self.number.is_none() {
+        if self.stage != Stage::Comptime || self.is_layout {
             return Err(format!(
                 "`@{name}` is out of place; put it into a top-level `comptime` block of a PE's program"
             ))?;
@@ -34,8 +33,8 @@ impl Compiler<'_> {
             ("initialize_queue", [queue]) => self.initialize_queue(queue, &Value::Struct([].into())),
             _ => match (name, exactly(name, arguments)?) {
                 ("initialize_queue", [queue, config]) => self.initialize_queue(queue, config),
-                ("bind_local_task", [task, id]) => self.bind_task(task, id.known_id(Id::LocalTaskId)?, false),
-                ("bind_data_task", [task, id]) => self.bind_task(task, id.known_id(Id::DataTaskId)?, true),
+                ("bind_local_task", [task, id]) => self.bind_task(task, id.known_id(Id::LocalTask)?, false),
+                ("bind_data_task", [task, id]) => self.bind_task(task, id.known_id(Id::DataTask)?, true),
                 ("set_empty_queue_handler", [handler, queue]) => self.set_handler(handler, queue),
                 (_, [color, config]) => {
                     let color = color.known_id(Id::Color)?;
@@ -127,20 +126,5 @@ impl Compiler<'_> {
             return Err(format!("\"{name}\" is exported twice; remove one"))?;
         }
         Ok(())
-    }
-
-    /// A PE's filters are numbered in the order of their colours.
-    pub fn filter_id(&self, color: u8) -> Outcome {
-        let tiles = self.plan.tiles.iter().filter(|tile| tile.code.map(|it| it.0) == self.number);
-        let mut ids = tiles.map(|tile| {
-            let all = filtered(&tile.colors).chain(filtered(&self.program.colors)).fold(0_u32, |all, it| all | 1 << it);
-            (all >> color & 1 == 1).then(|| (all & ((1 << color) - 1)).count_ones())
-        });
-        match ids.next().flatten() {
-            Some(id) if ids.all(|other| other == Some(id)) => Ok(Value::fitted(Lane::U16, id.into())?),
-            _ => Err(format!(
-                "colour {color} has no filter of one id on all PEs of this program; give them all the same filters"
-            ))?,
-        }
     }
 }

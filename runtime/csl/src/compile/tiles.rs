@@ -12,7 +12,7 @@ use super::value::Value;
 use super::{Compiler, Outcome, Stage, Stop};
 use crate::architecture::{Architecture, Options};
 use crate::error::Site;
-use crate::layout::{Layout, Tile, filtered};
+use crate::layout::{Layout, Tile};
 use crate::program::Program;
 
 /// A name that programs may export.
@@ -43,7 +43,7 @@ fn fail<T>(site: Site, message: String) -> Outcome<T> {
 pub(super) fn compile(path: &Path, target: Target, options: &Options, sources: &mut Sources) -> Outcome<Layout> {
     let (file, mut plan) = (sources.read(path)?, Plan::default());
     let params = options.params.iter().map(|(name, value)| (Some(name.as_str().into()), Value::Int((*value).into())));
-    Compiler::new(options, &target, sources, &mut plan, None).layout(file, &Value::Struct(params.collect()))?;
+    Compiler::new(options, &target, sources, &mut plan, true).layout(file, &Value::Struct(params.collect()))?;
     let Some((size, site)) = plan.size else {
         return fail(Site { file, line: 1 }, "the layout has no size; call `@set_rectangle`".into());
     };
@@ -59,8 +59,8 @@ pub(super) fn compile(path: &Path, target: Target, options: &Options, sources: &
         );
     }
     let mut programs = Vec::new();
-    for (number, (file, params, site)) in std::mem::take(&mut plan.programs).into_iter().enumerate() {
-        let program = Compiler::new(options, &target, sources, &mut plan, Some(number)).pe_program(file, &params);
+    for (file, params, site) in std::mem::take(&mut plan.programs) {
+        let program = Compiler::new(options, &target, sources, &mut plan, false).pe_program(file, &params);
         programs.push(
             program
                 .or_else(|stop| if let Stop::Error(None, message) = stop { fail(site, message) } else { Err(stop) })?,
@@ -84,8 +84,8 @@ fn complete(layout: &mut Layout, pe: usize) -> Outcome<()> {
         }
     }
     let (program, colors, most) = (layout.program(pe), &layout.tiles[pe].colors, layout.target.filters);
-    if let Some(color) = filtered(colors).nth(most as usize) {
-        return fail(colors[&color].site, format!("{} has too many filters; give it at most {most}", layout.name(pe)));
+    if let Some(config) = colors.values().filter(|config| config.filter.is_some()).nth(most as usize) {
+        return fail(config.site, format!("{} has too many filters; give it at most {most}", layout.name(pe)));
     }
     for &color in colors
         .keys()

@@ -12,9 +12,12 @@ pub(super) enum Id {
     Color,
     InputQueue,
     OutputQueue,
-    LocalTaskId,
-    DataTaskId,
-    UtId,
+    #[strum(serialize = "local_task_id")]
+    LocalTask,
+    #[strum(serialize = "data_task_id")]
+    DataTask,
+    #[strum(serialize = "ut_id")]
+    Microthread,
     DsrDest,
     DsrSrc0,
     DsrSrc1,

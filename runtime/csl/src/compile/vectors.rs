@@ -196,7 +196,7 @@ impl Compiler<'_> {
         let [is_async, activate, unblock, microthread] =
             fields(config, &format!("an operation on {}", self.architecture), names)?;
         vector.is_async = flag(is_async)?;
-        vector.microthread = microthread.map(|id| id.known_id(Id::UtId)).transpose()?;
+        vector.microthread = microthread.map(|id| id.known_id(Id::Microthread)).transpose()?;
         if vector.is_async && !vector.uses_fabric {
             return Err("only an operation with a fabric DSD can be asynchronous; remove `.async`".into());
         } else if vector.is_async && !vector.dsrs.is_empty() {

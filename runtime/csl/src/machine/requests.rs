@@ -5,8 +5,7 @@ use waferc_fabric::routing::{Direction, Directions, Filter, Position, Route};
 
 use super::core::Turn;
 use super::transfer::WAIT;
-use crate::layout::filtered;
-use crate::program::{Change, ColorConfig, Counter, Reg, Request, Sides};
+use crate::program::{ColorConfig, Counter, Reg, Request, Sides};
 
 /// A configuration in the routers' terms, and the place among its positions of the one that it is at.
 fn route(config: &ColorConfig) -> (Route, u8) {
@@ -89,7 +88,7 @@ impl Turn<'_, '_> {
                 old.map(drop)
                     .ok_or_else(|| format!("output queue {queue} is not initialised; call `@initialize_queue` for it"))
             }
-            Request::Configure { subject, change, value } => self.configure(subject, change, self.value(value)),
+            Request::Reroute(color, sides) => self.reroute(self.color(color)?, sides),
         }
     }
 
@@ -122,30 +121,9 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    fn configure(&mut self, subject: Reg, change: Change, value: u32) -> Result<(), String> {
-        let color = match change {
-            Change::Limit | Change::Maximum | Change::Count => {
-                filtered(&self.core.colors).nth(self.value(subject) as usize).ok_or_else(|| {
-                    format!("there is no filter {}; configure one, and use `@get_filter_id`", self.value(subject))
-                })?
-            }
-            Change::Sides(0, _) => self.color(subject)?,
-            _ => self.color(subject).and_then(|color| self.layout.architecture.switch(color).map(|()| color))?,
-        };
+    fn reroute(&mut self, color: u8, sides: Sides) -> Result<(), String> {
         let mut config = self.config(color);
-        match change {
-            Change::Sides(position, sides) => config.positions[usize::from(position)] = Some(sides),
-            Change::Invalidate => (config.positions, config.position) = ([config.positions[0], None, None, None], 0),
-            Change::Position if config.positions.get(value as usize).is_none_or(Option::is_none) => {
-                return Err(format!("switch position {value} of colour {color} is not configured; set it first"));
-            }
-            Change::Position => config.position = value as u8,
-            Change::Ring(is_ring) => config.is_ring = is_ring,
-            Change::Pop(pop) => config.pop = pop,
-            Change::Limit => config.filter = config.filter.map(|filter| Counter { limit: value, ..filter }),
-            Change::Maximum => config.filter = config.filter.map(|filter| Counter { maximum: value, ..filter }),
-            Change::Count => config.count = value,
-        }
+        config.positions[0] = Some(sides);
         let before = self.routers.selected(self.pe, color);
         self.install(color, config);
         if let Some(old) = before.filter(|old| old.outputs.0 != 0 && before != self.routers.selected(self.pe, color))

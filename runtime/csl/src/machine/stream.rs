@@ -91,7 +91,7 @@ impl Pattern {
                 "is out of bounds, at bytes {first} to {last} of `{name}`; keep within its {} bytes",
                 object.bytes.len()
             )
-        } else if self.start() % self.width != 0 {
+        } else if !self.start().is_multiple_of(self.width) {
             let (width, at) = (self.width, self.start() - object.bytes.start as usize);
             format!(
                 "is misaligned, at byte {at} of `{name}`; declare that with `align({width})`, and keep to multiples of {width}"
