@@ -24,6 +24,8 @@ use crate::steps::{Step, Unary, reduce, reshard, rotate, shift};
 
 /// The share of SRAM that one step's tiles can hope for. Code, scratch and other tensors need the rest.
 const SHARE_FOR_ONE_STEP: f64 = 0.75;
+/// That rest has room for so many bytes of a move's scratch. The general exchange takes more on a wide region.
+const USUAL_SCRATCH: f64 = 4096.0;
 /// A program with more reductions is likely to want more buses than it has queues for.
 const FEW_REDUCTIONS: usize = 4;
 
@@ -51,6 +53,10 @@ fn cost(step: &dyn Step) -> Cost {
     let cycles = step.cycles();
     let code = if cycles > 0.0 { step.code_bytes() } else { 0 };
     Cost { cycles, bytes: step.scratch_bytes() as f64, lasting: (code + step.table_bytes()) as f64 }
+}
+
+fn beyond_usual_scratch(cost: Cost) -> Cost {
+    Cost { bytes: (cost.bytes - USUAL_SCRATCH).max(0.0), ..cost }
 }
 
 impl Costs for MeshCosts<'_> {
@@ -85,7 +91,7 @@ impl Costs for MeshCosts<'_> {
     }
 
     fn reshard(&self, kind: Reshard, from: Placed<'_>, to: Layout) -> Cost {
-        reshard(kind, Unary { machine: &self.machine, from, to: from.under(to) }, cost)
+        beyond_usual_scratch(reshard(kind, Unary { machine: &self.machine, from, to: from.under(to) }, cost))
     }
 
     fn reduce(&self, terms: Placed<'_>, axis: Axis, combine: &Body, to: Layout) -> Cost {
@@ -129,6 +135,6 @@ impl Costs for MeshCosts<'_> {
 
     fn exchange(&self, from: Placed<'_>, to: Placed<'_>, piece: Option<&Piece>) -> Cost {
         let (cycles, [scratch, lasting]) = piece_cost(Unary { machine: &self.machine, from, to }, piece);
-        Cost { cycles, bytes: scratch as f64, lasting: lasting as f64 }
+        beyond_usual_scratch(Cost { cycles, bytes: scratch as f64, lasting: lasting as f64 })
     }
 }

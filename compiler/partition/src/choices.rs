@@ -267,7 +267,10 @@ impl<'a> Chooser<'a> {
         let mut partial = Vec::from_iter(run.layout.digits().filter(|role| matches!(role.1, Spread::Partial { .. })));
         partial.sort_by_key(|role| role.0.stride > 1);
         let Some(combine) = partial.first().and_then(|_| combiner(self.graph, op)) else { return vec![run] };
-        let (commutes, first, mut choices) = (combine.identity().is_some(), run.layout, vec![run]);
+        // A gather's answers get more ends than their first owner only where they are relayed, which makes that one dear.
+        let is_relayed = partial.iter().any(|role| role.0.stride > 1);
+        let commutes = combine.as_monoid().is_some() || is_relayed && combine.identity().is_some();
+        let (first, mut choices) = (run.layout, vec![run]);
         for (digit, spread) in partial {
             let Spread::Partial { count, .. } = spread else { continue };
             let finish = |choice: &Choice| {
