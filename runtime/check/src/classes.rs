@@ -26,6 +26,7 @@ use rustc_hash::FxHashMap;
 use waferc_fabric::artifact::Artifact;
 
 use self::board::{Board, Way};
+use self::events::Event;
 use self::field::{Field, Fields};
 use self::group::Group;
 use self::invariant::Trip;
@@ -61,6 +62,8 @@ struct Track {
     /// Where all has been proved up to, with no events; and beyond that, where it waits for other regions.
     proved: Front,
     waiting: Option<Front>,
+    /// Some of the events that it waits with have happened, and `proved` has only their board.
+    is_midway: bool,
     /// For each loop, by its first step: how often it has come round, and as what last.
     laps: FxHashMap<u32, (u32, Front)>,
     trip: Option<Trip>,
@@ -123,14 +126,16 @@ pub(crate) fn run<'a>(
     let track = |(program, board): (&Program, &Board)| {
         let proved =
             Front { group: Some(Group::new(program)), board: board.clone(), events: Vec::new(), trips: Vec::new() };
-        Track { proved, waiting: None, laps: FxHashMap::default(), trip: None }
+        Track { proved, waiting: None, is_midway: false, laps: FxHashMap::default(), trip: None }
     };
     let tracks = programs.iter().zip(&classes.boards).take(programs.len() - feed.iter().len()).map(track).collect();
     let (fed, legs, footprint) = Default::default();
     let mut prover = Prover { artifact, programs, nets, ledger, guess, classes, tracks, fed, legs, footprint };
     match prover.prove()? && prover.fed == feed.unwrap_or(0) {
         true => Ok(None),
-        false if feed.is_some() || prover.ledger.is_spent() => Ok(Some(prover.site())),
+        false if feed.is_some() || prover.ledger.is_spent() || prover.tracks.iter().any(|it| it.is_midway) => {
+            Ok(Some(prover.site()))
+        }
         false => prover.walk_the_rest(),
     }
 }
@@ -260,22 +265,63 @@ impl<'a> Prover<'a, '_> {
         Err(Unproved)
     }
 
+    /// For each wire that an event of a region uses: the region at its other end, and the words.
+    fn crossings(&self, region: usize, event: Event) -> impl Iterator<Item = (usize, u64)> {
+        let (fields, board) = (&self.classes.fields, &self.tracks[region].proved.board);
+        let wires = if event.way == Some(Way::Wire) { &self.artifact.wires[..] } else { &[] };
+        let ends = wires.iter().flat_map(|it| [(it.from, it.to, it.color), (it.to, it.from, it.color)]);
+        ends.filter(move |it| it.0.region as usize == region).filter_map(move |(own, other, color)| {
+            let has_color =
+                |(flow, queue)| fields.at(board[Slot::Queue(flow, queue)], [0, own.row]).bits == u32::from(color.0) + 1;
+            Some((other.region as usize, event.words(fields, [0, own.row], has_color)?))
+        })
+    }
+
     /// The regions at the other ends of the wires that a region waits at.
     fn partners(&self, region: usize) -> BTreeSet<usize> {
-        let Track { proved, waiting, .. } = &self.tracks[region];
-        let events = waiting.iter().flat_map(|front| &front.events).filter(|event| event.way == Some(Way::Wire));
-        let ends = self.artifact.wires.iter().flat_map(|it| [(it.from, it.to, it.color), (it.to, it.from, it.color)]);
-        let used = ends.filter(|&(own, _, color)| {
-            let has_color = |&(flow, queue): &_| {
-                self.classes.fields.at(proved.board[Slot::Queue(flow, queue)], [0, own.row]).bits
-                    == u32::from(color.0) + 1
-            };
-            own.region as usize == region
-                && events
-                    .clone()
-                    .any(|it| self.classes.fields.holds(it.mask, [0, own.row]) && it.ports().iter().any(has_color))
-        });
-        used.map(|(_, other, _)| other.region as usize).collect()
+        let events = self.tracks[region].waiting.iter().flat_map(|front| &front.events);
+        events.flat_map(|&event| self.crossings(region, event)).map(|it| it.0).collect()
+    }
+
+    /// How many events of each of two regions are to happen now. A step may take what several steps of the other give.
+    fn shares(&self, members: &[usize], fronts: &[Front]) -> Option<Vec<usize>> {
+        let sums = |(&region, front): (&usize, &Front)| {
+            let words = front.events.iter().map(|&event| self.crossings(region, event).map(|it| it.1).sum::<u64>());
+            Vec::from_iter(words.scan(0, |sum, words| Some(*sum + words).inspect(|&new| *sum = new)))
+        };
+        let sums = Vec::from_iter(members.iter().zip(fronts).map(sums));
+        let [first, second] = &sums[..] else { return None };
+        let least = first.last().min(second.last())?;
+        // Each trip of the longer has as many events before its first use of a wire.
+        let share = |sums: &Vec<u64>| match sums.partition_point(|sum| sum <= least) {
+            all if all == sums.len() => all,
+            next => next - sums.partition_point(|&sum| sum == 0),
+        };
+        (first.last() != second.last()).then(|| sums.iter().map(share).collect())
+    }
+
+    /// Proves so many events of each of some regions together, and says whether they end.
+    fn settle(&mut self, members: &[usize], fronts: &mut Vec<Front>, counts: &[usize]) -> bool {
+        let parts = members.iter().zip(fronts.iter()).zip(counts);
+        let mut parts = Vec::from_iter(
+            parts.map(|((&at, it), &count)| (at as u32, self.tracks[at].proved.board.clone(), &it.events[..count])),
+        );
+        let wires = &self.artifact.wires;
+        if !self.matcher().settle_together(&mut parts, wires) {
+            return false;
+        }
+        let boards = Vec::from_iter(parts.into_iter().map(|part| part.1));
+        for (((&region, mut front), board), &count) in members.iter().zip(fronts.drain(..)).zip(boards).zip(counts) {
+            let track = &mut self.tracks[region];
+            front.events.drain(..count);
+            track.is_midway = !front.events.is_empty();
+            if track.is_midway {
+                (track.proved.board, track.waiting) = (board, Some(front));
+            } else {
+                track.proved = Front { board, ..front };
+            }
+        }
+        true
     }
 
     /// Proves the steps of some regions that wait only for each other.
@@ -291,19 +337,14 @@ impl<'a> Prover<'a, '_> {
             }
             Some(members).filter(|_| !partners[first].is_empty())
         };
-        let members = (0..partners.len()).find_map(party).ok_or(Unproved)?;
+        let members = Vec::from_iter((0..partners.len()).find_map(party).ok_or(Unproved)?);
         let mut fronts = Vec::from_iter(members.iter().filter_map(|&region| self.tracks[region].waiting.take()));
+        if self.shares(&members, &fronts).is_some_and(|counts| self.settle(&members, &mut fronts, &counts)) {
+            return Ok(());
+        }
         for _ in 0..MAX_STEPS {
-            let parts = members.iter().zip(&fronts);
-            let mut parts = Vec::from_iter(
-                parts.map(|(&at, it)| (at as u32, self.tracks[at].proved.board.clone(), &it.events[..])),
-            );
-            let wires = &self.artifact.wires;
-            if self.matcher().settle_together(&mut parts, wires) {
-                let boards = Vec::from_iter(parts.into_iter().map(|part| part.1));
-                for ((region, front), board) in members.into_iter().zip(fronts).zip(boards) {
-                    self.tracks[region].proved = Front { board, events: Vec::new(), ..front };
-                }
+            let counts = Vec::from_iter(fronts.iter().map(|front| front.events.len()));
+            if self.settle(&members, &mut fronts, &counts) {
                 return Ok(());
             }
             for (&region, front) in members.iter().zip(&mut fronts).filter(|it| it.1.group.is_some()) {

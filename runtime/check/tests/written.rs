@@ -357,3 +357,16 @@ fn twin_stages_are_followed_once_unless_they_name_the_colour_of_a_wire() {
     // Only the second stage has a wire of this colour.
     assert!(checked("bind out1, 8", 1).is_ok() && checked("bind out1, 8", 2).is_err());
 }
+
+#[test]
+fn one_step_may_take_what_several_steps_of_another_stage_give() {
+    let trips = |count: u32, body: String| {
+        format!("set r1, {count}; again: {body}; add.i32 r1, r1, -1; branch.gt r1, 0, @again")
+    };
+    let checked = |count: u32| {
+        let mut artifact = stages(&[&trips(count, send(0, 3)), &trips(9, receive(0, 3))], &[8]).0;
+        artifact.regions[1].origins.truncate(1);
+        check(&artifact, &Options::default()).map(|report| report.proved.contains(&Property::Progress))
+    };
+    assert!(checked(9).unwrap() && checked(8).is_err() && checked(10).is_err());
+}

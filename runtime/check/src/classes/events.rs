@@ -53,6 +53,19 @@ impl Event {
         }
     }
 
+    /// The words that one PE moves through some of its queues, if it uses any of those.
+    pub fn words(&self, fields: &Fields, position: [u32; 2], is_counted: impl Fn(Port) -> bool) -> Option<u64> {
+        fields.holds(self.mask, position).then_some(())?;
+        let Act::Transfer(Traffic { inputs, output, .. }, elements) = self.act else {
+            return self.ports().into_iter().any(is_counted).then_some(1);
+        };
+        let ends = [Flow::Input, Flow::Input, Flow::Output].into_iter().zip(inputs.into_iter().chain([output]));
+        let packings = ends.filter_map(|(flow, end)| end.filter(|it| is_counted((flow, it.0))).map(|it| it.1));
+        packings
+            .map(|is_packed| fields.at(elements, position).bits.div_ceil(1 + u32::from(is_packed)).into())
+            .reduce(|a: u64, b| a + b)
+    }
+
     /// What one PE does of it.
     #[inline]
     pub fn cue(&self, fields: &Fields, position: [u32; 2]) -> Option<Cue> {
