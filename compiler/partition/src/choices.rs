@@ -128,6 +128,15 @@ impl<'a> Chooser<'a> {
         }
     }
 
+    /// Whether an op's partial results are offered reductions in any order. A gather's are if it has more answers than its table has
+    /// elements. Otherwise the further choices gain little, and crowd better ones out of the beam.
+    fn takes_any_order(&self, op: &Op) -> bool {
+        match op.kind {
+            OpKind::Gather(_) if self.graph[op.results[0]].elements() > self.graph[op.operands[0]].elements() => true,
+            _ => combiner(self.graph, op).is_some_and(|combine| combine.as_monoid().is_some()),
+        }
+    }
+
     fn placed(&self, value: Value, layout: Layout) -> Placed<'_> {
         Placed::new(&self.graph[value], layout)
     }
@@ -158,7 +167,7 @@ impl<'a> Chooser<'a> {
             Spread::Partial { over, block, .. } => Some((digit, over, block)),
             _ => None,
         }));
-        let commutes = partial.is_empty() || combiner(self.graph, op).is_some_and(|it| it.identity().is_some());
+        let commutes = partial.is_empty() || self.takes_any_order(op);
         let is_kernel = matches!(op.kind, OpKind::Kernel(_));
         let is_ordered = partial
             .iter()
@@ -267,10 +276,7 @@ impl<'a> Chooser<'a> {
         let mut partial = Vec::from_iter(run.layout.digits().filter(|role| matches!(role.1, Spread::Partial { .. })));
         partial.sort_by_key(|role| role.0.stride > 1);
         let Some(combine) = partial.first().and_then(|_| combiner(self.graph, op)) else { return vec![run] };
-        // A gather's answers get more ends than their first owner only where they are relayed, which makes that one dear.
-        let is_relayed = partial.iter().any(|role| role.0.stride > 1);
-        let commutes = combine.as_monoid().is_some() || is_relayed && combine.identity().is_some();
-        let (first, mut choices) = (run.layout, vec![run]);
+        let (commutes, first, mut choices) = (self.takes_any_order(op), run.layout, vec![run]);
         for (digit, spread) in partial {
             let Spread::Partial { count, .. } = spread else { continue };
             let finish = |choice: &Choice| {
