@@ -85,8 +85,10 @@ pub fn by_code(graph: &Graph, bytes: usize, options: &Options) -> Option<Plan> {
     let leaner = waferc_transform::recompute_layers(graph, Kept::Inputs);
     let graph = leaner.as_ref().unwrap_or(graph);
     let fewest = (bytes as f64 / CODE_SHARE / f64::from(options.target.sram_bytes)).ceil() as usize;
-    let cuts = (fewest..fewest + PATIENCE).filter_map(|count| waferc_partition::split(graph, count, Balance::Code));
-    among(cuts.map(|cut| cut.stages()), options)
+    let cut = |count: usize| Some(waferc_partition::split(graph, count, Balance::Code)?.stages());
+    // Each further stage adds a link, and takes long to plan, so the first that fit are kept.
+    let mut counts = (fewest..2 * fewest + PATIENCE).step_by(PATIENCE);
+    counts.find_map(|first| among((first..first + PATIENCE).filter_map(cut), options))
 }
 
 /// The factors that a pipeline can take in micro-batches.
@@ -170,7 +172,7 @@ fn is_twin(load: &Load, loads: &[Load]) -> bool {
 fn shares(loads: &[Load], of_work: f64, floor: &Floor, options: &Options) -> Vec<f64> {
     let (has_twins, sram) = (loads.iter().any(|load| is_twin(load, loads)), f64::from(options.target.sram_bytes));
     // Among like stages the weights decide. Where each is of its own kind, one may be full of temporaries.
-    let pes = |load: &Load| if has_twins { load.bytes } else { load.peak } / (sram - load.code).max(sram / 2.0);
+    let pes = |load: &Load| if has_twins { load.bytes / (sram - load.code).max(sram / 2.0) } else { load.peak / sram };
     let [all, work] = [&pes as &dyn Fn(&Load) -> f64, &|load| load.work].map(|of| loads.iter().map(of).sum::<f64>());
     // Layers gain from the memory that is to spare, and an embedding or a head does not.
     let whole = |load: &Load| match has_twins && !is_twin(load, loads) {
