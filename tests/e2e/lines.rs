@@ -38,7 +38,7 @@ fn new_blocks_hold_what_the_old_did() {
 
 /// Products along x and y by turns. Those along x have terms on fewer than half of the PEs.
 #[test]
-fn the_trees_of_both_axes_share_an_output_queue_and_reach_a_root_beyond_their_terms() {
+fn trees_borrow_the_output_queue_of_a_hop_and_reach_a_root_beyond_their_terms() {
     let (x, wide, w, v) = ("tensor<40xf32>", "tensor<100xf32>", "tensor<40x100xf32>", "tensor<100x40xf32>");
     let product = |to: &str, from: &str, by: &str, types: String| {
         format!("%{to} = stablehlo.dot_general %{from}, %{by}, contracting_dims = [0] x [0] : {types}\n")
@@ -60,6 +60,8 @@ fn the_trees_of_both_axes_share_an_output_queue_and_reach_a_root_beyond_their_te
     folder.dump("turns.mlir", "--target few.toml --region 90x100 --plan plan.toml");
     let routed = String::from_utf8(folder.read("dumps/08-route.mlir")).unwrap();
     let output = |channel: &str| routed.split(channel).nth(1)?.split("output ").nth(1)?.split(' ').next();
-    assert!(output("bus east root 45").is_some() && output("bus east root 45") == output("bus north root 50"));
+    for (bus, lender) in [("bus east root 45", "hop south"), ("bus north root 50", "hop east")] {
+        assert!(output(bus).is_some() && output(bus) == output(lender), "{bus}");
+    }
     folder.succeed("run whole.wafer --expect alone.npz --rtol 1e-3 --atol 1e-2");
 }

@@ -12,9 +12,9 @@ use waferc_place::Floor;
 use waferc_transform::{Kept, Rounding, Tiling};
 
 use crate::bind::bind;
-use crate::digits::{BUDGET, filling};
+use crate::digits::filling;
 use crate::plan::Plan;
-use crate::trial::{Trial, search};
+use crate::trial::{BUDGET, Trial, search};
 use crate::{Options, capacity};
 
 /// The share of SRAM that a stage's tensors can hope for.

@@ -12,10 +12,8 @@ use waferc_partition::{Partitioner, Rents, Solver};
 use waferc_place::Floor;
 use waferc_transform::Trips;
 
-use crate::trial::{CHEAP, Search, Trial};
+use crate::trial::{BUDGET, CHEAP, Search, Trial};
 
-/// The [effort](Partitioner::effort) that a search may spend on digits: about ten seconds. Attempts side by side count once.
-pub const BUDGET: usize = 8_000_000;
 /// A shorter program gets a unit of effort for so many cycles on one PE, and at least a part of the budget: a second is not worth a few
 /// per cent of a microsecond.
 const CYCLES_A_UNIT: f64 = 25.0;

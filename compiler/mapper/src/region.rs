@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use waferc_ir::Diagnostic;
 use waferc_partition::Load;
 
-use crate::digits::{BUDGET, trimmed};
-use crate::trial::{Search, Trial};
+use crate::digits::trimmed;
+use crate::trial::{BUDGET, Search, Trial};
 
 /// After this many larger regions that rank no better, the search turns to the shape.
 const PATIENCE: usize = 2;

@@ -7,9 +7,9 @@ use waferc_place::Floor;
 use waferc_transform::Tiling;
 
 use crate::bind::{bind, is_placeable};
-use crate::digits::{BUDGET, filling};
+use crate::digits::filling;
 use crate::plan::Plan;
-use crate::trial::{Trial, search};
+use crate::trial::{BUDGET, Trial, search};
 use crate::{Objective, Options, capacity};
 
 /// Each is a module of its own in the later passes.

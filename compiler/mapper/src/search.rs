@@ -8,11 +8,10 @@ use waferc_ir::{Diagnostic, Graph};
 use waferc_partition::{Balance, Layers};
 
 use crate::bind::{bind_alone, is_placeable};
-use crate::digits::BUDGET;
 use crate::plan::Plan;
 use crate::region::Ladder;
 use crate::stages::staged;
-use crate::trial::{Trial, search};
+use crate::trial::{BUDGET, Trial, search};
 use crate::{Objective, Options, Rewrites, capacity, chain, replicas};
 
 /// The numbers of stages that are tried for a program whose code or data one region does not hold.

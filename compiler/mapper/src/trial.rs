@@ -8,10 +8,11 @@ use waferc_ir::{Diagnostic, Graph, Mesh, Module, Pace, Stage, Value};
 use waferc_mesh::{MeshCosts, allocate, codegen, emit, route, schedule};
 use waferc_partition::{Load, Partitioner, Rents, Solution, Usage};
 
-use crate::digits::BUDGET;
 use crate::objective::Objective;
 use crate::options::Options;
 
+/// The [effort](Partitioner::effort) that a search may spend on digits: about ten seconds. Attempts side by side count once.
+pub const BUDGET: usize = 8_000_000;
 /// The cycles that a byte on each PE is worth to a program with room to spare, and to one that barely fits.
 pub const CHEAP: f64 = 0.01;
 const DEAR: f64 = 2000.0;

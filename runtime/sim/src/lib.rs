@@ -5,6 +5,7 @@
 
 mod budget;
 mod counters;
+mod course;
 mod cycles;
 mod engine;
 mod fault;
@@ -23,6 +24,7 @@ use waferc_fabric::array::Array;
 use waferc_fabric::artifact::Artifact;
 
 pub use self::counters::{Counters, LinkCounters, RegionCounters, StepCounters, Traffic};
+use self::course::Course;
 pub use self::cycles::Cycles;
 use self::engine::Team;
 pub use self::engine::{Peers, Pop, Routers};
@@ -32,7 +34,6 @@ pub use self::host::{Supply, stays, steers};
 use self::processor::Program;
 use self::processor::shadow::Detail;
 pub use self::processor::{Kernel, Mark, Row, Run};
-use self::split::Course;
 use self::sram::Sram;
 pub use self::timeline::Visit;
 

@@ -15,9 +15,9 @@ use waferc_fabric::routing::Direction;
 
 use self::core::{Core, Parcel, Pause};
 use self::routers::Routers;
+use crate::course::Course;
 use crate::host::{Host, Memory};
 use crate::processor::Program;
-use crate::split::Course;
 use crate::sram::Sram;
 use crate::{Fault, Options, Progress};
 

@@ -120,7 +120,7 @@ impl CslProgram {
         let mut images = manifest.regions.iter().map(|plot| self.blank(plot)).collect::<Result<Vec<_>, _>>()?;
         let mut load = |tensor: &Tensor, bytes: &[u8]| {
             self.visit(tensor, &mut images, |tile, place| {
-                Some(tile.copy_from_slice(bytes.get(place..)?.get(..tile.len())?))
+                bytes.get(place..)?.get(..tile.len()).map(|own| tile.copy_from_slice(own))
             })
         };
         manifest.constants.iter().try_for_each(|it| load(it, &self.constants[it.stored.unwrap_or(0)..]))?;
@@ -144,7 +144,7 @@ impl CslProgram {
         for (tensor, Port { element, shape, .. }) in manifest.results.iter().zip(results) {
             let mut bytes = vec![0; shape.iter().product::<usize>() * element.bytes()];
             self.visit(tensor, &mut images, |tile, place| {
-                Some(bytes.get_mut(place..)?.get_mut(..tile.len())?.copy_from_slice(tile))
+                bytes.get_mut(place..)?.get_mut(..tile.len()).map(|own| own.copy_from_slice(tile))
             })?;
             outputs.push(Array { element: *element, shape: shape.clone(), bytes });
         }

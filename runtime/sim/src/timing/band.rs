@@ -16,10 +16,10 @@ use super::router::{Bid, facing};
 use super::threads::MAIN;
 use super::tile::Tile;
 use crate::counters::Tally;
+use crate::course::Course;
 use crate::engine::members;
 use crate::processor::shadow::{Loops, Transfer, Word};
 use crate::processor::{Descriptor, Mark};
-use crate::split::Course;
 use crate::{Cycles, Fault};
 
 #[derive(Clone)]

@@ -7,9 +7,9 @@ use super::band::{self, Band, Wavelet};
 use super::bits::{Bits, SIDE};
 use super::load::Loader;
 use super::plan::Plan;
+use crate::course::Course;
 use crate::processor::Mark;
 use crate::processor::shadow::Stop;
-use crate::split::Course;
 use crate::{Fault, RegionCounters};
 
 /// The work in a cycle from which handing bands to other threads pays.

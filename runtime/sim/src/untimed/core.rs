@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bytemuck::zeroed_vec;
 use waferc_fabric::routing::Flow;
 
+use crate::course::Course;
 use crate::processor::{Action, Descriptor, Mark, Processor, Program, State, Transfer};
-use crate::split::Course;
 use crate::{Fault, Site, bits};
 
 /// In a round, a core runs for so many of its cycles at most, and sends about so many words.
