@@ -112,7 +112,8 @@ impl<'a> Machine<'a> {
 
     /// The hop whose output queue a channel borrows, if it does.
     pub fn lender(&self, pattern: Pattern) -> Option<&'a Channel> {
-        let borrowed = self.channel(pattern).filter(|channel| channel.shares_output())?.output;
+        let may_borrow = matches!(pattern.kind, ChannelKind::Multicast | ChannelKind::Rerootable | ChannelKind::Bus);
+        let borrowed = self.channel(pattern).filter(|channel| may_borrow && channel.shares_output())?.output;
         self.channel(hop(forward(axis_of(pattern.toward).other()))).filter(|hop| hop.output == borrowed)
     }
 

@@ -72,8 +72,9 @@ pub fn route(graph: &mut Graph, mesh: &mut Mesh, target: &Target) -> Result<(), 
         match connect_all(&wishes, &mut wiring, &buses, mesh.size) {
             Ok(wished) => {
                 let all = [channels, wished].concat();
-                match borrower_beside_lender(graph, &Machine::new(target, mesh.size, Channels::Laid(&all))) {
-                    Some(pattern) => _ = spilled.insert(pattern),
+                let machine = Machine::new(target, mesh.size, Channels::Laid(&all));
+                match borrower_beside_lender(graph, &machine) {
+                    Some(pattern) => assert!(spilled.insert(pattern), "only a wish borrows, and none is spilled twice"),
                     None => break mesh.channels = all,
                 }
             }
