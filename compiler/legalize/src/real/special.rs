@@ -22,7 +22,8 @@ pub fn erfc(x: Val<'_>) -> Val<'_> {
 }
 
 pub fn erf_inv(x: Val<'_>, precision: Precision) -> Val<'_> {
-    let w = -log((1.0 - x) * (x + 1.0), precision);
+    // A core with no division has no fused product of two vectors either.
+    let w = -log(if x.code.lacks_division { (1.0 - x) * (x + 1.0) } else { x.fma(-x, 1.0) }, precision);
     let (central, (near, far)) = (w.lt(6.0), (w.rational(&tables::ERF_INV), (w - 6.0).rational(&tables::ERF_INV_TAIL)));
     let ratio = near.0.when(central, far.0) / near.1.when(central, far.1);
     x * ratio.unless(w.eq(f64::INFINITY), w)
