@@ -111,7 +111,8 @@ impl Trial {
     /// The effort that is worth spending on its improvement.
     pub fn budget(&self) -> usize {
         let most = if self.fits && self.pes() <= QUICKLY_CHECKED { 2 * BUDGET } else { BUDGET };
-        ((self.cycles as f64 * self.pes() as f64 / CYCLES_A_UNIT) as usize).clamp(LEAST_BUDGET, most)
+        let unit = if self.is_long() { 4.0 * CYCLES_A_UNIT } else { CYCLES_A_UNIT };
+        ((self.cycles as f64 * self.pes() as f64 / unit) as usize).clamp(LEAST_BUDGET, most)
     }
 }
 

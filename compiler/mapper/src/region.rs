@@ -121,7 +121,7 @@ impl Search<'_> {
             // Where trials take long, the ladder ends as soon as four times the PEs do not halve the cycles.
             let is_spent = |best: usize, it: &Trial| {
                 let below = best.checked_sub(1).and_then(|below| known[below].as_ref());
-                it.effort > BUDGET / 2
+                (it.effort > BUDGET / 2 || it.is_long())
                     && (at > best + 1 || below.is_some_and(|below| below.fits && below.cycles < 2 * it.cycles))
             };
             if leader.is_some_and(|(best, it)| {

@@ -33,6 +33,8 @@ const FLAT_SHARE: f64 = 0.1;
 /// What memory slows down by this factor takes many rounds to fit. On a large region, digits then take longer than a compile may.
 const CRAMPED: f64 = 1.25;
 
+/// With more bytes of code and tables, a unit of effort takes about four times as long as usual.
+const LONG_CODE: usize = 32_000;
 /// The share of SRAM that code and tables may take of a large region.
 const CROWDED: f64 = 0.7;
 /// A region on less than one part in so many of a wafer finds a place whose links cost at most a few per cent more.
@@ -91,6 +93,11 @@ impl Trial {
     /// More PEs do not shrink the code.
     pub fn is_hopeless(&self, target: &Target) -> bool {
         self.code_bytes > 3 * target.sram_bytes as usize / 2
+    }
+
+    /// Whether its program is so long that each trial takes seconds.
+    pub fn is_long(&self) -> bool {
+        self.effort > BUDGET / 16 && self.fixed > LONG_CODE
     }
 
     /// Whether it is a long program whose code and tables leave too little room for its tensors, and for the search to find that.
